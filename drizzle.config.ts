@@ -1,0 +1,8 @@
+import { defineConfig } from "drizzle-kit";
+
+export default defineConfig({
+  dialect: "postgresql",
+  schema: ["./src/store/schema.ts", "./src/toolkits/*/schema.ts"],
+  casing: "snake_case",
+  out: "./drizzle",
+});

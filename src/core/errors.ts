@@ -1,0 +1,26 @@
+export interface AppErrorOptions {
+  /** Whether the same attempt may succeed later. */
+  retryable?: boolean;
+  /** How long the other side asked us to wait. */
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+/** A fault whose message names the cause and the remedy, for an operator to read. */
+export class AppError extends Error {
+  readonly code: string;
+  readonly retryable: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(code: string, message: string, options: AppErrorOptions = {}) {
+    super(message, { cause: options.cause });
+    this.name = "AppError";
+    this.code = code;
+    this.retryable = options.retryable ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,72 @@
+import type { Json, JsonObject } from "./json.ts";
+import type { Language } from "./language.ts";
+import type { ToolSpec } from "./model.ts";
+import type { User } from "./user.ts";
+
+export type Effect = "read" | "write";
+
+export interface ToolContext {
+  /** Who asked, from the platform's verified event. */
+  user: User;
+  /** What they wrote. */
+  message: string;
+  /** The bot's configured language. */
+  language: Language;
+  timezone: string;
+  callId: string;
+  /** The same on every attempt at one write. Pass it to a service that accepts one. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+}
+
+/** Thrown by a tool that did nothing, to tell the model and the asker why and what to try. */
+export class ToolError extends Error {
+  readonly hint: string | undefined;
+
+  constructor(why: string, hint?: string) {
+    super(why);
+    this.name = "ToolError";
+    this.hint = hint;
+  }
+}
+
+/** Thrown by a tool that sent its request and cannot tell what came of it. */
+export class UnknownOutcome extends Error {
+  override name = "UnknownOutcome";
+}
+
+export type ToolOutput = {
+  /** What the model reads. */
+  text: string;
+  /** Markdown for people, where the tool has its own way to put it. */
+  markdown?: string;
+  /** The result as data, where there is one. */
+  data?: Json;
+};
+
+/** A local or MCP tool, as the run loop sees it. */
+export interface Tool extends ToolSpec {
+  effect: Effect;
+  /** Safe to repeat under the same idempotency key. */
+  idempotent: boolean;
+  /** Its output is the run's answer, which no model rewords. */
+  final: boolean;
+  /** Changes with the definition, which voids approvals given for the old one. */
+  version: string;
+  /** Overrides the default limit. */
+  timeoutMs?: number;
+  /**
+   * Returns the arguments exactly as they would run. Checking its own result changes nothing.
+   *
+   * @throws `ToolError` when they do not fit.
+   */
+  check(args: JsonObject, context: ToolContext): Promise<JsonObject>;
+  /**
+   * The change in plain text, for the card.
+   *
+   * @throws `ToolError` when the write could not succeed, so that nobody is asked in vain.
+   */
+  preview?(args: JsonObject, context: ToolContext): Promise<string>;
+  /** @throws `ToolError` or `UnknownOutcome`. */
+  run(args: JsonObject, context: ToolContext): Promise<ToolOutput>;
+}

@@ -1,0 +1,8 @@
+/** Someone whom a channel has verified. Never built from a message's text or a tool's arguments. */
+export type User = {
+  /** `<channel>:<platform id>`, such as `slack:U1`. */
+  id: string;
+  /** A display name, or the platform id where none is known. */
+  name: string;
+  email?: string;
+};

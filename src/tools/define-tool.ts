@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { AppError, messageOf } from "../core/errors.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { type Effect, type Tool, type ToolContext, ToolError } from "../core/tool.ts";
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface ToolDefinition<Input extends z.ZodObject, Output> {
+  /** Letters, digits, `_` and `-`; at most 64. */
+  name: string;
+  /** Tells the model what the tool does and when to use it. */
+  description: string;
+  input: Input;
+  /** A write waits for approval. There is no default. */
+  effect: Effect;
+  /** Declares that a write acts once per `context.idempotencyKey`, so it may be repeated after a crash. */
+  idempotent?: boolean;
+  /** Makes what `present` returns the run's answer, which no model rewords. */
+  final?: boolean;
+  timeoutMs?: number;
+  /** Replaces words whose meaning could drift, such as "me", before anyone approves them. */
+  resolve?(args: z.output<Input>, context: ToolContext): Awaitable<z.input<Input>>;
+  /** The change in plain text, for the card. Throw a `ToolError` if it could not succeed. */
+  preview?(args: z.output<Input>, context: ToolContext): Awaitable<string>;
+  run(args: z.output<Input>, context: ToolContext): Awaitable<Output>;
+  /** The result as Markdown, for receipts and for commands that run without a model. */
+  present?(result: Output, context: ToolContext): string;
+}
+
+// A registered symbol, so that a tool made with another copy of this package is still recognised.
+const DEFINED = Symbol.for("deskhand.tool");
+
+const definitionShape = z.object({
+  name: z.string().regex(/^[\w-]{1,64}$/, "use 1 to 64 letters, digits, _ and -"),
+  description: z.string().trim().min(1, "say what the tool does"),
+  input: z.instanceof(z.ZodObject, { error: "use z.object({ ... })" }),
+  effect: z.enum(["read", "write"], 'use "write" if the tool changes anything, else "read"'),
+  run: z.instanceof(Function, { error: "give a function" }),
+});
+
+/** Declares a tool. One schema gives its types, its validation and its description for the model. */
+export function defineTool<Input extends z.ZodObject, Output>(
+  definition: ToolDefinition<Input, Output>,
+): Tool {
+  const shape = definitionShape.safeParse(definition);
+  if (!shape.success) {
+    throw new AppError("tool_invalid", `Tool "${definition.name}": ${describeIssues(shape.error)}.`);
+  }
+  const { input, preview } = definition;
+  const parse = async (args: unknown): Promise<z.output<Input>> => {
+    const parsed = await input.safeParseAsync(args);
+    if (parsed.success) return parsed.data;
+    throw new ToolError(describeIssues(parsed.error), "Correct the arguments and try again.");
+  };
+
+  const tool: Tool = {
+    name: definition.name,
+    description: definition.description,
+    parameters: z.toJSONSchema(input, { io: "input", unrepresentable: "any" }) as JsonObject,
+    effect: definition.effect,
+    idempotent: definition.idempotent ?? false,
+    final: definition.final ?? false,
+    // Not the schema: an upgrade must keep waiting approvals, whose arguments are checked again anyway.
+    version: definition.effect,
+    timeoutMs: definition.timeoutMs,
+    async check(args, context) {
+      const given = definition.resolve ? toJson(await definition.resolve(await parse(args), context)) : args;
+      // The card should show defaults too, unless a transform would then run twice.
+      const filled = toJson(await parse(given));
+      const again = await input.safeParseAsync(filled);
+      return (again.success && isDeepStrictEqual(toJson(again.data), filled) ? filled : given) as JsonObject;
+    },
+    preview: preview && (async (args, context) => preview(await parse(args), context)),
+    async run(args, context) {
+      const result = await definition.run(await parse(args), context);
+      // The tool has acted by now, so a fault in showing its result must not read as its failure.
+      try {
+        const data = toJson(result);
+        const text = typeof data === "string" ? data : JSON.stringify(data);
+        return { text, data, markdown: definition.present?.(result, context) };
+      } catch (error) {
+        return { text: `The tool finished, but its result cannot be shown: ${messageOf(error)}` };
+      }
+    },
+  };
+  return Object.assign(tool, { [DEFINED]: true });
+}
+
+export function isDefinedTool(value: unknown): value is Tool {
+  return typeof value === "object" && value !== null && DEFINED in value;
+}
+
+function toJson(value: unknown): Json {
+  return JSON.parse(
+    JSON.stringify(value ?? null, (_, part) => (typeof part === "bigint" ? `${part}` : part)),
+  );
+}
+
+function describeIssues(error: z.ZodError): string {
+  return error.issues.map((issue) => `${issue.path.join(".") || "arguments"}: ${issue.message}`).join("; ");
+}

@@ -1,0 +1,17 @@
+import type { Health } from "../core/health.ts";
+import type { Tool } from "../core/tool.ts";
+
+/** A server whose tools come, go and change while the bot runs. */
+export interface ToolSource {
+  /** Its key in the config. Each of its tools is named `<name>__<tool>`. */
+  readonly name: string;
+  /** The last list that it gave, which is kept while it is down. Null before the first. */
+  tools(): readonly Tool[] | null;
+  /** Connects now unless it is connected, and resolves when that has worked or failed. Never throws. */
+  connect(): Promise<void>;
+  health(): Health;
+  /** Calls the listener after the first list, and after each that differs from the one before. */
+  onChange(listener: () => void): void;
+  /** Leaves no child process, connection or timer behind. */
+  close(): Promise<void>;
+}
