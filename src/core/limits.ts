@@ -1,0 +1,31 @@
+import bytes from "bytes";
+import { z } from "zod";
+import { duration } from "./duration.ts";
+
+const count = z.int().positive();
+
+const size = z
+  .string("write a size with its unit, such as 200MB")
+  .regex(/^\d+(\.\d+)? *[kmg]b$/i, "write a size with its unit, such as 200MB")
+  .transform((text) => bytes.parse(text) ?? 0);
+
+/** The `limits` key of the config. Durations come out in milliseconds, and sizes in bytes. */
+export const limitsConfig = z.strictObject({
+  rounds: count.default(5),
+  callsPerTurn: count.default(20),
+  skillSwitches: count.default(3),
+  runTokens: count.default(300_000),
+  runTime: duration.prefault("15m"),
+  toolResultChars: count.default(8_000),
+  historyChars: count.default(32_000),
+  messageChars: count.default(40_000),
+  messagesPerMinute: count.default(30),
+  toolCall: duration.prefault("60s"),
+  modelSilence: duration.prefault("60s"),
+  modelReply: duration.prefault("5m"),
+  approval: duration.prefault("72h"),
+  importSize: size.prefault("200MB"),
+  shutdown: duration.prefault("25s"),
+});
+
+export type Limits = z.output<typeof limitsConfig>;

@@ -1,0 +1,18 @@
+/** Makes untrusted text one line that Markdown shows as it is. */
+export function plain(text: string): string {
+  return (
+    text
+      .replace(/\s+/g, " ")
+      .trim()
+      .replace(/[\\`*[\]<~|]|&(?=#?\w+;)/g, "\\$&")
+      // An underscore inside a word is no emphasis, and escaping it would clutter names.
+      .replace(/(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\_")
+  );
+}
+
+/** Puts untrusted text in a code block that nothing inside it can close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -1,0 +1,133 @@
+import type { Post } from "./channel.ts";
+import type { JsonObject } from "./json.ts";
+import type { ModelCall } from "./model.ts";
+import type { Workflow } from "./skill.ts";
+import type { Effect, ToolOutput } from "./tool.ts";
+import type { User } from "./user.ts";
+
+export const USE_SKILL = "use_skill";
+
+export type RunEnd =
+  | "answered"
+  /** A limit stopped it. */
+  | "handed_off"
+  | "expired"
+  | "failed"
+  /** The message was over a limit, and never began. */
+  | "refused"
+  /** `/new`: the model sees nothing from before it. */
+  | "reset";
+
+export type Verdict = "approved" | "denied" | "expired" | "voided";
+
+export type FailureCode =
+  | "not_allowed"
+  | "bad_arguments"
+  | "unavailable"
+  | "timeout"
+  | "tool_failed"
+  | "limit"
+  | "already_pending"
+  | "already_decided"
+  | Exclude<Verdict, "approved">;
+
+export type Failure = { kind: "failure"; code: FailureCode; why: string; hint: string };
+
+export type Outcome = { kind: "success"; output: ToolOutput } | Failure;
+
+export type CallState = "proposed" | "awaiting" | "ready" | "started" | "unknown" | "settled";
+
+/** A call that passed its checks: exactly what would run. */
+export type Plan = {
+  tool: string;
+  args: JsonObject;
+  effect: Effect;
+  /** May be sent again when its result is hidden. */
+  repeatable: boolean;
+  final: boolean;
+  toolVersion: string;
+  /** The change in plain text. */
+  summary: string;
+};
+
+export interface Call {
+  id: string;
+  turn: number;
+  position: number;
+  /** As the model or the workflow asked for it. */
+  request: ModelCall;
+  state: CallState;
+  plan: Plan | null;
+  attempts: number;
+  outcome: Outcome | null;
+  /** What a write reported, stored by whoever heard it, however late. */
+  reported: Outcome | null;
+  approval: { id: string; verdict: Verdict | null; reason: string | null } | null;
+}
+
+export interface Turn {
+  index: number;
+  author: "model" | "workflow";
+  content: string;
+  vendor: JsonObject | null;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** A copy of the definition, so that editing the file changes no run that waits. */
+export type StartedWorkflow = { definition: Workflow; input: Record<string, string> };
+
+/** The columns of a run that its worker changes. */
+export interface RunState {
+  opened: boolean;
+  user: User;
+  text: string;
+  /** What others said in the conversation since the run before. */
+  earlier: Post[];
+  /** For each earlier run that still waited when this one began, what it waited for. */
+  waitingRuns: Record<string, string>;
+  skill: string | null;
+  workflow: StartedWorkflow | null;
+  /** Time spent working, without the waits for people. */
+  workedMs: number;
+  end: RunEnd | null;
+}
+
+export interface Run extends RunState {
+  id: string;
+  seq: number;
+  channel: string;
+  conversationId: string;
+  key: string;
+  address: JsonObject;
+  origin: JsonObject;
+  unreadable: boolean;
+  preview: JsonObject | null;
+  /** Grows with each commit, so that a worker that lost the run cannot write to it. */
+  version: number;
+  turns: Turn[];
+  calls: Call[];
+}
+
+/** An earlier run, with what it posted. */
+export interface PastRun extends Run {
+  replies: string[];
+}
+
+export function failure(code: FailureCode, why: string, hint: string): Failure {
+  return { kind: "failure", code, why, hint };
+}
+
+export function callsOf(run: Run, turn: Turn): Call[] {
+  return run.calls.filter((call) => call.turn === turn.index);
+}
+
+export function isSwitch(call: Call): boolean {
+  return call.request.name === USE_SKILL && call.outcome?.kind === "success";
+}
+
+export function needsPerson(call: Call): boolean {
+  return (
+    (call.state === "awaiting" && !call.approval?.verdict) || (call.state === "unknown" && !call.reported)
+  );
+}

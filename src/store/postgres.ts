@@ -1,0 +1,47 @@
+import { drizzle } from "drizzle-orm/node-postgres";
+import { migrate } from "drizzle-orm/node-postgres/migrator";
+import pg from "pg";
+import { AppError, messageOf } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import { type Database, MIGRATIONS } from "./database.ts";
+import * as schema from "./schema.ts";
+
+const MIGRATION_LOCK = 0x6465736b;
+
+export async function openPostgres(url: string, log: Log): Promise<Database> {
+  const connection = { connectionString: url, connectionTimeoutMillis: 10_000, application_name: "deskhand" };
+  const pool = new pg.Pool(connection);
+  // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
+  pool.on("connect", (client) => client.on("error", () => {}));
+  pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));
+  try {
+    await migrateUnderLock(pool);
+  } catch (error) {
+    await pool.end();
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    const why = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+    throw new AppError(
+      "database_unavailable",
+      `Cannot use the database at DATABASE_URL: ${why}. Check the URL and that Postgres is running, or unset it to use the embedded database.`,
+      { cause: error },
+    );
+  }
+  return {
+    db: drizzle(pool, { schema, casing: "snake_case" }),
+    exclusive: false,
+    queueOptions: { ...connection, max: 4 },
+    close: () => pool.end(),
+  };
+}
+
+// Drizzle's migrator takes no lock, so replicas that start together would collide.
+async function migrateUnderLock(pool: pg.Pool): Promise<void> {
+  const client = await pool.connect();
+  try {
+    await client.query("select pg_advisory_lock($1)", [MIGRATION_LOCK]);
+    await migrate(drizzle(client), MIGRATIONS);
+  } finally {
+    // Ending the session frees the lock.
+    client.release(true);
+  }
+}

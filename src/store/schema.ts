@@ -1,0 +1,210 @@
+import { relations, sql } from "drizzle-orm";
+import {
+  bigint,
+  boolean,
+  customType,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Post } from "../core/channel.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { ModelCall } from "../core/model.ts";
+import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn, Verdict } from "../core/run.ts";
+import type { User } from "../core/user.ts";
+
+// Columns are `json`, not `jsonb`, which would reorder a card's arguments and reject a NUL in them.
+
+/** Text from outside. Postgres cannot store a NUL. */
+const prose = customType<{ data: string }>({
+  dataType: () => "text",
+  toDriver: (value) => value.replaceAll("\0", "\uFFFD"),
+});
+
+const zoned = { withTimezone: true } as const;
+
+export const conversations = pgTable(
+  "conversations",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    channel: text().notNull(),
+    thread: text().notNull(),
+    address: json().$type<JsonObject>().notNull(),
+    activeAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [uniqueIndex().on(table.channel, table.thread)],
+);
+
+export const runs = pgTable(
+  "runs",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    seq: bigint({ mode: "number" }).notNull().generatedByDefaultAsIdentity(),
+    conversationId: uuid()
+      .notNull()
+      .references(() => conversations.id, { onDelete: "cascade" }),
+    channel: text().notNull(),
+    key: text().notNull(),
+    origin: json().$type<JsonObject>().notNull(),
+    userId: text().notNull(),
+    user: json().$type<User>().notNull(),
+    text: prose().notNull(),
+    unreadable: boolean().notNull().default(false),
+    opened: boolean().notNull().default(false),
+    earlier: json().$type<Post[]>().notNull().default([]),
+    waitingRuns: json().$type<Record<string, string>>().notNull().default({}),
+    skill: text(),
+    workflow: json().$type<StartedWorkflow>(),
+    preview: json().$type<JsonObject>(),
+    workedMs: integer().notNull().default(0),
+    version: integer().notNull().default(0),
+    faults: integer().notNull().default(0),
+    end: text().$type<RunEnd>(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+    endedAt: timestamp(zoned),
+  },
+  (table) => [
+    uniqueIndex().on(table.channel, table.key),
+    index().on(table.conversationId, table.seq),
+    index().on(table.userId, table.createdAt),
+  ],
+);
+
+export const turns = pgTable(
+  "turns",
+  {
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    index: integer().notNull(),
+    author: text().$type<Turn["author"]>().notNull(),
+    content: prose().notNull(),
+    vendor: json().$type<JsonObject>(),
+    inputTokens: integer().notNull(),
+    outputTokens: integer().notNull(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.index] })],
+);
+
+export const calls = pgTable(
+  "calls",
+  {
+    id: uuid().primaryKey(),
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    turn: integer().notNull(),
+    position: integer().notNull(),
+    request: json().$type<ModelCall>().notNull(),
+    state: text().$type<CallState>().notNull(),
+    plan: json().$type<Plan>(),
+    attempts: integer().notNull(),
+    outcome: json().$type<Outcome>(),
+    reported: json().$type<Outcome>(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+    updatedAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [uniqueIndex().on(table.runId, table.turn, table.position)],
+);
+
+export const approvals = pgTable(
+  "approvals",
+  {
+    id: uuid().primaryKey(),
+    code: text().notNull(),
+    callId: uuid()
+      .notNull()
+      .references(() => calls.id, { onDelete: "cascade" }),
+    conversationId: uuid()
+      .notNull()
+      .references(() => conversations.id, { onDelete: "cascade" }),
+    channel: text().notNull(),
+    requesterId: text().notNull(),
+    requester: json().$type<User>().notNull(),
+    /** The same for two requests of one write. */
+    fingerprint: text().notNull(),
+    tool: text().notNull(),
+    toolVersion: text().notNull(),
+    args: json().$type<JsonObject>().notNull(),
+    summary: prose().notNull(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+    expiresAt: timestamp(zoned).notNull(),
+    verdict: text().$type<Verdict>(),
+    decidedBy: json().$type<User>(),
+    decidedAt: timestamp(zoned),
+    reason: prose(),
+  },
+  (table) => [
+    index().on(table.callId),
+    index().on(table.code),
+    index().on(table.expiresAt).where(sql`${table.verdict} is null`),
+    uniqueIndex("approvals_pending_code").on(table.code).where(sql`${table.verdict} is null`),
+    uniqueIndex("approvals_pending_write").on(table.fingerprint).where(sql`${table.verdict} is null`),
+  ],
+);
+
+export const outbox = pgTable(
+  "outbox",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    seq: bigint({ mode: "number" }).notNull().generatedByDefaultAsIdentity(),
+    conversationId: uuid()
+      .notNull()
+      .references(() => conversations.id, { onDelete: "cascade" }),
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    kind: text({ enum: ["reply", "card", "redraw"] }).notNull(),
+    markdown: prose(),
+    /** A card is drawn from its approval when it is sent, so it is never stale. */
+    approvalId: uuid().references(() => approvals.id, { onDelete: "cascade" }),
+    /** For a redraw, the outbox row that posted the card. */
+    cardId: uuid(),
+    preview: json().$type<JsonObject>(),
+    state: text({ enum: ["pending", "sent", "failed"] })
+      .notNull()
+      .default("pending"),
+    attempts: integer().notNull().default(0),
+    notBefore: timestamp(zoned).notNull().defaultNow(),
+    progress: json().$type<JsonObject>(),
+    ref: json().$type<JsonObject>(),
+    error: prose(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [
+    index().on(table.conversationId, table.seq),
+    index().on(table.runId),
+    index().on(table.approvalId).where(sql`${table.approvalId} is not null`),
+  ],
+);
+
+export const runRelations = relations(runs, ({ one, many }) => ({
+  conversation: one(conversations, { fields: [runs.conversationId], references: [conversations.id] }),
+  turns: many(turns),
+  calls: many(calls),
+  outbox: many(outbox),
+}));
+
+export const turnRelations = relations(turns, ({ one }) => ({
+  run: one(runs, { fields: [turns.runId], references: [runs.id] }),
+}));
+
+export const callRelations = relations(calls, ({ one, many }) => ({
+  run: one(runs, { fields: [calls.runId], references: [runs.id] }),
+  approvals: many(approvals),
+}));
+
+export const approvalRelations = relations(approvals, ({ one }) => ({
+  call: one(calls, { fields: [approvals.callId], references: [calls.id] }),
+}));
+
+export const outboxRelations = relations(outbox, ({ one }) => ({
+  run: one(runs, { fields: [outbox.runId], references: [runs.id] }),
+}));
