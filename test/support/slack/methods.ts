@@ -1,0 +1,159 @@
+import { checkMetadata, contentOf, recordEffects, within } from "./rules.ts";
+import { BOT, Refusal, type Stored, Violation, visibleText, type Workspace } from "./workspace.ts";
+
+const NO_UNFURL = { unfurl_links: false, unfurl_media: false };
+const TASK_STATES = ["pending", "in_progress", "complete", "error"];
+
+/** The scope that a call needs, if any. */
+export function scopeOf(workspace: Workspace, method: string, args: any) {
+  if (method.startsWith("chat.")) return "chat:write";
+  if (method === "users.info") return "users:read";
+  if (method === "conversations.open") return "im:write";
+  if (!method.startsWith("conversations.")) return undefined;
+  const type = workspace.channels[args.channel]?.type ?? "channel";
+  return { channel: "channels:history", group: "groups:history", im: "im:history" }[type];
+}
+
+function post(workspace: Workspace, args: any, fields: { text: string; [field: string]: any }) {
+  if (workspace.enter(args.channel).archived) throw new Refusal("is_archived");
+  if (args.thread_ts && !workspace.find(args.channel, args.thread_ts)) {
+    throw new Violation("thread_not_found", args.thread_ts);
+  }
+  const { channel, thread_ts } = args;
+  return workspace.add({ channel, thread_ts, user: BOT.user, bot_id: BOT.id, ...fields });
+}
+
+function own(workspace: Workspace, args: any) {
+  workspace.enter(args.channel);
+  const message = workspace.find(args.channel, args.ts);
+  if (!message) throw new Refusal("message_not_found");
+  if (message.bot_id !== BOT.id) throw new Violation("cant_update_message", "it is someone else's");
+  return message;
+}
+
+function live(workspace: Workspace, args: any) {
+  const message = own(workspace, args);
+  if (!message.streaming) throw new Refusal("message_not_in_streaming_state");
+  return message;
+}
+
+function append(workspace: Workspace, message: Stored, args: any) {
+  if (args.markdown_text !== undefined) throw new Violation("streaming_mode_mismatch", "use chunks");
+  let text = message.blocks?.[0]?.text ?? "";
+  for (const chunk of args.chunks ?? []) {
+    if (chunk.type === "markdown_text") {
+      within(chunk.text, 12_000, "a text chunk", "invalid_chunks");
+      text += chunk.text;
+    } else if (chunk.type === "task_update" && chunk.id && TASK_STATES.includes(chunk.status)) {
+      within(chunk.title, 256, "a task's title", "invalid_chunks");
+      message.tasks = { ...message.tasks, [chunk.id]: { title: chunk.title, status: chunk.status } };
+    } else throw new Violation("invalid_chunks", JSON.stringify(chunk));
+  }
+  if (text.length > 12_000) throw new Violation("msg_too_long", "the stream is over 12,000 characters");
+  message.blocks = [{ type: "markdown", text }];
+  // Chunks join on Slack's side, so the whole text counts.
+  recordEffects(workspace, message, NO_UNFURL);
+}
+
+function page(messages: Stored[], args: any) {
+  const start = Number(args.cursor ?? 0);
+  const end = start + Math.min(Number(args.limit ?? 100), 200);
+  const shown = messages.slice(start, end).map(({ channel, streaming, tasks, metadata, ...message }) => ({
+    type: "message",
+    ...message,
+    metadata:
+      metadata && (args.include_all_metadata === "true" ? metadata : { event_type: metadata.event_type }),
+  }));
+  const more = end < messages.length;
+  return { messages: shown, has_more: more, response_metadata: { next_cursor: more ? String(end) : "" } };
+}
+
+function inRange(message: Stored, args: any) {
+  return (!args.oldest || message.ts > args.oldest) && (!args.latest || message.ts < args.latest);
+}
+
+export const METHODS: Record<string, (workspace: Workspace, args: any) => any> = {
+  "auth.test": () => ({ user_id: BOT.user, bot_id: BOT.id, team_id: BOT.team, team: "Sample" }),
+
+  "users.info"(workspace, { user: id }) {
+    const user = workspace.users[id];
+    if (!user) throw new Refusal("user_not_found");
+    const profile = { display_name: "", real_name: user.name, email: user.email };
+    return { user: { id, team_id: BOT.team, name: id.toLowerCase(), real_name: user.name, profile } };
+  },
+
+  "conversations.open"(workspace, { users }) {
+    if (!workspace.users[users]) throw new Refusal("user_not_found");
+    return { channel: { id: workspace.dmOf(users) } };
+  },
+
+  "conversations.history"(workspace, args) {
+    workspace.enter(args.channel);
+    const roots = workspace.stored.filter((m) => m.channel === args.channel && !m.thread_ts);
+    return page(roots.filter((message) => inRange(message, args)).reverse(), args);
+  },
+
+  "conversations.replies"(workspace, args) {
+    workspace.enter(args.channel);
+    const root = workspace.find(args.channel, args.ts);
+    if (!root) throw new Refusal("thread_not_found");
+    const replies = workspace.stored.filter((m) => m.channel === args.channel && m.thread_ts === args.ts);
+    return page([root, ...replies.filter((message) => inRange(message, args))], args);
+  },
+
+  "chat.postMessage"(workspace, args) {
+    const message = post(workspace, args, { ...contentOf(args), metadata: checkMetadata(args.metadata) });
+    recordEffects(workspace, message, args);
+    return { channel: message.channel, ts: message.ts };
+  },
+
+  "chat.postEphemeral"(workspace, args) {
+    workspace.enter(args.channel);
+    const content = contentOf(args);
+    recordEffects(workspace, content, {});
+    const { channel, user } = args;
+    workspace.ephemerals.push({ channel, user, text: visibleText(content), via: "chat.postEphemeral" });
+    return { message_ts: workspace.nextTs() };
+  },
+
+  "chat.update"(workspace, args) {
+    const message = own(workspace, args);
+    if (message.streaming) throw new Violation("streaming_state_conflict");
+    if (Buffer.byteLength(args.text ?? "") > 4000) throw new Violation("msg_too_long", "text over 4,000");
+    const metadata = checkMetadata(args.metadata) ?? message.metadata;
+    Object.assign(message, contentOf(args), { metadata, tasks: undefined });
+    // An edit takes no unfurl flags.
+    recordEffects(workspace, message, {});
+    return { channel: message.channel, ts: message.ts };
+  },
+
+  "chat.delete"(workspace, args) {
+    workspace.stored.splice(workspace.stored.indexOf(own(workspace, args)), 1);
+    return {};
+  },
+
+  "chat.startStream"(workspace, args) {
+    if (!args.thread_ts) throw new Violation("invalid_arguments", "a stream needs thread_ts");
+    if (args.metadata) throw new Violation("invalid_arguments", "startStream takes no metadata");
+    if (workspace.enter(args.channel).type !== "im") {
+      if (!args.recipient_user_id) throw new Violation("missing_recipient_user_id");
+      if (!args.recipient_team_id) throw new Violation("missing_recipient_team_id");
+    }
+    const message = post(workspace, args, { text: "", streaming: true });
+    append(workspace, message, args);
+    return { channel: message.channel, ts: message.ts };
+  },
+
+  "chat.appendStream"(workspace, args) {
+    if (!args.chunks?.length) throw new Violation("invalid_chunks", "nothing to append");
+    append(workspace, live(workspace, args), args);
+    return { channel: args.channel, ts: args.ts };
+  },
+
+  "chat.stopStream"(workspace, args) {
+    const message = live(workspace, args);
+    append(workspace, message, args);
+    Object.assign(message, { streaming: false, metadata: checkMetadata(args.metadata) });
+    return { channel: args.channel, ts: args.ts };
+  },
+};

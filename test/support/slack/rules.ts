@@ -1,0 +1,75 @@
+import { textObjects, Violation, type Workspace } from "./workspace.ts";
+
+const TOKEN_PING = /<@[UW]\w+(\|[^>]*)?>|<!(here|channel|everyone|subteam\^\w+)(\|[^>]*)?>/g;
+const BARE_PING = /(?<!\w)@(here|channel|everyone)\b/g;
+const LINK = /https?:\/\/[^\s)>|]+/g;
+
+export function within(text: unknown, limit: number, what: string, code = "invalid_blocks") {
+  if (typeof text !== "string" || text.length === 0 || text.length > limit) {
+    throw new Violation(code, `${what} must hold 1 to ${limit} characters`);
+  }
+}
+
+function checkButtons(elements: any[]) {
+  if (!elements?.length || elements.length > 25) throw new Violation("invalid_blocks", "1 to 25 actions");
+  for (const button of elements) {
+    within(button.text?.text, 75, "a button's label");
+    within(button.value, 2000, "a button's value");
+    within(button.action_id, 255, "action_id");
+  }
+  if (new Set(elements.map((button) => button.action_id)).size < elements.length) {
+    throw new Violation("invalid_blocks", "an action_id is repeated");
+  }
+}
+
+function checkBlocks(blocks: any[]) {
+  if (blocks.length > 50) throw new Violation("invalid_blocks", "over 50 blocks");
+  for (const block of blocks) {
+    if (block.type === "markdown") within(block.text, 12_000, "a markdown block", "msg_blocks_too_long");
+    else if (block.type === "header") within(block.text?.text, 150, "a header");
+    else if (block.type === "section") within(block.text?.text, 3000, "a section");
+    else if (block.type === "actions") checkButtons(block.elements);
+    else if (block.type === "context") {
+      if (!block.elements?.length || block.elements.length > 10) {
+        throw new Violation("invalid_blocks", "1 to 10 context elements");
+      }
+      for (const element of block.elements) within(element.text, 3000, "a context element");
+    } else if (block.type !== "divider") throw new Violation("invalid_blocks", `unknown block ${block.type}`);
+  }
+  const total = blocks.flatMap(textObjects).reduce((sum, object) => sum + object.text.length, 0);
+  if (total > 13_000) throw new Violation("msg_blocks_too_long", `${total} characters in blocks`);
+}
+
+/** Checks a message against Slack's limits, and returns it as Slack stores it. */
+export function contentOf(args: any): { text: string; blocks?: any[] } {
+  if (args.markdown_text !== undefined) {
+    if (args.text !== undefined || args.blocks) throw new Violation("markdown_text_conflict");
+    within(args.markdown_text, 12_000, "markdown_text", "msg_too_long");
+    if (!args.markdown_text.trim()) throw new Violation("no_text");
+    return { text: "", blocks: [{ type: "markdown", text: args.markdown_text }] };
+  }
+  if (!args.text?.trim() && !args.blocks?.length) throw new Violation("no_text");
+  if (args.text?.length > 40_000) throw new Violation("msg_too_long", "text would be truncated");
+  if (args.blocks) checkBlocks(args.blocks);
+  return { text: args.text ?? "", blocks: args.blocks };
+}
+
+export function checkMetadata(metadata: any) {
+  if (metadata && !(/^[\w-]+$/.test(metadata.event_type ?? "") && metadata.event_payload)) {
+    throw new Violation("invalid_metadata_format");
+  }
+  return metadata;
+}
+
+/** Records whom a message notifies and which links Slack fetches, taking the worse case where unsure. */
+export function recordEffects(workspace: Workspace, content: { text: string; blocks?: any[] }, args: any) {
+  const parsed = (content.blocks ?? []).flatMap(textObjects).filter((object) => object.type !== "plain_text");
+  const linksNames = args.link_names || args.parse === "full";
+  const mayUnfurl = String(args.unfurl_links) !== "false" || String(args.unfurl_media) !== "false";
+  for (const { text, verbatim } of [{ text: content.text, verbatim: !linksNames }, ...parsed]) {
+    workspace.pings.push(...(text.match(TOKEN_PING) ?? []));
+    if (!verbatim) workspace.pings.push(...(text.match(BARE_PING) ?? []));
+    if (mayUnfurl) workspace.unfurls.push(...(text.match(LINK) ?? []));
+    workspace.unfurls.push(...(text.match(/!\[[^\]]*\]\([^)]+\)/g) ?? []));
+  }
+}
