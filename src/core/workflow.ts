@@ -1,0 +1,68 @@
+import { isJsonObject, type Json, type JsonObject } from "./json.ts";
+import type { Workflow, WorkflowStep } from "./skill.ts";
+
+type Input = Readonly<Record<string, string>>;
+
+/** `{{ input.NAME }}`, with the name as its group. */
+export const PLACEHOLDER = /\{\{\s*input\.([\p{L}\p{N}_]+)\s*\}\}/gu;
+
+// Phones and input methods turn straight quotes into their own.
+const WORD = /^(?:["“”]([^"“”]*)["“”]|['‘]([^'‘’]*)['’]|「([^」]*)」|(\S+))(?:\s+|$)/;
+
+// An innocent pattern can take quadratic time, and anyone in the chat supplies the text.
+const LONGEST_MATCHED_VALUE = 1000;
+
+/** Reads the words after a command as the workflow's inputs. Null when they do not fit. */
+export function bindInputs(workflow: Workflow, text: string): Record<string, string> | null {
+  const bound: [string, string][] = [];
+  let rest = text.trim();
+  for (const input of workflow.inputs) {
+    const [word, after] = firstWord(rest);
+    const takesAll = input === workflow.inputs.at(-1) && after !== "";
+    const given = takesAll ? rest : word;
+    rest = takesAll ? "" : after;
+
+    const value = given === "" ? input.default : keptPart(given, input.pattern);
+    if (value === null || (value === undefined && input.required)) return null;
+    if (value !== undefined) bound.push([input.name, value]);
+  }
+  return rest === "" ? Object.fromEntries(bound) : null;
+}
+
+/** A step's arguments with the inputs filled in, once and as text. */
+export function stepArgs(step: WorkflowStep, input: Input): JsonObject {
+  return fill(step.args, new Map(Object.entries(input))) as JsonObject;
+}
+
+/** @throws `SyntaxError` when the pattern is not a regular expression. */
+export function compilePattern(pattern: string): RegExp {
+  // Compiled alone first, so that a stray bracket cannot pair up with ours.
+  return new RegExp(`^(?:${new RegExp(pattern, "u").source})$`, "isu");
+}
+
+function firstWord(text: string): [word: string, after: string] {
+  const [taken = "", ...groups] = WORD.exec(text) ?? [];
+  return [groups.join("").trim(), text.slice(taken.length)];
+}
+
+function keptPart(value: string, pattern: string | undefined): string | null {
+  if (pattern === undefined) return value;
+  if (value.length > LONGEST_MATCHED_VALUE) return null;
+  const expression = compilePattern(pattern);
+  // NFKC reads the full-width letters and digits of a Chinese keyboard as plain ones.
+  const match = expression.exec(value) ?? expression.exec(value.normalize("NFKC"));
+  return match && (match[1] ?? match[0]);
+}
+
+function fill(value: Json | undefined, input: ReadonlyMap<string, string>): Json | undefined {
+  if (typeof value === "string") {
+    const [first] = value.matchAll(PLACEHOLDER);
+    if (first?.[0] === value) return input.get(first[1] ?? "");
+    return value.replace(PLACEHOLDER, (_, name: string) => input.get(name) ?? "");
+  }
+  if (Array.isArray(value))
+    return value.map((item) => fill(item, input)).filter((item) => item !== undefined);
+  if (!isJsonObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, fill(item, input)]);
+  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+}

@@ -1,0 +1,127 @@
+import OpenAI, { APIConnectionError, APIError } from "openai";
+import { AppError, messageOf } from "../core/errors.ts";
+import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { ProviderFault } from "./faults.ts";
+
+/** One model at one OpenAI-compatible address. */
+export interface Endpoint {
+  /** Safe to show. */
+  address: string;
+  /** Marks the vendor fields that this model, and no other, may get back. */
+  source: string;
+  /** Ends quietly or throws when the signal aborts. @throws `ProviderFault`, which holds no secret. */
+  stream(body: JsonObject, signal: AbortSignal): AsyncIterable<unknown>;
+}
+
+const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+class Client extends OpenAI {
+  /** The SDK keeps only a body's `error` key, which many providers do not use. */
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new APIError(status, body ?? { message: text }, undefined, headers);
+  }
+}
+
+export function openEndpoint(config: { baseUrl?: string; apiKey?: string; name: string }): Endpoint {
+  const url = parseBaseUrl(config.baseUrl?.trim() || DEFAULT_BASE_URL);
+  const address = url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
+  const key = parseKey(config.apiKey);
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  const secrets = [key, ...url.searchParams.values()].filter((secret) => secret.length >= 8);
+
+  const client = new Client({
+    baseURL: address,
+    defaultQuery: Object.fromEntries(url.searchParams),
+    // The SDK insists on a key, and adds headers from the environment. Ours replace them all.
+    apiKey: "unused",
+    fetch: (input, init) => fetch(input, { ...init, headers }),
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+    logLevel: "off",
+    maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
+  });
+
+  async function* stream(body: JsonObject, signal: AbortSignal): AsyncIterable<unknown> {
+    try {
+      const params = body as unknown as OpenAI.ChatCompletionCreateParamsStreaming;
+      const { data, response } = await client.chat.completions.create(params, { signal }).withResponse();
+      const type = response.headers.get("content-type") ?? "no content type";
+      let isStream = type.includes("event-stream");
+      for await (const chunk of data) {
+        isStream = true;
+        yield chunk;
+      }
+      if (!isStream) throw new ProviderFault("not_a_stream", type);
+    } catch (error) {
+      throw error instanceof ProviderFault ? error : toFault(error, secrets);
+    }
+  }
+  return { address, source: `${config.name} at ${address}`, stream };
+}
+
+function parseBaseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new AppError(
+    "config_invalid",
+    `OPENAI_BASE_URL must be an http or https URL with no user name or password, such as ${DEFAULT_BASE_URL}.`,
+  );
+}
+
+function parseKey(text = ""): string {
+  const key = text.trim();
+  if (/^[!-~]*$/.test(key)) return key;
+  throw new AppError(
+    "config_invalid",
+    "OPENAI_API_KEY holds a space or a non-ASCII character. Copy it again.",
+  );
+}
+
+/** The SDK's error is not kept as a cause, since a provider may echo the key in it. */
+function toFault(error: unknown, secrets: readonly string[]): ProviderFault {
+  const redact = (text: string): string =>
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+  if (error instanceof APIConnectionError) return new ProviderFault("unreachable", redact(rootCause(error)));
+  if (error instanceof SyntaxError) return new ProviderFault("broken", "a chunk was not JSON");
+  if (!(error instanceof APIError)) return new ProviderFault("broken", redact(rootCause(error)));
+  return new ProviderFault("refused", redact(describeBody(error.error)), {
+    // An error inside a stream has no status of its own, but often names one.
+    status: error.status ?? (/^[45]\d\d$/.test(`${error.code}`) ? Number(error.code) : undefined),
+    retryAfterMs: retryAfterMs(error.headers),
+  });
+}
+
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error);
+}
+
+function describeBody(body: unknown): string {
+  if (Array.isArray(body)) return describeBody(body[0]);
+  if (!isJsonObject(body)) return String(body ?? "");
+  if (body.error && (isJsonObject(body.error) || !body.message)) return describeBody(body.error);
+  const message = body.message ?? body.msg ?? body.detail ?? body;
+  const text = typeof message === "string" ? message : JSON.stringify(message);
+  const labels = new Set([body.code, body.type, body.param].filter(Boolean));
+  return labels.size > 0 ? `${text} (${[...labels].join(", ")})` : text;
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get("retry-after") || "none";
+  const readings = [
+    Number(headers?.get("retry-after-ms") || "none"),
+    Number(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
+  const wait = readings.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}

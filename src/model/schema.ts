@@ -1,0 +1,109 @@
+import { unescape as unescapeUrl } from "node:querystring";
+import { isDeepStrictEqual } from "node:util";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+
+const COMBINATORS = ["allOf", "anyOf", "oneOf"];
+const HOLDS_SCHEMAS = new Set([
+  ...COMBINATORS,
+  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
+  ...["not", "if", "then", "else"],
+]);
+const HOLDS_NAMED_SCHEMAS = new Set(["properties", "patternProperties", "dependentSchemas"]);
+const NEVER_SENT = ["$schema", "$id", "$ref", "$defs", "definitions"];
+
+/** Definitions that refer to each other can double in size at every level. */
+const MOST_INLINED = 200;
+
+/**
+ * Rewrites a tool's schema so that every provider accepts it. The result may be looser than the
+ * original, which is what arguments are checked against.
+ */
+export function portableSchema(root: JsonObject): JsonObject {
+  let inlined = 0;
+
+  function repair(node: Json | undefined, open: readonly string[]): Json | undefined {
+    if (Array.isArray(node)) return node.map((item) => repair(item, open) ?? {});
+    if (!isJsonObject(node)) return node;
+    const { $ref } = node;
+    if (typeof $ref === "string" && !open.includes($ref) && inlined++ < MOST_INLINED) {
+      return repair({ ...pointedAt($ref, root), ...without(node, ["$ref"]) }, [...open, $ref]);
+    }
+    const schema = mapValues(without(node, NEVER_SENT), (value, keyword) => {
+      if (HOLDS_SCHEMAS.has(keyword)) return repair(value, open);
+      if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isJsonObject(value)) return value;
+      return mapValues(value, (child) => repair(child, open));
+    });
+    return complete(schema);
+  }
+
+  return complete({ ...flatten(repair(root, ["#"]) as JsonObject), type: "object" });
+}
+
+function complete(schema: JsonObject): JsonObject {
+  const types = [schema.type].flat();
+  const { properties, items } = schema;
+  return {
+    ...schema,
+    ...(types.includes("object") && !isJsonObject(properties) && { properties: {} }),
+    ...(types.includes("array") &&
+      !isJsonObject(items) && { items: Array.isArray(items) ? anyOf(items) : {} }),
+  };
+}
+
+/** Turns alternatives at the top level into one object, which requires only what all of them do. */
+function flatten(schema: JsonObject): JsonObject {
+  const own = without(schema, [...COMBINATORS, "enum", "const", "not"]);
+  const [all = [], ...choices] = COMBINATORS.map((key) =>
+    listOf(schema[key]).filter(isJsonObject).map(flatten),
+  );
+  const parts = [own, ...all, ...choices.flat()];
+  if (parts.length === 1) return own;
+
+  const shapes = new Map<string, Json[]>();
+  for (const { properties } of parts) {
+    for (const [name, shape = {}] of Object.entries(isJsonObject(properties) ? properties : {})) {
+      shapes.set(name, [...(shapes.get(name) ?? []), shape]);
+    }
+  }
+  const requires = (name: string) => (part: JsonObject) => listOf(part.required).includes(name);
+  const isRequired = (name: string): boolean =>
+    [own, ...all].some(requires(name)) ||
+    choices.some((each) => each.length > 0 && each.every(requires(name)));
+  return {
+    ...without(own, ["additionalProperties"]),
+    properties: Object.fromEntries([...shapes].map(([name, each]) => [name, anyOf(each)])),
+    required: [...shapes.keys()].filter(isRequired),
+  };
+}
+
+function anyOf(shapes: readonly Json[]): Json {
+  const distinct = shapes.filter(
+    (shape, at) => shapes.findIndex((it) => isDeepStrictEqual(it, shape)) === at,
+  );
+  return distinct.length > 1 ? { anyOf: distinct } : (distinct[0] ?? {});
+}
+
+/** Follows a local reference. Any other stands for "anything". */
+function pointedAt(reference: string, root: JsonObject): JsonObject {
+  if (!reference.startsWith("#/")) return {};
+  let node: unknown = root;
+  for (const step of reference.slice(2).split("/")) {
+    node = (node as JsonObject | undefined)?.[unescapeUrl(step).replaceAll("~1", "/").replaceAll("~0", "~")];
+  }
+  return isJsonObject(node) ? node : {};
+}
+
+function listOf(value: Json | undefined): readonly Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function without(object: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
+
+function mapValues(
+  object: JsonObject,
+  change: (value: Json | undefined, key: string) => Json | undefined,
+): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
