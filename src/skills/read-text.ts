@@ -1,0 +1,25 @@
+import { readFile, stat } from "node:fs/promises";
+import { messageOf } from "../core/errors.ts";
+import type { FileProblems } from "./problems.ts";
+
+const LARGEST_FILE_BYTES = 1024 * 1024;
+
+/** The text of the file that `problems` is about, with `\n` for line ends. */
+export async function readText(problems: FileProblems): Promise<string | null> {
+  try {
+    const stats = await stat(problems.file);
+    if (!stats.isFile()) return problems.error(1, "This is not a file.", "Replace it with a text file.");
+    if (stats.size > LARGEST_FILE_BYTES) return problems.error(1, "The file is over 1 MB.", "Shorten it.");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(problems.file));
+    return text.replace(/\r\n?/g, "\n");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      return problems.error(1, "The file is not UTF-8 text.", "Save it with the encoding UTF-8.");
+    }
+    return problems.error(
+      1,
+      `The file cannot be read: ${messageOf(error)}.`,
+      "Check its path and permissions.",
+    );
+  }
+}

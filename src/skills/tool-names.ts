@@ -1,0 +1,98 @@
+import type { Skill, SkillProblem } from "../core/skill.ts";
+import { readFrontmatter } from "./frontmatter.ts";
+import { FileProblems } from "./problems.ts";
+import { readText } from "./read-text.ts";
+import { type ListedTool, readToolLists } from "./tool-lists.ts";
+
+type ToolLists = Pick<Skill, "tools" | "disallowedTools">;
+
+export interface ResolvedTools {
+  /** Full names, each once. */
+  names: string[];
+  missing: string[];
+  /** Bare names that several servers offer. The skill gets none of the candidates by that name. */
+  ambiguous: { name: string; candidates: string[] }[];
+}
+
+/** Turns the names in a skill's file into the full names of tools that exist now. */
+export function resolveToolNames(skill: ToolLists, available: readonly string[]): ResolvedTools {
+  const names = new Set<string>();
+  const missing: string[] = [];
+  const ambiguous: ResolvedTools["ambiguous"] = [];
+  for (const name of new Set(skill.tools)) {
+    const candidates = candidatesFor(name, available);
+    if (candidates.length === 0) missing.push(name);
+    else if (candidates.length > 1 && !ownSpelling(name).includes("*")) ambiguous.push({ name, candidates });
+    else for (const candidate of candidates) names.add(candidate);
+  }
+  const isAllowed = (tool: string): boolean => !skill.disallowedTools.some((name) => takesAway(name, tool));
+  return { names: [...names].filter(isAllowed), missing, ambiguous };
+}
+
+/** Whether the skill's lists cover a workflow step's tool, as far as can be told before servers connect. */
+export function listsTool(skill: ToolLists, tool: string): boolean {
+  const name = ownSpelling(tool);
+  const meanings = [name, ...skill.tools.map(ownSpelling).filter((listed) => bareName(listed) === name)];
+  return !name.includes("*") && resolveToolNames(skill, meanings).names.length > 0;
+}
+
+/** Warnings for the names in a skill's file that give it no tool. */
+export async function toolProblems(skill: Skill, available: readonly string[]): Promise<SkillProblem[]> {
+  const { missing, ambiguous } = resolveToolNames(skill, available);
+  // Beside a wildcard, a misspelt exception leaves the skill with the very tool that it should lack.
+  const idle = skill.tools.some((name) => ownSpelling(name).includes("*") && !missing.includes(name))
+    ? skill.disallowedTools.filter((name) => !available.some((tool) => takesAway(name, tool)))
+    : [];
+  if (missing.length + ambiguous.length + idle.length === 0) return [];
+
+  const listed = await listedTools(skill.file);
+  const lineOf = (name: string): number => listed.find((tool) => tool.name === name)?.line ?? 1;
+  const problems = new FileProblems(skill.file);
+  for (const name of missing) {
+    const remedy = "Correct the name, or add its module or MCP server to deskhand.yaml.";
+    problems.warn(lineOf(name), `There is no tool "${name}".`, remedy);
+  }
+  for (const { name, candidates } of ambiguous) {
+    problems.warn(lineOf(name), `Several servers offer "${name}".`, `Write ${candidates.join(" or ")}.`);
+  }
+  for (const name of idle) {
+    problems.warn(lineOf(name), `There is no tool "${name}" to disallow.`, "Correct the name, or remove it.");
+  }
+  return problems.found.sort((a, b) => a.line - b.line);
+}
+
+async function listedTools(file: string): Promise<ListedTool[]> {
+  const alreadyReported = new FileProblems(file);
+  const frontmatter = readFrontmatter((await readText(alreadyReported)) ?? "", alreadyReported);
+  return frontmatter ? Object.values(readToolLists(frontmatter, alreadyReported)).flat() : [];
+}
+
+function candidatesFor(listed: string, available: readonly string[]): string[] {
+  if (available.includes(listed)) return [listed];
+  const name = ownSpelling(listed);
+  if (name.includes("*") || name !== listed) return available.filter((tool) => matches(name, tool));
+  return available.filter((tool) => bareName(tool) === name);
+}
+
+/** Reads broadly: a bare name takes the tool away on every server, in any letter case. */
+function takesAway(listed: string, tool: string): boolean {
+  const spellings = [listed, ownSpelling(listed)].map((name) => name.toLowerCase());
+  const names = [tool, bareName(tool)].map((name) => name.toLowerCase());
+  return spellings.some((spelling) => names.some((name) => matches(spelling, name)));
+}
+
+/** Claude Code writes `mcp__shop__refund` for `shop__refund`, and `mcp__shop` for `shop__*`. */
+function ownSpelling(name: string): string {
+  if (!name.startsWith("mcp__")) return name;
+  const rest = name.slice("mcp__".length);
+  return rest.includes("__") ? rest : `${rest}__*`;
+}
+
+function bareName(tool: string): string {
+  return tool.replace(/^.+?__/, "");
+}
+
+function matches(wildcard: string, tool: string): boolean {
+  const literals = wildcard.split(/\*+/).map((part) => part.replace(/[^\w]/g, "\\$&"));
+  return new RegExp(`^${literals.join(".*")}$`).test(tool);
+}

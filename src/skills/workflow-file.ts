@@ -1,0 +1,169 @@
+import { isCollection, isMap, isNode, isScalar, visit } from "yaml";
+import { z } from "zod";
+import { messageOf } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Skill, Workflow, WorkflowInput } from "../core/skill.ts";
+import { compilePattern, PLACEHOLDER } from "../core/workflow.ts";
+import type { FileProblems } from "./problems.ts";
+import { listsTool } from "./tool-names.ts";
+import { isValidYaml, parseYaml, type YamlSource } from "./yaml-source.ts";
+
+type Path = readonly PropertyKey[];
+type Complain = (path: Path, message: string, remedy: string) => void;
+
+// Each `error` below is the remedy for a value of the wrong kind.
+const flag = z.union([z.boolean(), z.stringbool()], "Write true or false.");
+const mapping = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
+  z.strictObject(shape, `The keys here are ${Object.keys(shape).join(", ")}.`);
+
+const inputShape = mapping({
+  name: z.string("Give the input a name.").regex(/^[\p{L}_][\p{L}\p{N}_]*$/u, "Use letters, digits and _."),
+  required: flag.optional(),
+  default: z.string("Put the default in single quotes.").optional(),
+  pattern: z
+    .string("Put the pattern in single quotes.")
+    .min(1, "Write a pattern, or remove the key.")
+    .optional(),
+});
+const stepShape = mapping({
+  tool: z.string("Name one of the skill's tools."),
+  args: z.record(z.string(), z.json(), "Write the arguments as `name: value`.").nullish(),
+});
+const LIST_STEPS = "List at least one step, as in `- tool: search_tickets`.";
+const workflowShape = mapping({
+  whenRouted: flag.default(false),
+  inputs: z.array(inputShape, "List the inputs, as in `- name: ticket`.").nullish(),
+  steps: z.array(stepShape, LIST_STEPS).min(1, LIST_STEPS),
+});
+
+/** Reads a `workflow.yaml`. Nothing is repaired, since its steps run with nobody to notice a wrong guess. */
+export function parseWorkflow(text: string, skill: Skill, problems: FileProblems): Workflow | null {
+  const source = parseYaml(text, "core");
+  if (!isValidYaml(source, problems)) return null;
+  const data = plainData(source, problems);
+  if (problems.hasError) return null;
+  const complain: Complain = (path, message, remedy) => problems.error(lineAt(path, source), message, remedy);
+
+  const parsed = workflowShape.safeParse(data, { reportInput: true });
+  if (!parsed.success) {
+    for (const issue of parsed.error.issues) complainOfShape(issue, complain);
+    return null;
+  }
+  const workflow: Workflow = {
+    whenRouted: parsed.data.whenRouted,
+    inputs: (parsed.data.inputs ?? []).map((input) => ({
+      ...input,
+      required: input.default === undefined && (input.required ?? true),
+    })),
+    steps: parsed.data.steps.map(({ tool, args }) => ({ tool, args: (args ?? {}) as JsonObject })),
+  };
+  checkInputs(workflow, complain);
+  checkSteps(workflow, skill, complain);
+  return problems.hasError ? null : workflow;
+}
+
+/** As in `TICKET [PERSON]`. */
+export function hintFor(inputs: readonly WorkflowInput[]): string {
+  return inputs.map(({ name, required }) => (required ? name : `[${name}]`).toUpperCase()).join(" ");
+}
+
+/** The document as data, refusing what YAML would silently read as something else. */
+function plainData({ document, lineOf }: YamlSource, problems: FileProblems): unknown {
+  visit(document, {
+    Pair(_, { key, value }, ancestors) {
+      if (isCollection(key)) {
+        problems.error(lineOf(key), "YAML reads an unquoted {{ as a mapping.", "Put the value in quotes.");
+      }
+      // Inputs are text, so `default: 007` keeps its zeros.
+      const isInput = ancestors.at(-2) === document.get("inputs") && /^(default|pattern)$/.test(String(key));
+      if (isInput && isScalar(value) && value.value !== null) value.value = value.source;
+    },
+    Scalar(_, node) {
+      const { value, source = "" } = node;
+      if (typeof value !== "number") return;
+      if (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
+      const remedy = "Put it in quotes if it is text, or else write it as a plain number.";
+      problems.error(lineOf(node), `YAML reads ${source} as the number ${value}.`, remedy);
+    },
+    Alias(_, node) {
+      problems.error(
+        lineOf(node),
+        "YAML reads an unquoted * as an alias.",
+        "Write the value out, in quotes.",
+      );
+    },
+  });
+  return problems.hasError ? null : document.toJS();
+}
+
+function complainOfShape(issue: z.core.$ZodIssue, complain: Complain): void {
+  const { path, message: remedy } = issue;
+  if (issue.code === "unrecognized_keys") {
+    for (const key of issue.keys) complain([...path, key], `Unknown key "${key}".`, remedy);
+    return;
+  }
+  const key = path.findLast((step) => typeof step === "string");
+  const subject = key ? `${typeof path.at(-1) === "number" ? "An item of " : ""}"${key}"` : "The workflow";
+  complain(path, `${subject} is ${issue.input == null ? "missing or empty" : "not valid"}.`, remedy);
+}
+
+function checkInputs({ inputs, whenRouted }: Workflow, complain: Complain): void {
+  for (const [at, { name, required, pattern = "" }] of inputs.entries()) {
+    const path = ["inputs", at];
+    const earlier = inputs.slice(0, at);
+    if (earlier.some((input) => input.name === name)) {
+      complain(path, `Two inputs are called "${name}".`, "Rename one.");
+    }
+    if (required && earlier.some((input) => !input.required)) {
+      complain(path, `The required input "${name}" follows an optional one.`, "Put required inputs first.");
+    }
+    if (required && whenRouted) {
+      complain(path, `With whenRouted, nobody types "${name}".`, "Give it a default or `required: false`.");
+    }
+    try {
+      compilePattern(pattern);
+    } catch (error) {
+      complain(
+        [...path, "pattern"],
+        `${messageOf(error)}.`,
+        "Correct the pattern, and keep it in single quotes.",
+      );
+    }
+  }
+}
+
+function checkSteps({ steps, inputs }: Workflow, skill: Skill, complain: Complain): void {
+  const names = inputs.map((input) => input.name);
+  for (const [at, { tool, args }] of steps.entries()) {
+    if (!listsTool(skill, tool)) {
+      const remedy = "Add it to `tools` in SKILL.md, spelled the same way, and do not disallow it.";
+      complain(["steps", at, "tool"], `The skill may not use "${tool}".`, remedy);
+    }
+    for (const [path, text] of stringsIn(args, ["steps", at, "args"])) {
+      for (const [, name = ""] of text.matchAll(PLACEHOLDER)) {
+        if (names.includes(name)) continue;
+        const known = names.length > 0 ? `, or use one of: ${names.join(", ")}` : "";
+        complain(path, `There is no input "${name}".`, `Add it under \`inputs\`${known}.`);
+      }
+      if (text.replace(PLACEHOLDER, " ").includes("{{")) {
+        complain(path, "Only an input can stand between {{ and }}.", "Write it as {{ input.NAME }}.");
+      }
+    }
+  }
+}
+
+function stringsIn(value: unknown, path: Path): [Path, string][] {
+  if (typeof value === "string") return [[path, value]];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
+}
+
+/** The line of the key or item at a path or, if it is missing, of what should hold it. */
+function lineAt(path: Path, source: YamlSource): number {
+  if (path.length === 0) return source.lineOf(source.document.contents);
+  const parent = source.document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find((pair) => String(pair.key) === path.at(-1))?.key
+    : source.document.getIn(path, true);
+  return isNode(node) ? source.lineOf(node) : lineAt(path.slice(0, -1), source);
+}
