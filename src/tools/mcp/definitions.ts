@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import stringify from "safe-stable-stringify";
+import { messageOf } from "../../core/errors.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import type { Tool } from "../../core/tool.ts";
+import { compileCheck } from "./arguments.ts";
+import type { McpServerConfig } from "./config.ts";
+
+const MAX_NAME = 64;
+
+// Only what is used has to be well formed.
+const usedFields = ToolSchema.pick({ name: true, inputSchema: true, annotations: true, execution: true });
+
+export interface Definition
+  extends Pick<Tool, "name" | "description" | "parameters" | "effect" | "idempotent" | "version"> {
+  /** What the server calls it. */
+  remoteName: string;
+  checkArguments(args: JsonObject): void;
+}
+
+/** Turns a server's list into the tools that can be offered, sorted by name, and what is wrong with the rest. */
+export function readDefinitions(
+  server: string,
+  config: McpServerConfig,
+  listed: readonly unknown[],
+): { definitions: Definition[]; problems: string[] } {
+  const remoteNames = listed.map((tool) => (isJsonObject(tool) ? tool.name : undefined));
+  const names = remoteNames.filter((name) => typeof name === "string");
+  const definitions: Definition[] = [];
+  const problems: string[] = [];
+  for (const [index, tool] of listed.entries()) {
+    const remoteName = remoteNames[index];
+    try {
+      if (!isJsonObject(tool) || !remoteName) throw new Error("it has no name");
+      if (remoteNames.indexOf(remoteName) < index) throw new Error("an earlier tool has its name");
+      definitions.push({ name: fullName(server, `${remoteName}`, names), ...readDefinition(tool, config) });
+    } catch (error) {
+      problems.push(`Skipped tool ${JSON.stringify(remoteName || index + 1)}: ${messageOf(error)}.`);
+    }
+  }
+  for (const key of ["readOnly", "idempotent"] as const) {
+    for (const name of config[key].filter((name) => !names.includes(name))) {
+      problems.push(`${key} names "${name}", which the server does not list. It lists: ${names.join(", ")}.`);
+    }
+  }
+  return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
+}
+
+function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definition, "name"> {
+  // Some servers write null for a field that they leave out.
+  const parsed = usedFields.safeParse(Object.fromEntries(Object.entries(raw).filter(([, v]) => v !== null)));
+  if (!parsed.success) {
+    throw new Error(
+      parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "),
+    );
+  }
+  const { name, annotations, execution } = parsed.data;
+  if (execution?.taskSupport === "required")
+    throw new Error("it runs only as a task, which is not supported");
+
+  const trusted = config.trustAnnotations && annotations?.readOnlyHint === true;
+  const effect = trusted || config.readOnly.includes(name) ? "read" : "write";
+  const parameters = raw.inputSchema as JsonObject;
+  return {
+    remoteName: name,
+    description: [raw.description, raw.title].find((text) => typeof text === "string") ?? name,
+    parameters,
+    effect,
+    idempotent: config.idempotent.includes(name),
+    version: digest([name, raw.description, parameters, raw.outputSchema, raw.annotations, effect]),
+    checkArguments: compileCheck(parameters),
+  };
+}
+
+/** A name that models accept. It gets a hash only when it is too long or would pass for another tool's. */
+function fullName(server: string, remoteName: string, all: readonly string[]): string {
+  const clean = (name: string): string => name.replace(/[^\w-]/g, "_");
+  const own = clean(remoteName);
+  const clashes = own !== remoteName && all.some((other) => other !== remoteName && clean(other) === own);
+  const name = `${server}__${own}`;
+  if (!clashes && name.length <= MAX_NAME) return name;
+  return `${name.slice(0, MAX_NAME - 9)}_${digest([server, remoteName]).slice(0, 8)}`;
+}
+
+/** The same whatever the order of keys. */
+export function digest(value: readonly unknown[]): string {
+  return createHash("sha256").update(stringify(value)).digest("hex").slice(0, 32);
+}
