@@ -1,4 +1,5 @@
-import { index, pgTable, text, timestamp } from "drizzle-orm/pg-core";
+import { sql } from "drizzle-orm";
+import { index, jsonb, pgTable, text, timestamp } from "drizzle-orm/pg-core";
 
 /** A tracker's many statuses come down to these. `dropped` is closed without being done. */
 export const TICKET_STATES = ["open", "done", "dropped"] as const;
@@ -28,7 +29,23 @@ export const tickets = pgTable(
     resolvedAt: timestamp({ withTimezone: true }),
     dueAt: timestamp({ withTimezone: true }),
   },
-  (table) => [index().on(table.createdAt), index().on(table.resolvedAt)],
+  (table) => [
+    index().on(table.createdAt),
+    index().on(table.resolvedAt),
+    index().on(table.parent),
+    index("tickets_lower_id_index").on(sql`lower(${table.id})`),
+  ],
 );
 
 export type Ticket = typeof tickets.$inferSelect;
+
+export type Urgency = (typeof URGENCIES)[number];
+
+/** One row for each write, committed with it, so that a repeat finds the first result. */
+export const ticketChanges = pgTable("ticket_changes", {
+  idempotencyKey: text().primaryKey(),
+  ticketId: text().notNull(),
+  userId: text().notNull(),
+  result: jsonb().notNull(),
+  createdAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
+});

@@ -1,0 +1,56 @@
+import { and, eq, inArray, notExists } from "drizzle-orm";
+import { DateTime } from "luxon";
+import type { Language } from "../core/language.ts";
+import type { Db } from "../store/database.ts";
+import { ticketChanges, tickets } from "../toolkits/tickets/schema.ts";
+import { SAMPLE_MARK, SAMPLE_TICKETS, type SampleTicket, TEAMS, TYPES } from "./sample-tickets.ts";
+
+/** Adds the sample tickets, or dates them afresh around today. One that somebody has changed is left as it is. */
+export async function seedSampleTickets(
+  db: Db,
+  { language, timezone, now = new Date() }: { language: Language; timezone: string; now?: Date },
+): Promise<void> {
+  const today = DateTime.fromJSDate(now, { zone: timezone });
+  const rows = SAMPLE_TICKETS.map((sample, index) =>
+    rowOf(sample, index / SAMPLE_TICKETS.length, today, language),
+  );
+  const changes = db.select().from(ticketChanges).where(eq(ticketChanges.ticketId, tickets.id));
+
+  await db.transaction(async (tx) => {
+    // The mark tells a sample from an imported ticket with the same number.
+    await tx
+      .delete(tickets)
+      .where(and(inArray(tickets.description, Object.values(SAMPLE_MARK)), notExists(changes)));
+    await tx.insert(tickets).values(rows).onConflictDoNothing();
+  });
+}
+
+/** `spread`, from 0 to 1, keeps the tickets from all bearing the same time. */
+function rowOf(
+  sample: SampleTicket,
+  spread: number,
+  today: DateTime,
+  language: Language,
+): typeof tickets.$inferInsert {
+  const monday = today.startOf("week");
+  // This week's events share out the time since Monday began, however short, so none lies in the future.
+  const during = (weeksAgo: number, share: number): Date => {
+    const start = monday.minus({ weeks: weeksAgo });
+    const end = DateTime.min(start.plus({ days: 5 }), today);
+    return start.plus(Math.floor(end.diff(start).toMillis() * share)).toJSDate();
+  };
+  const { id, urgency, parent, team, opened, closed, due } = sample;
+  return {
+    id,
+    title: sample.title[language],
+    description: SAMPLE_MARK[language],
+    state: closed === undefined ? "open" : sample.dropped ? "dropped" : "done",
+    urgency,
+    type: TYPES[sample.type][language],
+    assignee: team && TEAMS[team][language],
+    parent,
+    createdAt: during(opened, 0.1 + spread * 0.3),
+    resolvedAt: closed === undefined ? null : during(closed, 0.5 + spread * 0.4),
+    dueAt: due === undefined ? null : monday.plus({ days: due }).toJSDate(),
+  };
+}

@@ -1,0 +1,31 @@
+import { eq, sql } from "drizzle-orm";
+import type { ToolContext } from "../../core/tool.ts";
+import type { Db } from "../../store/database.ts";
+import { ticketChanges } from "./schema.ts";
+
+/**
+ * Makes a change once for each idempotency key. A repeat changes nothing and returns the first result,
+ * which must therefore be plain JSON. If `change` throws, nothing is kept.
+ */
+export function changeOnce<Result extends { ticketNo: string }>(
+  db: Db,
+  { idempotencyKey, user }: ToolContext,
+  change: (tx: Db) => Promise<Result>,
+): Promise<Result> {
+  return db.transaction(async (tx) => {
+    // People approve these one by one, so a single lock costs nothing. It settles the races
+    // between repeats of a key, between changes to a ticket, and for the next ticket number.
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand.ticket_changes'))`);
+    const [first] = await tx
+      .select()
+      .from(ticketChanges)
+      .where(eq(ticketChanges.idempotencyKey, idempotencyKey));
+    if (first) return first.result as Result;
+
+    const result = await change(tx);
+    await tx
+      .insert(ticketChanges)
+      .values({ idempotencyKey, ticketId: result.ticketNo, userId: user.id, result });
+    return result;
+  });
+}

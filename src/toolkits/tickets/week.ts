@@ -1,0 +1,138 @@
+import * as chrono from "chrono-node";
+import { DateTime } from "luxon";
+import { AppError } from "../../core/errors.ts";
+import { ToolError } from "../../core/tool.ts";
+
+/** From Monday's first moment up to, but without, the next Monday's. */
+export interface Week {
+  start: DateTime;
+  end: DateTime;
+}
+
+const WEEK_EXAMPLES =
+  'Write a day in that week, such as 2025-06-16, or "last week", "2 weeks ago" or "上周".';
+
+const COUNTS = [
+  ["a", "one", "一"],
+  ["two", "两", "二"],
+  ["three", "三"],
+  ["four", "四"],
+  ["five", "五"],
+  ["six", "六"],
+  ["seven", "七"],
+  ["eight", "八"],
+  ["nine", "九"],
+  ["ten", "十"],
+];
+const COUNT = `(\\d{1,3}|${COUNTS.flat().join("|")})`;
+
+type Reading = (match: RegExpExecArray, today: DateTime) => DateTime;
+
+/** What chrono does not know, or reads too loosely. Where two begin at one place, the first wins. */
+const PHRASES: [RegExp, Reading][] = [
+  [
+    /(?<![\w-])(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)/,
+    ([, year, month, day], { zone }) =>
+      DateTime.fromObject({ year: Number(year), month: Number(month), day: Number(day) }, { zone }),
+  ],
+  [/\b\d{4}-W\d\d\b|^\d{8}$/i, ([text], { zone }) => DateTime.fromISO(text.toUpperCase(), { zone })],
+  [/\bweek before last\b/i, (_, today) => today.minus({ weeks: 2 })],
+  [/\b(?:last|previous|prior)[\s_-]week|^(?:last|previous)$/i, (_, today) => today.minus({ weeks: 1 })],
+  [
+    /\b(?:this|current)[\s_-]week|^(?:this|current)$|[本这這]一?[个個]?(?:[周週]|星期|[礼禮]拜)/i,
+    (_, today) => today,
+  ],
+  [
+    new RegExp(`(?<!\\w|十)${COUNT}\\s*(?:weeks? ago|[个個]?(?:[周週]|星期)[以之]?前)`, "i"),
+    ([, count = ""], today) => today.minus({ weeks: countOf(count) }),
+  ],
+  // 线上周报 and 马上周五 only happen to hold 上周.
+  [
+    /(?<![线马早晚])(上+)一?[个個]?(?:[周週](?![报報](?![告表]))|星期|[礼禮]拜)/,
+    ([, ups = ""], today) => today.minus({ weeks: ups.length }),
+  ],
+];
+
+export function weekAround(day: DateTime): Week {
+  const start = day.startOf("week");
+  return { start, end: start.plus({ weeks: 1 }).startOf("day") };
+}
+
+/**
+ * The week that `text` stands for.
+ *
+ * @throws `week_invalid` when it names none, or could name two.
+ */
+export function readWeek(text: string, today: DateTime): Week {
+  const [day] = daysIn(text, today);
+  if (!day) throw invalid(`"${text}" is not a week or a date that I can read.`);
+  return weekAround(day);
+}
+
+/**
+ * The first week that a message speaks of, or else this one. Later weeks are passed over, since
+ * "for next Monday's meeting" does not ask for a report on next week.
+ *
+ * @throws `week_invalid` when a date in it does not exist, or could be in two weeks.
+ */
+export function findWeek(message: string, today: DateTime): Week {
+  const thisWeek = weekAround(today);
+  return weekAround(daysIn(message, today).find((day) => day < thisWeek.end) ?? today);
+}
+
+/** Runs `readWeek` or `findWeek` for a tool, where a bad week is the asker's to correct. */
+export function askedWeek(read: () => Week): Week {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof AppError ? new ToolError(error.message) : error;
+  }
+}
+
+function daysIn(written: string, today: DateTime): DateTime[] {
+  const text = written.slice(0, 2000).normalize("NFKC").trim();
+  const phrases = PHRASES.flatMap(([pattern, read]) => {
+    const match = pattern.exec(text);
+    return match ? [{ match, day: read(match, today) }] : [];
+  }).sort((a, b) => a.match.index - b.match.index);
+
+  const impossible = phrases.find(({ day }) => !day.isValid);
+  if (impossible) throw invalid(`There is no such date as ${impossible.match[0]}.`);
+  return phrases.length > 0 ? phrases.map(({ day }) => day) : spelledDays(text, today);
+}
+
+function spelledDays(text: string, today: DateTime): DateTime[] {
+  const parse = (parser: Pick<chrono.Chrono, "parse">): DateTime[] =>
+    parser
+      // Chrono counts in the machine's zone, so it is given the team's calendar day as a local one.
+      .parse(text, new Date(today.year, today.month - 1, today.day, 12))
+      .filter((result) => result.start.isCertain("day") || namesPastWeekday(result))
+      .map((result) => dayOf(result.start, today));
+
+  const [monthFirst, dayFirst] = [parse(chrono.en.casual), parse(chrono.en.GB)];
+  const [one, other] = [monthFirst[0], dayFirst[0]];
+  if (one && other && !one.hasSame(other, "week")) {
+    throw invalid(`That date could be ${one.toISODate()} or ${other.toISODate()}.`);
+  }
+  return [...monthFirst, ...parse(chrono.zh.casual)];
+}
+
+function namesPastWeekday(result: chrono.ParsedResult): boolean {
+  return result.start.isCertain("weekday") && /\blast\b/i.test(result.text);
+}
+
+function dayOf(parts: chrono.ParsedComponents, today: DateTime): DateTime {
+  const [year, month, day] = (["year", "month", "day"] as const).map((unit) => parts.get(unit) ?? undefined);
+  const date = DateTime.fromObject({ year, month, day }, { zone: today.zone });
+  // Reports look back: a date with no year is the latest such day, unless it is just ahead.
+  const farAhead = !parts.isCertain("year") && date > today.plus({ weeks: 2 });
+  return farAhead ? date.minus({ years: 1 }) : date;
+}
+
+function countOf(word: string): number {
+  return COUNTS.findIndex((names) => names.includes(word.toLowerCase())) + 1 || Number(word);
+}
+
+function invalid(cause: string): AppError {
+  return new AppError("week_invalid", `${cause} ${WEEK_EXAMPLES}`);
+}
