@@ -1,0 +1,20 @@
+CREATE TABLE "staged_tickets" (
+	"import_id" uuid NOT NULL,
+	"staged_at" timestamp with time zone NOT NULL,
+	"row" integer NOT NULL,
+	"id" text NOT NULL,
+	"title" text,
+	"description" text,
+	"status" text,
+	"state" text,
+	"priority" text,
+	"urgency" text,
+	"type" text,
+	"assignee" text,
+	"parent" text,
+	"parent_unknown" boolean NOT NULL,
+	"created_at" timestamp with time zone,
+	"resolved_at" timestamp with time zone,
+	"due_at" timestamp with time zone,
+	CONSTRAINT "staged_tickets_import_id_id_pk" PRIMARY KEY("import_id","id")
+);

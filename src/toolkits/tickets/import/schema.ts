@@ -1,0 +1,30 @@
+import { boolean, integer, pgTable, primaryKey, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import { TICKET_STATES, URGENCIES } from "../schema.ts";
+
+/** An import's rows wait here, unseen by tools and reports, until one transaction applies them all. */
+export const stagedTickets = pgTable(
+  "staged_tickets",
+  {
+    importId: uuid().notNull(),
+    stagedAt: timestamp({ withTimezone: true }).notNull(),
+    /** Where the ticket is in its file. */
+    row: integer().notNull(),
+    id: text().notNull(),
+    title: text(),
+    description: text(),
+    status: text(),
+    /** Null when the row does not show whether the ticket is open. */
+    state: text({ enum: TICKET_STATES }),
+    priority: text(),
+    urgency: text({ enum: URGENCIES }),
+    type: text(),
+    assignee: text(),
+    parent: text(),
+    /** The ticket has a parent, but the file does not give its number. */
+    parentUnknown: boolean().notNull(),
+    createdAt: timestamp({ withTimezone: true }),
+    resolvedAt: timestamp({ withTimezone: true }),
+    dueAt: timestamp({ withTimezone: true }),
+  },
+  (table) => [primaryKey({ columns: [table.importId, table.id] })],
+);
