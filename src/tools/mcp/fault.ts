@@ -1,7 +1,7 @@
 import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf } from "../../core/errors.ts";
 
-export interface FaultFacts {
+interface FaultFacts {
   /** The request certainly never reached a tool. Without proof, leave it out. */
   unseen?: boolean;
   /** The server has forgotten the session. */

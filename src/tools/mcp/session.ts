@@ -16,7 +16,7 @@ const NEVER_MS = 2 ** 31 - 1;
 const MAX_PAGES = 200;
 const SSE_FALLBACK_STATUSES = new Set([400, 404, 405]);
 
-export interface SessionOptions extends ChildOptions {
+interface SessionOptions extends ChildOptions {
   /** The list of tools may have changed. */
   onStale(): void;
   onLost(fault: Fault): void;

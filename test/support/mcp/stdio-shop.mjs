@@ -1,0 +1,20 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { createShop, readSwitches } from "./shop.mjs";
+
+const dir = process.argv[2];
+const { down, stubborn } = readSwitches(dir);
+if (down) {
+  console.error("The shop is closed");
+  process.exit(1);
+}
+appendFileSync(join(dir, "pids"), `${process.pid}\n`);
+if (stubborn) {
+  process.on("SIGTERM", () => {});
+  setTimeout(() => process.exit(), 120_000);
+} else {
+  process.stdin.on("end", () => process.exit());
+}
+console.log("A banner, which is not a message");
+await createShop(dir, () => process.exit(1)).connect(new StdioServerTransport());
