@@ -103,7 +103,7 @@ function startsAnother(fragment: PartialCall, call: PartialCall): boolean {
   if (!fragment.name || !call.name) return false;
   if (fragment.name !== call.name || (fragment.id && call.id && fragment.id !== call.id)) return true;
   // With no id to tell them apart, two whole sets of arguments are two calls.
-  return !fragment.id && fragment.arguments.startsWith("{") && isObjectText(call.arguments);
+  return !fragment.id && !call.id && fragment.arguments.startsWith("{") && isObjectText(call.arguments);
 }
 
 function joined(earlier: Json | undefined, more: Json): Json {

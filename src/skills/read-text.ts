@@ -11,7 +11,7 @@ export async function readText(problems: FileProblems): Promise<string | null> {
     if (!stats.isFile()) return problems.error(1, "This is not a file.", "Replace it with a text file.");
     if (stats.size > LARGEST_FILE_BYTES) return problems.error(1, "The file is over 1 MB.", "Shorten it.");
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(problems.file));
-    return text.replace(/\r\n?/g, "\n");
+    return withoutControls(text.replace(/\r\n?/g, "\n"), problems);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
       return problems.error(1, "The file is not UTF-8 text.", "Save it with the encoding UTF-8.");
@@ -22,4 +22,11 @@ export async function readText(problems: FileProblems): Promise<string | null> {
       "Check its path and permissions.",
     );
   }
+}
+
+function withoutControls(text: string, problems: FileProblems): string | null {
+  const at = text.split("\n").findIndex((line) => /(?!\s)\p{Cc}/u.test(line));
+  if (at < 0) return text;
+  const message = "This line holds an invisible control character, such as a terminal's colour code.";
+  return problems.error(at + 1, message, "Type the line again.");
 }

@@ -71,15 +71,21 @@ export function hintFor(inputs: readonly WorkflowInput[]): string {
 function plainData({ document, lineOf }: YamlSource, problems: FileProblems): unknown {
   visit(document, {
     Pair(_, { key, value }, ancestors) {
+      if (/^(inputs|args)$/.test(String(key)) && isScalar(value)) return visit.SKIP;
       if (isCollection(key)) {
         problems.error(lineOf(key), "YAML reads an unquoted {{ as a mapping.", "Put the value in quotes.");
       }
       // Inputs are text, so `default: 007` keeps its zeros.
       const isInput = ancestors.at(-2) === document.get("inputs") && /^(default|pattern)$/.test(String(key));
       if (isInput && isScalar(value) && value.value !== null) value.value = value.source;
+      return undefined;
     },
     Scalar(_, node) {
       const { value, source = "" } = node;
+      if (node.type === "PLAIN" && (source === "" || /^[^\s#]/.test(node.comment ?? ""))) {
+        const message = "A value is empty, or is cut short by a #, which starts a comment.";
+        problems.error(lineOf(node), message, "Write the value in quotes, or remove its key.");
+      }
       if (typeof value !== "number") return;
       if (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
       const remedy = "Put it in quotes if it is text, or else write it as a plain number.";

@@ -2,6 +2,7 @@ import { type Document, isNode, LineCounter, parseDocument, type YAMLError } fro
 import type { FileProblems } from "./problems.ts";
 
 export interface YamlSource {
+  text: string;
   document: Document.Parsed;
   /** The line of a node or of an offset. */
   lineOf(place: unknown): number;
@@ -15,6 +16,13 @@ const REMEDIES: Partial<Record<YAMLError["code"], string>> = {
   BAD_DQ_ESCAPE: "Use single quotes around a value with a backslash.",
 };
 
+/** Causes that the parser's own message would not lead anyone to. */
+const PASTING_SLIPS: readonly [line: RegExp, cause: string, remedy: string][] = [
+  [/^\s*```/, "It is inside a Markdown code fence", "Remove the ``` lines."],
+  [/(^|:) *[\u00a0\u3000]/, "The line has a no-break or full-width space", "Use plain spaces."],
+  [/^[\s-]*[\w-]+：/, "The key ends in a full-width colon", "Use a plain colon and a space."],
+];
+
 /** With the `failsafe` schema every scalar stays the text that was typed. */
 export function parseYaml(text: string, schema: "core" | "failsafe"): YamlSource {
   const lineCounter = new LineCounter();
@@ -23,14 +31,18 @@ export function parseYaml(text: string, schema: "core" | "failsafe"): YamlSource
     const offset = isNode(place) ? place.range?.[0] : place;
     return typeof offset === "number" ? lineCounter.linePos(offset).line : 1;
   };
-  return { document, lineOf };
+  return { text, document, lineOf };
 }
 
 /** Reports the first syntax error, since the others usually follow from it. */
-export function isValidYaml({ document, lineOf }: YamlSource, problems: FileProblems): boolean {
+export function isValidYaml({ text, document, lineOf }: YamlSource, problems: FileProblems): boolean {
   const [error] = document.errors;
   if (!error) return true;
-  const cause = error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message;
-  problems.error(lineOf(error.pos[0]), `This is not valid YAML: ${cause}.`, REMEDIES[error.code] ?? QUOTE_IT);
+  const line = lineOf(error.pos[0]);
+  const typed = text.split("\n")[line - 1] ?? "";
+  const slip = PASTING_SLIPS.find(([pattern]) => pattern.test(typed));
+  const cause =
+    slip?.[1] ?? (error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message);
+  problems.error(line, `This is not valid YAML: ${cause}.`, slip?.[2] ?? REMEDIES[error.code] ?? QUOTE_IT);
   return false;
 }

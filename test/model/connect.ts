@@ -1,0 +1,36 @@
+import { expect, onTestFinished } from "vitest";
+import type { ModelRequest } from "../../src/core/model.ts";
+import { createModel, type ModelConfig } from "../../src/model/client.ts";
+import { type Script, startModel } from "../support/model-stand-in.ts";
+
+/** A client and its stand-in, which must see no violation by the end of the test. */
+export async function connect(script: Script, config: Partial<ModelConfig> = {}, local = false) {
+  const server = await startModel(script, local ? { apiKey: null } : {});
+  onTestFinished(async () => {
+    await server.close();
+    expect(server.violations).toEqual([]);
+  });
+  const logged: unknown[] = [];
+  const write = (...entry: unknown[]) => void logged.push(entry);
+  const log = { debug: write, info: write, warn: write, error: write, child: () => log };
+  const defaults = {
+    baseUrl: server.url,
+    apiKey: server.env.OPENAI_API_KEY,
+    name: "m",
+    silenceMs: 30_000,
+    replyMs: 60_000,
+  };
+  const shown: string[] = [];
+  const client = (changes: Partial<ModelConfig> = {}) => {
+    const model = createModel({ ...defaults, ...config, ...changes }, log);
+    return (request: Partial<ModelRequest> = {}) =>
+      model.reply({
+        messages: [{ role: "user", content: "Hi" }],
+        tools: [],
+        signal: new AbortController().signal,
+        onText: (text) => shown.push(text),
+        ...request,
+      });
+  };
+  return { server, ask: client(), client, shown, logged };
+}

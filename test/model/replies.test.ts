@@ -1,0 +1,107 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { finalText, streamingText } from "../../src/model/visible-text.ts";
+import { callsAll, chunk, raw, says } from "../support/model-stand-in.ts";
+import { connect } from "./connect.ts";
+
+const part = (index, id, name, args) => ({ index, id, function: { name, arguments: args } });
+const _ = undefined;
+
+test("text streams as a whole so far, and usage is estimated if none comes", async () => {
+  const { ask, shown } = await connect([says("abcd")]);
+  const reply = await ask();
+  expect(reply).toEqual({ content: "abcd", calls: [], cutShort: false, usage: expect.anything() });
+  expect(Math.min(reply.usage.input, reply.usage.output)).toBeGreaterThan(0);
+  expect(shown).toEqual(["ab", "abcd"]);
+});
+
+test("calls come with their text, and broken arguments as written", async () => {
+  const { ask } = await connect([callsAll("Looking.", ["f", { n: 1 }], ["g", '{"n":'])]);
+  expect(await ask()).toMatchObject({
+    content: "Looking.",
+    calls: [
+      { id: "call_0", name: "f", arguments: '{"n":1}' },
+      { id: "call_1", name: "g", arguments: '{"n":' },
+    ],
+  });
+});
+
+test.each([
+  [
+    "interleaved",
+    [part(0, "a", "f", "{"), part(1, "b", "f", "{"), part(0, _, _, '"n":1}'), part(1, _, _, "}")],
+  ],
+  ["no index", [part(_, "a", "f", '{"n"'), part(_, _, _, ":1}"), part(_, "b", "f", "{}")]],
+  ["no index, interleaved", [part(_, "a", "f", '{"n"'), part(_, "b", "f", "{}"), part(_, "a", _, ":1}")]],
+  ["one index", [part(0, "a", "f", '{"n":1}'), part(0, "b", "f", "{"), part(0, _, _, "}")]],
+  ["empty continuations", [part(0, "a", "f", '{"n"'), part(0, "", "", ":1}"), part(1, "b", "f", "{}")]],
+  ["repeated names", [part(0, "a", "f", '{"n"'), part(0, "a", "f", ":1}"), part(1, "b", "f", "{}")]],
+  ["a new id on each fragment", [part(0, "a", "f", '{"n"'), part(0, "x", _, ":1}"), part(1, "b", "f", "{}")]],
+  ["one id", [part(0, "a", "f", '{"n":1}'), part(1, "a", "f", "{}")]],
+  ["no id or index", [part(_, "", "f", '{"n":1}'), part(_, _, "f", "{}")]],
+  ["object and empty arguments", [part(0, "a", "f", { n: 1 }), part(1, "b", "f", "")]],
+])("two calls are told apart: %s", async (_label, parts) => {
+  const { ask } = await connect([
+    raw([...parts.map((it) => chunk({ tool_calls: [it] })), chunk({}, "stop")]),
+  ]);
+  const { calls } = await ask();
+  expect(calls.map((call) => call.name + call.arguments)).toEqual(['f{"n":1}', "f{}"]);
+  expect(new Set(calls.map((call) => call.id).filter(Boolean)).size).toBe(2);
+});
+
+test.each(["length", "content_filter"])("no call survives the finish reason %s", async (reason) => {
+  const { ask } = await connect([
+    raw([chunk({ content: "So", tool_calls: [part(0, "a", "f", "{}")] }, reason)]),
+  ]);
+  expect(await ask()).toMatchObject({ content: "So", calls: [], cutShort: true });
+});
+
+test("odd chunks are passed over, and usage is read after the finish reason", async () => {
+  const usage = { prompt_tokens: 90, completion_tokens: 7 };
+  const parts = [
+    { type: "thinking", text: "hidden" },
+    { type: "text", text: "Hi" },
+  ];
+  const odd = [": keep-alive\n\n", "data: null\n\n", {}, { choices: [{ content_filter_results: {} }] }];
+  const { ask } = await connect([
+    raw([...odd, chunk({ content: parts, tool_calls: null }, "stop"), { choices: [], usage }, chunk({})]),
+    raw([{ choices: [{ delta: { refusal: "No" }, finish_reason: "stop", usage }] }]),
+  ]);
+  expect(await ask()).toMatchObject({ content: "Hi", usage: { input: 90, output: 7 } });
+  expect(await ask()).toMatchObject({ content: "No", usage: { input: 90, output: 7 } });
+});
+
+test("reasoning with no opening tag is dropped, and held back from then on", async () => {
+  const turn = says("", { chunks: ["secret", "</think>", "Hi"] });
+  const { ask, shown } = await connect([turn, turn, says("Plain")]);
+  expect((await ask()).content).toBe("Hi");
+  shown.length = 0;
+  await ask();
+  await ask();
+  expect(shown).toEqual(["Hi", "Plain"]);
+});
+
+test.each([
+  ["a < b, and <b>c</b> <th", "a < b, and <b>c</b> <th"],
+  ["Use `<think>` and `<tool_call>`.", "Use `<think>` and `<tool_call>`."],
+  ["<think>a <tool_call> b</think>\n\nHi", "Hi"],
+  ["<think>never closed", ""],
+])("%j reads %j", (written, text) => {
+  expect(finalText(written)).toMatchObject({ text, leakedCall: false });
+});
+
+test("wherever a reply is cut, what shows is a start of its final text", () => {
+  const plain = fc.string({ unit: fc.constantFrom("a", " ", "<", ">", "\n", "好") });
+  const property = fc.property(fc.array(fc.tuple(plain, plain)), (pairs) => {
+    const written = pairs.map(([said, thought]) => `${said}<think>X${thought}</think>`).join("");
+    const expected = pairs
+      .map(([said]) => said)
+      .join("")
+      .trim();
+    expect(finalText(written).text).toBe(expected);
+    for (let end = 0; end <= written.length; end++) {
+      expect(expected.startsWith(streamingText(written.slice(0, end), false))).toBe(true);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});
