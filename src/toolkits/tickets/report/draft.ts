@@ -42,7 +42,7 @@ export function draftReport(facts: Facts, language: Language): Draft {
     })),
     risks: facts.risks.map((ticket) => line(ticket, riskNotes(ticket, facts, say))),
     next: nextWeek(facts).map((ticket) =>
-      line(ticket, [say.owner(ownerOf(ticket)), dueNote(ticket, facts, say)]),
+      line(ticket, [ownerNote(ticket, facts, say), dueNote(ticket, facts, say)]),
     ),
   };
 }
@@ -71,11 +71,11 @@ function nextWeek({ risks, otherOpen }: Facts): ReportTicket[] {
 }
 
 function riskNotes(ticket: ReportTicket, facts: Facts, say: Phrases): (string | null)[] {
-  const late = ticket.dueAt && daysSince(ticket.dueAt, facts) > 0;
+  const daysLate = ticket.dueAt ? daysSince(ticket.dueAt, facts) : 0;
   return [
     ticket.urgency === "urgent" ? say.urgent : say.high,
-    ticket.assignee ? null : say.unassigned,
-    late ? say.overdue : ticket.createdAt && say.age(daysSince(ticket.createdAt, facts)),
+    facts.hasAssignees && !ticket.assignee ? say.unassigned : null,
+    daysLate > 0 ? say.overdue(daysLate) : ticket.createdAt && say.age(daysSince(ticket.createdAt, facts)),
   ];
 }
 
@@ -93,7 +93,8 @@ function daysSince(date: Date, { asOf }: Facts): number {
   return Math.round(asOf.startOf("day").diff(day, "days").days);
 }
 
-function ownerOf({ assignee }: ReportTicket): string | null {
-  const name = assignee?.replace(/@\S+$/, "").trim();
-  return name && !ACCOUNT_ID.test(name) ? clip(name, 30) : null;
+function ownerNote({ assignee }: ReportTicket, facts: Facts, say: Phrases): string | null {
+  if (!assignee) return facts.hasAssignees ? say.needsOwner : null;
+  const name = assignee.replace(/@\S+$/, "").trim();
+  return name && !ACCOUNT_ID.test(name) ? say.owner(clip(name, 30)) : null;
 }

@@ -34,6 +34,10 @@ export interface Facts {
   isPast: boolean;
   figures: Figures;
   hasResolvedDates: boolean;
+  /** Without any, the export had no such column, and no ticket can be called unassigned. */
+  hasAssignees: boolean;
+  /** A ticket closed on an unknown day may still have been open when a past week ended. */
+  mayMissOpen: boolean;
   /** The latest week so far in which a ticket was opened or closed. */
   latestWeek: Week | null;
   done: ReportTicket[];
@@ -104,7 +108,7 @@ async function readFigures(
   tx: Db,
   week: Week,
   today: DateTime,
-): Promise<Pick<Facts, "figures" | "hasResolvedDates" | "latestWeek">> {
+): Promise<Pick<Facts, "figures" | "hasResolvedDates" | "hasAssignees" | "mayMissOpen" | "latestWeek">> {
   const is = conditionsFor(week);
   const latestOf = (column: typeof tickets.createdAt | typeof tickets.resolvedAt): SQL =>
     sql`max(${column}) filter (where ${lt(column, weekAround(today).end.toJSDate())})`;
@@ -122,6 +126,7 @@ async function readFigures(
       withoutCreatedDate: countWhere(isNull(tickets.createdAt)),
       closedWithoutDate: countWhere(and(is.existed, closedWithoutDate())),
       resolved: count(tickets.resolvedAt),
+      assigned: count(tickets.assignee),
       notOpen: countWhere(ne(tickets.state, "open")),
       latest:
         sql`extract(epoch from greatest(${latestOf(tickets.createdAt)}, ${latestOf(tickets.resolvedAt)}))`.mapWith(
@@ -131,10 +136,12 @@ async function readFigures(
     .from(tickets);
   if (!row) throw new Error("An aggregate returned no row.");
 
-  const { resolved, notOpen, latest, ...figures } = row;
+  const { resolved, assigned, notOpen, latest, ...figures } = row;
   return {
     figures,
     hasResolvedDates: resolved > 0 || notOpen === 0,
+    hasAssignees: assigned > 0,
+    mayMissOpen: week.end <= today && figures.closedWithoutDate > 0,
     latestWeek: latest === null ? null : weekAround(DateTime.fromSeconds(latest, { zone: today.zone })),
   };
 }

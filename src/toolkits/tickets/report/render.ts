@@ -79,7 +79,12 @@ function layOut(facts: Facts, lists: Lists<Line>, shown: Lists<string>, say: Phr
     `# ${say.title(facts.week)}\n${summary(facts, say)}`,
     section(say.sections.done, figures.done > 0 ? groups : [], doneRemarks(facts, say), say),
     section(say.sections.risks, [bullets("risks", figures.risks)], riskRemarks(facts, say), say),
-    section(say.sections.next, [next || say.nothingOpen], [], say),
+    section(
+      say.sections.next,
+      [next || (facts.mayMissOpen ? say.nothingKnownOpen : say.nothingOpen)],
+      [],
+      say,
+    ),
   ].join("\n\n");
 }
 
@@ -87,17 +92,19 @@ function section(heading: string, blocks: string[], remarks: string[], say: Phra
   return `## ${heading}\n${[...blocks, remarks.join(say.space)].filter(Boolean).join("\n\n")}`;
 }
 
-function summary({ figures, isPast, hasResolvedDates, latestWeek }: Facts, say: Phrases): string {
+function summary(
+  { figures, isPast, hasResolvedDates, mayMissOpen, latestWeek }: Facts,
+  say: Phrases,
+): string {
   const { total, opened, closed, withoutCreatedDate } = figures;
   const hasCreatedDates = withoutCreatedDate < total;
   const clauses = [
     hasCreatedDates && say.opened(opened),
     hasResolvedDates && say.closed(closed, figures.dropped, figures.reopened),
-    // A ticket closed on an unknown day may still have been open when a past week ended.
-    say.open(figures.open, isPast, isPast && figures.closedWithoutDate > 0),
-  ];
+    (figures.open > 0 || !mayMissOpen) && say.open(figures.open, isPast, mayMissOpen),
+  ].filter((clause) => clause !== false);
   return [
-    say.clauses(clauses.filter((clause) => clause !== false)),
+    clauses.length > 0 && say.clauses(clauses),
     withoutCreatedDate > 0 && (hasCreatedDates ? say.someUncreated(withoutCreatedDate) : say.noCreatedDates),
     opened + closed === 0 && latestWeek && say.emptyWeek(latestWeek),
   ]
@@ -113,11 +120,13 @@ function doneRemarks({ figures, hasResolvedDates }: Facts, say: Phrases): string
   ];
 }
 
-function riskRemarks({ figures, isPast }: Facts, say: Phrases): string[] {
+function riskRemarks({ figures, isPast, mayMissOpen }: Facts, say: Phrases): string[] {
   const { open, risks, openWithoutPriority } = figures;
   if (open > 0 && openWithoutPriority === open) return [say.noPriorities];
+  if (open === 0 && mayMissOpen) return [say.risksUnknown];
   return [
     ...(risks === 0 ? [say.noRisks] : isPast ? [say.asImported] : []),
+    ...(mayMissOpen ? [say.risksMayMiss] : []),
     ...(openWithoutPriority > 0 ? [say.someUnranked(openWithoutPriority)] : []),
   ];
 }

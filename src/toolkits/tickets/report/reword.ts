@@ -29,6 +29,8 @@ const LONGEST = { en: 90, zh: 30 };
 /** Numbers, spelled or not, and with them ticket numbers; then links, mentions, markup and names from code. */
 const NEEDS_SOURCE = new RegExp(
   [
+    // A count keeps what it counts, so that "switch 2" cannot come back as "2 switches".
+    /\d+ ?(?:[a-z]+|\p{sc=Han})/u,
     /[A-Za-z\d.-]*\p{N}(?:[\w.-]*\w)?%?/u,
     /\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|million|billion)s?|half|halved|twice|(?:double|triple)d?|percent)\b/u,
     /[零二两三四五六七八九十百千万亿半]+|一[个次台天周项单条起人小分倍]|翻[倍番]/u,

@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { afterAll, beforeAll, beforeEach } from "vitest";
+import type { Model } from "../../src/core/model.ts";
+import type { ToolContext } from "../../src/core/tool.ts";
+import { ticketChanges, tickets } from "../../src/toolkits/tickets/schema.ts";
+import { ticketTools } from "../../src/toolkits/tickets/tools.ts";
+import { openTestDatabase } from "../support/database.ts";
+import { silentLog } from "../support/log.ts";
+
+export type Row = Partial<typeof tickets.$inferInsert> & { id: string };
+
+/** A ticket store that is empty at the start of each test, and the tools over it. */
+export function useDesk(kind: "embedded" | "postgres" = "embedded") {
+  let database: Awaited<ReturnType<typeof openTestDatabase>>;
+  beforeAll(async () => {
+    database = await openTestDatabase(kind);
+  });
+  afterAll(() => database.close());
+  beforeEach(clear);
+
+  async function clear() {
+    await database.db.delete(tickets);
+    await database.db.delete(ticketChanges);
+  }
+  const tool = (name: string, model: Model | null = null) =>
+    ticketTools({ db: database.db, model, log: silentLog }).find((tool) => tool.name === name)!;
+
+  return {
+    get db() {
+      return database.db;
+    },
+    clear,
+    tool,
+    all: () => database.db.select().from(tickets).orderBy(tickets.id),
+    async add(...rows: Row[]) {
+      if (rows.length === 0) return;
+      await database.db
+        .insert(tickets)
+        .values(rows.map((row) => ({ title: `Title of ${row.id}`, state: "open" as const, ...row })));
+    },
+    /** Checks the arguments and then runs them, as the run loop does. */
+    async call(name: string, args: any, overrides: Partial<ToolContext> = {}) {
+      const context = contextWith(overrides);
+      const output = await tool(name).run(await tool(name).check(args, context), context);
+      return output as { text: string; markdown: string; data: any };
+    },
+  };
+}
+
+export function contextWith(overrides: Partial<ToolContext> = {}): ToolContext {
+  return {
+    user: { id: "slack:U1", name: "Mei" },
+    message: "",
+    language: "en",
+    timezone: "UTC",
+    callId: "call",
+    idempotencyKey: randomUUID(),
+    signal: new AbortController().signal,
+    ...overrides,
+  };
+}

@@ -1,0 +1,35 @@
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { bindInputs, stepArgs } from "../../src/core/workflow.ts";
+import { loadSkills } from "../../src/skills/load.ts";
+import { useDesk } from "./desk.ts";
+
+const desk = useDesk();
+const { skills, problems } = await loadSkills([fileURLToPath(new URL("../../skills", import.meta.url))]);
+const skill = (name: string) => skills.find((skill) => skill.name === name)!;
+
+test.each(["ticket", "assign", "weekly-report"])("%s loads, and lists only tools that exist", (name) => {
+  expect(problems).toEqual([]);
+  expect(skill(name).tools.map((tool) => desk.tool(tool)?.name)).toEqual(skill(name).tools);
+});
+
+test.each([
+  ["ticket", "#ops-12", { ticketNo: "ops-12" }],
+  ["ticket", "any open VPN tickets?", null],
+  ["assign", "T1", { ticketNo: "T1", assignee: "me" }],
+  ["assign", "T1 to me", { ticketNo: "T1", assignee: "me" }],
+  ["assign", "T1 给我", { ticketNo: "T1", assignee: "我" }],
+  ["assign", "T1 转给 小王", { ticketNo: "T1", assignee: "小王" }],
+  ["assign", "T1 To @Li Na", { ticketNo: "T1", assignee: "@Li Na" }],
+  ["assign", "T1 Tom", { ticketNo: "T1", assignee: "Tom" }],
+  ["assign", "T1 to", null],
+  ["assign", "T1 to me please", null],
+  ["assign", "T1 and T2 to Mei", null],
+  ["assign", "the VPN ticket to Mei", null],
+  ["weekly-report", "", {}],
+  ["weekly-report", "last week", { week: "last week" }],
+])("/%s %s", (name, words, expected) => {
+  const workflow = skill(name).workflow!;
+  const input = bindInputs(workflow, words);
+  expect(input && stepArgs(workflow.steps[0]!, input)).toEqual(expected);
+});
