@@ -1,0 +1,89 @@
+import type { MessageMetadata } from "@slack/web-api";
+import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
+import type { CardMessage } from "./card.ts";
+import { isRefusal } from "./errors.ts";
+import { escapeText, unlink } from "./markup.ts";
+import type { Address } from "./place.ts";
+
+/** What one Slack message holds. Markdown is already defused. */
+export type Part = { markdown_text: string } | CardMessage;
+
+export type MessageId = { channel: string; ts: string };
+
+const EVENT_TYPE = "deskhand_message";
+/** Markdown within the length limit can still expand into more blocks or tables than a message takes. */
+export const CANNOT_RENDER = ["invalid_blocks", "msg_blocks_too_long", "msg_blocks_too_many", "msg_too_long"];
+const CANNOT_EDIT = ["message_not_found", "cant_update_message", "edit_window_closed"];
+
+/** Marks a message, so that it can be found when the answer to its post was lost. */
+export function markOf(id: string): MessageMetadata {
+  return { event_type: EVENT_TYPE, event_payload: { id } };
+}
+
+export function isMarked(message: SlackMessage, id?: string): boolean {
+  const { event_type, event_payload } = message.metadata ?? {};
+  return event_type === EVENT_TYPE && (!id || (event_payload as { id?: string } | undefined)?.id === id);
+}
+
+export async function ownMessages(api: SlackApi, address: Address, after?: string): Promise<SlackMessage[]> {
+  try {
+    const [bot, messages] = await Promise.all([api.identify(), api.messagesIn(address, { oldest: after })]);
+    return messages.filter((message) => isOwn(message, bot) && (message.ts ?? "") > (after ?? ""));
+  } catch (error) {
+    if (isRefusal(error, "thread_not_found")) return [];
+    throw error;
+  }
+}
+
+export async function post(api: SlackApi, address: Address, part: Part, id: string): Promise<string> {
+  const envelope = {
+    channel: address.channel,
+    thread_ts: address.threadTs,
+    metadata: markOf(id),
+    unfurl_links: false,
+    unfurl_media: false,
+  };
+  const { ts = "" } = await api.client.chat.postMessage({ ...envelope, ...part }).catch((error) => {
+    if (!("markdown_text" in part) || !isRefusal(error, ...CANNOT_RENDER)) throw error;
+    return api.client.chat.postMessage({ ...envelope, text: escapeText(part.markdown_text), mrkdwn: false });
+  });
+  return ts;
+}
+
+/**
+ * Leaves `part` in place of a message, or else removes the message and resolves to false.
+ * An edit takes no unfurl flags, so Markdown with a link goes into a new post.
+ */
+export async function overwrite(api: SlackApi, message: MessageId, part: Part, id: string): Promise<boolean> {
+  if ("markdown_text" in part && unlink(part.markdown_text) !== part.markdown_text) {
+    if (await remove(api, message)) return false;
+    return edit(api, message, { markdown_text: unlink(part.markdown_text) }, id);
+  }
+  if (await edit(api, message, part, id)) return true;
+  await remove(api, message);
+  return false;
+}
+
+async function edit(api: SlackApi, message: MessageId, part: Part, id: string): Promise<boolean> {
+  try {
+    await api.client.chat.update({ ...message, ...part, metadata: markOf(id) });
+    return true;
+  } catch (error) {
+    if (isRefusal(error, ...CANNOT_EDIT, ...CANNOT_RENDER)) return false;
+    throw error;
+  }
+}
+
+/** Resolves to whether the message is gone. A workspace or a gateway may forbid deleting. */
+export async function remove(api: SlackApi, message: MessageId): Promise<boolean> {
+  try {
+    await api.client.chat.delete(message);
+    return true;
+  } catch (error) {
+    if (isRefusal(error, "message_not_found")) return true;
+    if (isRefusal(error, "cant_delete_message", "compliance_exports_prevent_deletion", "unknown_method")) {
+      return false;
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { CARD_ACTIONS } from "../../core/card.ts";
+import type { Click, IncomingMessage } from "../../core/channel.ts";
+import { decodeText } from "./markup.ts";
+import { type Address, CHANNEL_NAME, keyOf, type Origin, placeOf, userOf } from "./place.ts";
+
+export const OWN_COMMAND = "deskhand";
+
+const optional = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? undefined);
+
+/** Written by a person: not an edit, a join notice or another app's post. */
+const messageEvent = z.object({
+  team_id: optional,
+  authorizations: z.array(z.object({ user_id: optional, is_bot: z.boolean().optional() })).optional(),
+  event: z.object({
+    type: z.enum(["app_mention", "message"]),
+    subtype: z.enum(["file_share", "thread_broadcast"]).nullish(),
+    bot_id: z.null().optional(),
+    user: z.string().refine((id) => id !== "USLACKBOT"),
+    user_team: optional,
+    team: optional,
+    channel: z.string(),
+    channel_type: optional,
+    ts: z.string(),
+    thread_ts: optional,
+    text: optional,
+    files: z.array(z.unknown()).optional(),
+  }),
+});
+
+const command = z.object({
+  command: z.string(),
+  text: optional,
+  team_id: optional,
+  channel_id: z.string(),
+  user_id: z.string(),
+  user_name: optional,
+  trigger_id: z.string(),
+  response_url: optional,
+});
+
+const click = z.object({
+  type: z.literal("block_actions"),
+  user: z.object({ id: z.string(), name: optional, username: optional }),
+  channel: z.object({ id: z.string() }).nullish(),
+  message: z.object({ thread_ts: optional }).nullish(),
+  response_url: optional,
+  actions: z.tuple([z.object({ action_id: z.enum(CARD_ACTIONS), value: z.string() })], z.unknown()),
+});
+
+export interface SlackClick extends Click {
+  address: Address | undefined;
+  responseUrl: string | undefined;
+}
+
+/**
+ * The message in an event, if it may be meant for the bot.
+ *
+ * @throws when neither `knownBotId` nor the event says who the bot is, so that Slack sends it again.
+ */
+export function parseMessage(body: unknown, knownBotId: string | undefined): IncomingMessage | null {
+  const { data } = messageEvent.safeParse(body);
+  if (!data) return null;
+  const botId = knownBotId ?? data.authorizations?.find((entry) => entry.is_bot)?.user_id;
+  if (!botId) throw new Error("An event came before Slack had accepted the bot token.");
+  const { event } = data;
+  if (event.user === botId) return null;
+
+  const raw = event.text ?? "";
+  const addressed = event.type === "app_mention" || event.channel_type === "im" || mention(botId).test(raw);
+  const forSomeoneElse = /^\s*<[@!]/.test(raw);
+  if (!addressed && (!event.thread_ts || event.thread_ts === event.ts || forSomeoneElse)) return null;
+
+  return {
+    channel: CHANNEL_NAME,
+    key: keyOf(event.channel, event.ts),
+    ...placeOf(event.channel, event.thread_ts ?? event.ts),
+    origin: { ts: event.ts, team: event.user_team ?? event.team ?? data.team_id } satisfies Origin,
+    user: userOf(event.user),
+    text: typedText(raw, botId),
+    ...(!addressed && { followUp: true }),
+    ...(event.files?.length ? { unreadable: true } : {}),
+  };
+}
+
+/** What someone typed, without the mention of the bot. */
+export function typedText(raw: string, botId: string): string {
+  return decodeText(raw.replace(mention(botId), "")).trim();
+}
+
+function mention(userId: string): RegExp {
+  return new RegExp(`<@${userId}(?:\\|[^<>]*)?>[:,：，]?[ \\u00a0]?`, "g");
+}
+
+export function parseCommand(body: unknown): IncomingMessage | null {
+  const { data } = command.safeParse(body);
+  if (!data) return null;
+  const words = decodeText(data.text ?? "").trim();
+  const key = keyOf(data.channel_id, `command:${data.trigger_id}`);
+  return {
+    channel: CHANNEL_NAME,
+    key,
+    thread: key,
+    address: { channel: data.channel_id } satisfies Address,
+    origin: { team: data.team_id, responseUrl: data.response_url } satisfies Origin,
+    user: userOf(data.user_id, data.user_name),
+    text: data.command === `/${OWN_COMMAND}` ? ownCommandText(words) : `${data.command} ${words}`.trim(),
+  };
+}
+
+/** A first word that could be a skill's name is taken for one. */
+function ownCommandText(words: string): string {
+  if (!words) return "/help";
+  return /^[a-z\d][\w-]*(?:\s|$)/i.test(words) ? `/${words}` : words;
+}
+
+export function parseClick(
+  body: unknown,
+  nameOf: (slackId: string) => string | undefined,
+): SlackClick | null {
+  const { data } = click.safeParse(body);
+  if (!data) return null;
+  const { user, channel, message, actions } = data;
+  return {
+    approvalId: actions[0].value,
+    action: actions[0].action_id,
+    user: userOf(user.id, nameOf(user.id) ?? user.name ?? user.username),
+    address: channel ? { channel: channel.id, threadTs: message?.thread_ts } : undefined,
+    responseUrl: data.response_url,
+  };
+}

@@ -1,0 +1,127 @@
+import type { Content, Delivery, Sent } from "../../core/channel.ts";
+import type { SlackApi } from "./api.ts";
+import { cardMessages } from "./card.ts";
+import { isRefusal } from "./errors.ts";
+import { stopPreview } from "./finish-preview.ts";
+import { notification, replyParts } from "./markup.ts";
+import { isMarked, overwrite, ownMessages, type Part, post, remove } from "./messages.ts";
+import { type Address, type Origin, placeOf, slackIdOf } from "./place.ts";
+
+/** Where a delivery's parts go, and the `ts` of those that are there. It is both progress and ref. */
+type Posted = Address & { parts: string[] };
+
+/** Progress on the way round a conversation that the bot is not in. */
+type Detour = { responseUrl: "tried" | "answered" };
+
+export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
+  const address = delivery.address as Address;
+  const parts = partsOf(delivery.content);
+  const progress = delivery.progress as Posted | Detour | null;
+  if (delivery.content.kind === "redraw") return redraw(api, delivery, parts, delivery.content.ref as Posted);
+  if (progress && "responseUrl" in progress) return detour(api, delivery, parts, progress);
+  if (progress && progress.channel !== address.channel) {
+    return sent(address, await postParts(api, delivery, parts, progress));
+  }
+  try {
+    const posted = progress ?? (await takeOverPreview(api, delivery, parts));
+    return sent(address, await postParts(api, delivery, parts, posted));
+  } catch (error) {
+    if (!isRefusal(error, "not_in_channel", "channel_not_found") || !slackIdOf(delivery.user)) throw error;
+    return detour(api, delivery, parts);
+  }
+}
+
+function partsOf(content: Content): Part[] {
+  if (content.kind !== "reply") return cardMessages(content.card);
+  return replyParts(content.markdown).map((markdown) => ({ markdown_text: markdown }));
+}
+
+function partId(delivery: Delivery, index: number): string {
+  return `${delivery.id}/${index}`;
+}
+
+/** A conversation with no thread goes on under its first post. One with a thread is others' too, and stays. */
+function sent(address: Address, posted: Posted): Sent {
+  const [root] = posted.parts;
+  return address.threadTs || !root
+    ? { ref: posted }
+    : { ref: posted, movedTo: placeOf(posted.channel, root) };
+}
+
+/** Makes the preview's message the first part, or removes it. Safe to repeat. */
+async function takeOverPreview(api: SlackApi, delivery: Delivery, [part]: Part[]): Promise<Posted> {
+  const address = delivery.address as Address;
+  const id = partId(delivery, 0);
+  const stopped = await stopPreview(api, delivery, part && { part, id });
+  if (!stopped) return { ...address, parts: [] };
+  const { complete, ...message } = stopped;
+  if (!part) await remove(api, message);
+  const kept = part && (complete || (await overwrite(api, message, part, id)));
+  return { ...address, parts: kept ? [message.ts] : [] };
+}
+
+/** Posts the parts that are not there yet. Those after a root go into its thread. */
+async function postParts(api: SlackApi, delivery: Delivery, parts: Part[], from: Posted): Promise<Posted> {
+  let posted = from;
+  let mayExist = delivery.retry;
+  for (const [index, part] of parts.entries()) {
+    if (index < posted.parts.length) continue;
+    if (index > 0) await delivery.saveProgress(posted);
+    const address = { channel: posted.channel, threadTs: posted.threadTs ?? posted.parts[0] };
+    const id = partId(delivery, index);
+    const found: string | undefined = mayExist ? await findPart(api, delivery, address, id) : undefined;
+    mayExist = found !== undefined;
+    posted = { ...posted, parts: [...posted.parts, found ?? (await post(api, address, part, id))] };
+  }
+  return posted;
+}
+
+async function findPart(
+  api: SlackApi,
+  delivery: Delivery,
+  at: Address,
+  id: string,
+): Promise<string | undefined> {
+  const messages = await ownMessages(api, at, (delivery.origin as Origin).ts);
+  return messages.find((message) => isMarked(message, id))?.ts;
+}
+
+/**
+ * A short reply goes by the command's response URL, which lasts half an hour and five uses.
+ * Nothing can look up or redraw what it showed, so cards, long replies and doubtful cases go by DM.
+ */
+async function detour(api: SlackApi, delivery: Delivery, parts: Part[], earlier?: Detour): Promise<Sent> {
+  const { responseUrl } = delivery.origin as Origin;
+  const [only] = parts;
+  if (earlier?.responseUrl === "answered") return { ref: {} };
+  if (!earlier && responseUrl && parts.length === 1 && only && "markdown_text" in only) {
+    const markdown = only.markdown_text;
+    const message = { text: notification(markdown), blocks: [{ type: "markdown", text: markdown }] };
+    await delivery.saveProgress({ responseUrl: "tried" } satisfies Detour);
+    if (await api.respond(responseUrl, message).catch(() => false)) {
+      await delivery.saveProgress({ responseUrl: "answered" } satisfies Detour);
+      return { ref: {} };
+    }
+  }
+  const { channel } = await api.client.conversations.open({ users: slackIdOf(delivery.user) ?? "" });
+  const dm: Posted = { channel: channel?.id ?? "", parts: [] };
+  await delivery.saveProgress(dm);
+  return sent(delivery.address as Address, await postParts(api, delivery, parts, dm));
+}
+
+/** Edits each of a card's messages. From the first that cannot be edited, the card is posted anew. */
+async function redraw(api: SlackApi, delivery: Delivery, parts: Part[], card: Posted): Promise<Sent> {
+  let posted = delivery.progress as Posted | null;
+  if (!posted) {
+    await takeOverPreview(api, delivery, []);
+    const kept: string[] = [];
+    for (const [index, ts] of card.parts.entries()) {
+      const message = { channel: card.channel, ts };
+      const part = kept.length === index ? parts[index] : undefined;
+      if (!part) await remove(api, message);
+      else if (await overwrite(api, message, part, partId(delivery, index))) kept.push(ts);
+    }
+    posted = { ...card, parts: kept };
+  }
+  return { ref: await postParts(api, delivery, parts, posted) };
+}
