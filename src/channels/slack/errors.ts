@@ -50,7 +50,9 @@ export function isRefusal(error: unknown, ...codes: string[]): boolean {
 /** Whether a failed call surely changed nothing. Slack's own faults may follow a partial success. */
 export function hadNoEffect(error: unknown): boolean {
   if (error instanceof WebAPIRateLimitedError) return true;
-  return refusalOf(error) !== undefined && !isRefusal(error, "internal_error", "fatal_error", "request_timeout");
+  return (
+    refusalOf(error) !== undefined && !isRefusal(error, "internal_error", "fatal_error", "request_timeout")
+  );
 }
 
 export function isBadToken(error: unknown): boolean {
