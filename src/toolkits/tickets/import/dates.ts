@@ -1,13 +1,14 @@
-import { DateTime, FixedOffsetZone, Info, type Zone } from "luxon";
+import { DateTime, FixedOffsetZone, IANAZone, Info, type Zone } from "luxon";
 import { fold } from "./text.ts";
 
 export type DateOrder = "dmy" | "mdy";
 
 const MONTH_LOCALES = ["en", "es", "pt", "fr", "pl", "ru", "de", "zh"];
 const MAX_DATE_CHARACTERS = 100;
+const DAY_MS = 86_400_000;
 
 const TIME =
-  /(?<before>上午|下午)?\s?(?<!\d)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d+)?)?\s?(?<after>[ap]\.? ?m\.?|上午|下午)?\s?(?<utc>z|utc|gmt)?\s?(?<offset>[+-]\d\d?(?::?\d\d)?)?(?: \(.*\))?$/;
+  /(?<before>上午|下午)?\s?(?<!\d)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d+)?)?\s?(?<after>[ap]\.? ?m\.?|上午|下午)?\s?(?<utc>z|utc|gmt)?\s?(?<offset>[+-](?:0?\d|1[0-4])(?::?[0-5]\d)?)?(?: \(.*\))?$/;
 const FILLER = /^(t|at|de|a|um|г|r|st|nd|rd|th|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)$/;
 const DAY_AND_MONTH = /^(\d\d?)[-./ ]+(\d\d?)[-./ ]+\d\d/;
 
@@ -29,15 +30,18 @@ export type DateReader = (value: string, zone: string) => string | undefined;
 
 export function createDateReader(order: DateOrder): DateReader {
   const months = monthsByName();
-  return (value, zone) => {
+  const zones = new Map<string, Zone>();
+  return (value, zoneName) => {
     if (value.length > MAX_DATE_CHARACTERS) return undefined;
+    const zone = zones.get(zoneName) ?? quickZone(zoneName);
+    zones.set(zoneName, zone);
     const text = value.normalize("NFKC").toLowerCase();
     const date = fromNumber(text, zone) ?? fromSpelling(text, zone, order, months);
     return date?.isValid && date.year >= 1900 && date.year < 9999 ? date.toJSDate().toISOString() : undefined;
   };
 }
 
-function fromNumber(text: string, zone: string): DateTime | undefined {
+function fromNumber(text: string, zone: Zone): DateTime | undefined {
   if (/^\d{5}([.,]\d+)?$/.test(text)) {
     // A spreadsheet cell that lost its date format counts days on the wall clock.
     const seconds = Math.round(Number(text.replace(",", ".")) * 86_400);
@@ -50,7 +54,7 @@ function fromNumber(text: string, zone: string): DateTime | undefined {
 
 function fromSpelling(
   text: string,
-  zone: string,
+  zone: Zone,
   order: DateOrder,
   months: ReadonlyMap<string, number>,
 ): DateTime | undefined {
@@ -90,7 +94,7 @@ function readDay(
 }
 
 function offsetZone(offset: string): Zone {
-  return FixedOffsetZone.parseSpecifier(`utc${offset.replace(/(\d\d)(\d\d)$/, "$1:$2")}`);
+  return FixedOffsetZone.parseSpecifier(`utc${offset.replace(/(\d)(\d\d)$/, "$1:$2")}`);
 }
 
 /** Trackers cut month names at different lengths, so each start of a name that fits one month counts. */
@@ -113,4 +117,26 @@ function monthsByName(): Map<string, number> {
   }
   for (const start of shared) months.delete(start);
   return months;
+}
+
+function quickZone(name: string): Zone {
+  const zone = Info.normalizeZone(name);
+  return zone.type === "iana" ? new RememberingZone(name) : zone;
+}
+
+/** Asking Intl for each date's offset would take most of an import's time. */
+class RememberingZone extends IANAZone {
+  readonly #byDay = new Map<number, number>();
+
+  override offset(time: number): number {
+    const day = Math.floor(time / DAY_MS);
+    const atStart = this.#atStartOf(day);
+    return atStart === this.#atStartOf(day + 1) ? atStart : super.offset(time);
+  }
+
+  #atStartOf(day: number): number {
+    const offset = this.#byDay.get(day) ?? super.offset(day * DAY_MS);
+    this.#byDay.set(day, offset);
+    return offset;
+  }
 }

@@ -1,0 +1,269 @@
+import fc from "fast-check";
+import { DateTime } from "luxon";
+import Papa from "papaparse";
+import { describe, expect, test } from "vitest";
+import { parseMapping } from "../../src/toolkits/tickets/import/columns.ts";
+import { createDateReader } from "../../src/toolkits/tickets/import/dates.ts";
+import { readTickets } from "../../src/toolkits/tickets/import/read.ts";
+import { stateOf, urgencyOf } from "../../src/toolkits/tickets/import/states.ts";
+
+const read = (text: string, options = {}) => readTickets(text, { mapping: {}, timezone: "UTC", ...options });
+const values = (text: string) => read(text).tickets.map(({ row, ...ticket }) => ticket);
+const dated = (...dates: string[]) =>
+  ["Key,Summary,Created", ...dates.map((date, index) => `A-${index},Fix,${date}`)].join("\n");
+
+describe("trackers", () => {
+  test.each([
+    ["Issue key,Summary,Status,Issue Type,Assignee,Created,Resolved", "Done", "19/Feb/26 7:31 PM"],
+    [
+      "Clave de incidencia,Resumen,Estado,Tipo de Incidencia,Persona asignada,Creada,Resuelta",
+      "Finalizada",
+      "19/feb/26 7:31 p. m.",
+    ],
+    [
+      "Chave da item,Resumo,Status,Tipo de item,Responsável,Criado,Resolvido",
+      "Concluído",
+      "19/fev/26 7:31 PM",
+    ],
+    [
+      "Clé de ticket,Résumé,État,Type de ticket,Personne assignée,Création,Résolu",
+      "Terminé(e)",
+      "19/févr./26 7:31 PM",
+    ],
+    [
+      "Klucz zgłoszenia,Podsumowanie,Status,Typ zgłoszenia,Osoba przypisana,Utworzono,Rozwiązano",
+      "Gotowe",
+      "19/lut/26 7:31 PM",
+    ],
+    ["Ключ проблемы,Тема,Статус,Тип задачи,Исполнитель,Создано,Дата решения", "Готово", "19/фев/26 19:31"],
+    [
+      "Vorgangsschlüssel,Zusammenfassung,Status,Vorgangstyp,Zugewiesene Person,Erstellt,Erledigt",
+      "Fertig",
+      "19.02.2026 19:31",
+    ],
+    ["问题关键字,概要,状态,问题类型,经办人,创建日期,已解决", "完成", "19/二月/26 7:31 下午"],
+    ["ID,Title,Status,Type,Assignee,Created,Completed", "Done", "Thu Feb 19 2026 20:31:00 GMT+0100 (CET)"],
+    ["Issue ID,Title,State,Type,Assignee,Created At (UTC),Closed At (UTC)", "Closed", "2026-02-19 19:31:00"],
+    ["#,Subject,Status,Tracker,Assignee,Created,Closed", "Closed", "02/19/2026 07:31 PM"],
+    ["#,主题,状态,跟踪标签,指派给,创建于,关闭日期", "关闭", "2026-02-19 19:31"],
+  ])("%s", (header, status, date) => {
+    const at = "2026-02-19T19:31:00.000Z";
+    expect(read(`${header}\n7,Fix,${status},Bug,Mei,${date},${date}\n`).tickets).toMatchObject([
+      {
+        id: "7",
+        title: "Fix",
+        status,
+        state: "done",
+        type: "Bug",
+        assignee: "Mei",
+        createdAt: at,
+        resolvedAt: at,
+      },
+    ]);
+    expect(stateOf({ status, hasResolvedDate: false })).toBe("done");
+  });
+
+  test("--map reads any table, and can turn a column off", () => {
+    const mapping = parseMapping(["id=Ref", "Title=what", "createdAt=When=", "due="]);
+    const [ticket] = read("Ref,What,When=,Due\nX1,Fix,2024-09-06,soon\n", { mapping }).tickets;
+    expect(ticket).toMatchObject({
+      id: "X1",
+      title: "Fix",
+      createdAt: "2024-09-06T00:00:00.000Z",
+      dueAt: undefined,
+    });
+    expect(() => read("Key,Summary\nA-1,Fix", { mapping })).toThrow(/no column "Ref".*"Key", "Summary"/);
+    expect(() => parseMapping(["colour=Red"])).toThrow(/fields are id, title/);
+  });
+
+  test("parents are ticket numbers", () => {
+    const jira = read(
+      "Issue key,Issue id,Summary,Parent,Custom field (Epic Link)\nA-2,102,b,101,\nA-1,101,a,,A-9\nA-3,103,c,999,\n",
+    );
+    expect(jira.tickets.map((ticket) => ticket.parent)).toEqual(["A-1", "A-9", undefined]);
+    expect(jira.warnings).toContainEqual(expect.stringMatching(/parent is not in the file.*: 1/));
+    const redmine = read('#,Subject,Parent task\n"1,002",b,Feature #7: Move rack #2\n1003.0,c,8\n');
+    expect(redmine.tickets).toMatchObject([
+      { id: "1002", parent: "7" },
+      { id: "1003", parent: "8" },
+    ]);
+  });
+});
+
+describe("a file saved again", () => {
+  const head = "Key,Summary,Status,Created";
+  const one = 'A-1,"Fix, then test",Done,2024-09-06';
+  const two = "A-2,Total,To Do,2024-09-07";
+  const files = {
+    "mixed line ends": `${head}\r\n${one}\r${two}\n`,
+    "a title and empty rows": `Status,Open\n\n${head}\n,,,\n${one}\n  \n${two}\n\n`,
+    "Excel's separator line": `sep=;\nKEY;summary ;Status;Created\nA-1;Fix, then test;Done;2024/9/6\nA-2;Total;To Do;45542`,
+    "spaces after separators":
+      'Key, Summary, Status, Created\nA-1, "Fix, then test", Done, 2024-09-06\nA-2,Total, To Do, 2024-09-07',
+    "joined pages": `${head}\n${one}\n${head}\n${one}\n${two}\n`,
+    "a footer": `${head}\n${one}\n${two}\nTotal,2\nGenerated at Mon Sep 09 10:00:00 UTC 2024 by Mei using Jira 7`,
+    "short rows": `${head},Labels\n${one}\n${two}`,
+    "control characters": `${head}\n${one}\nA-2,\u001b[31mTotal\0,To\u00a0Do,2024-09-07`,
+  };
+  test.each(Object.entries(files))("with %s gives the same tickets", (_, text) => {
+    expect(values(text)).toEqual(values(`${head}\n${one}\n${two}\n`));
+  });
+
+  test("any text survives any separator", () => {
+    const word = fc.string({ unit: fc.constantFrom(...'ab é中,;|\t"\n') }).map((text) => `x${text}x`);
+    fc.assert(
+      fc.property(
+        fc.array(word, { minLength: 1 }),
+        fc.constantFrom(",", ";", "\t", "|"),
+        (texts, delimiter) => {
+          const rows = texts.map((text, index) => [text, `A-${index}`, "Fix"]);
+          const { tickets } = read(Papa.unparse([["Description", "Key", "Summary"], ...rows], { delimiter }));
+          expect(tickets.map((ticket) => ticket.description)).toEqual(texts);
+        },
+      ),
+      { seed: 1 },
+    );
+  });
+});
+
+test.each([
+  ["", /empty/],
+  ["Key,Summary\n", /no tickets/],
+  ["Foo;Bar\n1;2", /Row 1: .*"Foo", "Bar".*--map id=/],
+  ['Key,Summary\nA-1,"two\nlines"\n\n,Fix', /Row 4: "Key" is empty/],
+  ["Key,Summary\n,Total outage\n", /Row 2: "Key" is empty/],
+  ["Key,Summary\nTOTAL-7,\n", /Row 2: "Summary" is empty/],
+  ['Key,Summary\nA-1,"Fix\nA-2,"Test"\n', /Row 2: a quoted cell/],
+  ["Key,Summary\nA-1,Fix, then test\n", /Row 2: there are 3 cells/],
+  ["Key,Summary,Status\nA-1,Fix,Done\nA-2,Te", /Row 3: the file ends/],
+  ["Key,Summary\nA-1,Fix\nA-1,Test\n", /Row 3: .*also in row 2/],
+  ["Key,Summary,Status\nA-1,Fix,Done\nKey,Status,Summary\n", /Row 3: a second header/],
+  ["Key,Summary\n1.23457E+11,Fix\n", /Row 2: a spreadsheet rounded/],
+  [dated("2024-09-06", "31/02/2024"), /Row 3: "31\/02\/2024" in "Created" is not a date/],
+  [dated("05/05/2024", "06/09/2024"), /Row 3: "06\/09\/2024".*--date-order/],
+  [dated("13/09/2024", "09/14/2024"), /Row 3: "09\/14\/2024".*row 2/],
+])("%j is refused", (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+describe("dates", () => {
+  const created = (text: string, options = {}) => read(text, options).tickets[0]?.createdAt;
+
+  test("the whole file or the option settles day and month", () => {
+    expect(created(dated("06/09/2024", "13/09/2024"))).toMatch("2024-09-06");
+    expect(created(dated("06/09/2024", "09/13/2024"))).toMatch("2024-06-09");
+    expect(created("Key,Summary,Created,Updated\nA-1,Fix,06/09/24,06/30/24")).toMatch("2024-06-09");
+    expect(created(dated("06/09/2024"), { dateOrder: "mdy" })).toMatch("2024-06-09");
+    expect(() => read(dated("13/09/2024"), { dateOrder: "mdy" })).toThrow(/Row 2: .*--date-order mdy/);
+  });
+
+  test("the time zone applies unless the value or its header names one", () => {
+    const options = { timezone: "Asia/Shanghai" };
+    expect(created(dated("2024-09-06 08:00"), options)).toMatch("06T00:00");
+    expect(created(dated("2024-09-06T08:00:00Z"), options)).toMatch("06T08:00");
+    expect(created("Issue ID,Title,Created At (UTC)\n1,Fix,2024-09-06 08:00:00", options)).toMatch(
+      "06T08:00",
+    );
+  });
+
+  const readDate = createDateReader("dmy");
+
+  test("the hours around a clock change have their own offsets", () => {
+    expect(readDate("2024-03-31 01:30", "Europe/Madrid")).toMatch("31T00:30");
+    expect(readDate("2024-03-31 03:30", "Europe/Madrid")).toMatch("31T01:30");
+    expect(readDate("2024-04-02 03:30", "Europe/Madrid")).toMatch("02T01:30");
+  });
+
+  test("every spelling reads back in every language", () => {
+    const minutes = fc.integer({ min: 0, max: 50_000_000 });
+    const locales = fc.constantFrom("en", "es", "pt", "fr", "pl", "ru", "de", "zh");
+    const formats = fc.constantFrom(
+      "dd/MMM/yy HH:mm",
+      "d LLLL yyyy H:mm",
+      "LLLL d, yyyy, HH:mm:ss",
+      "d MMMM yyyy HH:mm",
+      "d.M.yy H:mm",
+      "yyyy年M月d日 HH:mm",
+      "yyyy-MM-dd'T'HH:mm:ss.SSSZZ",
+      "yyyy/MM/dd HH:mm ZZZ",
+    );
+    fc.assert(
+      fc.property(minutes, locales, formats, (minute, locale, format) => {
+        const date = DateTime.fromSeconds(minute * 60, { zone: "Asia/Kolkata", locale });
+        const zone = format.includes("Z") ? "utc" : "Asia/Kolkata";
+        expect(readDate(date.toFormat(format), zone)).toBe(date.toJSDate().toISOString());
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+
+  test.each([
+    ["20/Jul/23 12:05 AM", "2023-07-20T00:05"],
+    ["20/Jul/23 12:05 PM", "2023-07-20T12:05"],
+    ["2021/1/12 下午7:52", "2021-01-12T19:52"],
+    ["Friday, September 6th, 2024 at 1:55 pm", "2024-09-06T13:55"],
+    ["45541.5", "2024-09-06T12:00"],
+  ])("%s is %s", (value, instant) => expect(readDate(value, "utc")).toMatch(instant));
+
+  test.each([
+    "soon",
+    "Sep 2024",
+    "6/jui/24",
+    "2024-09-06 25:00",
+    "2024-09-06 10:00 PST",
+    "2024-09-06 10:00 +99",
+    "####",
+    "3",
+  ])("%s is not guessed at", (value) => expect(readDate(value, "utc")).toBeUndefined());
+});
+
+describe("states and urgencies", () => {
+  test.each([
+    [{ status: "Story Done" }, "done"],
+    [{ status: "Dev Done" }, "open"],
+    [{ status: "Not resolved" }, "open"],
+    [{ status: "测试完成" }, "open"],
+    [{ status: "Canceled", category: "Done" }, "dropped"],
+    [{ status: "Closed", resolution: "Won’t Do" }, "dropped"],
+    [{ status: "Closed - Not a bug" }, "dropped"],
+    [{ status: "Live", category: "Done" }, "done"],
+    [{ status: "Live", category: "In Progress", resolution: "Unresolved" }, "open"],
+    [{ status: "Deploy", category: "In Progress", hasResolvedDate: true }, "done"],
+    [{ status: "Reopened", resolution: "Fixed", hasResolvedDate: true }, "open"],
+    [{ status: "Live" }, undefined],
+  ])("%j is %s", (progress, state) => {
+    expect(stateOf({ hasResolvedDate: false, ...progress })).toBe(state);
+  });
+
+  test("priorities", () => {
+    const names = [
+      "Blocker",
+      "P1 - Critical",
+      "P1",
+      "2 - High",
+      "Major",
+      "普通",
+      "Lowest",
+      "No priority",
+      "Not urgent",
+    ];
+    expect(names.map(urgencyOf)).toEqual([
+      "urgent",
+      "urgent",
+      "high",
+      "high",
+      "medium",
+      "medium",
+      "low",
+      null,
+      undefined,
+    ]);
+  });
+
+  test("what could not be placed is named", () => {
+    const { warnings } = read("Key,Summary,Status,Priority\nA-1,a,Live,Gold\nA-2,b,Live,No priority\n");
+    expect(warnings.join("\n")).toMatch(
+      /No resolved-date column.*open: "Live" \(2\)\..*risks: "Gold" \(1\)\./s,
+    );
+  });
+});
