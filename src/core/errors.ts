@@ -24,3 +24,16 @@ export class AppError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** An error and what caused it, outermost first. */
+export function causesOf(error: unknown): unknown[] {
+  const chain = [error];
+  for (let link = error; link instanceof Error && link.cause && chain.length < 10; link = link.cause) {
+    chain.push(link.cause);
+  }
+  return chain;
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof AppError && error.code === code;
+}

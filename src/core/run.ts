@@ -15,6 +15,8 @@ export type RunEnd =
   | "failed"
   /** The message was over a limit, and never began. */
   | "refused"
+  /** The message was `approve CODE` or `deny CODE`. */
+  | "decided"
   /** `/new`: the model sees nothing from before it. */
   | "reset";
 
@@ -120,6 +122,11 @@ export function failure(code: FailureCode, why: string, hint: string): Failure {
 
 export function callsOf(run: Run, turn: Turn): Call[] {
   return run.calls.filter((call) => call.turn === turn.index);
+}
+
+export function planOf(call: Call): Plan {
+  if (!call.plan) throw new Error("A call went on without passing its checks.");
+  return call.plan;
 }
 
 export function isSwitch(call: Call): boolean {

@@ -1,0 +1,97 @@
+import { hasCode } from "../core/errors.ts";
+import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
+import type { Run } from "../core/run.ts";
+import type { WorkflowStep } from "../core/skill.ts";
+import { stepArgs } from "../core/workflow.ts";
+import { countFault, loadUnfinished } from "../store/runs.ts";
+import { check } from "./check.ts";
+import { read, write } from "./execute.ts";
+import { finish, giveUp } from "./finish.ts";
+import { open } from "./open.ts";
+import { markUnknown, resume, settleWrite } from "./receipts.ts";
+import type { Services } from "./services.ts";
+import { think } from "./think.ts";
+import { Work } from "./work.ts";
+
+/** After this many faults a run is ended, so that it cannot block its conversation. */
+const MAX_FAULTS = 5;
+
+/** Takes each of a conversation's runs, oldest first, as far as it can go without a person. */
+export async function advance(
+  services: Services,
+  conversationId: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { db } = services.store;
+  const runs = await loadUnfinished(db, conversationId);
+  for (const [index, run] of runs.entries()) {
+    if (isWaiting(run)) continue;
+    const work = new Work(run, services, signal);
+    try {
+      await advanceRun(work, runs.slice(0, index));
+    } catch (err) {
+      await work.closePreview();
+      if (signal.aborted || hasCode(err, "claim_lost")) throw err;
+      work.log.error({ err }, "the run hit a fault");
+      if ((await countFault(db, run)) < MAX_FAULTS) throw err;
+      // The copy in memory holds changes that were never committed.
+      const stored = (await loadUnfinished(db, conversationId)).find(({ id }) => id === run.id);
+      if (stored) await giveUp(new Work(stored, services, signal));
+    }
+  }
+}
+
+async function advanceRun(work: Work, earlier: readonly Run[]): Promise<void> {
+  const { run, services } = work;
+  while (run.end === null) {
+    work.signal.throwIfAborted();
+    const step = nextStep(run, services.limits);
+    if (step.kind === "wait") break;
+    // Quick steps share a commit. Before a slow one, what is known so far is made safe.
+    if ((step.kind === "think" || step.kind === "read") && work.changed) await work.commit();
+    else await perform(work, step, earlier);
+  }
+  await work.commit();
+  await work.closePreview();
+  work.log.info(
+    { skill: run.skill, end: run.end, workedMs: run.workedMs },
+    run.end ? "run ended" : "run waits",
+  );
+}
+
+function perform(
+  work: Work,
+  step: Exclude<Step, { kind: "wait" }>,
+  earlier: readonly Run[],
+): Promise<void> | void {
+  switch (step.kind) {
+    case "open":
+      return open(work, earlier);
+    case "think":
+      return think(work, step.last);
+    case "propose":
+      return propose(work, step.step);
+    case "check":
+      return check(work, step.call);
+    case "resume":
+      return resume(work, step.call);
+    case "read":
+      return read(work, step.calls);
+    case "write":
+      return write(work, step.call);
+    case "settle":
+      return settleWrite(work, step.call);
+    case "markUnknown":
+      return markUnknown(work, step.call);
+    case "finish":
+      return finish(work, step.ending);
+  }
+}
+
+function propose(work: Work, step: WorkflowStep): void {
+  const { workflow, turns } = work.run;
+  const args = JSON.stringify(stepArgs(step, workflow?.input ?? {}));
+  work.addTurn({ author: "workflow", content: "", vendor: null, inputTokens: 0, outputTokens: 0 }, [
+    { id: `step_${turns.length}`, name: step.tool, arguments: args },
+  ]);
+}

@@ -1,0 +1,88 @@
+import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
+import { type Failure, failure, type Outcome } from "../core/run.ts";
+import { mapStrings } from "../core/secrets.ts";
+import type { Tool, ToolOutput } from "../core/tool.ts";
+import type { Work } from "./work.ts";
+
+const MAX_STORED_DATA_CHARS = 500_000;
+
+const LOST_CONNECTION =
+  /ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT)|AbortError|TimeoutError|socket hang up|timed? ?out|terminat(ed|ing)|connection (was )?(lost|closed|reset)/i;
+
+export function timeLimitOf({ services }: Work, tool: Tool): number {
+  return tool.timeoutMs ?? services.limits.toolCall;
+}
+
+/** Stops waiting at the tool's time limit or at shutdown, whether or not `act` heeds its signal. */
+export async function withinLimit<T>(
+  work: Work,
+  tool: Tool,
+  act: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const deadline = new AbortController();
+  const signal = AbortSignal.any([deadline.signal, work.signal]);
+  const timer = setTimeout(
+    () => deadline.abort(new AppError("tool_timeout", "Timed out.")),
+    timeLimitOf(work, tool),
+  );
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      act(signal).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function successOf({ services }: Work, output: ToolOutput): Outcome {
+  const { text, markdown, data } = mapStrings(output, services.redact);
+  const small = data !== undefined && JSON.stringify(data).length <= MAX_STORED_DATA_CHARS;
+  return {
+    kind: "success",
+    output: { text: clip(text, services.limits.toolResultChars), markdown, data: small ? data : undefined },
+  };
+}
+
+/** @throws at shutdown, which is not the tool's failure. */
+export function failureOf(work: Work, tool: Tool, error: unknown): Failure {
+  const { words, limits, redact } = work.services;
+  if (work.signal.aborted && error === work.signal.reason) throw error;
+  if (hasCode(error, "tool_timeout")) {
+    const why = words.limit.toolCall(tool.name, words.duration(timeLimitOf(work, tool)));
+    return failure("timeout", why, words.limit.toolCallHint);
+  }
+  const tidy = (text: string): string => clip(redact(text), limits.toolResultChars / 2);
+  if (isNamed(error, "ToolError")) {
+    const { hint } = error as { hint?: string };
+    return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.toolHint));
+  }
+  work.log.error({ err: error, tool: tool.name }, "a tool threw");
+  // The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement.
+  return failure("tool_failed", tidy(messageOf(causesOf(error).at(-1))), words.fault.toolHint);
+}
+
+/** Whether a write that threw this may have acted all the same. */
+export function hidesResult(error: unknown): boolean {
+  if (isNamed(error, "ToolError")) return false;
+  return causesOf(error).some(
+    (cause) =>
+      isNamed(cause, "UnknownOutcome") ||
+      (cause instanceof Error &&
+        LOST_CONNECTION.test(`${cause.name} ${"code" in cause ? cause.code : ""} ${cause.message}`)),
+  );
+}
+
+// By name, since a user's tool may import another copy of this package.
+function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): boolean {
+  return error instanceof Error && error.name === name;
+}
+
+function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const note = (shown: number): string =>
+    `\n[Cut: these are the first ${shown} of ${text.length} characters; the rest is left out. For more, call again with a narrower request or for the next page.]`;
+  const shown = Math.max(0, Math.floor(limit) - note(limit).length);
+  return text.slice(0, shown).toWellFormed() + note(shown);
+}

@@ -1,0 +1,25 @@
+import { plain } from "../core/markdown.ts";
+import type { Skill } from "../core/skill.ts";
+import type { Wording } from "../core/wording/wording.ts";
+
+const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
+
+/** Lists the commands that work as things are configured. */
+export function helpText(skills: readonly Skill[], hasModel: boolean, { help }: Wording): string {
+  const commands = skills
+    .filter(({ workflow }) => hasModel || workflow)
+    .map((skill) => `- \`${usageOf(skill)}\` ${plain(firstSentence(skill.description))}`);
+  return [
+    help.commands,
+    [...commands, `- \`/new\` ${help.new}`, `- \`/help\` ${help.help}`].join("\n"),
+    hasModel ? help.plainWords : `${help.noModel} ${help.addModel}`,
+  ].join("\n\n");
+}
+
+export function usageOf({ name, argumentHint }: Skill): string {
+  return `/${name} ${argumentHint.replace(/[`\s]+/g, " ")}`.trim();
+}
+
+function firstSentence(text: string): string {
+  return sentences.segment(text.replace(/\s+/g, " ")).containing(0)?.segment ?? "";
+}

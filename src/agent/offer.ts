@@ -1,0 +1,28 @@
+import { isSwitch } from "../core/run.ts";
+import type { Skill } from "../core/skill.ts";
+import type { Tool } from "../core/tool.ts";
+import { resolveToolNames } from "../skills/tool-names.ts";
+import type { Work } from "./work.ts";
+
+/** The skills that the model may pick. */
+export function catalogueOf({ services }: Work): Skill[] {
+  return services.skills.filter(({ modelInvocable }) => modelInvocable);
+}
+
+export function maySwitch({ run, services }: Work): boolean {
+  return run.calls.filter(isSwitch).length < services.limits.skillSwitches;
+}
+
+/** The active skill's tools. The same list is shown to the model and enforced on its calls. */
+export async function toolsOf({ skill, services: { registry } }: Work): Promise<Tool[]> {
+  if (!skill) return [];
+  const resolve = (): ReturnType<typeof resolveToolNames> =>
+    resolveToolNames(
+      skill,
+      registry.all().map(({ name }) => name),
+    );
+  // Only a skill that lacks a tool waits for servers that are still starting.
+  if (resolve().missing.length > 0) await registry.listed();
+  const { names } = resolve();
+  return registry.all().filter(({ name }) => names.includes(name));
+}

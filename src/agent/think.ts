@@ -1,0 +1,78 @@
+import { AppError, hasCode } from "../core/errors.ts";
+import type { Model, ModelReply, ToolSpec } from "../core/model.ts";
+import { conversationFor } from "./history.ts";
+import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
+import { systemPrompt, useSkillSpec } from "./prompt.ts";
+import type { Work } from "./work.ts";
+
+/** Asks the model for one turn. If it gives none, the run ends and says why. */
+export async function think(work: Work, last: boolean): Promise<void> {
+  const { run, services } = work;
+  const { words, limits, model } = services;
+  let reply: ModelReply;
+  try {
+    if (!model) throw new AppError("model_failed", "The run needs a model, and none is configured any more.");
+    reply = await ask(work, model, last);
+  } catch (err) {
+    if (work.signal.aborted || !(err instanceof AppError)) throw err;
+    work.log.error({ err }, "the model gave no turn");
+    work.say(`${explain(work, err)} ${words.fault.tryAgain(run.id)}`);
+    run.end = "failed";
+    return;
+  }
+
+  const { content, usage, vendor = null } = reply;
+  const turn = { content, vendor, inputTokens: usage.input, outputTokens: usage.output };
+  if (last) {
+    // Text beside a call announces that call, and is no answer.
+    const answer = reply.calls.length === 0 ? content : "";
+    work.addTurn({ ...turn, author: "model", content: answer }, []);
+    work.say(
+      answer ? `${answer}\n\n${words.limit.rounds(limits.rounds)}` : words.limit.handOff(limits.rounds),
+    );
+    run.end = "handed_off";
+  } else {
+    const note = reply.cutShort ? `\n\n${words.limit.cutShort}` : "";
+    work.addTurn({ ...turn, author: "model", content: content + note }, reply.calls);
+  }
+}
+
+async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply> {
+  const { run, services, signal } = work;
+  const catalogue = catalogueOf(work);
+  const system = systemPrompt({
+    catalogue,
+    active: work.skill,
+    user: run.user,
+    timezone: services.timezone,
+    last,
+  });
+  const tools: ToolSpec[] = last ? [] : await toolsOf(work);
+  if (!last && catalogue.length > 0 && maySwitch(work)) tools.push(useSkillSpec(catalogue));
+  const history = await work.history();
+
+  const send = async (budgetChars: number): Promise<ModelReply> => {
+    const reply = await model.reply({
+      messages: [{ role: "system", content: system }, ...conversationFor(run, history, budgetChars)],
+      tools,
+      signal,
+      onText: (text) => work.preview?.text(services.redact(text)),
+    });
+    const content = reply.content.trim();
+    if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
+    throw new AppError("model_empty", "The model's reply was empty.");
+  };
+  try {
+    return await send(services.limits.historyChars);
+  } catch (error) {
+    if (hasCode(error, "model_empty")) return send(services.limits.historyChars);
+    if (hasCode(error, "model_overflow") && history.length + run.earlier.length > 0) return send(0);
+    throw error;
+  }
+}
+
+function explain({ services: { words, limits } }: Work, { code }: AppError): string {
+  if (code === "model_silent") return words.fault.modelSilent(words.duration(limits.modelSilence));
+  if (code === "model_slow") return words.fault.modelSlow(words.duration(limits.modelReply));
+  return code === "model_overflow" ? words.fault.modelOverflow : words.fault.modelFailed;
+}

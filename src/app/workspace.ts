@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Chat } from "../agent/chat.ts";
+import type { Config } from "../config.ts";
+import { AppError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import { seedSampleTickets } from "../demo/tickets.ts";
+import { connectOverSocket } from "../http/local-socket.ts";
+import type { Database, Db } from "../store/database.ts";
+import { createTicketImports, type TicketImports } from "../toolkits/tickets/import/store.ts";
+import { weeklyReport } from "../toolkits/tickets/report/report.ts";
+
+/** What commands do with the database. Everything is plain JSON, so it also works over the socket. */
+export interface StoreOperations {
+  imports: TicketImports;
+  tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
+}
+
+export interface Operations extends StoreOperations {
+  chat: Chat;
+}
+
+export type Workspace = { kind: "own"; database: Database } | { kind: "served"; operations: Operations };
+
+const PATIENCE_MS = 120_000;
+
+/** Opens the database, or reaches the process that holds it. It waits for one that is starting or finishing. */
+export async function openWorkspace(config: Config, log: Log): Promise<Workspace> {
+  if (config.databaseUrl) {
+    const { openPostgres } = await import("../store/postgres.ts");
+    return { kind: "own", database: await openPostgres(config.databaseUrl, log) };
+  }
+  const { openEmbedded } = await import("../store/embedded.ts");
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(200)) {
+    const database = await openEmbedded(config.dataDir, log);
+    if (database) {
+      if (config.demo) await seedSampleTickets(database.db, config);
+      return { kind: "own", database };
+    }
+    const operations = await connectOverSocket<Operations>(config.dataDir);
+    if (operations) return { kind: "served", operations };
+  }
+  throw new AppError(
+    "database_locked",
+    `Another Deskhand process holds ${config.dataDir} and does not answer. Let it finish or stop it, then try again.`,
+  );
+}
+
+export function storeOperations(db: Db): StoreOperations {
+  return { imports: createTicketImports(db), tickets: { report: (options) => weeklyReport(db, options) } };
+}
+
+/** Runs a command that needs the database but not the bot. */
+export async function withStore<T>(
+  config: Config,
+  log: Log,
+  use: (store: StoreOperations) => Promise<T>,
+): Promise<T> {
+  const workspace = await openWorkspace(config, log);
+  if (workspace.kind === "served") return use(workspace.operations);
+  try {
+    return await use(storeOperations(workspace.database.db));
+  } finally {
+    await workspace.database.close();
+  }
+}

@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import { userInfo } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Chat, ChatMessage, ChatView } from "../agent/chat.ts";
+import { TERMINAL, type TerminalPreview } from "../channels/terminal/channel.ts";
+import { inert, painter, renderCard, renderMarkdown } from "../channels/terminal/render.ts";
+import type { Card, CardAction } from "../core/card.ts";
+import type { User } from "../core/user.ts";
+import type { Wording } from "../core/wording/wording.ts";
+
+const POLL_MS = 80;
+const CLEAR_LINE = "\r\x1b[2K";
+
+/** One sitting at the terminal: a conversation of its own, plus what still waits from earlier ones. */
+export class ChatSession {
+  failed = false;
+  readonly #user = localUser();
+  readonly #thread = randomUUID();
+  readonly #paint = painter(process.stdout.isTTY && process.stdout.hasColors());
+  readonly #seen: string[] = [];
+  readonly #open = new Map<string, Card>();
+  readonly #putOff = new Set<string>();
+  #also: string[] = [];
+  #closed = false;
+
+  constructor(
+    private readonly chat: Chat,
+    readonly words: Wording,
+  ) {}
+
+  async begin({ showWaiting }: { showWaiting: boolean }): Promise<void> {
+    this.#also = await this.chat.awaiting(this.#user.id);
+    const { messages } = await this.#view();
+    const waiting = messages.filter((message) => message.kind === "card" && message.card.buttons.length > 0);
+    if (showWaiting) for (const message of waiting) this.#show(message);
+  }
+
+  async say(text: string): Promise<void> {
+    const place = { channel: TERMINAL, thread: this.#thread, address: {}, origin: {} };
+    await this.chat.message({ ...place, key: randomUUID(), user: this.#user, text });
+    await this.catchUp();
+  }
+
+  async decide({ approvalId }: Card, action: CardAction): Promise<void> {
+    const { counted, notice } = await this.chat.decide({ approvalId, action, user: this.#user });
+    if (!counted) this.note(notice);
+    this.#open.delete(approvalId);
+    await this.catchUp();
+  }
+
+  /** Prints messages until the bot has nothing more to do by itself. Returns whether there were any. */
+  async catchUp(): Promise<boolean> {
+    const before = this.#seen.length;
+    while (!this.#closed) {
+      const { messages, busy, preview, failed } = await this.#view();
+      for (const message of messages) this.#show(message);
+      this.failed = failed;
+      if (!busy) break;
+      this.#showProgress(preview as TerminalPreview | null);
+      await sleep(POLL_MS);
+    }
+    return this.#seen.length > before;
+  }
+
+  openCards(): Card[] {
+    return [...this.#open.values()];
+  }
+
+  /** The card to ask about next. */
+  nextCard(): Card | undefined {
+    return this.openCards().find(({ approvalId }) => !this.#putOff.has(approvalId));
+  }
+
+  putOff({ approvalId, code }: Card): void {
+    this.#putOff.add(approvalId);
+    this.note(this.words.terminal.putOff(code));
+  }
+
+  note(text: string): void {
+    this.#print(this.#paint("dim", inert(text)));
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  async #view(): Promise<ChatView> {
+    const view = await this.chat.view({
+      channel: TERMINAL,
+      thread: this.#thread,
+      also: this.#also,
+      seen: this.#seen,
+    });
+    this.#seen.push(...view.messages.map(({ id }) => id));
+    return view;
+  }
+
+  #show(message: ChatMessage): void {
+    if (message.kind === "reply") {
+      this.#print(renderMarkdown(message.markdown, this.#paint));
+      return;
+    }
+    const { card } = message;
+    if (card.buttons.length > 0) this.#open.set(card.approvalId, card);
+    else this.#open.delete(card.approvalId);
+    if (message.kind === "card") this.#print(renderCard(card, this.#paint));
+    else this.note(card.status);
+  }
+
+  #showProgress(preview: TerminalPreview | null): void {
+    if (!process.stdout.isTTY) return;
+    const doing = preview?.running.join(", ") || preview?.text || "";
+    // Half the width, since a Chinese character takes two columns.
+    const tail = inert(doing)
+      .replace(/\s+/g, " ")
+      .slice(-Math.floor(process.stdout.columns / 2) + 2);
+    process.stdout.write(CLEAR_LINE + this.#paint("dim", `… ${tail}`));
+  }
+
+  #print(text: string): void {
+    process.stdout.write(`${process.stdout.isTTY ? CLEAR_LINE : ""}${text}\n\n`);
+  }
+}
+
+function localUser(): User {
+  let name: string;
+  try {
+    name = userInfo().username;
+  } catch {
+    // A container may run under a number that has no account.
+    name = `uid${process.getuid?.()}`;
+  }
+  return { id: `${TERMINAL}:${name}`, name };
+}

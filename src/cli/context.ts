@@ -1,0 +1,43 @@
+import { type Config, loadConfig } from "../config.ts";
+import { AppError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import { redactor } from "../core/secrets.ts";
+import { createLog } from "../log.ts";
+
+export interface Context {
+  config: Config;
+  log: Log;
+}
+
+/** Results go to standard output, and so logs go to standard error. */
+export function loadContext({
+  demo,
+  format = "text",
+}: {
+  demo?: boolean;
+  format?: "json" | "text";
+} = {}): Context {
+  const config = loadConfig({ demo });
+  const log = createLog({
+    level: config.logLevel ?? (format === "json" ? "info" : "warn"),
+    format,
+    redact: redactor(config.secrets),
+    write: (line) => process.stderr.write(line),
+  });
+  return { config, log };
+}
+
+/** Resolves on the first SIGTERM or SIGINT. A second one ends the process at once. */
+export function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      for (const signal of ["SIGTERM", "SIGINT"]) process.off(signal, stop);
+      resolve();
+    };
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, stop);
+  });
+}
+
+export function requireComplete({ incomplete }: Config): void {
+  if (incomplete.length > 0) throw new AppError("config_invalid", incomplete.join("\n"));
+}

@@ -1,0 +1,76 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { causesOf, messageOf } from "../core/errors.ts";
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
+);
+const DEMO = "use sample tickets, in a database of their own";
+
+// Each command imports only what it needs, so that the small ones start at once.
+const program = new Command("deskhand").description(description).version(version).showHelpAfterError();
+
+program
+  .command("serve")
+  .description("run the bot")
+  .option("--demo", DEMO)
+  .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+program
+  .command("chat")
+  .description("talk to the bot in the terminal")
+  .argument("[message...]", "answer this and exit")
+  .option("--demo", DEMO)
+  .action(async (words, flags) => (await import("./chat.ts")).chat(words, flags));
+
+const tickets = program.command("tickets").description("import tickets and report on them");
+tickets
+  .command("import")
+  .description("read a tracker's CSV export, updating tickets by their number")
+  .argument("<file>")
+  .option("--encoding <name>", "the file's encoding, such as gb18030 (default: utf-8)")
+  .option("--date-order <order>", "dmy or mdy, for dates such as 06/09/2024")
+  .option("--timezone <zone>", "the zone of times that name none (default: the configured one)")
+  .option(
+    "--map <field=Column>",
+    "name the column for a field; repeat it for each",
+    (pair, pairs: string[] = []) => [...pairs, pair],
+  )
+  .action(async (file, flags) => (await import("./tickets.ts")).importFile(file, flags));
+tickets
+  .command("report")
+  .description("print the weekly report")
+  .option("--week-of <date>", "any day of the week, such as 2025-06-16 (default: today)")
+  .option("--json", "print the figures as JSON")
+  .action(async (flags) => (await import("./tickets.ts")).report(flags));
+
+program
+  .command("skills")
+  .description("inspect skills")
+  .command("list")
+  .description("list skills and their problems")
+  .argument("[dir]", "look in this folder instead of the configured ones")
+  .option("--json", "print {skills, problems}")
+  .action(async (dir, flags) => (await import("./skills.ts")).listSkills(dir, flags));
+
+program
+  .command("slack")
+  .description("set up Slack")
+  .command("manifest")
+  .description("print the app manifest to paste into Slack")
+  .option("--url <url>", "this bot's public address, to use HTTP instead of Socket Mode")
+  .action(async (flags) => (await import("./slack.ts")).printManifest(flags));
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", () => {});
+try {
+  await program.parseAsync();
+} catch (error) {
+  const expected = error instanceof Error && error.name === "AppError";
+  const cause = expected ? error : causesOf(error).at(-1);
+  console.error(expected || !(cause instanceof Error) ? messageOf(cause) : cause.stack);
+  process.exitCode = 1;
+}
+// A user's tool may hold a timer or a connection open. Output is flushed first, since exiting would cut it.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,36 @@
+import { openWorkspace } from "../app/workspace.ts";
+import { startApp } from "../app.ts";
+import { AppError } from "../core/errors.ts";
+import { loadContext, requireComplete, stopRequested } from "./context.ts";
+
+export async function serve({ demo }: { demo?: boolean }): Promise<void> {
+  const { config, log } = loadContext({ demo, format: "json" });
+  requireComplete(config);
+  const stopping = stopRequested();
+  // A promise that a user's tool forgot must not take every conversation down with it.
+  process.on("unhandledRejection", (err) =>
+    log.error({ err }, "a promise failed with nobody waiting for it"),
+  );
+
+  const workspace = await openWorkspace(config, log);
+  if (workspace.kind === "served") {
+    throw new AppError(
+      "database_locked",
+      `Deskhand is already running on ${config.dataDir}. Stop it first, or set DATABASE_URL to run replicas on Postgres.`,
+    );
+  }
+  const app = await startApp(config, workspace.database, log, true);
+  const database = config.databaseUrl ? "postgres" : config.dataDir;
+  log.info(
+    { url: app.url, database, model: config.model?.name ?? null, demo: config.demo },
+    "Deskhand is running",
+  );
+  if (!config.slack) {
+    log.warn({}, "No chat platform is configured. See docs/slack.md, or talk to it with `deskhand chat`.");
+  }
+
+  await stopping;
+  log.info({}, "finishing what is under way");
+  await app.stop();
+  log.info({}, "stopped");
+}

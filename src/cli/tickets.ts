@@ -1,0 +1,23 @@
+import { withStore } from "../app/workspace.ts";
+import { painter, renderMarkdown } from "../channels/terminal/render.ts";
+import { loadContext } from "./context.ts";
+import { importTickets } from "./tickets-import.ts";
+
+export async function importFile(file: string, flags: Parameters<typeof importTickets>[1]): Promise<void> {
+  const { config, log } = loadContext();
+  await importTickets(file, flags, {
+    timezone: config.timezone,
+    maxBytes: config.limits.importSize,
+    withImports: (use) => withStore(config, log, ({ imports }) => use(imports)),
+  });
+}
+
+export async function report({ weekOf, json }: { weekOf?: string; json?: boolean }): Promise<void> {
+  const { config, log } = loadContext();
+  const { timezone, language } = config;
+  const { figures, markdown } = await withStore(config, log, ({ tickets }) =>
+    tickets.report({ weekOf, timezone, language }),
+  );
+  const paint = painter(process.stdout.isTTY && process.stdout.hasColors());
+  console.log(json ? JSON.stringify(figures, null, 2) : renderMarkdown(markdown, paint));
+}

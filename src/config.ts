@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseEnv } from "node:util";
+import { type ConfigFile, readConfigFile } from "./config/file.ts";
+import { type Environment, type Settings, secretsIn, settingsFrom } from "./config/variables.ts";
+import { AppError } from "./core/errors.ts";
+
+export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone"> {
+  /** The folder that the config's paths are relative to. */
+  baseDir: string;
+  timezone: string;
+  skills: string[];
+  secrets: string[];
+}
+
+export interface ConfigOptions {
+  demo?: boolean;
+  env?: Environment;
+  cwd?: string;
+}
+
+const SHIPPED_SKILLS = fileURLToPath(new URL("../skills", import.meta.url));
+
+/** Reads `.env`, the environment and the config file. Variables from `.env` join `env`, for users' tools. */
+export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: ConfigOptions = {}): Config {
+  addDotEnv(env, cwd);
+  const path = resolve(cwd, env.DESKHAND_CONFIG || "deskhand.yaml");
+  if (env.DESKHAND_CONFIG && !existsSync(path)) {
+    throw new AppError("config_invalid", `${path} does not exist. Correct DESKHAND_CONFIG, or unset it.`);
+  }
+  const baseDir = dirname(path);
+  addDotEnv(env, baseDir);
+
+  const { file, secrets } = readConfigFile(path, existsSync(path) ? readText(path) : "", env);
+  const settings = settingsFrom(env, cwd);
+  const isDemo = demo || file.demo;
+  const ownSkills = join(baseDir, "skills");
+  const defaultSkills = existsSync(ownSkills) ? [SHIPPED_SKILLS, ownSkills] : [SHIPPED_SKILLS];
+  return {
+    ...file,
+    ...settings,
+    // Sample data never mixes with real data.
+    ...(isDemo && { databaseUrl: undefined, dataDir: join(settings.dataDir, "demo") }),
+    baseDir,
+    demo: isDemo,
+    timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
+    skills: [...new Set(file.skills?.map((dir) => resolve(baseDir, dir)) ?? defaultSkills)],
+    tools: file.tools.map((module) => resolve(baseDir, module)),
+    secrets: [...secrets, ...secretsIn(env)],
+  };
+}
+
+function addDotEnv(env: Environment, dir: string): void {
+  const path = join(dir, ".env");
+  if (!existsSync(path)) return;
+  for (const [name, value] of Object.entries(parseEnv(readText(path)))) env[name] ??= value;
+}
+
+function readText(path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (cause) {
+    throw new AppError("config_invalid", `Cannot read ${path}. It must be a readable file, saved as UTF-8.`, {
+      cause,
+    });
+  }
+}

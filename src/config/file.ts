@@ -1,0 +1,105 @@
+import { IANAZone } from "luxon";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { AppError } from "../core/errors.ts";
+import { isJsonObject } from "../core/json.ts";
+import { LANGUAGES } from "../core/language.ts";
+import { limitsConfig } from "../core/limits.ts";
+import { mcpServerConfig } from "../tools/mcp/config.ts";
+import { type Environment, SECRET_NAME } from "./variables.ts";
+
+type Path = readonly PropertyKey[];
+
+const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
+
+const configFile = z.strictObject(
+  {
+    language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
+    timezone: z
+      .string()
+      .refine((zone) => IANAZone.isValidZone(zone), "name a time zone, such as Asia/Shanghai or UTC")
+      .optional(),
+    demo: z.union([z.boolean(), z.stringbool()], "use true or false").default(false),
+    skills: paths.optional(),
+    tools: paths.default([]),
+    mcpServers: z
+      .record(z.string().regex(/^(?!.*__)[\w-]{1,32}$/), mcpServerConfig, {
+        error: ({ code }) =>
+          code === "invalid_key"
+            ? "name the server with up to 32 letters, digits, - and single _"
+            : undefined,
+      })
+      .default({}),
+    limits: limitsConfig.prefault({}),
+  },
+  {
+    error: ({ code }) =>
+      code === "invalid_type" ? "write keys and values, such as language: en" : undefined,
+  },
+);
+
+export type ConfigFile = z.output<typeof configFile>;
+
+const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
+
+/** @throws with every problem at once, each with its line. */
+export function readConfigFile(
+  path: string,
+  text: string,
+  env: Environment,
+): { file: ConfigFile; secrets: string[] } {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset: number): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
+  // The library's own message would quote the line, which may hold a secret.
+  const problems = document.errors.map(
+    ({ pos, message }) => `${at(pos[0])}: this is not valid YAML. ${message}.`,
+  );
+  if (problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
+
+  const report = (key: Path, message: string): void => {
+    problems.push(`${at(offsetOf(document, key))}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${message}.`);
+  };
+  const secrets: string[] = [];
+  const expanded = mapTexts(document.toJS() ?? {}, [], (value, key) => {
+    const secretKey = SECRET_NAME.test(String(key.at(-1)));
+    const result = value.replace(VARIABLE, (_, name: string, fallback?: string) => {
+      const found = env[name] || fallback;
+      if (found === undefined) report(key, `the variable ${name} is not set; set it, or add it to .env`);
+      else if (secretKey || key.includes("headers")) secrets.push(found);
+      return found ?? "";
+    });
+    if (secretKey) secrets.push(result.replace(/^(Bearer|Basic) +/i, ""));
+    return result;
+  });
+
+  const parsed = configFile.safeParse(expanded);
+  for (const issue of problems.length > 0 ? [] : (parsed.error?.issues ?? [])) {
+    if (issue.code !== "unrecognized_keys") report(issue.path, issue.message);
+    else
+      for (const key of issue.keys)
+        report([...issue.path, key], "unknown key; correct its spelling or remove it");
+  }
+  if (!parsed.success || problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
+  return { file: parsed.data, secrets };
+}
+
+/** Expands after parsing, so that a variable's value is never read as YAML. A key left empty is dropped. */
+function mapTexts(value: unknown, key: Path, change: (text: string, key: Path) => string): unknown {
+  if (typeof value === "string") return change(value, key);
+  if (Array.isArray(value)) return value.map((item, index) => mapTexts(item, [...key, index], change));
+  if (!isJsonObject(value)) return value;
+  const filled = Object.entries(value).filter(([, item]) => item !== null || key.length > 0);
+  return Object.fromEntries(filled.map(([name, item]) => [name, mapTexts(item, [...key, name], change)]));
+}
+
+/** Where a key is written, or else its nearest ancestor. */
+function offsetOf(document: Document, key: Path): number {
+  if (key.length === 0) return 0;
+  const parent = document.getIn(key.slice(0, -1), true);
+  const last = key.at(-1);
+  const node = isMap(parent)
+    ? parent.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === last)?.key
+    : isSeq(parent) && parent.items[Number(last)];
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, key.slice(0, -1));
+}

@@ -1,0 +1,82 @@
+import { and, count, eq, gt, isNull, ne, or, sql } from "drizzle-orm";
+import type { IncomingMessage, Place } from "../core/channel.ts";
+import type { RunEnd } from "../core/run.ts";
+import { type Db, fromNow } from "./database.ts";
+import type { ConversationRef } from "./queue.ts";
+import { conversations, runs } from "./schema.ts";
+
+export interface RunRef extends ConversationRef {
+  id: string;
+}
+
+/** Stores a message as a run, or returns null if it is stored already. */
+export async function insertRun(
+  tx: Db,
+  message: IncomingMessage,
+  end: RunEnd | null,
+): Promise<RunRef | null> {
+  const { channel, key, origin, user, text, unreadable } = message;
+  const conversationId = await openConversation(tx, channel, message);
+  const [run] = await tx
+    .insert(runs)
+    .values({
+      ...{ conversationId, channel, key, origin, user, userId: user.id, text, unreadable },
+      ...(end && { end, endedAt: sql`now()` }),
+    })
+    .onConflictDoNothing({ target: [runs.channel, runs.key] })
+    .returning({ id: runs.id });
+  return run ? { id: run.id, channel, conversationId } : null;
+}
+
+/** Also locks the conversation, so that its runs are numbered in the order of their commits. */
+async function openConversation(tx: Db, channel: string, { thread, address }: Place): Promise<string> {
+  const [conversation] = await tx
+    .insert(conversations)
+    .values({ channel, thread, address })
+    .onConflictDoUpdate({
+      target: [conversations.channel, conversations.thread],
+      set: { activeAt: sql`now()` },
+    })
+    .returning({ id: conversations.id });
+  if (!conversation) throw new Error("An upsert returned no row.");
+  return conversation.id;
+}
+
+export async function hasAskedIn(db: Db, { channel, thread, user }: IncomingMessage): Promise<boolean> {
+  const found = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .innerJoin(conversations, eq(conversations.id, runs.conversationId))
+    .where(
+      and(eq(conversations.channel, channel), eq(conversations.thread, thread), eq(runs.userId, user.id)),
+    )
+    .limit(1);
+  return found.length > 0;
+}
+
+export async function acceptedInLastMinute(db: Db, userId: string): Promise<number> {
+  const [row] = await db
+    .select({ accepted: count() })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.userId, userId),
+        gt(runs.createdAt, fromNow(-60_000)),
+        or(isNull(runs.end), ne(runs.end, "refused")),
+      ),
+    );
+  return row?.accepted ?? 0;
+}
+
+/** If someone has already written at the new place, that stays a conversation of its own. */
+export async function moveConversation(tx: Db, conversation: ConversationRef, place: Place): Promise<void> {
+  const taken = sql`exists (select from ${conversations} other
+    where other.channel = ${conversation.channel} and other.thread = ${place.thread})`;
+  await tx
+    .update(conversations)
+    .set({
+      address: place.address,
+      thread: sql`case when ${taken} then ${conversations.thread} else ${place.thread} end`,
+    })
+    .where(eq(conversations.id, conversation.conversationId));
+}

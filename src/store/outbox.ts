@@ -1,0 +1,141 @@
+import { and, asc, eq, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import type { Approval } from "../core/approval.ts";
+import type { Sent, Target } from "../core/channel.ts";
+import type { JsonObject } from "../core/json.ts";
+import { type Db, fromNow } from "./database.ts";
+import { moveConversation, type RunRef } from "./messages.ts";
+import type { ConversationRef, Queue, Store } from "./queue.ts";
+import { approvals, conversations, outbox, runs } from "./schema.ts";
+
+export type Outgoing = { kind: "reply"; markdown: string } | { kind: "card"; approvalId: string };
+
+export interface OutboxEntry extends ConversationRef, Target {
+  id: string;
+  runId: string;
+  kind: "reply" | "card" | "redraw";
+  markdown: string | null;
+  approval: Approval | null;
+  /** For a redraw, where its card is. Null if the card never arrived. */
+  cardRef: JsonObject | null;
+  preview: JsonObject | null;
+  progress: JsonObject | null;
+  attempts: number;
+  /** How long until it may be tried again. */
+  waitMs: number;
+}
+
+export async function post(
+  tx: Db,
+  queue: Queue,
+  run: RunRef,
+  messages: readonly Outgoing[],
+  preview: JsonObject | null = null,
+): Promise<void> {
+  await tx.insert(outbox).values(
+    messages.map((message, index) => ({
+      ...message,
+      conversationId: run.conversationId,
+      runId: run.id,
+      preview: index === 0 ? preview : null,
+    })),
+  );
+  await queue.enqueue(tx, "deliver", run);
+}
+
+/** Queues a redraw of every copy of an approval's card. */
+export async function redrawCards(tx: Db, queue: Queue, approvalId: string): Promise<void> {
+  const cards = await tx
+    .select({
+      cardId: outbox.id,
+      runId: outbox.runId,
+      conversationId: outbox.conversationId,
+      channel: conversations.channel,
+    })
+    .from(outbox)
+    .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
+    .where(and(eq(outbox.approvalId, approvalId), eq(outbox.kind, "card")));
+  for (const { channel, ...card } of cards) {
+    await tx.insert(outbox).values({ ...card, kind: "redraw", approvalId });
+    await queue.enqueue(tx, "deliver", { channel, conversationId: card.conversationId });
+  }
+}
+
+/** The conversation's oldest message that has not gone out. */
+export async function nextPending(db: Db, conversationId: string): Promise<OutboxEntry | null> {
+  const card = alias(outbox, "card");
+  const [entry] = await db
+    .select({
+      id: outbox.id,
+      runId: outbox.runId,
+      conversationId: outbox.conversationId,
+      kind: outbox.kind,
+      markdown: outbox.markdown,
+      preview: outbox.preview,
+      progress: outbox.progress,
+      attempts: outbox.attempts,
+      waitMs: sql`extract(epoch from ${outbox.notBefore} - now()) * 1000`.mapWith(Number),
+      channel: conversations.channel,
+      address: conversations.address,
+      origin: runs.origin,
+      user: runs.user,
+      approval: approvals,
+      cardRef: card.ref,
+    })
+    .from(outbox)
+    .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
+    .innerJoin(runs, eq(runs.id, outbox.runId))
+    .leftJoin(approvals, eq(approvals.id, outbox.approvalId))
+    .leftJoin(card, eq(card.id, outbox.cardId))
+    .where(and(eq(outbox.conversationId, conversationId), eq(outbox.state, "pending")))
+    .orderBy(asc(outbox.seq))
+    .limit(1);
+  return entry ?? null;
+}
+
+/**
+ * Commit this before sending: after a crash, it is the only sign that the platform may have the
+ * message. Returns false when another worker has begun this attempt.
+ */
+export async function beginAttempt(db: Db, entry: OutboxEntry): Promise<boolean> {
+  const won = await db
+    .update(outbox)
+    .set({ attempts: entry.attempts + 1 })
+    .where(and(eq(outbox.id, entry.id), eq(outbox.state, "pending"), eq(outbox.attempts, entry.attempts)))
+    .returning({ id: outbox.id });
+  return won.length > 0;
+}
+
+export async function saveProgress(db: Db, entry: OutboxEntry, progress: JsonObject): Promise<void> {
+  await db.update(outbox).set({ progress }).where(eq(outbox.id, entry.id));
+}
+
+export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sent): Promise<void> {
+  const mark = (on: Db): Promise<unknown> =>
+    on.update(outbox).set({ state: "sent", ref, error: null }).where(eq(outbox.id, entry.id));
+  if (!movedTo) return void (await mark(db));
+  await db.transaction(async (tx) => {
+    await mark(tx);
+    await moveConversation(tx, entry, movedTo);
+  });
+}
+
+export async function markFailed(db: Db, entry: OutboxEntry, error: string): Promise<void> {
+  await db.update(outbox).set({ state: "failed", error }).where(eq(outbox.id, entry.id));
+}
+
+export async function postpone(
+  store: Store,
+  entry: OutboxEntry,
+  delayMs: number,
+  error: string,
+): Promise<void> {
+  await store.db.transaction(async (tx) => {
+    await tx
+      .update(outbox)
+      .set({ notBefore: fromNow(delayMs), error })
+      .where(eq(outbox.id, entry.id));
+    // Just after `notBefore`, so that the job cannot find the message still waiting.
+    await store.queue.enqueue(tx, "deliver", entry, delayMs + 5);
+  });
+}

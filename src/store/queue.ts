@@ -1,0 +1,90 @@
+import { sql } from "drizzle-orm";
+import { fromDrizzle, PgBoss } from "pg-boss";
+import type { Log } from "../core/log.ts";
+import type { Database, Db } from "./database.ts";
+
+/** A job carries no work of its own. It says "look at this conversation's rows". */
+export type JobKind = "advance" | "deliver";
+
+export interface ConversationRef {
+  channel: string;
+  conversationId: string;
+}
+
+export interface Queue {
+  boss: PgBoss;
+  /** Adds a job in the caller's transaction. One conversation's jobs of one kind never overlap. */
+  enqueue(tx: Db, kind: JobKind, conversation: ConversationRef, delayMs?: number): Promise<void>;
+  /** Calls the listener when a job is committed to the named queue, by any replica. */
+  onJob(name: string, listener: () => void): void;
+  close(): Promise<void>;
+}
+
+/** The database, with the queue that shares its transactions. */
+export interface Store {
+  db: Db;
+  queue: Queue;
+}
+
+const JOB_KINDS: readonly JobKind[] = ["advance", "deliver"];
+const WAKE = "deskhand_wake";
+
+/** Each channel has its own queues, so a process takes only jobs that it can answer. */
+export function queueName(kind: JobKind, channel: string): string {
+  return `${kind}-${channel}`;
+}
+
+export async function openQueue(database: Database, channels: readonly string[], log: Log): Promise<Queue> {
+  const boss = new PgBoss({
+    ...database.queueOptions,
+    schedule: false,
+    superviseIntervalSeconds: 1,
+    monitorIntervalSeconds: 1,
+    maintenanceIntervalSeconds: 600,
+  });
+  boss.on("error", (err) => log.warn({ err }, "the queue had an error"));
+  await boss.start();
+
+  for (const name of channels.flatMap((channel) => JOB_KINDS.map((kind) => queueName(kind, channel)))) {
+    await boss.createQueue(name, {
+      policy: "key_strict_fifo",
+      heartbeatSeconds: 10,
+      // A job that failed for good would block its conversation for ever, and one that lapsed would strand it.
+      retryLimit: 1_000_000,
+      retentionSeconds: 365 * 86_400,
+      expireInSeconds: 12 * 3_600,
+      deleteAfterSeconds: 60,
+    });
+    if (database.exclusive) await releaseJobs(database.db, boss, name);
+  }
+
+  const listeners = new Map<string, () => void>();
+  const listening = await boss.getDb().listen?.(
+    WAKE,
+    (name) => listeners.get(name)?.(),
+    () => {},
+  );
+  return {
+    boss,
+    async enqueue(tx, kind, { channel, conversationId }, delayMs = 0) {
+      const name = queueName(kind, channel);
+      const options = { singletonKey: conversationId, startAfter: delayMs / 1000, db: fromDrizzle(tx, sql) };
+      await boss.send(name, { conversationId }, options);
+      if (delayMs === 0) await tx.execute(sql`select pg_notify(${WAKE}, ${name})`);
+    },
+    onJob: (name, listener) => listeners.set(name, listener),
+    async close() {
+      await listening?.close();
+      await boss.stop({ graceful: false });
+    },
+  };
+}
+
+/** Whoever held these jobs is dead, so there is no need to wait for their heartbeats to lapse. */
+async function releaseJobs(db: Db, boss: PgBoss, name: string): Promise<void> {
+  const { rows } = await db.execute<{ id: string }>(
+    sql`select id from pgboss.job where name = ${name} and state = 'active'`,
+  );
+  const ids = rows.map(({ id }) => id);
+  if (ids.length > 0) await boss.fail(name, ids);
+}

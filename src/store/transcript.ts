@@ -1,0 +1,46 @@
+import { and, asc, desc, eq, inArray, isNull, notInArray } from "drizzle-orm";
+import type { Approval } from "../core/approval.ts";
+import type { RunEnd } from "../core/run.ts";
+import type { Db } from "./database.ts";
+import { approvals, conversations, outbox, runs } from "./schema.ts";
+
+export interface PostedMessage {
+  id: string;
+  kind: "reply" | "card" | "redraw";
+  markdown: string | null;
+  approval: Approval | null;
+}
+
+/** The conversations in which a run of this user's has not ended. */
+export async function conversationsAwaiting(db: Db, userId: string): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ id: runs.conversationId })
+    .from(runs)
+    .where(and(eq(runs.userId, userId), isNull(runs.end)));
+  return rows.map(({ id }) => id);
+}
+
+export async function latestRunIn(
+  db: Db,
+  channel: string,
+  thread: string,
+): Promise<{ conversationId: string; end: RunEnd | null } | undefined> {
+  const [run] = await db
+    .select({ conversationId: runs.conversationId, end: runs.end })
+    .from(runs)
+    .innerJoin(conversations, eq(conversations.id, runs.conversationId))
+    .where(and(eq(conversations.channel, channel), eq(conversations.thread, thread)))
+    .orderBy(desc(runs.seq))
+    .limit(1);
+  return run;
+}
+
+/** By ids rather than by a cursor, since a lower number can commit later. */
+export function postedIn(db: Db, conversationIds: string[], except: string[]): Promise<PostedMessage[]> {
+  return db
+    .select({ id: outbox.id, kind: outbox.kind, markdown: outbox.markdown, approval: approvals })
+    .from(outbox)
+    .leftJoin(approvals, eq(approvals.id, outbox.approvalId))
+    .where(and(inArray(outbox.conversationId, conversationIds), notInArray(outbox.id, except)))
+    .orderBy(asc(outbox.seq));
+}

@@ -1,0 +1,55 @@
+import { AppError } from "../core/errors.ts";
+import type { Tool } from "../core/tool.ts";
+import type { ToolSource } from "./source.ts";
+
+export type Lookup =
+  | { kind: "found"; tool: Tool }
+  /** Its server has never answered, so nobody knows whether it exists. */
+  | { kind: "unreachable"; server: string }
+  | { kind: "gone" };
+
+export interface Registry {
+  readonly sources: readonly ToolSource[];
+  all(): Tool[];
+  lookUp(name: string): Lookup;
+  /** As `lookUp`, but first gives a server that has not answered yet a chance to. */
+  find(name: string): Promise<Lookup>;
+  /** Resolves when every server has had its first chance to list its tools. */
+  listed(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function createRegistry(local: readonly Tool[], sources: readonly ToolSource[]): Registry {
+  const names = local.map(({ name }) => name);
+  const clash = names.find((name, index) => name === "use_skill" || names.indexOf(name) !== index);
+  if (clash) {
+    throw new AppError("tool_invalid", `The tool name "${clash}" is taken. Rename the tool in your module.`);
+  }
+  const all = (): Tool[] => [...local, ...sources.flatMap((source) => source.tools() ?? [])];
+  const unlistedSourceOf = (name: string): ToolSource | undefined =>
+    sources.find((source) => name.startsWith(`${source.name}__`) && source.tools() === null);
+  const lookUp = (name: string): Lookup => {
+    const tool = all().find((candidate) => candidate.name === name);
+    if (tool) return { kind: "found", tool };
+    const source = unlistedSourceOf(name);
+    return source ? { kind: "unreachable", server: source.name } : { kind: "gone" };
+  };
+  let listed: Promise<unknown> | undefined;
+
+  return {
+    sources,
+    all,
+    lookUp,
+    async find(name) {
+      await unlistedSourceOf(name)?.connect();
+      return lookUp(name);
+    },
+    async listed() {
+      listed ??= Promise.all(sources.map((source) => source.connect()));
+      await listed;
+    },
+    async close() {
+      await Promise.all(sources.map((source) => source.close()));
+    },
+  };
+}
