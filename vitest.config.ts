@@ -1,11 +1,29 @@
 import { defineConfig } from "vitest/config";
 
+// Stories run once on each database.
+const onPostgres = {
+  extends: true,
+  test: {
+    name: "postgres",
+    include: ["test/stories/*.test.ts", "test/store/races.test.ts"],
+    provide: { database: "postgres" },
+  },
+} as const;
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     // Generous, because no test asserts a speed and small CI machines stall.
-    testTimeout: 120_000,
+    testTimeout: 180_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    expect: { poll: { timeout: 60_000, interval: 25 } },
+    maxWorkers: "100%",
+    globalSetup: "test/support/announce.ts",
+    projects: [
+      {
+        extends: true,
+        test: { name: "embedded", include: ["test/**/*.test.ts"], provide: { database: "embedded" } },
+      },
+      ...(process.env.TEST_DATABASE_URL ? [onPostgres] : []),
+    ],
   },
 });

@@ -98,6 +98,35 @@ CREATE TABLE "turns" (
 	CONSTRAINT "turns_run_id_index_pk" PRIMARY KEY("run_id","index")
 );
 --> statement-breakpoint
+CREATE TABLE "staged_tickets" (
+	"import_id" uuid NOT NULL,
+	"staged_at" timestamp with time zone NOT NULL,
+	"row" integer NOT NULL,
+	"id" text NOT NULL,
+	"title" text,
+	"description" text,
+	"status" text,
+	"state" text,
+	"priority" text,
+	"urgency" text,
+	"type" text,
+	"assignee" text,
+	"parent" text,
+	"parent_unknown" boolean NOT NULL,
+	"created_at" timestamp with time zone,
+	"resolved_at" timestamp with time zone,
+	"due_at" timestamp with time zone,
+	CONSTRAINT "staged_tickets_import_id_id_pk" PRIMARY KEY("import_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "ticket_changes" (
+	"idempotency_key" text PRIMARY KEY NOT NULL,
+	"ticket_id" text NOT NULL,
+	"user_id" text NOT NULL,
+	"result" jsonb NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "tickets" (
 	"id" text PRIMARY KEY NOT NULL,
 	"title" text NOT NULL,
@@ -136,4 +165,6 @@ CREATE UNIQUE INDEX "runs_channel_key_index" ON "runs" USING btree ("channel","k
 CREATE INDEX "runs_conversation_id_seq_index" ON "runs" USING btree ("conversation_id","seq");--> statement-breakpoint
 CREATE INDEX "runs_user_id_created_at_index" ON "runs" USING btree ("user_id","created_at");--> statement-breakpoint
 CREATE INDEX "tickets_created_at_index" ON "tickets" USING btree ("created_at");--> statement-breakpoint
-CREATE INDEX "tickets_resolved_at_index" ON "tickets" USING btree ("resolved_at");
+CREATE INDEX "tickets_resolved_at_index" ON "tickets" USING btree ("resolved_at");--> statement-breakpoint
+CREATE INDEX "tickets_parent_index" ON "tickets" USING btree ("parent");--> statement-breakpoint
+CREATE INDEX "tickets_lower_id_index" ON "tickets" USING btree (lower("id"));

@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "./support/desk.ts";
+
+const sources = readdirSync(join(ROOT, "src"), { recursive: true, encoding: "utf8" })
+  .filter((path) => path.endsWith(".ts"))
+  .map((path) => ({ path, text: readFileSync(join(ROOT, "src", path), "utf8") }));
+const filesMatching = (pattern: RegExp) =>
+  sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+
+test.for([
+  ["@slack/", "channels/slack/"],
+  ["openai", "model/"],
+  ["@modelcontextprotocol/", "tools/mcp/"],
+  ["pg-boss", "store/"],
+  ["@electric-sql/", "store/"],
+])("%s is imported only in %s", ([sdk, home]) => {
+  const importers = filesMatching(new RegExp(`from "${sdk}`));
+  expect(importers).not.toEqual([]);
+  expect(importers.filter((path) => !path.startsWith(home!))).toEqual([]);
+});
+
+test("the loop names no platform", () => {
+  const code = sources.map(({ path, text }) => ({ path, text: text.replace(/\/\*\*.*?\*\//gs, "") }));
+  const naming = code.filter(({ text }) => /slack|dingtalk|钉钉/i.test(text)).map(({ path }) => path);
+  expect(naming.filter((path) => /^(core|store|agent|approvals)\//.test(path))).toEqual([]);
+});
+
+test("one file runs tools", () => {
+  expect(filesMatching(/\btool\.run\(/)).toEqual(["agent/execute.ts"]);
+});

@@ -1,0 +1,61 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { loadConfig } from "../../src/config.ts";
+
+function load(files: Record<string, string>, env = {}, demo = false) {
+  const cwd = mkdtempSync(join(tmpdir(), "deskhand-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  return loadConfig({ cwd, env, demo });
+}
+
+test("the documented config loads, also as Windows saves it", () => {
+  const page = readFileSync(new URL("../../docs/running.md", import.meta.url), "utf8");
+  const yaml = `\uFEFF${/```yaml\n(.*?)```/s.exec(page)![1]!.replaceAll("\n", "\r\n")}`;
+  const config = load({ "deskhand.yaml": yaml });
+  expect(config).toMatchObject({ timezone: "Asia/Shanghai", limits: { approval: 86_400_000, rounds: 5 } });
+  expect(config.tools).toEqual([join(config.baseDir, "tools/crm.mjs")]);
+});
+
+test("variables come from .env unless they are set, stay text, and count as secrets in headers", () => {
+  const config = load(
+    {
+      ".env": '\uFEFFSHOP="a: b, #c"\r\nPORT=1\r\nSLACK_BOT_TOKEN=\r\n',
+      "deskhand.yaml":
+        'mcpServers:\n  shop:\n    url: ${URL:-http://127.0.0.1:1/mcp}\n    headers: { X-Shop: "${SHOP}" }',
+    },
+    { PORT: "2" },
+  );
+  expect(config).toMatchObject({
+    port: 2,
+    slack: null,
+    mcpServers: { shop: { headers: { "X-Shop": "a: b, #c" } } },
+  });
+  expect(config.secrets).toContain("a: b, #c");
+});
+
+test("the demo never touches the real database", () => {
+  const config = load({}, { DATABASE_URL: "postgres://127.0.0.1:1/real" }, true);
+  expect(config.databaseUrl).toBeUndefined();
+  expect(config.dataDir).toBe(join(config.baseDir, ".deskhand/demo"));
+});
+
+test.for([
+  ["language: en\nlanguge: zh", /deskhand.yaml:2: languge: unknown key/],
+  ["limits:\n  rounds: 3\n  approval: 72", /:3: limits.approval: write a duration with its unit/],
+  ["timezone: Beijing", /:1: timezone: name a time zone/],
+  ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
+  ["language: en\n\tdemo: true", /:\d: this is not valid YAML/],
+  ["mcpServers:\n  my shop: { command: x }", /:2: mcpServers.my shop: name the server/],
+] as const)("%j is refused with its line and remedy", ([yaml, message]) => {
+  expect(() => load({ "deskhand.yaml": yaml })).toThrow(message);
+});
+
+test("a bad variable is named, and its value is not shown", () => {
+  expect(() => load({}, { DATABASE_URL: "mysql://u:hunter2@h/d" })).toThrow(
+    /^DATABASE_URL: write it as postgres:\/\/user:password@host\/database\.$/,
+  );
+  expect(() => load({}, { DESKHAND_CONFIG: "missing.yaml" })).toThrow(/does not exist/);
+});
