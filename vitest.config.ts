@@ -15,7 +15,7 @@ export default defineConfig({
     // Generous, because no test asserts a speed and small CI machines stall.
     testTimeout: 180_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 25 } },
+    expect: { poll: { timeout: Number(process.env.TEST_PATIENCE_MS ?? 60_000), interval: 25 } },
     maxWorkers: "100%",
     globalSetup: "test/support/announce.ts",
     projects: [

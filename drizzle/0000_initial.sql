@@ -153,6 +153,7 @@ ALTER TABLE "runs" ADD CONSTRAINT "runs_conversation_id_conversations_id_fk" FOR
 ALTER TABLE "turns" ADD CONSTRAINT "turns_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "approvals_call_id_index" ON "approvals" USING btree ("call_id");--> statement-breakpoint
 CREATE INDEX "approvals_code_index" ON "approvals" USING btree ("code");--> statement-breakpoint
+CREATE INDEX "approvals_fingerprint_index" ON "approvals" USING btree ("fingerprint");--> statement-breakpoint
 CREATE INDEX "approvals_expires_at_index" ON "approvals" USING btree ("expires_at") WHERE "approvals"."verdict" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "approvals_pending_code" ON "approvals" USING btree ("code") WHERE "approvals"."verdict" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "approvals_pending_write" ON "approvals" USING btree ("fingerprint") WHERE "approvals"."verdict" is null;--> statement-breakpoint

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { parseEnv } from "node:util";
 import { type ConfigFile, readConfigFile } from "./config/file.ts";
-import { type Environment, type Settings, secretsIn, settingsFrom } from "./config/variables.ts";
+import { type Environment, parseDotEnv, type Settings, secretsIn, settingsFrom } from "./config/variables.ts";
 import { AppError } from "./core/errors.ts";
 
 export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone"> {
@@ -54,7 +53,11 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
 function addDotEnv(env: Environment, dir: string): void {
   const path = join(dir, ".env");
   if (!existsSync(path)) return;
-  for (const [name, value] of Object.entries(parseEnv(readText(path)))) env[name] ??= value;
+  const text = readText(path);
+  const { variables, strayLine } = parseDotEnv(text);
+  if (strayLine)
+    throw new AppError("config_invalid", `${path}:${strayLine}: write it as NAME=value, or start it with #.`);
+  for (const [name, value] of Object.entries(variables)) env[name] ??= value;
 }
 
 function readText(path: string): string {

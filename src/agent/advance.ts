@@ -1,8 +1,8 @@
-import { hasCode } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
 import type { WorkflowStep } from "../core/skill.ts";
 import { stepArgs } from "../core/workflow.ts";
+import type { HeldJob } from "../store/dispatcher.ts";
 import { countFault, loadUnfinished } from "../store/runs.ts";
 import { check } from "./check.ts";
 import { read, write } from "./execute.ts";
@@ -13,30 +13,27 @@ import type { Services } from "./services.ts";
 import { think } from "./think.ts";
 import { Work } from "./work.ts";
 
-/** After this many faults a run is ended, so that it cannot block its conversation. */
+/** A run that fails this often with no progress is ended, so that it cannot block its conversation or keep killing the process. */
 const MAX_FAULTS = 5;
 
 /** Takes each of a conversation's runs, oldest first, as far as it can go without a person. */
 export async function advance(
   services: Services,
-  conversationId: string,
-  signal: AbortSignal,
+  { conversationId, retried, signal }: HeldJob,
 ): Promise<void> {
   const { db } = services.store;
   const runs = await loadUnfinished(db, conversationId);
+  const interrupted = retried ? runs.find((run) => !isWaiting(run)) : undefined;
   for (const [index, run] of runs.entries()) {
     if (isWaiting(run)) continue;
     const work = new Work(run, services, signal);
     try {
-      await advanceRun(work, runs.slice(0, index));
+      if (run === interrupted && (await countFault(db, run)) >= MAX_FAULTS) await giveUp(work);
+      else await advanceRun(work, runs.slice(0, index));
     } catch (err) {
       await work.closePreview();
-      if (signal.aborted || hasCode(err, "claim_lost")) throw err;
-      work.log.error({ err }, "the run hit a fault");
-      if ((await countFault(db, run)) < MAX_FAULTS) throw err;
-      // The copy in memory holds changes that were never committed.
-      const stored = (await loadUnfinished(db, conversationId)).find(({ id }) => id === run.id);
-      if (stored) await giveUp(new Work(stored, services, signal));
+      if (!signal.aborted) work.log.warn({ err }, "the run hit a fault");
+      throw err;
     }
   }
 }

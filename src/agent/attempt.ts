@@ -6,8 +6,11 @@ import type { Work } from "./work.ts";
 
 const MAX_STORED_DATA_CHARS = 500_000;
 
-const LOST_CONNECTION =
-  /ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT)|AbortError|TimeoutError|socket hang up|timed? ?out|terminat(ed|ing)|connection (was )?(lost|closed|reset)/i;
+const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/;
+const ANSWER_LOST =
+  /ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED|UND_ERR_|AbortError|TimeoutError|socket hang up|timed?[ -]?out|terminat(ed|ing)|connection (was )?(lost|closed|reset)|(HTTP|status|code)\D{0,8}5\d\d\b|bad gateway|internal server error/i;
+/** What the language throws, as when an answer cannot be parsed. No tool means them as a refusal. */
+const ACCIDENTS = ["TypeError", "SyntaxError", "RangeError", "ReferenceError"];
 
 export function timeLimitOf({ services }: Work, tool: Tool): number {
   return tool.timeoutMs ?? services.limits.toolCall;
@@ -56,7 +59,7 @@ export function failureOf(work: Work, tool: Tool, error: unknown): Failure {
   const tidy = (text: string): string => clip(redact(text), limits.toolResultChars / 2);
   if (isNamed(error, "ToolError")) {
     const { hint } = error as { hint?: string };
-    return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.toolHint));
+    return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.refusalHint));
   }
   work.log.error({ err: error, tool: tool.name }, "a tool threw");
   // The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement.
@@ -66,16 +69,18 @@ export function failureOf(work: Work, tool: Tool, error: unknown): Failure {
 /** Whether a write that threw this may have acted all the same. */
 export function hidesResult(error: unknown): boolean {
   if (isNamed(error, "ToolError")) return false;
-  return causesOf(error).some(
-    (cause) =>
-      isNamed(cause, "UnknownOutcome") ||
-      (cause instanceof Error &&
-        LOST_CONNECTION.test(`${cause.name} ${"code" in cause ? cause.code : ""} ${cause.message}`)),
-  );
+  const causes = causesOf(error).filter((cause) => cause instanceof Error);
+  if (causes.some((cause) => isNamed(cause, "UnknownOutcome"))) return true;
+  const signs = causes.map((cause) => {
+    const { code = "", status = "" } = cause as { code?: unknown; status?: unknown };
+    return `${cause.name} ${cause.message} code ${code} status ${status}`;
+  });
+  if (signs.some((sign) => NEVER_SENT.test(sign))) return false;
+  return causes.some(({ name }) => ACCIDENTS.includes(name)) || signs.some((sign) => ANSWER_LOST.test(sign));
 }
 
 // By name, since a user's tool may import another copy of this package.
-function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): boolean {
+export function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): boolean {
   return error instanceof Error && error.name === name;
 }
 

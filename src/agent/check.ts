@@ -3,10 +3,10 @@ import { stringify } from "safe-stable-stringify";
 import { newCode } from "../core/approval.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { type Call, type Failure, failure, type Outcome, type Plan, USE_SKILL } from "../core/run.ts";
-import { type Tool, ToolError } from "../core/tool.ts";
+import type { Tool } from "../core/tool.ts";
 import { bindInputs } from "../core/workflow.ts";
-import { findPendingWrite } from "../store/approvals.ts";
-import { failureOf, withinLimit } from "./attempt.ts";
+import { findTwin } from "../store/approvals.ts";
+import { failureOf, isNamed, withinLimit } from "./attempt.ts";
 import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import type { Work } from "./work.ts";
 
@@ -93,6 +93,7 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
       tool.preview?.(checked, work.contextFor(call, signal)),
     );
     return {
+      skill: work.run.skill ?? "",
       tool: tool.name,
       args,
       effect: tool.effect,
@@ -103,7 +104,7 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
     };
   } catch (error) {
     const failed = failureOf(work, tool, error);
-    return args === undefined && error instanceof ToolError ? { ...failed, code: "bad_arguments" } : failed;
+    return args === undefined && isNamed(error, "ToolError") ? { ...failed, code: "bad_arguments" } : failed;
   }
 }
 
@@ -117,11 +118,14 @@ async function askForApproval(work: Work, call: Call, plan: Plan): Promise<void>
     const why = "This exact change has already been put to the person in this request.";
     return work.settle(call, failure("already_decided", why, "Do not repeat it. Go by that call's result."));
   }
-  const pending = await findPendingWrite(services.store.db, fingerprint);
-  if (pending) {
-    work.say(services.words.receipt.alreadyPending(pending.code));
-    const why = `This exact change already waits for approval, on the card with code ${pending.code}.`;
-    return work.settle(call, failure("already_pending", why, "Do not repeat it. The person has been told."));
+  const other = await findTwin(services.store.db, fingerprint, run);
+  if (other) {
+    const notice = services.words.receipt.twin[other.stage](other.code);
+    work.say(notice);
+    return work.settle(
+      call,
+      failure("already_pending", notice, "Do not repeat it. The person has been told."),
+    );
   }
   const id = randomUUID();
   const code = newCode((limit) => randomInt(limit));

@@ -1,6 +1,8 @@
 import { cardOf } from "../core/approval.ts";
 import type { Content } from "../core/channel.ts";
 import { AppError, messageOf } from "../core/errors.ts";
+import { voidApprovals } from "../store/approvals.ts";
+import type { HeldJob } from "../store/dispatcher.ts";
 import {
   beginAttempt,
   markFailed,
@@ -18,7 +20,7 @@ const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 60_000;
 
 /** Sends a conversation's messages in order. One that must wait holds back those behind it. */
-export async function deliver(courier: Courier, conversationId: string, signal: AbortSignal): Promise<void> {
+export async function deliver(courier: Courier, { conversationId, signal }: HeldJob): Promise<void> {
   const { db } = courier.store;
   for (;;) {
     signal.throwIfAborted();
@@ -47,6 +49,9 @@ async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
     const why = redact(messageOf(err));
     if (err instanceof AppError && !err.retryable) {
       log.error({ err }, "a message cannot be delivered");
+      // Nobody may approve what nobody was shown.
+      if (content.kind === "card")
+        await voidApprovals(store, { ids: [content.card.approvalId] }, courier.words.card.undelivered);
       return markFailed(store.db, entry, why);
     }
     const asked = err instanceof AppError ? err.retryAfterMs : undefined;

@@ -89,6 +89,7 @@ async function sendAndReport(
 ): Promise<Outcome | null> {
   // Cancelling a write at its time limit would only make sure that its result is never learnt.
   const context = work.contextFor(call, AbortSignal.timeout(timeLimitOf(work, tool) + LATE_RESULT_MS));
+  const attempt = call.attempts;
   let outcome: Outcome;
   try {
     outcome = successOf(work, await tool.run(structuredClone(planOf(call).args), context));
@@ -102,7 +103,7 @@ async function sendAndReport(
   }
   for (let tries = 0; tries < REPORT_TRIES && !work.signal.aborted; tries++) {
     try {
-      await reportOutcome(work.services.store, work.run, call, outcome);
+      await reportOutcome(work.services.store, work.run, { id: call.id, attempt }, outcome);
       break;
     } catch (err) {
       work.log.warn({ err }, "could not store a write's result yet");
@@ -136,7 +137,7 @@ async function toolAsPlanned(work: Work, plan: Plan): Promise<Tool | Failure> {
   if (found.kind === "unreachable") {
     return failure("unavailable", words.card.serverDown(found.server), "Tell the person to try again later.");
   }
-  const tool = (await toolsOf(work)).find(({ name }) => name === plan.tool);
+  const tool = (await toolsOf(work, plan.skill)).find(({ name }) => name === plan.tool);
   if (!tool) return voided(words.card.toolGone(plan.tool));
   const same = tool.version === plan.toolVersion && tool.effect === plan.effect;
   return same ? tool : voided(words.card.toolChanged(plan.tool));

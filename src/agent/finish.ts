@@ -36,6 +36,7 @@ export async function giveUp(work: Work): Promise<void> {
     (call.reported ? settleWrite : markUnknown)(work, call);
   }
   work.say(services.words.fault.internal(run.id));
+  work.log.error({}, "the run kept failing, and was ended");
   run.end = "failed";
   await work.commit();
 }

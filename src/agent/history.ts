@@ -6,7 +6,9 @@ import { type Call, callsOf, needsPerson, type PastRun, type Run } from "../core
  * dropped whole, so a call is never parted from its result.
  */
 export function conversationFor(run: Run, history: readonly PastRun[], budgetChars: number): ModelMessage[] {
-  const exchanges = history.map((past) => exchangeOf(past, run, budgetChars));
+  const exchanges = history
+    .filter(({ end }) => end !== "reset")
+    .map((past) => exchangeOf(past, run, budgetChars));
   return [...newestWithin(exchanges, budgetChars).flat(), askedIn(run, run, budgetChars), ...turnsOf(run)];
 }
 

@@ -13,8 +13,10 @@ export function maySwitch({ run, services }: Work): boolean {
   return run.calls.filter(isSwitch).length < services.limits.skillSwitches;
 }
 
-/** The active skill's tools. The same list is shown to the model and enforced on its calls. */
-export async function toolsOf({ skill, services: { registry } }: Work): Promise<Tool[]> {
+/** A skill's tools. The same list is shown to the model and enforced on its calls. */
+export async function toolsOf({ run, services }: Work, skillName = run.skill): Promise<Tool[]> {
+  const { registry, skills } = services;
+  const skill = skills.find(({ name }) => name === skillName);
   if (!skill) return [];
   const resolve = (): ReturnType<typeof resolveToolNames> =>
     resolveToolNames(

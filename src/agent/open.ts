@@ -16,15 +16,16 @@ export async function open(work: Work, earlierRuns: readonly Run[]): Promise<voi
     work.history(),
   ]);
   if (reading) {
-    const seen = new Set(history.flatMap((past) => [past.key, ...past.earlier.map(({ key }) => key)]));
+    const known = new Set(history.map(({ key }) => key));
     // The id stays the verified event's, whatever a look-up returns.
     run.user = { ...reading.user, id: user.id };
     run.text = reading.text;
-    run.earlier = reading.earlier.filter(({ key }) => !seen.has(key));
+    // What came before the last run is already part of that run.
+    run.earlier = reading.earlier.slice(reading.earlier.findLastIndex(({ key }) => known.has(key)) + 1);
   }
   const waiting = earlierRuns.filter(({ end }) => end === null);
   run.waitingRuns = Object.fromEntries(waiting.map((other) => [other.id, waitingFor(other)]));
-  run.skill = history.at(-1)?.skill ?? null;
+  run.skill = history.at(-1)?.end === "reset" ? null : (history.at(-1)?.skill ?? null);
   run.opened = true;
   work.log.info({ channel: run.channel, user: run.user.id }, "run began");
   route(work);

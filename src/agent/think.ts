@@ -5,6 +5,9 @@ import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import { systemPrompt, useSkillSpec } from "./prompt.ts";
 import type { Work } from "./work.ts";
 
+/** Only code may start a line as a receipt does. */
+const RECEIPT_MARK = /^([\s*_>]*)✅\uFE0F?\s*(?=[*_]*(?:Done|已完成)[*_]*[:：])/gmu;
+
 /** Asks the model for one turn. If it gives none, the run ends and says why. */
 export async function think(work: Work, last: boolean): Promise<void> {
   const { run, services } = work;
@@ -16,7 +19,8 @@ export async function think(work: Work, last: boolean): Promise<void> {
   } catch (err) {
     if (work.signal.aborted || !(err instanceof AppError)) throw err;
     work.log.error({ err }, "the model gave no turn");
-    work.say(`${explain(work, err)} ${words.fault.tryAgain(run.id)}`);
+    const wrote = run.calls.some(({ approval, outcome }) => approval && outcome?.kind === "success");
+    work.say(`${explain(work, err)} ${(wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)}`);
     run.end = "failed";
     return;
   }
@@ -58,7 +62,7 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
       signal,
       onText: (text) => work.preview?.text(services.redact(text)),
     });
-    const content = reply.content.trim();
+    const content = reply.content.replace(RECEIPT_MARK, "$1").trim();
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
     throw new AppError("model_empty", "The model's reply was empty.");
   };

@@ -24,7 +24,12 @@ export async function decide(
   if (!approval) return { counted: false, notice: words.click.notFound };
   const { id, requester, summary } = approval;
   const verdict = action === "approve" ? "approved" : "denied";
-  const counted = (await decideApproval(tx, store.queue, { id, verdict, by: user })) !== null;
+  const counted =
+    (await decideApproval(tx, store.queue, {
+      id,
+      verdict,
+      by: user.id === requester.id ? requester : user,
+    })) !== null;
   log.info({ approvalId: id, user: user.id, action, counted }, "decision");
   if (counted) return { counted, notice: words.click[verdict](summary) };
   if (requester.id !== user.id) return { counted, notice: words.click.notYours(requester.name) };

@@ -11,6 +11,10 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   process.on("unhandledRejection", (err) =>
     log.error({ err }, "a promise failed with nobody waiting for it"),
   );
+  process.on("uncaughtException", (err) => {
+    log.error({ err }, "crashed");
+    process.exit(1);
+  });
 
   const workspace = await openWorkspace(config, log);
   if (workspace.kind === "served") {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { parseEnv } from "node:util";
 import { z } from "zod";
 import type { SlackConfig } from "../channels/slack/channel.ts";
 import { AppError } from "../core/errors.ts";
@@ -44,8 +45,14 @@ const variables = z.object({
   OPENAI_BASE_URL: webAddress.optional(),
   OPENAI_API_KEY: optional,
   OPENAI_MODEL: optional,
-  SLACK_BOT_TOKEN: optional,
-  SLACK_APP_TOKEN: optional,
+  SLACK_BOT_TOKEN: z
+    .string()
+    .regex(/^(?!xapp-)/, "this is the app token; use the one that starts with xoxb-")
+    .optional(),
+  SLACK_APP_TOKEN: z
+    .string()
+    .regex(/^(?!xox)/, "this is the bot token; use the one that starts with xapp-")
+    .optional(),
   SLACK_SIGNING_SECRET: optional,
   SLACK_API_URL: webAddress.optional(),
 });
@@ -94,4 +101,15 @@ export function secretsIn(env: Environment): string[] {
   const password = URL.parse(env.DATABASE_URL ?? "")?.password;
   // A password such as "postgres" or "deskhand" is also a word, so it is hidden only inside its URL.
   return password ? [...named, `:${password}@`] : named;
+}
+
+/** Node's parser lets a line with no `=` swallow the next variable, so such a line is pointed out. */
+export function parseDotEnv(text: string): { variables: Environment; strayLine: number | undefined } {
+  const variables = parseEnv(text) as Environment;
+  const continued = Object.values(variables).flatMap((value) => value?.split("\n").slice(1) ?? []);
+  const stray = text.split(/\r?\n/).findIndex((line) => {
+    const fits = /^\s*(#|$|(export\s+)?[\w.-]+\s*=)/.test(line);
+    return !fits && !continued.includes(line.replace(/["'`]\s*$/, ""));
+  });
+  return { variables, strayLine: stray < 0 ? undefined : stray + 1 };
 }

@@ -41,6 +41,8 @@ export type CallState = "proposed" | "awaiting" | "ready" | "started" | "unknown
 
 /** A call that passed its checks: exactly what would run. */
 export type Plan = {
+  /** The skill that allowed it, which the run may since have left. */
+  skill: string;
   tool: string;
   args: JsonObject;
   effect: Effect;

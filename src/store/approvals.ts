@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Approval } from "../core/approval.ts";
 import type { Plan, Run, Verdict } from "../core/run.ts";
@@ -6,7 +6,7 @@ import type { User } from "../core/user.ts";
 import { type Db, fromNow } from "./database.ts";
 import { redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
-import { approvals } from "./schema.ts";
+import { approvals, calls, runs } from "./schema.ts";
 
 export interface NewApproval {
   id: string;
@@ -16,6 +16,8 @@ export interface NewApproval {
   plan: Plan;
   lifeMs: number;
 }
+
+export type Twin = { code: string; stage: "pending" | "approved" | "unknown" };
 
 export type ApprovalKey = { id: string } | { code: string };
 
@@ -50,12 +52,33 @@ export async function findApproval(db: Db, key: ApprovalKey): Promise<Approval |
   return approval ?? null;
 }
 
-export async function findPendingWrite(db: Db, fingerprint: string): Promise<Approval | null> {
-  const [approval] = await db
-    .select()
+/**
+ * An approval of the same write that the run's author could not know to be over when they wrote:
+ * it waits, is under way, has an unknown outcome, or succeeded only since.
+ */
+export async function findTwin(db: Db, fingerprint: string, run: Run): Promise<Twin | null> {
+  const askedAt = sql`(select created_at from ${runs} where id = ${run.id})`;
+  // Matched as text, since Postgres cannot look inside JSON that holds a NUL.
+  const justDone = and(
+    gt(calls.updatedAt, askedAt),
+    sql`starts_with(${calls.outcome}::text, '{"kind":"success"')`,
+  );
+  const [twin] = await db
+    .select({ code: approvals.code, verdict: approvals.verdict, state: calls.state })
     .from(approvals)
-    .where(and(pending, eq(approvals.fingerprint, fingerprint)));
-  return approval ?? null;
+    .innerJoin(calls, eq(calls.id, approvals.callId))
+    .where(
+      and(
+        eq(approvals.fingerprint, fingerprint),
+        or(pending, and(eq(approvals.verdict, "approved"), or(ne(calls.state, "settled"), justDone))),
+      ),
+    )
+    .limit(1);
+  if (!twin) return null;
+  return {
+    code: twin.code,
+    stage: twin.state === "unknown" ? "unknown" : twin.verdict ? "approved" : "pending",
+  };
 }
 
 /** The tools that pending approvals were asked for, as they were then defined. */

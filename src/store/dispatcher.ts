@@ -3,8 +3,16 @@ import type { Job } from "pg-boss";
 import type { Log } from "../core/log.ts";
 import type { Queue } from "./queue.ts";
 
-/** Jobs run at least once. The signal aborts when a shutdown can wait no longer. */
-export type JobHandler = (conversationId: string, signal: AbortSignal) => Promise<void>;
+export interface HeldJob {
+  conversationId: string;
+  /** An earlier attempt threw, or its process died. */
+  retried: boolean;
+  /** Aborts when a shutdown can wait no longer. */
+  signal: AbortSignal;
+}
+
+/** Jobs run at least once. */
+export type JobHandler = (job: HeldJob) => Promise<void>;
 
 export interface Dispatcher {
   /** Takes no more jobs, and waits for those that it holds. At the deadline it hands them back. */
@@ -54,7 +62,11 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
     const { conversationId } = job.data;
     try {
       // A signal of its own, so that listeners do not pile up on the shared one.
-      await handle(conversationId, AbortSignal.any([shutdown.signal]));
+      await handle({
+        conversationId,
+        retried: job.retryCount > 0,
+        signal: AbortSignal.any([shutdown.signal]),
+      });
       await boss.complete(name, job);
     } catch (err) {
       if (!shutdown.signal.aborted) {

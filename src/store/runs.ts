@@ -20,7 +20,7 @@ export function loadUnfinished(db: Db, conversationId: string): Promise<PastRun[
   return loadRuns(db, and(eq(runs.conversationId, conversationId), isNull(runs.end)), asc(runs.seq));
 }
 
-/** The runs before this one and since the last `/new`, oldest first. */
+/** The runs before this one, from the last `/new` on, oldest first. */
 export async function loadHistory(db: Db, run: Run, limit: number): Promise<PastRun[]> {
   const before = and(
     eq(runs.conversationId, run.conversationId),
@@ -28,7 +28,12 @@ export async function loadHistory(db: Db, run: Run, limit: number): Promise<Past
     or(isNull(runs.end), notInArray(runs.end, ["refused", "decided"])),
   );
   const history = (await loadRuns(db, before, desc(runs.seq), limit)).reverse();
-  return history.slice(history.findLastIndex(({ end }) => end === "reset") + 1);
+  return history.slice(
+    Math.max(
+      0,
+      history.findLastIndex(({ end }) => end === "reset"),
+    ),
+  );
 }
 
 async function loadRuns(db: Db, where: SQL | undefined, orderBy: SQL, limit?: number): Promise<PastRun[]> {
@@ -74,6 +79,7 @@ export async function saveRun(store: Store, run: Run, changes: RunChanges): Prom
       .set({
         ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end },
         version: run.version + 1,
+        faults: 0,
         ...(end && { endedAt: sql`now()` }),
         ...(posts && { preview: null }),
       })
@@ -114,12 +120,19 @@ async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
 }
 
 /** Stores what a write reported. It needs no claim on the run, so a late result is never lost. */
-export async function reportOutcome(store: Store, run: Run, call: Call, outcome: Outcome): Promise<void> {
+export async function reportOutcome(
+  store: Store,
+  run: Run,
+  call: { id: string; attempt: number },
+  outcome: Outcome,
+): Promise<void> {
+  // A failure speaks only for its own attempt, and a later one may succeed.
+  const current = outcome.kind === "failure" ? eq(calls.attempts, call.attempt) : undefined;
   await store.db.transaction(async (tx) => {
     await tx
       .update(calls)
       .set({ reported: outcome })
-      .where(and(eq(calls.id, call.id), isNull(calls.reported)));
+      .where(and(eq(calls.id, call.id), isNull(calls.reported), current));
     await store.queue.enqueue(tx, "advance", run);
   });
 }
@@ -132,7 +145,7 @@ export async function savePreview(db: Db, run: Run, preview: JsonObject): Promis
     .where(and(eq(runs.id, run.id), isNull(runs.end)));
 }
 
-/** Returns how many faults the run has had. While the database is down, none is counted. */
+/** Returns how many faults the run has had since its last commit. While the database is down, none is counted. */
 export async function countFault(db: Db, run: Run): Promise<number> {
   const [row] = await db
     .update(runs)

@@ -144,6 +144,7 @@ export const approvals = pgTable(
   (table) => [
     index().on(table.callId),
     index().on(table.code),
+    index().on(table.fingerprint),
     index().on(table.expiresAt).where(sql`${table.verdict} is null`),
     uniqueIndex("approvals_pending_code").on(table.code).where(sql`${table.verdict} is null`),
     uniqueIndex("approvals_pending_write").on(table.fingerprint).where(sql`${table.verdict} is null`),

@@ -59,3 +59,10 @@ test("a bad variable is named, and its value is not shown", () => {
   );
   expect(() => load({}, { DESKHAND_CONFIG: "missing.yaml" })).toThrow(/does not exist/);
 });
+
+test("a line of .env that sets nothing is named, and a value may span lines", () => {
+  expect(() => load({ ".env": "# note\nPORT: 4000\nOPENAI_MODEL=m" })).toThrow(
+    /\.env:2: write it as NAME=value/,
+  );
+  expect(load({ ".env": 'PEM="one\ntwo three"\nexport PORT=4000' }).port).toBe(4000);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { approvals } from "../../src/store/schema.ts";
 import { startBot } from "../support/bot.ts";
-import { calls, callsAll, says, stalls } from "../support/model-stand-in.ts";
+import { calls, callsAll, fails, says, stalls } from "../support/model-stand-in.ts";
 
 const payment = { to: "acme", amount: 5 };
 const codeOn = (card: { text: string }) => /Code: (\w+)/.exec(card.text)![1];
@@ -161,3 +161,52 @@ test("in Chinese, the buttons and the unknown notice are Chinese", async () => {
   await bot.slack.click("U1", card, "批准");
   await bot.sees("结果未知");
 });
+
+test("a write asked for again while it is being approved, or while it is unknown, gets no second card", async () => {
+  const { bot, asked, card } = await askToPay({ how: "reset" });
+  const again = calls("pay", { ...payment, how: "reset" });
+  const { promise: clicked, resolve } = deferred();
+  bot.model.push(
+    { label: "again", send: (response) => clicked.then(() => again.send(response)) },
+    says("Under way."),
+  );
+  await bot.slack.reply("U1", "any news?", asked);
+  await expect.poll(() => bot.model.requests).toHaveLength(2);
+  await bot.slack.click("U1", card, "Approve");
+  resolve();
+  await bot.sees("has just been approved");
+  await bot.sees("The outcome is unknown");
+
+  bot.model.push(again, says("Held."));
+  await bot.slack.mention("U1", "/payments pay acme");
+  await bot.sees("Held.");
+  await bot.sees("so it is held");
+  expect(bot.matching("Approval needed")).toEqual([]);
+  expect(bot.desk.calls()).toHaveLength(1);
+});
+
+test("a write stays valid when its turn also switches skill, and a model that then fails invites no repeat", async () => {
+  const turn = callsAll(["pay", payment], ["use_skill", { name: "ticket" }]);
+  const bot = await startBot({ script: [turn, fails(401, "no")] });
+  await bot.slack.mention("U1", "/payments pay, then the tickets");
+  await bot.slack.click("U1", await bot.card(), "Approve");
+  await bot.sees("do not ask for it again");
+  expect(bot.desk.calls()).toHaveLength(1);
+});
+
+test("a card that cannot be posted cancels its approval", async () => {
+  const bot = await startBot({ script: [calls("pay", payment), says("✅ Done: paid")] });
+  bot.slack.fail("chat.postMessage", "invalid_blocks");
+  await bot.slack.mention("U1", "/payments pay");
+  await bot.sees("Its card could not be posted");
+  expect((await bot.sees("paid")).text).toBe("Done: paid");
+  expect(await bot.app.db.select().from(approvals)).toMatchObject([{ verdict: "voided" }]);
+});
+
+function deferred() {
+  let resolve = () => {};
+  const promise = new Promise<void>((done) => {
+    resolve = done;
+  });
+  return { promise, resolve };
+}

@@ -127,7 +127,7 @@ test("a long streamed answer arrives whole, and pings nobody", async () => {
       .join("")
       .match(/.{1,1000}/g)!,
   ];
-  const bot = await startBot({ script: [says("", { chunks, delayMs: 120 })] });
+  const bot = await startBot({ script: [says("", { chunks, delayMs: 250 })] });
   await bot.slack.mention("U1", "count");
   await bot.sees("w3999");
   expect(bot.slack.messages().flatMap(({ text }) => text.match(/w\d+/g) ?? [])).toEqual(words);

@@ -17,7 +17,7 @@ test.for(["socket", "http"] as const)(
 
     await slack.command("U1", "/weekly-report");
     const { text: report } = await sees("Done this week");
-    expect(report).toMatch(/2 tickets opened, 1 closed[^]*OPS-1[^]*Risks[^]*T20250615001[^]*Next week/);
+    expect(report).toMatch(/2 tickets opened, 1 closed.*OPS-1.*Risks.*T20250615001.*Next week/s);
 
     await slack.mention("U1", "give T20250615001 to me");
     const request = await card();
@@ -98,4 +98,21 @@ test("whoever recovers a run finishes the stream that it left open", async () =>
   await ageHeartbeats(desk);
   await serve(desk, { env });
   await expect.poll(() => slack.messages()).toMatchObject([{ streaming: false, text: "A second try." }]);
+});
+
+test("a read that kills the process is given up, so the bot comes back", async () => {
+  const slack = await strictSlack("http");
+  const desk = await createDesk();
+  const env = { ...slack.env, ...(await strictModel([calls("balance", { account: "a", how: "die" })])).env };
+  const first = await serve(desk, { env });
+  slack.deliverTo(first.url);
+  await slack.mention("U1", "/payments read");
+  await first.exited;
+  for (let restarts = 0; restarts < 4; restarts++) {
+    await ageHeartbeats(desk);
+    expect(await run(desk, ["serve"], { env })).toMatchObject({ signal: "SIGKILL" });
+  }
+  await ageHeartbeats(desk);
+  await serve(desk, { env });
+  await watching(slack).sees("Something went wrong on my side");
 });

@@ -8,8 +8,10 @@ import { createDesk, type DeskOptions } from "./desk.ts";
 import { type Script, startModel } from "./model-stand-in.ts";
 import { type Slack, startSlack, type Transport } from "./slack-stand-in.ts";
 
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 60_000);
+
 export const eventually = <T>(look: () => T | Promise<T>) =>
-  vi.waitFor(look, { timeout: 60_000, interval: 20 });
+  vi.waitFor(look, { timeout: PATIENCE_MS, interval: 20 });
 
 /** Starts a stand-in Slack that must end the test with nothing invalid sent, nobody pinged and nothing unfurled. */
 export async function strictSlack(transport: Transport, retryDelaysMs?: number[]) {
@@ -41,13 +43,19 @@ export function watching(slack: Slack) {
     sees: (text: string | RegExp) =>
       eventually(() => {
         const seen = matching(text).findLast(({ streaming }) => !streaming);
-        if (!seen) throw new Error(`No ${text} in ${JSON.stringify(slack.messages().map((m) => m.text))}`);
+        if (!seen)
+          throw new Error(
+            `No ${text} in ${JSON.stringify(slack.messages().map((m) => m.text.slice(0, 400)))}`,
+          );
         return seen;
       }),
     card: (text = "") =>
       eventually(() => {
         const seen = matching(text).findLast(({ buttons }) => buttons.length > 0);
-        if (!seen) throw new Error(`No open card in ${JSON.stringify(slack.messages().map((m) => m.text))}`);
+        if (!seen)
+          throw new Error(
+            `No open card in ${JSON.stringify(slack.messages().map((m) => m.text.slice(0, 400)))}`,
+          );
         return seen;
       }),
   };

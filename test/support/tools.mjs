@@ -3,7 +3,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineTool, ToolError, z } from "deskhand";
 
-const how = z.enum(["hold", "refuse", "throw", "reset", "leak"]).optional();
+const how = z.enum(["hold", "refuse", "throw", "reset", "leak", "die"]).optional();
 
 export function toolsFor(dir) {
   async function act(tool, args, { user, idempotencyKey }) {
@@ -12,6 +12,7 @@ export function toolsFor(dir) {
       `${JSON.stringify({ tool, args, user, idempotencyKey, pid: process.pid })}\n`,
     );
     while (args.how === "hold" && existsSync(dir) && !existsSync(`${dir}/released`)) await sleep(20);
+    if (args.how === "die") process.kill(process.pid, "SIGKILL");
     if (args.how === "refuse") throw new ToolError("The account is frozen.", "Ask finance to unfreeze it.");
     if (args.how === "throw") throw new Error("Card declined");
     if (args.how === "reset") throw new TypeError("fetch failed", { cause: new Error("read ECONNRESET") });

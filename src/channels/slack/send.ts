@@ -13,6 +13,8 @@ type Posted = Address & { parts: string[] };
 /** Progress on the way round a conversation that the bot is not in. */
 type Detour = { responseUrl: "tried" | "answered" };
 
+const CANNOT_POST_THERE = ["not_in_channel", "channel_not_found", "restricted_action"];
+
 export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
   const address = delivery.address as Address;
   const parts = partsOf(delivery.content);
@@ -26,7 +28,7 @@ export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
     const posted = progress ?? (await takeOverPreview(api, delivery, parts));
     return sent(address, await postParts(api, delivery, parts, posted));
   } catch (error) {
-    if (!isRefusal(error, "not_in_channel", "channel_not_found") || !slackIdOf(delivery.user)) throw error;
+    if (!isRefusal(error, ...CANNOT_POST_THERE) || !slackIdOf(delivery.user)) throw error;
     return detour(api, delivery, parts);
   }
 }

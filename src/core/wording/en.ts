@@ -23,6 +23,7 @@ export const en = {
     toolChanged: (tool: string) => `The tool ${tool} has changed since this was asked.`,
     toolGone: (tool: string) => `The tool ${tool} is no longer offered.`,
     serverDown: (server: string) => `The server ${server} cannot be reached.`,
+    undelivered: "Its card could not be posted.",
     runFailed: "The request ran into an error.",
   },
   click: {
@@ -40,8 +41,14 @@ export const en = {
       `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again. Please check before you ask for it again. (Run ${runId})`,
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,
-    alreadyPending: (code: string) =>
-      `That change is already waiting for approval, on the card with code ${code}.`,
+    twin: {
+      pending: (code: string) =>
+        `That change is already waiting for approval, on the card with code ${code}.`,
+      approved: (code: string) =>
+        `That change has just been approved, on the card with code ${code}. I will not make it twice.`,
+      unknown: (code: string) =>
+        `That change was tried before (code ${code}) and its outcome is unknown, so it is held until someone has checked.`,
+    },
     finished: "Finished.",
   },
   limit: {
@@ -66,7 +73,10 @@ export const en = {
     modelSlow: (limit: string) => `The model did not finish its reply within ${limit}, so I stopped waiting.`,
     modelOverflow: "That is more than the model can read at once. Please ask for less.",
     modelFailed: "I could not get an answer from the model.",
+    refusalHint: "Change the request and try again.",
     toolHint: "Check the request, or try again later.",
+    changeStands: (runId: string) =>
+      `What is marked as done above stands, so do not ask for it again. (Run ${runId})`,
     tryAgain: (runId: string) => `Please try again. The commands under \`/help\` still work. (Run ${runId})`,
     internal: (runId: string) =>
       `Something went wrong on my side, and I had to stop. The operator can find it in the log under run ${runId}.`,

@@ -18,6 +18,7 @@ export const zh: typeof en = {
     toolChanged: (tool) => `申请提交后，工具 ${tool} 的定义发生了变化。`,
     toolGone: (tool) => `工具 ${tool} 已下线。`,
     serverDown: (server) => `无法连接服务 ${server}。`,
+    undelivered: "审批卡片发送失败。",
     runFailed: "处理请求时出错。",
   },
   click: {
@@ -35,7 +36,11 @@ export const zh: typeof en = {
       `⚠️ 结果未知：${summary}\n\n操作已发出，但没有收到结果，无法确定是否生效。我不会自动重试，请先核实，再决定是否重新申请。（运行编号 ${runId}）`,
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,
-    alreadyPending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
+    twin: {
+      pending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
+      approved: (code) => `这项操作刚刚获批（审批码 ${code}），不会重复执行。`,
+      unknown: (code) => `这项操作之前执行过（审批码 ${code}），结果未知，有人核实之前不会再次执行。`,
+    },
     finished: "处理完毕。",
   },
   limit: {
@@ -54,7 +59,9 @@ export const zh: typeof en = {
     modelSlow: (limit) => `模型未能在 ${limit}内答完，已停止等待。`,
     modelOverflow: "内容超出了模型一次能处理的长度，请缩小范围。",
     modelFailed: "模型暂时无法回答。",
+    refusalHint: "请修改后重试。",
     toolHint: "请检查请求内容，或稍后再试。",
+    changeStands: (runId) => `上面已完成的操作不受影响，请勿重复申请。（运行编号 ${runId}）`,
     tryAgain: (runId) => `请稍后再试，\`/help\` 里的命令仍可使用。（运行编号 ${runId}）`,
     internal: (runId) => `出现内部错误，处理已中止。管理员可在日志中查找运行编号 ${runId}。`,
   },
