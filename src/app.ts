@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
-import type { Router } from "express";
 import { advance } from "./agent/advance.ts";
 import { createChat } from "./agent/chat.ts";
 import { deliver } from "./agent/deliver.ts";
 import { createInbox } from "./agent/inbox.ts";
 import type { Services } from "./agent/services.ts";
+import { createPlatforms } from "./app/platforms.ts";
 import { buildRegistry } from "./app/toolbox.ts";
 import { type Operations, storeOperations } from "./app/workspace.ts";
 import { startSweeping } from "./approvals/sweep.ts";
@@ -33,8 +33,6 @@ export interface App {
   stop(): Promise<void>;
 }
 
-type Platform = Channel & { router?: Router | null };
-
 const LAST_DELIVERIES_MS = 3_000;
 const DATABASE_PROBE_MS = 2_000;
 
@@ -46,7 +44,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
   };
   try {
     const { db } = database;
-    const platforms = serves ? await createPlatforms(config, log) : [];
+    const platforms = serves ? await createPlatforms(config, db, log) : [];
     const channels = [createTerminalChannel(), ...platforms];
     const shared = await buildServices(config, database, channels, log, closers);
     const inbox = createInbox(shared);
@@ -132,13 +130,6 @@ function startWorkers(shared: Omit<Services, "channel">, channels: readonly Chan
       }),
     );
   };
-}
-
-// SDKs are imported only where they are configured, which saves the others' start-up time and memory.
-async function createPlatforms({ slack, language }: Config, log: Log): Promise<Platform[]> {
-  if (!slack) return [];
-  const { createSlackChannel } = await import("./channels/slack/channel.ts");
-  return [createSlackChannel(slack, { language, log })];
 }
 
 async function createConfiguredModel({ model, limits }: Config, log: Log): Promise<Model | null> {

@@ -22,8 +22,7 @@ test.for([
 });
 
 test("the loop names no platform", () => {
-  const code = sources.map(({ path, text }) => ({ path, text: text.replace(/\/\*\*.*?\*\//gs, "") }));
-  const naming = code.filter(({ text }) => /slack|dingtalk|钉钉/i.test(text)).map(({ path }) => path);
+  const naming = filesMatching(/slack|dingtalk|钉钉/i);
   expect(naming.filter((path) => /^(core|store|agent|approvals)\//.test(path))).toEqual([]);
 });
 

@@ -110,6 +110,13 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
 
 async function askForApproval(work: Work, call: Call, plan: Plan): Promise<void> {
   const { run, services } = work;
+  if (run.user.anonymous) {
+    work.say(services.words.receipt.anonymous);
+    return work.settle(
+      call,
+      failure("already_decided", services.words.receipt.anonymous, "The person has been told."),
+    );
+  }
   const fingerprint = fingerprintOf(run.user.id, plan);
   const twin = run.calls.find(
     (other) => other.approval && other.plan && fingerprintOf(run.user.id, other.plan) === fingerprint,

@@ -12,6 +12,24 @@ export function conversationFor(run: Run, history: readonly PastRun[], budgetCha
   return [...newestWithin(exchanges, budgetChars).flat(), askedIn(run, run, budgetChars), ...turnsOf(run)];
 }
 
+/** Drops what came before the last `/new`, or before a long enough silence. */
+export function sinceFreshStart(
+  history: readonly PastRun[],
+  run: Run,
+  forgetsAfterMs = Number.POSITIVE_INFINITY,
+): PastRun[] {
+  const lastBeforeSilence = history.findLastIndex(
+    (past, index) =>
+      (history[index + 1] ?? run).createdAt.getTime() - past.createdAt.getTime() > forgetsAfterMs,
+  );
+  return history.slice(
+    Math.max(
+      lastBeforeSilence + 1,
+      history.findLastIndex(({ end }) => end === "reset"),
+    ),
+  );
+}
+
 /** One line on why a run has no answer yet. */
 export function waitingFor(run: Run): string {
   const lines = run.calls

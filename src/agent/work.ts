@@ -8,6 +8,7 @@ import type { ToolContext } from "../core/tool.ts";
 import type { NewApproval } from "../store/approvals.ts";
 import { nextPending } from "../store/outbox.ts";
 import { loadHistory, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
+import { sinceFreshStart } from "./history.ts";
 import type { Services } from "./services.ts";
 
 const HISTORY_RUNS = 30;
@@ -54,7 +55,10 @@ export class Work {
   }
 
   history(): Promise<PastRun[]> {
-    this.#history ??= loadHistory(this.services.store.db, this.run, HISTORY_RUNS);
+    const { store, channel } = this.services;
+    this.#history ??= loadHistory(store.db, this.run, HISTORY_RUNS).then((history) =>
+      sinceFreshStart(history, this.run, channel.forgetsAfterMs),
+    );
     return this.#history;
   }
 

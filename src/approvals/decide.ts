@@ -1,4 +1,4 @@
-import { statusOf } from "../core/approval.ts";
+import { cardOf } from "../core/approval.ts";
 import type { CardAction } from "../core/card.ts";
 import type { ClickAnswer } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
@@ -21,23 +21,18 @@ export async function decide(
   { key, action, user }: Decision,
 ): Promise<ClickAnswer> {
   const approval = await findApproval(tx, key);
-  if (!approval) return { counted: false, notice: words.click.notFound };
+  if (!approval) return { counted: false, notice: words.click.notFound, card: null };
   const { id, requester, summary } = approval;
   const verdict = action === "approve" ? "approved" : "denied";
-  const counted =
-    (await decideApproval(tx, store.queue, {
-      id,
-      verdict,
-      by: user.id === requester.id ? requester : user,
-    })) !== null;
-  log.info({ approvalId: id, user: user.id, action, counted }, "decision");
-  if (counted) return { counted, notice: words.click[verdict](summary) };
-  if (requester.id !== user.id) return { counted, notice: words.click.notYours(requester.name) };
+  const by = user.id === requester.id ? requester : user;
+  const decided = await decideApproval(tx, store.queue, { id, verdict, by });
+  log.info({ approvalId: id, user: user.id, action, counted: decided !== null }, "decision");
+  if (decided) return { counted: true, notice: words.click[verdict](summary), card: cardOf(decided, words) };
+  if (requester.id !== user.id)
+    return { counted: false, notice: words.click.notYours(requester.name), card: null };
 
   // Another click won, or the time ran out before the sweep came by.
-  const now = (await findApproval(tx, { id })) ?? approval;
-  return {
-    counted,
-    notice: words.click.closed(statusOf({ ...now, verdict: now.verdict ?? "expired" }, words)),
-  };
+  const latest = (await findApproval(tx, { id })) ?? approval;
+  const card = cardOf({ ...latest, verdict: latest.verdict ?? "expired" }, words);
+  return { counted: false, notice: words.click.closed(card.status), card };
 }

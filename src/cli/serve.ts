@@ -29,8 +29,11 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
     { url: app.url, database, model: config.model?.name ?? null, demo: config.demo },
     "Deskhand is running",
   );
-  if (!config.slack) {
-    log.warn({}, "No chat platform is configured. See docs/slack.md, or talk to it with `deskhand chat`.");
+  if (!config.slack && !config.dingtalkKeys) {
+    log.warn(
+      {},
+      "No chat platform is configured. See docs/slack.md or docs/dingtalk.md, or talk to it with `deskhand chat`.",
+    );
   }
 
   await stopping;

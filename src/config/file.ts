@@ -1,6 +1,7 @@
 import { IANAZone } from "luxon";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
+import { dingtalkOptions } from "../channels/dingtalk/config.ts";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { LANGUAGES } from "../core/language.ts";
@@ -30,6 +31,7 @@ const configFile = z.strictObject(
             : undefined,
       })
       .default({}),
+    dingtalk: dingtalkOptions.prefault({}),
     limits: limitsConfig.prefault({}),
   },
   {

@@ -15,6 +15,7 @@ export interface Settings {
   logLevel: string | undefined;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
   slack: SlackConfig | null;
+  dingtalkKeys: { clientId: string; clientSecret: string; apiUrl?: string; oapiUrl?: string } | null;
   /** Settings that are incomplete. They stop only a command that needs them. */
   incomplete: string[];
 }
@@ -55,6 +56,10 @@ const variables = z.object({
     .optional(),
   SLACK_SIGNING_SECRET: optional,
   SLACK_API_URL: webAddress.optional(),
+  DINGTALK_CLIENT_ID: optional,
+  DINGTALK_CLIENT_SECRET: optional,
+  DINGTALK_API_URL: webAddress.optional(),
+  DINGTALK_OAPI_URL: webAddress.optional(),
 });
 
 export function settingsFrom(env: Environment, cwd: string): Settings {
@@ -69,6 +74,7 @@ export function settingsFrom(env: Environment, cwd: string): Settings {
   }
   const set = parsed.data;
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = set;
+  const { DINGTALK_CLIENT_ID: clientId, DINGTALK_CLIENT_SECRET: clientSecret } = set;
   const slackTransport = appToken ?? signingSecret;
   return {
     databaseUrl: set.DATABASE_URL,
@@ -81,7 +87,13 @@ export function settingsFrom(env: Environment, cwd: string): Settings {
       : null,
     slack:
       botToken && slackTransport ? { botToken, appToken, signingSecret, apiUrl: set.SLACK_API_URL } : null,
+    dingtalkKeys:
+      clientId && clientSecret
+        ? { clientId, clientSecret, apiUrl: set.DINGTALK_API_URL, oapiUrl: set.DINGTALK_OAPI_URL }
+        : null,
     incomplete: [
+      !clientId !== !clientSecret &&
+        "DingTalk needs both DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET, from the app's credentials page (凭证与基础信息).",
       botToken &&
         !slackTransport &&
         "SLACK_BOT_TOKEN is set alone. Add SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.",

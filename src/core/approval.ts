@@ -64,7 +64,7 @@ export function cardOf(approval: Approval, words: Wording): Card {
   };
 }
 
-export function statusOf(approval: Approval, { card, time }: Wording): string {
+function statusOf(approval: Approval, { card, time }: Wording): string {
   const by = approval.decidedBy?.name ?? "";
   const at = time(approval.decidedAt ?? approval.expiresAt);
   switch (approval.verdict) {

@@ -37,6 +37,8 @@ export interface ClickAnswer {
   counted: boolean;
   /** Plain text for the clicker alone. Show it whenever the click did not count. */
   notice: string;
+  /** The card as it now stands, for a platform that lets the acknowledgement redraw it. */
+  card: Card | null;
 }
 
 /** What a channel hands its events to. Each call resolves after its commit: acknowledge only then. */
@@ -123,6 +125,8 @@ export interface Preview {
 /** A platform connection. It parses and renders, and decides nothing. */
 export interface Channel {
   readonly name: string;
+  /** Where chats have no threads: the silence after which the next message starts afresh. */
+  readonly forgetsAfterMs?: number;
   /** Connects in the background and keeps trying, so that one platform's outage stops nothing else. */
   start(inbox: Inbox): void;
   /** Stops receiving. Sending still works, so that the outbox can drain. */

@@ -100,6 +100,7 @@ export interface RunState {
 export interface Run extends RunState {
   id: string;
   seq: number;
+  createdAt: Date;
   channel: string;
   conversationId: string;
   key: string;

@@ -1,8 +1,10 @@
 /** Someone whom a channel has verified. Never built from a message's text or a tool's arguments. */
 export type User = {
-  /** `<channel>:<platform id>`, such as `slack:U1`. */
+  /** `<channel>:<platform id>`. */
   id: string;
   /** A display name, or the platform id where none is known. */
   name: string;
   email?: string;
+  /** The platform gave no directory id, so they hold no role and approve nothing. */
+  anonymous?: boolean;
 };

@@ -20,20 +20,14 @@ export function loadUnfinished(db: Db, conversationId: string): Promise<PastRun[
   return loadRuns(db, and(eq(runs.conversationId, conversationId), isNull(runs.end)), asc(runs.seq));
 }
 
-/** The runs before this one, from the last `/new` on, oldest first. */
+/** The runs before this one, oldest first. */
 export async function loadHistory(db: Db, run: Run, limit: number): Promise<PastRun[]> {
   const before = and(
     eq(runs.conversationId, run.conversationId),
     lt(runs.seq, run.seq),
     or(isNull(runs.end), notInArray(runs.end, ["refused", "decided"])),
   );
-  const history = (await loadRuns(db, before, desc(runs.seq), limit)).reverse();
-  return history.slice(
-    Math.max(
-      0,
-      history.findLastIndex(({ end }) => end === "reset"),
-    ),
-  );
+  return (await loadRuns(db, before, desc(runs.seq), limit)).reverse();
 }
 
 async function loadRuns(db: Db, where: SQL | undefined, orderBy: SQL, limit?: number): Promise<PastRun[]> {

@@ -186,6 +186,11 @@ export const outbox = pgTable(
   ],
 );
 
+export const tallies = pgTable("tallies", {
+  name: text().primaryKey(),
+  count: bigint({ mode: "number" }).notNull(),
+});
+
 export const runRelations = relations(runs, ({ one, many }) => ({
   conversation: one(conversations, { fields: [runs.conversationId], references: [conversations.id] }),
   turns: many(turns),

@@ -41,6 +41,8 @@ export const en = {
       `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again. Please check before you ask for it again. (Run ${runId})`,
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,
+    anonymous:
+      "I cannot tell who you are in this organisation, so you cannot approve changes. Please ask a colleague who is a member.",
     twin: {
       pending: (code: string) =>
         `That change is already waiting for approval, on the card with code ${code}.`,

@@ -36,6 +36,7 @@ export const zh: typeof en = {
       `⚠️ 结果未知：${summary}\n\n操作已发出，但没有收到结果，无法确定是否生效。我不会自动重试，请先核实，再决定是否重新申请。（运行编号 ${runId}）`,
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,
+    anonymous: "无法确认你在本组织的身份，因此不能审批改动。请让组织内的同事来发起。",
     twin: {
       pending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
       approved: (code) => `这项操作刚刚获批（审批码 ${code}），不会重复执行。`,

@@ -1,0 +1,4 @@
+CREATE TABLE "tallies" (
+	"name" text PRIMARY KEY NOT NULL,
+	"count" bigint NOT NULL
+);
