@@ -5,14 +5,21 @@ import type { Wording } from "../core/wording/wording.ts";
 const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
 
 /** Lists the commands that work as things are configured. */
-export function helpText(skills: readonly Skill[], hasModel: boolean, { help }: Wording): string {
+export function helpText(
+  skills: readonly Skill[],
+  hasModel: boolean,
+  { help, language, join }: Wording,
+): string {
   const commands = skills
     .filter(({ workflow }) => hasModel || workflow)
-    .map((skill) => `- \`${usageOf(skill)}\` ${plain(firstSentence(skill.description))}`);
+    .map(
+      (skill) =>
+        `- \`${usageOf(skill)}\` ${plain(skill.help?.[language] ?? firstSentence(skill.description))}`,
+    );
   return [
     help.commands,
     [...commands, `- \`/new\` ${help.new}`, `- \`/help\` ${help.help}`].join("\n"),
-    hasModel ? help.plainWords : `${help.noModel} ${help.addModel}`,
+    hasModel ? help.plainWords : join(help.noModel, help.addModel),
   ].join("\n\n");
 }
 

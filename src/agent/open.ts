@@ -56,7 +56,7 @@ function activate(work: Work, skill: Skill, command: Command): void {
   work.run.skill = skill.name;
   if (workflow && input) work.run.workflow = { definition: workflow, input };
   else if (workflow && (!model || command.rest === "")) answer(work, words.help.usage(usageOf(skill)));
-  else if (!model) answer(work, `${words.help.needsModel(`/${skill.name}`)} ${words.help.addModel}`);
+  else if (!model) answer(work, words.join(words.help.needsModel(`/${skill.name}`), words.help.addModel));
 }
 
 function answer(work: Work, markdown: string, end: RunEnd = "answered"): void {

@@ -20,7 +20,9 @@ export async function think(work: Work, last: boolean): Promise<void> {
     if (work.signal.aborted || !(err instanceof AppError)) throw err;
     work.log.error({ err }, "the model gave no turn");
     const wrote = run.calls.some(({ approval, outcome }) => approval && outcome?.kind === "success");
-    work.say(`${explain(work, err)} ${(wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)}`);
+    work.say(
+      words.join(explain(work, err), (wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)),
+    );
     run.end = "failed";
     return;
   }

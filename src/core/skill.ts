@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.ts";
+import type { Language } from "./language.ts";
 
 export interface Skill {
   /** Also its command, as in `/weekly-report`. */
@@ -10,6 +11,8 @@ export interface Skill {
   disallowedTools: readonly string[];
   /** What follows the command, as in `TICKET [PERSON]`. Empty if nothing does. */
   argumentHint: string;
+  /** Its line in `/help`, where the description's first sentence will not do. */
+  help?: Partial<Record<Language, string>>;
   modelInvocable: boolean;
   userInvocable: boolean;
   workflow: Workflow | null;

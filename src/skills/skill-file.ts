@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { isMap } from "yaml";
 import { z } from "zod";
+import { LANGUAGES } from "../core/language.ts";
 import type { Skill } from "../core/skill.ts";
 import { type Frontmatter, readFrontmatter, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
@@ -23,6 +24,7 @@ export function parseSkill(text: string, problems: FileProblems): { skill: Skill
     tools: [...new Set(allowed.map((tool) => tool.name))],
     disallowedTools: disallowed.map((tool) => tool.name),
     argumentHint: readString("argument-hint", frontmatter, problems),
+    help: readHelp(frontmatter),
     modelInvocable: !readFlag("disable-model-invocation", frontmatter, problems),
     userInvocable: readFlag("user-invocable", frontmatter, problems) ?? true,
     workflow: null,
@@ -83,6 +85,13 @@ function readString(key: string, frontmatter: Frontmatter, problems: FileProblem
   const text = scalarText(field.value);
   if (text === null) problems.error(field.line, `"${field.key}" is not text.`, "Put it in single quotes.");
   return (text ?? "").replace(/\s+/g, " ");
+}
+
+function readHelp({ field }: Frontmatter): Skill["help"] {
+  const metadata = field("metadata")?.value;
+  if (!isMap(metadata)) return undefined;
+  const lines = LANGUAGES.map((language) => [language, scalarText(metadata.get(`help-${language}`, true))]);
+  return Object.fromEntries(lines.filter(([, line]) => line));
 }
 
 function readFlag(key: string, frontmatter: Frontmatter, problems: FileProblems): boolean | null {

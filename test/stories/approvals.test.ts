@@ -160,6 +160,8 @@ test("in Chinese, the buttons and the unknown notice are Chinese", async () => {
   expect(card.buttons.map(({ label }) => label)).toEqual(["批准", "拒绝"]);
   await bot.slack.click("U1", card, "批准");
   await bot.sees("结果未知");
+  await bot.slack.mention("U1", "/help");
+  await bot.sees("生成本周或指定某周的周报");
 });
 
 test("a write asked for again while it is being approved, or while it is unknown, gets no second card", async () => {
