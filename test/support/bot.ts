@@ -5,8 +5,9 @@ import { loadConfig } from "../../src/config.ts";
 import { redactor } from "../../src/core/secrets.ts";
 import { createLog } from "../../src/log.ts";
 import { createDesk, type DeskOptions } from "./desk.ts";
+import { startDingTalk } from "./dingtalk-stand-in.ts";
 import { type Script, startModel } from "./model-stand-in.ts";
-import { type Slack, startSlack, type Transport } from "./slack-stand-in.ts";
+import { startSlack, type Transport } from "./slack-stand-in.ts";
 
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 60_000);
 
@@ -23,6 +24,17 @@ export async function strictSlack(transport: Transport, retryDelaysMs?: number[]
   return slack;
 }
 
+/** Starts a stand-in DingTalk that must end the test with nothing invalid sent, nobody pinged and no link that acts. */
+export async function strictDingTalk() {
+  const dingtalk = await startDingTalk({ ackWithinMs: PATIENCE_MS });
+  onTestFinished(async () => {
+    await dingtalk.stop();
+    const { violations, pings, actionLinks, unfurls } = dingtalk;
+    expect([...violations, ...pings, ...actionLinks, ...unfurls]).toEqual([]);
+  });
+  return dingtalk;
+}
+
 export async function strictModel(script: Script) {
   const model = await startModel(script);
   onTestFinished(async () => {
@@ -32,38 +44,47 @@ export async function strictModel(script: Script) {
   return model;
 }
 
-/** Ways to wait for what the bot shows in Slack. */
-export function watching(slack: Slack) {
+type Seen = { text: string; buttons: unknown[]; streaming?: boolean; spinning?: boolean };
+
+/** Ways to wait for what the bot shows on a platform. */
+export function watching<T extends Seen>(platform: { messages(): T[] }) {
   const matching = (text: string | RegExp) =>
-    slack
+    platform
       .messages()
       .filter((seen) => (typeof text === "string" ? seen.text.includes(text) : text.test(seen.text)));
+  const latest = (what: string, text: string | RegExp, fits: (seen: T) => boolean) =>
+    eventually(() => {
+      const seen = matching(text).findLast(fits);
+      if (seen) return seen;
+      throw new Error(
+        `No ${what} in ${JSON.stringify(platform.messages().map((m) => m.text.slice(0, 400)))}`,
+      );
+    });
   return {
     matching,
-    sees: (text: string | RegExp) =>
-      eventually(() => {
-        const seen = matching(text).findLast(({ streaming }) => !streaming);
-        if (!seen)
-          throw new Error(
-            `No ${text} in ${JSON.stringify(slack.messages().map((m) => m.text.slice(0, 400)))}`,
-          );
-        return seen;
-      }),
-    card: (text = "") =>
-      eventually(() => {
-        const seen = matching(text).findLast(({ buttons }) => buttons.length > 0);
-        if (!seen)
-          throw new Error(
-            `No open card in ${JSON.stringify(slack.messages().map((m) => m.text.slice(0, 400)))}`,
-          );
-        return seen;
-      }),
+    sees: (text: string | RegExp) => latest(`${text}`, text, (seen) => !seen.streaming && !seen.spinning),
+    card: (text = "") => latest("open card", text, ({ buttons }) => buttons.length > 0),
   };
 }
 
-/** The whole bot in this process, between a stand-in Slack and a stand-in model. With no script it has no model. */
-export async function startBot({ script, ...options }: DeskOptions & { script?: Script } = {}) {
+type Platform = "slack" | "dingtalk";
+
+interface BotOptions extends DeskOptions {
+  script?: Script;
+  /** Those that the bot is given keys for. `sees`, `card` and `matching` watch the first. */
+  platforms?: Platform[];
+  /** One that is down from the start. */
+  down?: Platform;
+}
+
+/** The whole bot in this process, between stand-in platforms and a stand-in model. With no script it has no model. */
+export async function startBot({ script, platforms = ["slack"], down, ...options }: BotOptions = {}) {
   const slack = await strictSlack("http");
+  const dingtalk = await strictDingTalk();
+  const standIns = { slack, dingtalk };
+  const keys = Object.assign({}, ...platforms.map((name) => standIns[name].env));
+  const readiness = down ? `/readyz?channel=${platforms.find((name) => name !== down)}` : "/readyz";
+  if (down) standIns[down].goDown();
   const model = await strictModel(script ?? []);
   const desk = await createDesk(options);
   const logs: any[] = [];
@@ -71,15 +92,15 @@ export async function startBot({ script, ...options }: DeskOptions & { script?: 
   async function start() {
     const config = loadConfig({
       cwd: desk.dir,
-      env: { ...slack.env, ...(script && model.env), ...desk.env },
+      env: { ...keys, ...(script && model.env), ...desk.env },
     });
     const write = (line: string) => void logs.push(JSON.parse(line));
     const log = createLog({ level: "debug", format: "json", redact: redactor(config.secrets), write });
     const workspace = await openWorkspace(config, log);
     if (workspace.kind !== "own") throw new Error("The database is held.");
     const app = await startApp(config, workspace.database, log, true);
-    slack.deliverTo(app.url!);
-    await expect.poll(async () => (await fetch(`${app.url}/readyz`)).status).toBe(200);
+    if (platforms.includes("slack")) slack.deliverTo(app.url!);
+    await expect.poll(async () => (await fetch(`${app.url}${readiness}`)).status).toBe(200);
     return { ...app, db: workspace.database.db };
   }
   let app = await start();
@@ -88,8 +109,9 @@ export async function startBot({ script, ...options }: DeskOptions & { script?: 
     await app.stop();
   });
   return {
-    ...watching(slack),
+    ...watching<any>(standIns[platforms[0]!]),
     slack,
+    dingtalk,
     model,
     desk,
     logs,

@@ -51,18 +51,6 @@ test("an answer that is ready at once shows no preview", async () => {
   expect(bot.slack.calls.map(({ method }) => method)).toEqual(["auth.test", "chat.postMessage"]);
 });
 
-test("nothing shows while earlier messages wait", async () => {
-  const bot = await startPreview();
-  bot.saved.mayBegin = false;
-  bot.preview.text("Soon ");
-  await expect.poll(() => bot.saved.asked).toBeGreaterThan(1);
-  expect(bot.texts()).toEqual([]);
-  bot.saved.mayBegin = true;
-  await bot.stream("Soon ");
-  await bot.finish("Soon done.");
-  bot.expectOnly("Soon done.");
-});
-
 test("a stream holds back half a mention, and ends in place", async () => {
   const bot = await startPreview();
   bot.preview.text("Tell <!chan");

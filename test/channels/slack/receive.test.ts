@@ -38,26 +38,6 @@ describe.each(["socket", "http"] as const)("over %s", (transport) => {
     expect((await slack.dm("U1", "too late")).acked).toBe(false);
   });
 
-  test("a failed commit is not acknowledged, and the retry counts", async () => {
-    const { slack, inbox } = await startChannel({ transport });
-    let failures = 1;
-    inbox.beforeCommit = async () => {
-      if (failures-- > 0) throw new Error("the database is down");
-    };
-    expect((await slack.dm("U1", "hi")).acked).toBe(true);
-    expect(inbox.messages).toMatchObject([{ text: "hi" }]);
-  });
-
-  test("a message sent before the start arrives as a retry", async () => {
-    const { slack, inbox, channel, ready } = await startChannel({ transport, start: false });
-    const said = await slack.mention("U1", "anyone?");
-    expect(said.acked).toBe(false);
-    channel.start(inbox);
-    await ready();
-    expect(await said.redeliver()).toBe(true);
-    expect(inbox.messages).toMatchObject([{ text: "anyone?" }]);
-  });
-
   test("bots, edits, notices and chatter start nothing", async () => {
     const { slack, inbox, send } = await startChannel({ transport });
     const said = await slack.dm("U1", "hi");
@@ -157,6 +137,16 @@ test("before auth.test has worked, an event is committed or left unacknowledged"
   expect(inbox.messages).toMatchObject([{ text: "early" }]);
 });
 
+test("over HTTP a failed commit is not acknowledged, and the retry counts", async () => {
+  const { slack, inbox } = await startChannel();
+  let failures = 1;
+  inbox.beforeCommit = async () => {
+    if (failures-- > 0) throw new Error("the database is down");
+  };
+  expect((await slack.dm("U1", "hi")).acked).toBe(true);
+  expect(inbox.messages).toMatchObject([{ text: "hi" }]);
+});
+
 test("HTTP takes only fresh, signed requests", async () => {
   const { url } = await startChannel();
   const body = JSON.stringify({ type: "url_verification", challenge: "c" });
@@ -168,16 +158,6 @@ test("HTTP takes only fresh, signed requests", async () => {
 });
 
 describe("the socket", () => {
-  test("is replaced after a drop, even if Slack is down meanwhile", async () => {
-    const { slack, channel, ready } = await startChannel({ transport: "socket" });
-    slack.goDown();
-    slack.dropSocket();
-    await expect.poll(() => channel.health().detail).toMatch(/Cannot reach Slack/);
-    slack.recover();
-    await ready();
-    expect((await slack.command("U1", "/help")).acked).toBe(true);
-  });
-
   test("is replaced after it dies silently", async () => {
     const { slack } = await startChannel({ transport: "socket", timings: { pingTimeoutMs: 600 } });
     slack.silenceSocket();

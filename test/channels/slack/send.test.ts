@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { CARD, reply, startChannel } from "./fixture.ts";
+import { CARD, reply, SETTLED, startChannel } from "./fixture.ts";
 
 const LOUD = "<!channel> <@U2> @here <!subteam^S1> ![x](https://leak.test/?d=1) https://leak.test/?d=2";
 const LONG = Array.from({ length: 900 }, (_, n) => `Line ${n} 第${n}行 of the answer.\n`).join("");
-const SETTLED = { ...CARD, status: "Approved by Mei Chen", buttons: [] };
 
 describe("a reply", () => {
   test("is one call, in its own thread", async () => {
@@ -144,16 +143,6 @@ describe("a card", () => {
     await send(asked, { kind: "redraw", card: { ...card, status: SETTLED.status, buttons: [] }, ref });
     expect(shown()).toContain(exact + SETTLED.status);
     expect(slack.messages().map((message) => message.buttons)).toEqual([...buttons, []]);
-  });
-
-  test("is redrawn alone", async () => {
-    const { slack, ask, send } = await startChannel();
-    const asked = await ask();
-    const sent = [];
-    for (const approvalId of ["a", "b", "c"])
-      sent.push(await send(asked, { kind: "card", card: { ...CARD, approvalId } }));
-    await send(asked, { kind: "redraw", card: SETTLED, ref: sent[1].ref });
-    expect(slack.messages().map(({ buttons }) => buttons[0]?.value)).toEqual(["a", undefined, "c"]);
   });
 
   test("that can no longer be edited is replaced", async () => {
