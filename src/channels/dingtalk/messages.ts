@@ -1,0 +1,59 @@
+import type { Delivery } from "../../core/channel.ts";
+import { AppError } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { DingTalkApi } from "./api.ts";
+import { isFault, refusal } from "./errors.ts";
+import type { Message } from "./markup.ts";
+import type { Address, Origin } from "./place.ts";
+
+/** Allows for our clock being a little behind. */
+const EXPIRY_MARGIN_MS = 10_000;
+
+/** Posts by the session webhook while it is fresh, since that needs no permission; else by the robot API. */
+export async function post(api: DingTalkApi, delivery: Delivery, message: Message): Promise<void> {
+  const { group, conversationId, staffId } = delivery.address as Address;
+  const { webhook } = delivery.origin as Origin;
+  if (webhook && Date.now() < webhook.expiresAt - EXPIRY_MARGIN_MS && api.ownsWebhook(webhook.url)) {
+    try {
+      return await api.webhook(webhook.url, webhookBody(message));
+    } catch (error) {
+      // With no answer it may have arrived. The other way is tried only once the webhook has failed twice.
+      const unsure = isFault(error, "unreachable") && !delivery.retry;
+      if (unsure || isFault(error, "throttled", "content") || !(group || staffId)) throw error;
+    }
+  }
+  if (group)
+    await api.call("sendToGroup", { openConversationId: conversationId, ...robotBody(api, message) });
+  else if (staffId) await postToPerson(api, staffId, message);
+  else {
+    const remedy = "They must write again. If they are staff, publish the robot so that DingTalk names them.";
+    throw new AppError(
+      "dingtalk_refused",
+      `A guest's DM cannot be answered after its webhook expires. ${remedy}`,
+    );
+  }
+}
+
+export async function postToPerson(api: DingTalkApi, staffId: string, message: Message): Promise<void> {
+  const answer = await api.call("sendToPerson", { userIds: [staffId], ...robotBody(api, message) });
+  const names = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
+  // Both come with HTTP 200.
+  if (names(answer.invalidStaffIdList)) throw refusal("staffId.notExisted");
+  if (names(answer.flowControlledStaffIdList)) {
+    throw new AppError("dingtalk_throttled", "DingTalk is holding back messages to this person for now.", {
+      retryable: true,
+    });
+  }
+}
+
+function webhookBody({ kind, ...fields }: Message): JsonObject {
+  return { msgtype: kind, [kind]: fields, at: { atUserIds: [], isAtAll: false } };
+}
+
+function robotBody({ robotCode }: DingTalkApi, { kind, ...fields }: Message): JsonObject {
+  return {
+    robotCode,
+    msgKey: kind === "text" ? "sampleText" : "sampleMarkdown",
+    msgParam: JSON.stringify(fields),
+  };
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from "node:crypto";
+import type { Activity, Preview, PreviewTarget } from "../../core/channel.ts";
+import { plain } from "../../core/markdown.ts";
+import { createCard, takesCards, updateCard } from "./card-calls.ts";
+import type { Context } from "./context.ts";
+import { isFault } from "./errors.ts";
+import { divideReply, PARAM_LIMIT } from "./markup.ts";
+import type { Address } from "./place.ts";
+import { type PreviewState, streamParams, streamText } from "./stream-card.ts";
+
+/** Whether streaming is worth its calls just now. All previews share one. */
+export interface StreamGate {
+  isOpen(): boolean;
+  /** DingTalk refused something that it would refuse for the next answer too. */
+  rest(): void;
+}
+
+/**
+ * Spends three calls at most: the card, a first look and a second. That leaves two to finish the
+ * card, and one for the rest of a long answer or for an approval.
+ */
+export class DingTalkPreview implements Preview {
+  readonly #target: PreviewTarget;
+  readonly #context: Context;
+  readonly #gate: StreamGate;
+  readonly #running = new Map<string, string>();
+  #text = "";
+  #shown = "";
+  #state: PreviewState = {};
+  #timer: NodeJS.Timeout | undefined;
+  #updating: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(target: PreviewTarget, context: Context, gate: StreamGate) {
+    this.#target = target;
+    this.#context = context;
+    this.#gate = gate;
+    // An interrupted preview has spent calls already, and stays as it is until the delivery.
+    if (!target.state && takesCards(target.address as Address))
+      this.#schedule(context.timings.previewDelayMs);
+  }
+
+  text(markdown: string): void {
+    this.#text = markdown;
+  }
+
+  activity({ id, title, state }: Activity): void {
+    if (state === "running") this.#running.set(id, title);
+    else this.#running.delete(id);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#updating;
+  }
+
+  #schedule(delayMs: number): void {
+    if (this.#closed) return;
+    this.#timer = setTimeout(() => {
+      this.#updating = this.#update();
+    }, delayMs).unref();
+  }
+
+  async #update(): Promise<void> {
+    try {
+      if (!this.#gate.isOpen()) return;
+      if (!this.#state.outTrackId) await this.#begin();
+      const spent = await this.#look();
+      if (!spent) this.#schedule(this.#context.timings.previewIntervalMs);
+    } catch (err) {
+      if (isFault(err, "permission", "template", "quota")) this.#gate.rest();
+      this.#context.log.debug({ err }, "A preview stopped; the reply will come whole");
+    }
+  }
+
+  /** Saves the card's id first, so that a crash during the call leaves no card spinning. */
+  async #begin(): Promise<void> {
+    const { config, words } = this.#context;
+    if (!(await this.#target.mayBegin()) || this.#closed) return;
+    const outTrackId = `re_${randomUUID()}`;
+    await this.#save({ outTrackId });
+    try {
+      await createCard(this.#context, this.#target.address as Address, {
+        cardTemplateId: config.streamTemplate,
+        outTrackId,
+        params: streamParams("processing", words.working),
+      });
+    } catch (error) {
+      if (!isFault(error, "unreachable")) await this.#save({});
+      throw error;
+    }
+    await this.#save({ outTrackId, reached: "delivered" });
+  }
+
+  /** Shows what is new, if anything. True once the last look is spent. */
+  async #look(): Promise<boolean> {
+    const { api, words } = this.#context;
+    const { outTrackId, reached } = this.#state;
+    if (!outTrackId || this.#closed) return false;
+    const text = opening(this.#text);
+    if (reached === "typing") {
+      if (!text || text === this.#shown) return false;
+      await streamText(api, outTrackId, text, false);
+      return true;
+    }
+    const [tool] = this.#running.values();
+    this.#shown = text || (tool ? opening(`${words.working} ${plain(tool)}`) : "");
+    if (!this.#shown) return false;
+    await updateCard(api, outTrackId, streamParams("typing", this.#shown));
+    await this.#save({ outTrackId, reached: "typing" });
+    return false;
+  }
+
+  async #save(state: PreviewState): Promise<void> {
+    this.#state = state;
+    await this.#target.save(state);
+  }
+}
+
+function opening(markdown: string): string {
+  return divideReply(markdown.slice(0, PARAM_LIMIT * 2)).head;
+}
