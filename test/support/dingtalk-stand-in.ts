@@ -35,9 +35,9 @@ function faultsOf(state: HostState, rules: ReturnType<typeof defaultRules>, drop
     /** Refuses with a `code`, or on the OAPI host an `errcode`. */
     fail: (endpoint: Endpoint, code: string | number, repeat?: Repeat) => add(endpoint, { code }, repeat),
     /** Both hosts answer 503 in HTML, and the sockets drop. */
-    goDown() {
+    goDown({ keepSockets = false } = {}) {
       state.faults.unshift({ endpoint: "*", effect: "down", times: Infinity, after: 0 });
-      dropSockets();
+      if (!keepSockets) dropSockets();
     },
     /** The secret in `env` stops working. */
     refuseKeys: () => void Object.assign(rules, { secret: "another" }),

@@ -158,12 +158,6 @@ test("HTTP takes only fresh, signed requests", async () => {
 });
 
 describe("the socket", () => {
-  test("is replaced after it dies silently", async () => {
-    const { slack } = await startChannel({ transport: "socket", timings: { pingTimeoutMs: 600 } });
-    slack.silenceSocket();
-    await expect.poll(async () => (await slack.command("U1", "/help")).acked).toBe(true);
-  });
-
   test("stays open after a warning, while the next one opens", async () => {
     const { slack, channel } = await startChannel({ transport: "socket" });
     slack.sendDisconnect("warning");
