@@ -15,7 +15,7 @@ function spellings(character: string): string {
 const NAMES = ["dtmd", "dingtalk"].map((name) => [...name].map(spellings).join(DROPPED)).join("|");
 const APP_SCHEME = new RegExp(`(?:${NAMES})(?=${DROPPED}${spellings(":")})`, "giu");
 /** People copy identities such as `dingtalk:u100` into the config. With no path, one leads nowhere. */
-const IDENTITY = /(?<![(<=:]\s{0,8})dingtalk:[\w-]{1,64}(?=\.?(?:[\s`",)，。]|$))/y;
+const IDENTITY = /(?<!(?:\][(:]|[<=])[\s"']*)dingtalk:[\w-]{1,64}(?=\.?(?:[\s`",)，。]|$))/y;
 
 const OPENINGS = [
   // An entity could spell any of the others. The common few spell none.
