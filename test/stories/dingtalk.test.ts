@@ -80,7 +80,12 @@ test("whoever recovers a run finishes the card that it left spinning", async () 
   await server.kill();
   await ageHeartbeats(desk);
   await serve(desk, { env });
-  await expect.poll(() => dingtalk.messages()).toMatchObject([{ spinning: false, text: "A second try." }]);
+  // Killed before it knew that the card had arrived, the bot finishes the card and answers below it.
+  const { sees, matching } = watching(dingtalk);
+  await sees("A second try.");
+  expect(matching("A second try.")).toHaveLength(1);
+  expect(matching("word")).toEqual([]);
+  expect(dingtalk.messages().filter(({ spinning }) => spinning)).toEqual([]);
 });
 
 test("a redelivery is one run, a disconnect brings a new socket, and readiness shows an outage", async () => {
@@ -143,7 +148,7 @@ test("a streamed answer lands whole for at most six calls, and the calls are cou
     const { channels }: any = await (await fetch(`${bot.app.url}/readyz`)).json();
     return channels.dingtalk.figures;
   };
-  await expect.poll(figures).toMatchObject({ callsThisMonth: dingtalk.billedCalls().length });
+  await expect.poll(figures).toMatchObject({ callsThisMonth: spent() });
 });
 
 test("the answer lands when the quota is spent, and when the webhook has expired", async () => {
