@@ -1,38 +1,104 @@
-import { cardOf } from "../core/approval.ts";
-import type { CardAction } from "../core/card.ts";
-import type { ClickAnswer } from "../core/channel.ts";
-import type { Log } from "../core/log.ts";
+import { type Approval, requestersOf } from "../core/approval.ts";
+import type { CardAction, Form } from "../core/card.ts";
+import type { Click, ClickAnswer } from "../core/channel.ts";
+import { approversOf, cardOf } from "../core/draw-card.ts";
 import type { User } from "../core/user.ts";
-import type { Wording } from "../core/wording/wording.ts";
-import { type ApprovalKey, decideApproval, findApproval } from "../store/approvals.ts";
+import { type ApprovalKey, addVote, findApproval, lockApproval, type Settlement, settleApproval } from "../store/approvals.ts";
+import { appendAudit } from "../store/audit/append.ts";
 import type { Db } from "../store/database.ts";
-import type { Store } from "../store/queue.ts";
+import { checkEdit, type Editing, editForm } from "./edit.ts";
+import { failingClosed, type Refusal } from "./judge.ts";
 
-export interface Decision {
+export interface Decision extends Omit<Click, "approvalId"> {
   key: ApprovalKey;
-  action: CardAction;
-  user: User;
 }
 
-/** Every button and every typed code, on every channel, is decided here. */
-export async function decide(
-  tx: Db,
-  { store, words, log }: { store: Store; words: Wording; log: Log },
-  { key, action, user }: Decision,
-): Promise<ClickAnswer> {
-  const approval = await findApproval(tx, key);
-  if (!approval) return { counted: false, notice: words.click.notFound, card: null };
-  const { id, requester, summary } = approval;
-  const verdict = action === "approve" ? "approved" : "denied";
-  const by = user.id === requester.id ? requester : user;
-  const decided = await decideApproval(tx, store.queue, { id, verdict, by });
-  log.info({ approvalId: id, user: user.id, action, counted: decided !== null }, "decision");
-  if (decided) return { counted: true, notice: words.click[verdict](summary), card: cardOf(decided, words) };
-  if (requester.id !== user.id)
-    return { counted: false, notice: words.click.notYours(requester.name), card: null };
+/** What a click asks for, once the clicker's rights are known. */
+type Intent = Refusal | { kind: "form"; form: Form; notice: string } | { kind: "vote" } | ({ kind: "settle" } & Settlement);
 
-  // Another click won, or the time ran out before the sweep came by.
-  const latest = (await findApproval(tx, { id })) ?? approval;
-  const card = cardOf({ ...latest, verdict: latest.verdict ?? "expired" }, words);
-  return { counted: false, notice: words.click.closed(card.status), card };
+const LONGEST_REASON = 1_000;
+
+/**
+ * Every button, form and typed code, on every channel, is decided here. Rights are looked up first,
+ * since that takes the network. The function that this returns then decides, in the caller's transaction.
+ */
+export async function prepareDecision(desk: Editing, decision: Decision): Promise<(tx: Db) => Promise<ClickAnswer>> {
+  const { store, words, log } = desk;
+  const found = await findApproval(store.db, decision.key);
+  if (!found) return async () => ({ counted: false, notice: words.click.notFound, card: null });
+  const weighed = await failingClosed(desk, () => weigh(desk, found, decision));
+  const { user, intent } = "kind" in weighed ? { user: decision.user, intent: weighed } : weighed;
+  const about = { actor: user.id, approvalId: found.id, callId: found.callId, tool: found.tool };
+
+  return async (tx) => {
+    const approval = await lockApproval(tx, found.id);
+    const card = cardOf(approval, words);
+    const refuse = async (notice: string, shown = approval.verdict ? card : null): Promise<ClickAnswer> => {
+      await appendAudit(tx, [{ ...about, event: "refusal", details: { action: decision.action, why: notice } }]);
+      return { counted: false, notice, card: shown };
+    };
+    log.info({ approvalId: found.id, user: user.id, action: decision.action }, "decision");
+
+    if (intent.kind === "refuse") return refuse(intent.why);
+    if (approval.verdict) return refuse(words.click.closed(card.status));
+    if (intent.kind === "form") return { counted: false, notice: intent.notice, card: null, form: intent.form };
+    const voters = approval.votes.map((vote) => vote.user.id);
+    if (intent.kind === "vote" && desk.people.isAmong(user.id, voters)) return refuse(words.click.alreadyVoted);
+
+    const after =
+      intent.kind === "vote"
+        ? await addVote(tx, store.queue, approval, user)
+        : await settleApproval(tx, store.queue, approval, { ...intent, decidedBy: user });
+    const drawn = cardOf(after, words);
+    return { counted: true, notice: words.click.counted(drawn.title, drawn.summary, drawn.status), card: drawn };
+  };
+}
+
+async function weigh(desk: Editing, approval: Approval, decision: Decision): Promise<{ user: User; intent: Intent }> {
+  const { people, words } = desk;
+  const { action } = decision;
+  const { user, barred } = await people.admit(decision.user);
+  const refuse = (why: string): { user: User; intent: Intent } => ({ user, intent: { kind: "refuse", why } });
+  if (barred) return refuse(words.policy.barred[barred]);
+
+  const requesters = requestersOf(approval);
+  const asked = people.isAmong(user.id, requesters);
+  const approver = await people.mayApprove(user, approval.terms, requesters);
+  const who = approversOf(approval.terms, approval.requester.name, words);
+  if (!approver && !asked) return refuse(words.click.notYours(who));
+  if (isAnswer(action) !== (approval.kind === "inquiry")) {
+    return refuse(words.click.typeOne(cardOf({ ...approval, verdict: null }, words).buttons.map((b) => b.command)));
+  }
+  // Whoever asked may always withdraw or edit, but not agree with themselves.
+  if (!approver && (action === "approve" || isAnswer(action))) return refuse(words.click.notYourOwn(who));
+  return { user, intent: await intentOf(desk, approval, { ...decision, user }, approver) };
+}
+
+async function intentOf(desk: Editing, approval: Approval, decision: Decision, approver: boolean): Promise<Intent> {
+  const { card, click, form } = desk.words;
+  const { action, values, user } = decision;
+  switch (action) {
+    case "approve":
+      return { kind: "vote" };
+    case "happened":
+    case "notHappened":
+      return { kind: "settle", verdict: action };
+    case "deny": {
+      const reason = values?.reason?.trim() || undefined;
+      if (reason && reason.length > LONGEST_REASON) return { kind: "refuse", why: click.reasonTooLong(LONGEST_REASON) };
+      return { kind: "settle", verdict: approver ? "denied" : "withdrawn", reason };
+    }
+    case "denyWithReason": {
+      const fields = [{ name: "reason", label: form.reason, value: "", optional: true }];
+      const words = { title: card.button.deny, intro: cardOf(approval, desk.words).summary, cancel: form.cancel };
+      const shown: Form = { ...words, approvalId: approval.id, action: "deny", submit: card.button.deny, fields };
+      return { kind: "form", form: shown, notice: click.typeOne([card.command.denyWithReason(approval.code)]) };
+    }
+    case "edit":
+      return values ? checkEdit(desk, approval, user, values) : { kind: "form", ...editForm(desk, approval) };
+  }
+}
+
+function isAnswer(action: CardAction): boolean {
+  return action === "happened" || action === "notHappened";
 }

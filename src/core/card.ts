@@ -1,4 +1,5 @@
-export const CARD_ACTIONS = ["approve", "deny"] as const;
+/** `edit` and `denyWithReason` ask for a form. `happened` and `notHappened` settle an unknown outcome. */
+export const CARD_ACTIONS = ["approve", "deny", "edit", "denyWithReason", "happened", "notHappened"] as const;
 
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
@@ -18,10 +19,28 @@ export type Card = {
   summary: string;
   /** The exact arguments. A value may be very long, and may span lines. */
   args: CardLine[];
-  /** Short lines on who asks, for which tool, and until when. */
+  /** One line each: what code looked up, who asks, the tool, the rule, the votes and the deadline. */
   facts: CardLine[];
   /** Whom it waits for, or how it ended and who decided. */
   status: string;
   /** Empty once the approval is settled. */
-  buttons: { action: CardAction; label: string }[];
+  buttons: CardButton[];
+};
+
+export type CardButton = {
+  action: CardAction;
+  label: string;
+  /** What to type instead, such as `edit K7Q2MX name=value`. */
+  command: string;
+};
+
+/** Submitting it is a click with its `action`, and with its fields as `values`. All text is plain. */
+export type Form = {
+  approvalId: string;
+  action: "edit" | "deny";
+  title: string;
+  intro: string;
+  submit: string;
+  cancel: string;
+  fields: { name: string; label: string; value: string; optional: boolean }[];
 };

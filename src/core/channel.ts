@@ -1,4 +1,5 @@
-import type { Card, CardAction } from "./card.ts";
+import type { Card, CardAction, Form } from "./card.ts";
+import type { Directory } from "./directory.ts";
 import type { Health } from "./health.ts";
 import type { JsonObject } from "./json.ts";
 import type { User } from "./user.ts";
@@ -30,6 +31,8 @@ export interface Click {
   approvalId: string;
   action: CardAction;
   user: User;
+  /** A submitted form. A field that is left out keeps its value. */
+  values?: Record<string, string>;
 }
 
 export interface ClickAnswer {
@@ -39,12 +42,16 @@ export interface ClickAnswer {
   notice: string;
   /** The card as it now stands, for a platform that lets the acknowledgement redraw it. */
   card: Card | null;
+  /** The click asks for this form. Where there are no forms, `notice` says what to type. */
+  form?: Form;
 }
 
 /** What a channel hands its events to. Each call resolves after its commit: acknowledge only then. */
 export interface Inbox {
   message(message: IncomingMessage): Promise<"accepted" | "duplicate" | "ignored">;
   decide(click: Click): Promise<ClickAnswer>;
+  /** The oldest cards that wait for this person, under a plain heading that says how many there are. */
+  waitingFor(user: User): Promise<{ heading: string; cards: Card[] }>;
 }
 
 /** The message being answered, and where. */
@@ -125,6 +132,8 @@ export interface Preview {
 /** A platform connection. It parses and renders, and decides nothing. */
 export interface Channel {
   readonly name: string;
+  /** Works whether or not the channel is started. */
+  readonly directory?: Directory;
   /** Where chats have no threads: the silence after which the next message starts afresh. */
   readonly forgetsAfterMs?: number;
   /** Connects in the background and keeps trying, so that one platform's outage stops nothing else. */

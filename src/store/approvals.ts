@@ -1,40 +1,46 @@
-import { and, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { Approval } from "../core/approval.ts";
-import type { Plan, Run, Verdict } from "../core/run.ts";
+import type { Approval, Verdict } from "../core/approval.ts";
+import type { AuditEvent } from "../core/audit.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Run } from "../core/run.ts";
 import type { User } from "../core/user.ts";
+import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
-import { redrawCards } from "./outbox.ts";
+import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import { approvals, calls, runs } from "./schema.ts";
 
-export interface NewApproval {
-  id: string;
-  code: string;
-  callId: string;
+export interface NewApproval extends Approval {
+  /** The same for two requests that should share a card. */
   fingerprint: string;
-  plan: Plan;
-  lifeMs: number;
+  toolVersion: string;
+  lifeMs: number | null;
 }
 
-export type Twin = { code: string; stage: "pending" | "approved" | "unknown" };
+export interface Settlement {
+  verdict: Verdict;
+  decidedBy?: User;
+  reason?: string;
+  editedArgs?: JsonObject;
+}
 
 export type ApprovalKey = { id: string } | { code: string };
 
 const pending = isNull(approvals.verdict);
 const overdue = lte(approvals.expiresAt, sql`now()`);
-const EXPIRY_BATCH = 100;
+const remindable = lte(approvals.remindAt, sql`now()`);
+const BATCH = 100;
+/** The share of an approval's life after which its approvers are reminded. */
+const REMIND_AFTER = 0.75;
 
-export async function insertApprovals(tx: Db, run: Run, added: readonly NewApproval[]): Promise<void> {
+export async function insertApprovals(tx: Db, added: readonly NewApproval[]): Promise<void> {
   await tx.insert(approvals).values(
-    added.map(({ plan: { tool, toolVersion, args, summary }, lifeMs, ...approval }) => ({
+    added.map(({ lifeMs, ...approval }) => ({
       ...approval,
-      ...{ tool, toolVersion, args, summary },
-      conversationId: run.conversationId,
-      channel: run.channel,
-      requesterId: run.user.id,
-      requester: run.user,
-      expiresAt: fromNow(lifeMs),
+      requesterId: approval.requester.id,
+      remindAt: lifeMs === null ? null : fromNow(lifeMs * REMIND_AFTER),
+      expiresAt: lifeMs === null ? null : fromNow(lifeMs),
     })),
   );
 }
@@ -43,83 +49,105 @@ export async function findApproval(db: Db, key: ApprovalKey): Promise<Approval |
   // Postgres would answer a malformed id with an error.
   if ("id" in key && !z.guid().safeParse(key.id).success) return null;
   const where = "id" in key ? eq(approvals.id, key.id) : eq(approvals.code, key.code);
-  const [approval] = await db
-    .select()
-    .from(approvals)
-    .where(where)
-    .orderBy(desc(approvals.createdAt))
-    .limit(1);
+  const [approval] = await db.select().from(approvals).where(where).orderBy(desc(approvals.createdAt)).limit(1);
   return approval ?? null;
 }
 
-/**
- * An approval of the same write that the run's author could not know to be over when they wrote:
- * it waits, is under way, has an unknown outcome, or succeeded only since.
- */
-export async function findTwin(db: Db, fingerprint: string, run: Run): Promise<Twin | null> {
-  const askedAt = sql`(select created_at from ${runs} where id = ${run.id})`;
-  // Matched as text, since Postgres cannot look inside JSON that holds a NUL.
-  const justDone = and(
-    gt(calls.updatedAt, askedAt),
-    sql`starts_with(${calls.outcome}::text, '{"kind":"success"')`,
-  );
-  const [twin] = await db
-    .select({ code: approvals.code, verdict: approvals.verdict, state: calls.state })
-    .from(approvals)
-    .innerJoin(calls, eq(calls.id, approvals.callId))
-    .where(
-      and(
-        eq(approvals.fingerprint, fingerprint),
-        or(pending, and(eq(approvals.verdict, "approved"), or(ne(calls.state, "settled"), justDone))),
-      ),
-    )
-    .limit(1);
-  if (!twin) return null;
-  return {
-    code: twin.code,
-    stage: twin.state === "unknown" ? "unknown" : twin.verdict ? "approved" : "pending",
-  };
+/** Takes the approval's lock, so that contenders decide in turn. One whose time has run out reads as expired. */
+export async function lockApproval(tx: Db, id: string): Promise<Approval> {
+  const [approval] = await tx.select().from(approvals).where(eq(approvals.id, id)).for("no key update");
+  if (!approval) throw new Error("The approval has been removed.");
+  // Read after the lock is won, since waiting for it takes time.
+  const late = await tx.$count(approvals, and(eq(approvals.id, id), lte(approvals.expiresAt, sql`clock_timestamp()`)));
+  return late > 0 ? { ...approval, verdict: approval.verdict ?? "expired" } : approval;
 }
 
-/** The tools that pending approvals were asked for, as they were then defined. */
+export function pendingApprovals(db: Db): Promise<Approval[]> {
+  return db.select().from(approvals).where(pending).orderBy(asc(approvals.createdAt));
+}
+
+/**
+ * Another call's approval of the same write that the run's author could not know to be over when they
+ * wrote: it waits, is under way, or succeeded only since.
+ */
+export async function findTwin(
+  db: Db,
+  fingerprint: string,
+  run: Run,
+  callId: string,
+): Promise<Pick<Approval, "code" | "verdict"> | undefined> {
+  const askedAt = sql`(select created_at from ${runs} where id = ${run.id})`;
+  // Matched as text, since Postgres cannot look inside JSON that holds a NUL.
+  const justDone = and(gt(calls.updatedAt, askedAt), sql`starts_with(${calls.outcome}::text, '{"kind":"success"')`);
+  const underWay = and(eq(approvals.verdict, "approved"), or(ne(calls.state, "settled"), justDone));
+  const [twin] = await db
+    .select({ code: approvals.code, verdict: approvals.verdict })
+    .from(approvals)
+    .innerJoin(calls, eq(calls.id, approvals.callId))
+    .where(and(eq(approvals.fingerprint, fingerprint), ne(calls.id, callId), or(pending, underWay)))
+    .limit(1);
+  return twin;
+}
+
+/** The tools that pending requests were made for, as they were then defined. */
 export function pendingTools(db: Db): Promise<{ tool: string; toolVersion: string }[]> {
   return db
     .selectDistinct({ tool: approvals.tool, toolVersion: approvals.toolVersion })
     .from(approvals)
-    .where(pending);
+    .where(and(pending, eq(approvals.kind, "request")));
 }
 
-/** Returns null unless this was the deciding click. */
-export async function decideApproval(
+/** The caller holds the approval's lock. The vote that makes the quorum approves it. */
+export async function addVote(tx: Db, queue: Queue, approval: Approval, user: User): Promise<Approval> {
+  const votes = [...approval.votes, { user, at: new Date().toISOString() }];
+  await tx.update(approvals).set({ votes }).where(eq(approvals.id, approval.id));
+  const vote = eventFor(approval, "vote", user, { vote: "approve" });
+  if (votes.length >= approval.terms.quorum) {
+    return settleApproval(tx, queue, approval, { verdict: "approved", decidedBy: user }, vote);
+  }
+  await redrawCards(tx, queue, approval.id);
+  await appendAudit(tx, [vote]);
+  return { ...approval, votes };
+}
+
+/** The caller holds the approval's lock. */
+export async function settleApproval(
   tx: Db,
   queue: Queue,
-  decision: { id: string; verdict: "approved" | "denied"; by: User },
-): Promise<Approval | null> {
-  const open = and(
-    eq(approvals.id, decision.id),
-    eq(approvals.requesterId, decision.by.id),
-    gt(approvals.expiresAt, sql`now()`),
-  );
-  const [won] = await settle(tx, queue, open, { verdict: decision.verdict, decidedBy: decision.by });
-  return won ?? null;
+  approval: Approval,
+  { verdict, decidedBy, reason, editedArgs }: Settlement,
+  act = editedArgs
+    ? eventFor(approval, "edit", decidedBy, { from: approval.args, to: editedArgs })
+    : eventFor(approval, "vote", decidedBy, { vote: verdict, reason }),
+): Promise<Approval> {
+  const [settled] = await settle(tx, queue, eq(approvals.id, approval.id), { verdict, decidedBy, reason, editedArgs }, [act]);
+  if (!settled) throw new Error("An approval was settled without its lock.");
+  return settled;
+}
+
+export async function anyDue(db: Db): Promise<boolean> {
+  const due = and(pending, or(overdue, remindable));
+  return (await db.select({ id: approvals.id }).from(approvals).where(due).limit(1)).length > 0;
 }
 
 export function expireApprovals({ db, queue }: Store): Promise<Approval[]> {
-  return db.transaction((tx) => {
-    const due = tx
-      .select({ id: approvals.id })
-      .from(approvals)
-      .where(and(pending, overdue))
-      .limit(EXPIRY_BATCH)
-      .for("update", { skipLocked: true });
-    return settle(tx, queue, inArray(approvals.id, due), { verdict: "expired" });
-  });
+  return db.transaction((tx) => settle(tx, queue, someUnlocked(tx, overdue), { verdict: "expired" }));
 }
 
-export async function anyOverdue(db: Db): Promise<boolean> {
-  return (
-    (await db.select({ id: approvals.id }).from(approvals).where(and(pending, overdue)).limit(1)).length > 0
-  );
+/** Reminds once, under each copy of the card whose reader has not voted. */
+export function remindApprovers({ db, queue }: Store, textFor: (approval: Approval) => string): Promise<Approval[]> {
+  return db.transaction(async (tx) => {
+    const due = await tx
+      .update(approvals)
+      .set({ remindAt: null })
+      .where(someUnlocked(tx, and(remindable, gt(approvals.expiresAt, sql`now()`))))
+      .returning();
+    for (const approval of due) {
+      const voters = approval.votes.map(({ user }) => user.id);
+      await postBesideCards(tx, queue, approval.id, textFor(approval), voters);
+    }
+    return due;
+  });
 }
 
 export function voidApprovals(
@@ -130,8 +158,13 @@ export function voidApprovals(
   const where =
     "ids" in which
       ? inArray(approvals.id, which.ids)
-      : and(eq(approvals.tool, which.tool), eq(approvals.toolVersion, which.toolVersion));
+      : and(eq(approvals.kind, "request"), eq(approvals.tool, which.tool), eq(approvals.toolVersion, which.toolVersion));
   return db.transaction((tx) => settle(tx, queue, where, { verdict: "voided", reason }));
+}
+
+function someUnlocked(tx: Db, where: SQL | undefined): SQL {
+  const some = tx.select({ id: approvals.id }).from(approvals).where(and(pending, where)).limit(BATCH);
+  return sql`${approvals.id} = any(array(${some.for("no key update", { skipLocked: true })}))`;
 }
 
 /** The one place that gives a verdict. The conditional update lets exactly one contender win. */
@@ -139,16 +172,26 @@ async function settle(
   tx: Db,
   queue: Queue,
   where: SQL | undefined,
-  result: { verdict: Verdict; decidedBy?: User; reason?: string },
+  settlement: Settlement,
+  acts: AuditEvent[] = [],
 ): Promise<Approval[]> {
   const settled = await tx
     .update(approvals)
-    .set({ ...result, decidedAt: sql`now()` })
+    .set({ ...settlement, decidedAt: sql`now()` })
     .where(and(pending, where))
     .returning();
   for (const approval of settled) {
     await redrawCards(tx, queue, approval.id);
     await queue.enqueue(tx, "advance", approval);
   }
+  const verdicts = settled.map((approval) => {
+    const { verdict, reason, votes } = approval;
+    return eventFor(approval, "verdict", settlement.decidedBy, { verdict, reason, votes: votes.map(({ user }) => user.id) });
+  });
+  await appendAudit(tx, [...acts, ...verdicts]);
   return settled;
+}
+
+function eventFor({ id, callId, tool }: Approval, event: AuditEvent["event"], by: User | undefined, details: JsonObject): AuditEvent {
+  return { event, actor: by?.id ?? null, approvalId: id, callId, tool, details: { name: by?.name, ...details } };
 }

@@ -13,6 +13,8 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { Terms, Vote } from "../core/approval.ts";
+import type { CardLine } from "../core/card.ts";
 import type { Post } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { ModelCall } from "../core/model.ts";
@@ -64,6 +66,7 @@ export const runs = pgTable(
     preview: json().$type<JsonObject>(),
     workedMs: integer().notNull().default(0),
     version: integer().notNull().default(0),
+    stopped: boolean().notNull().default(false),
     faults: integer().notNull().default(0),
     end: text().$type<RunEnd>(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
@@ -111,7 +114,7 @@ export const calls = pgTable(
     createdAt: timestamp(zoned).notNull().defaultNow(),
     updatedAt: timestamp(zoned).notNull().defaultNow(),
   },
-  (table) => [uniqueIndex().on(table.runId, table.turn, table.position)],
+  (table) => [uniqueIndex().on(table.runId, table.turn, table.position), index("calls_held").on(table.runId).where(sql`${table.state} = 'held'`)],
 );
 
 export const approvals = pgTable(
@@ -135,7 +138,15 @@ export const approvals = pgTable(
     args: json().$type<JsonObject>().notNull(),
     summary: prose().notNull(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
-    expiresAt: timestamp(zoned).notNull(),
+    /** An inquiry asks whether a write happened, and never expires. */
+    kind: text({ enum: ["request", "inquiry"] }).notNull().default("request"),
+    terms: json().$type<Terms>().notNull().default({ approvers: ["requester"], quorum: 1, rule: null }),
+    editors: json().$type<User[]>().notNull().default([]),
+    facts: json().$type<CardLine[]>().notNull().default([]),
+    votes: json().$type<Vote[]>().notNull().default([]),
+    editedArgs: json().$type<JsonObject>(),
+    remindAt: timestamp(zoned),
+    expiresAt: timestamp(zoned),
     verdict: text().$type<Verdict>(),
     decidedBy: json().$type<User>(),
     decidedAt: timestamp(zoned),
@@ -145,6 +156,8 @@ export const approvals = pgTable(
     index().on(table.callId),
     index().on(table.code),
     index().on(table.fingerprint),
+    index().on(table.conversationId),
+    index().on(table.remindAt).where(sql`${table.verdict} is null`),
     index().on(table.expiresAt).where(sql`${table.verdict} is null`),
     uniqueIndex("approvals_pending_code").on(table.code).where(sql`${table.verdict} is null`),
     uniqueIndex("approvals_pending_write").on(table.fingerprint).where(sql`${table.verdict} is null`),
@@ -168,6 +181,8 @@ export const outbox = pgTable(
     approvalId: uuid().references(() => approvals.id, { onDelete: "cascade" }),
     /** For a redraw, the outbox row that posted the card. */
     cardId: uuid(),
+    /** Set when it goes to one person, outside the run's own conversation. */
+    recipient: json().$type<User>(),
     preview: json().$type<JsonObject>(),
     state: text({ enum: ["pending", "sent", "failed"] })
       .notNull()
@@ -184,6 +199,41 @@ export const outbox = pgTable(
     index().on(table.runId),
     index().on(table.approvalId).where(sql`${table.approvalId} is not null`),
   ],
+);
+
+/** Every write that was sent. Caps and held writes are judged from it, so it outlives its conversation. */
+export const writes = pgTable(
+  "writes",
+  {
+    callId: uuid().primaryKey(),
+    userId: text().notNull(),
+    tool: text().notNull(),
+    args: json().$type<JsonObject>().notNull(),
+    /** The same for every write of one tool with the same arguments. */
+    fingerprint: text().notNull(),
+    idempotencyKey: text().notNull(),
+    state: text({ enum: ["started", "unknown", "done", "failed", "not_happened"] }).notNull(),
+    startedAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [index().on(table.fingerprint), index().on(table.userId, table.startedAt), index().on(table.startedAt)],
+);
+
+/** Holds one row while writes are paused. */
+export const pauses = pgTable("pauses", {
+  id: boolean().primaryKey().default(true),
+  by: json().$type<User>().notNull(),
+  at: timestamp(zoned).notNull().defaultNow(),
+});
+
+/** What each model request cost. It is kept only while a budget is configured. */
+export const tokenUse = pgTable(
+  "token_use",
+  {
+    userId: text().notNull(),
+    tokens: integer().notNull(),
+    at: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [index().on(table.at)],
 );
 
 export const tallies = pgTable("tallies", {

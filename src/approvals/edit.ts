@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Approval } from "../core/approval.ts";
+import type { Form } from "../core/card.ts";
+import { visible } from "../core/draw-card.ts";
+import { causesOf, messageOf } from "../core/errors.ts";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import type { Language } from "../core/language.ts";
+import type { Limits } from "../core/limits.ts";
+import type { Redact } from "../core/secrets.ts";
+import type { Tool } from "../core/tool.ts";
+import type { User } from "../core/user.ts";
+import type { Store } from "../store/queue.ts";
+import { planOfCall } from "../store/runs.ts";
+import type { Registry } from "../tools/registry.ts";
+import { type Authority, findApprovers, judge, type Refusal } from "./judge.ts";
+
+export interface Editing extends Authority {
+  store: Store;
+  registry: Registry;
+  limits: Limits;
+  language: Language;
+  timezone: string;
+  conceal: Redact;
+}
+
+/** The arguments as fields, followed by those that the tool takes and the call left out. */
+export function editForm({ registry, words }: Editing, approval: Approval): { form: Form; notice: string } {
+  const found = registry.lookUp(approval.tool);
+  const schema = found.kind === "found" ? found.tool.parameters : {};
+  const required = Array.isArray(schema.required) ? schema.required : [];
+  const fields = namesOf(schema, approval.args).map((name) => ({
+    name,
+    label: visible(name),
+    value: asText(approval.args[name]),
+    optional: !required.includes(name),
+  }));
+  const { edit: title } = words.card.button;
+  const { editIntro: intro, save: submit, cancel } = words.form;
+  return {
+    form: { approvalId: approval.id, action: "edit", title, intro, submit, cancel, fields },
+    notice: words.click.howToEdit(words.card.command.edit(approval.code), words.card.allOf(fields.map(({ label }) => label))),
+  };
+}
+
+/**
+ * Tries the new arguments against the schema and the policy, so that a bad edit leaves the card as it
+ * is. The run checks them again, as it would any call, before it posts the new card.
+ */
+export async function checkEdit(
+  desk: Editing,
+  approval: Approval,
+  editor: User,
+  values: Record<string, string>,
+): Promise<Refusal | { kind: "settle"; verdict: "edited"; editedArgs: JsonObject }> {
+  const { words, language, timezone } = desk;
+  const { callId, requester } = approval;
+  const [found, plan] = await Promise.all([desk.registry.find(approval.tool), planOfCall(desk.store.db, callId)]);
+  if (found.kind !== "found" || !plan) return { kind: "refuse", why: words.card.toolGone(approval.tool) };
+  const signal = AbortSignal.timeout(desk.limits.toolCall);
+  const context = { user: requester, message: "", language, timezone, callId, idempotencyKey: callId, signal };
+
+  let args: JsonObject;
+  try {
+    // An editor who types "me" means themselves.
+    args = await found.tool.check(withValues(desk, found.tool, approval.args, values), { ...context, user: editor });
+    await found.tool.preview?.(structuredClone(args), context);
+  } catch (error) {
+    return { kind: "refuse", why: words.click.badEdit(desk.conceal(messageOf(causesOf(error).at(-1)))) };
+  }
+  if (isDeepStrictEqual(args, approval.args)) return { kind: "refuse", why: words.click.unchanged };
+
+  const judgement = await judge(desk, { ...plan, args }, requester);
+  const editors = [...approval.editors, editor];
+  const result = judgement.kind === "ask" ? await findApprovers(desk, judgement.terms, { requester, editors }) : judgement;
+  return result.kind === "refuse"
+    ? { kind: "refuse", why: words.click.badEdit(result.why) }
+    : { kind: "settle", verdict: "edited", editedArgs: args };
+}
+
+function withValues({ words }: Editing, tool: Tool, args: JsonObject, values: Record<string, string>): JsonObject {
+  const names = namesOf(tool.parameters, args);
+  const edited = new Map(Object.entries(args));
+  for (const [typed, text] of Object.entries(values)) {
+    const name = names.includes(typed) ? typed : names.find((each) => each.toLowerCase() === typed.toLowerCase());
+    if (name === undefined) throw new Error(words.click.noSuchArgument(typed, words.card.allOf(names)));
+    if (text === asText(args[name])) continue;
+    const property = propertiesOf(tool.parameters)[name];
+    const isText = typeof args[name] === "string" || (isJsonObject(property) && property.type === "string");
+    if (text.trim() === "") edited.delete(name);
+    else edited.set(name, isText ? text : asJson(text));
+  }
+  return Object.fromEntries(edited);
+}
+
+function propertiesOf({ properties }: JsonObject): JsonObject {
+  return isJsonObject(properties) ? properties : {};
+}
+
+function namesOf(schema: JsonObject, args: JsonObject): string[] {
+  return Object.keys({ ...args, ...propertiesOf(schema) });
+}
+
+function asText(value: Json | undefined): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}
+
+/** What is not JSON stays text, for the schema to accept or to name. */
+function asJson(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,88 @@
+import { type Approval, requestersOf, type Terms } from "../core/approval.ts";
+import { approversOf } from "../core/draw-card.ts";
+import { hasCode, messageOf } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import type { Policy } from "../core/policy/config.ts";
+import { type Excess, needsRoles, type Ruling, rulingFor } from "../core/policy/rules.ts";
+import type { Plan } from "../core/run.ts";
+import type { User } from "../core/user.ts";
+import type { Wording } from "../core/wording/wording.ts";
+import type { People } from "./people.ts";
+
+export interface Authority {
+  policy: Policy;
+  people: People;
+  words: Wording;
+  log: Log;
+}
+
+/** Plain text, in the bot's language. */
+export type Refusal = { kind: "refuse"; why: string };
+
+export type Judgement = Extract<Ruling, { kind: "allow" | "ask" }> | Refusal;
+
+type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill">;
+
+/** Turns a look-up that failed into a refusal that says why. */
+export async function failingClosed<T>({ words, log }: Authority, decide: () => Promise<T>): Promise<T | Refusal> {
+  try {
+    return await decide();
+  } catch (err) {
+    if (!hasCode(err, "lookup_failed")) throw err;
+    log.error({ err }, "a membership could not be looked up");
+    return { kind: "refuse", why: words.policy.lookupFailed(messageOf(err)) };
+  }
+}
+
+/** What the rules say of a call. */
+export function judge(authority: Authority, subject: Subject, user: User, now = new Date()): Promise<Judgement> {
+  const { policy, people, words } = authority;
+  const { tool, effect, args, skill } = subject;
+  return failingClosed(authority, async () => {
+    const { id, name, email = "" } = user;
+    const roles = needsRoles(policy.policy, tool) ? await people.rolesOf(id, effect === "write") : [];
+    const asker = { id, name, email, roles, person: people.personOf(id) };
+    const ruling = rulingFor(policy.policy, { tool, effect, args, skill, user: asker, now });
+    if (ruling.kind === "refuse") {
+      return { kind: "refuse", why: words.join(words.policy.refused(ruling.rule), ruling.reason ?? "") };
+    }
+    return ruling.kind === "broken" ? { kind: "refuse", why: words.policy.broken(ruling.rule, ruling.why) } : ruling;
+  });
+}
+
+/** The people who could approve, unless there are too few of them. */
+export function findApprovers(
+  authority: Authority,
+  terms: Terms,
+  asking: Pick<Approval, "requester" | "editors">,
+): Promise<{ kind: "found"; ids: string[] } | Refusal> {
+  const { people, words } = authority;
+  const { requester } = asking;
+  return failingClosed(authority, async () => {
+    const { ids, complete } = await people.approversUnder(terms, requestersOf(asking));
+    const able = ids.filter((id) => !(requester.anonymous && id === requester.id));
+    if (!complete || able.length >= terms.quorum) return { kind: "found", ids: able };
+    const who = approversOf(terms, requester.name, words);
+    const why = able.length < ids.length ? words.policy.anonymous : words.policy.tooFew(terms.quorum, who, able.length);
+    return { kind: "refuse", why };
+  });
+}
+
+/** How many different people among an approval's voters may approve under these terms, as of now. */
+export async function countValidVotes({ people }: Authority, approval: Approval, terms: Terms): Promise<number> {
+  const valid = new Set<string>();
+  for (const { user } of approval.votes) {
+    const allowed = await people.mayApprove(user, terms, requestersOf(approval));
+    if (allowed && !(await people.admit(user, true)).barred) valid.add(people.personOf(user.id));
+  }
+  return valid.size;
+}
+
+export function explainExcess(excess: Excess, { policy, duration, number }: Wording): string {
+  const { cap } = excess;
+  if (excess.kind === "broken") return policy.capBroken(excess.why);
+  const scope = policy.capScope[cap.for](cap.tool.join(", "), duration(cap.per));
+  return excess.kind === "count"
+    ? policy.capCount(scope, number(cap.count ?? 0))
+    : policy.capTotal(scope, number(cap.total ?? 0), number(excess.used));
+}

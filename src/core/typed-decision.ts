@@ -1,0 +1,46 @@
+import type { CardAction } from "./card.ts";
+
+export interface TypedDecision {
+  action: CardAction;
+  code: string;
+  values?: Record<string, string>;
+}
+
+const ACTIONS: Record<string, CardAction> = {
+  approve: "approve",
+  批准: "approve",
+  deny: "deny",
+  拒绝: "deny",
+  edit: "edit",
+  修改: "edit",
+  happened: "happened",
+  已生效: "happened",
+  "not-happened": "notHappened",
+  "not happened": "notHappened",
+  未生效: "notHappened",
+};
+const SYMBOL = "[a-z0-9ａ-ｚ０-９]";
+const HEAD = new RegExp(`^[/／]?(${Object.keys(ACTIONS).join("|")})[\\s:：]*\`?(${SYMBOL}{6})(?!${SYMBOL})\`?[\\s:：,，]*`, "iu");
+const CODE = /^[A-Z]\d[A-Z]{2}\d[A-Z]$/;
+const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]*`;
+const ASSIGNMENT = new RegExp(
+  String.raw`(${NAME})\s*[=＝][ \t]*(?:"([^"]*)"|“([^”]*)”|(.*?))(?:[\s,，]+(?=${NAME}\s*[=＝])|\s*$)`,
+  "gsuy",
+);
+
+/** Reads `approve CODE`, `deny CODE [reason]`, `edit CODE name=value …` and the answers to an inquiry. */
+export function parseDecision(message: string): TypedDecision | null {
+  const text = message.trim();
+  const [head = "", word = "", typedCode = ""] = HEAD.exec(text) ?? [];
+  const action = ACTIONS[word.toLowerCase()];
+  const code = typedCode.normalize("NFKC").toUpperCase();
+  if (!action || !CODE.test(code)) return null;
+  const rest = text.slice(head.length).replace(/^[.!。！]$/, "");
+  if (rest === "") return { action, code };
+  if (action === "deny") return { action, code, values: { reason: rest } };
+  // "approve CODE if it is under 500" is no decision.
+  if (action !== "edit") return null;
+
+  const pairs = [...rest.matchAll(ASSIGNMENT)].map(([, name, ...forms]) => [name, forms.find((form) => form !== undefined)]);
+  return pairs.length > 0 ? { action, code, values: Object.fromEntries(pairs) } : { action, code };
+}

@@ -1,0 +1,63 @@
+import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import type { User } from "../core/user.ts";
+import { appendAudit } from "./audit/append.ts";
+import type { Db } from "./database.ts";
+import type { RunRef } from "./messages.ts";
+import type { Queue } from "./queue.ts";
+import { calls, pauses, runs } from "./schema.ts";
+import { lockWrites } from "./writes.ts";
+
+export async function pausedBy(db: Db): Promise<User | undefined> {
+  const [pause] = await db.select().from(pauses);
+  return pause?.by;
+}
+
+/** Once this commits, no write starts on any replica. */
+export async function pauseWrites(tx: Db, by: User): Promise<void> {
+  await lockWrites(tx);
+  await tx.insert(pauses).values({ by }).onConflictDoNothing();
+  await appendAudit(tx, [{ event: "pause", actor: by.id, details: { name: by.name } }]);
+}
+
+/** Returns how many writes were held. */
+export async function resumeWrites(tx: Db, queue: Queue, by: User): Promise<number> {
+  await lockWrites(tx);
+  await tx.delete(pauses);
+  const held = await tx
+    .select({ channel: runs.channel, conversationId: runs.conversationId })
+    .from(calls)
+    .innerJoin(runs, eq(runs.id, calls.runId))
+    .where(eq(calls.state, "held"));
+  for (const conversation of held) await queue.enqueue(tx, "advance", conversation);
+  await appendAudit(tx, [{ event: "resume", actor: by.id, details: { name: by.name, held: held.length } }]);
+  return held.length;
+}
+
+/**
+ * Stops this person's runs in the conversation. A slash command has no conversation yet,
+ * so it stops their newest run instead. Returns whether there was one.
+ */
+export async function stopRuns(tx: Db, queue: Queue, at: RunRef, userId: string): Promise<boolean> {
+  const open = await tx
+    .select({ id: runs.id, channel: runs.channel, conversationId: runs.conversationId })
+    .from(runs)
+    .where(and(eq(runs.userId, userId), isNull(runs.end), eq(runs.stopped, false)))
+    .orderBy(desc(runs.seq));
+  const here = open.filter(({ conversationId }) => conversationId === at.conversationId);
+  const isNew = here.length === 0 && (await tx.$count(runs, eq(runs.conversationId, at.conversationId))) === 1;
+  const chosen = isNew ? open.slice(0, 1) : here;
+  if (chosen.length === 0) return false;
+
+  const ids = chosen.map(({ id }) => id);
+  await tx.update(runs).set({ stopped: true }).where(inArray(runs.id, ids));
+  for (const run of chosen) {
+    await queue.enqueue(tx, "advance", run);
+    await queue.signal(tx, stopSignal(run.id));
+  }
+  await appendAudit(tx, ids.map((runId) => ({ event: "stop", actor: userId, runId, details: {} })));
+  return true;
+}
+
+export function stopSignal(runId: string): string {
+  return `stop ${runId}`;
+}

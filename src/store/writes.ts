@@ -1,0 +1,59 @@
+import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
+import type { JsonObject } from "../core/json.ts";
+import type { Call } from "../core/run.ts";
+import { type Db, fromNow } from "./database.ts";
+import { writes } from "./schema.ts";
+
+export type Write = typeof writes.$inferSelect;
+
+/**
+ * Held from judging a write until the commit that starts it, and by whoever pauses or resumes.
+ * So caps, held writes and a pause hold across replicas.
+ */
+export async function lockWrites(tx: Db): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand writes'))`);
+}
+
+/** The latest write of the same tool and arguments that did not plainly fail. */
+export async function lastTwin(db: Db, fingerprint: string): Promise<Write | undefined> {
+  const [twin] = await db
+    .select()
+    .from(writes)
+    .where(and(eq(writes.fingerprint, fingerprint), ne(writes.state, "failed")))
+    .orderBy(desc(inArray(writes.state, ["started", "unknown"])), desc(writes.startedAt))
+    .limit(1);
+  return twin;
+}
+
+export async function writeOf(db: Db, callId: string): Promise<Write | undefined> {
+  const [write] = await db.select().from(writes).where(eq(writes.callId, callId));
+  return write;
+}
+
+/** The writes that count towards a cap: all that happened, or may have. */
+export function recentWrites(db: Db, windowMs: number, userIds: string[] | null): Promise<{ tool: string; args: JsonObject }[]> {
+  return db
+    .select({ tool: writes.tool, args: writes.args })
+    .from(writes)
+    .where(
+      and(
+        gt(writes.startedAt, fromNow(-windowMs)),
+        inArray(writes.state, ["started", "unknown", "done"]),
+        userIds ? inArray(writes.userId, userIds) : undefined,
+      ),
+    );
+}
+
+export async function insertWrite(tx: Db, write: Omit<Write, "state" | "startedAt">): Promise<void> {
+  await tx.insert(writes).values({ ...write, state: "started", startedAt: sql`clock_timestamp()` });
+}
+
+/** Keeps a write's row in step with its call. */
+export async function followCall(tx: Db, { id, state, outcome }: Pick<Call, "id" | "state" | "outcome">): Promise<void> {
+  if (state !== "unknown" && !outcome) return;
+  const failed = outcome?.kind === "failure" && (outcome.code === "not_happened" ? "not_happened" : "failed");
+  await tx
+    .update(writes)
+    .set({ state: outcome ? failed || "done" : "unknown" })
+    .where(and(eq(writes.callId, id), ne(writes.state, "done")));
+}
