@@ -1,6 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Card } from "../../../src/core/card.ts";
-import type { Click, Content, Delivery, IncomingMessage, Target } from "../../../src/core/channel.ts";
+import type {
+  Click,
+  ClickAnswer,
+  Content,
+  Delivery,
+  IncomingMessage,
+  Target,
+} from "../../../src/core/channel.ts";
+import type { User } from "../../../src/core/user.ts";
 
 export const CARD: Card = {
   approvalId: "ap_7",
@@ -11,8 +19,8 @@ export const CARD: Card = {
   facts: [{ label: "Asked by", value: "Mei Chen" }],
   status: "Waiting for Mei Chen",
   buttons: [
-    { action: "approve", label: "Approve" },
-    { action: "deny", label: "Deny" },
+    { action: "approve", label: "Approve", command: "approve K7Q2MX" },
+    { action: "deny", label: "Deny", command: "deny K7Q2MX" },
   ],
 };
 
@@ -27,7 +35,10 @@ export function recordingInbox(decider: string) {
     messages: [] as IncomingMessage[],
     copies: [] as IncomingMessage[],
     clicks: [] as Click[],
+    waiting: [] as Card[],
     beforeCommit: async () => {},
+    /** Overrides parts of the answer to a click. */
+    answer: (_click: Click): Partial<ClickAnswer> => ({}),
     async message(message: IncomingMessage) {
       await inbox.beforeCommit();
       inbox.copies.push(message);
@@ -35,10 +46,14 @@ export function recordingInbox(decider: string) {
       inbox.messages.push(message);
       return "accepted" as const;
     },
-    async decide(click: Click) {
+    async decide(click: Click): Promise<ClickAnswer> {
       await inbox.beforeCommit();
       inbox.clicks.push(click);
-      return { counted: click.user.id === decider, notice: NOT_YOURS, card: null };
+      return { counted: click.user.id === decider, notice: NOT_YOURS, card: null, ...inbox.answer(click) };
+    },
+    async waitingFor(user: User) {
+      const cards = user.id === decider ? inbox.waiting : [];
+      return { heading: `Waiting for you: ${cards.length}`, cards };
     },
   };
   return inbox;
