@@ -3,8 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { envelope, people } from "./slack/people.ts";
 import { type Attempt, postSigned, SIGNING_SECRET, serveSockets } from "./slack/transport.ts";
+import { views } from "./slack/views.ts";
 import { APP_TOKEN, BOT_TOKEN, type Fault, type WebApiState, webApi } from "./slack/web-api.ts";
-import { BOT, view, Workspace } from "./slack/workspace.ts";
+import { BOT, type Person, view, Workspace } from "./slack/workspace.ts";
 
 export type { SeenMessage } from "./slack/workspace.ts";
 
@@ -46,8 +47,9 @@ function faultsOf(state: WebApiState) {
 }
 
 /**
- * A strict Slack on loopback, with the users U1 to U3, the channels C1 and C2, and COUT and GOUT,
- * which the bot is not in. A test should end by finding `violations`, `pings` and `unfurls` empty.
+ * A strict Slack on loopback, with the members U1 to U6, the guest UGUEST, the outsider UOUT, the
+ * channels C1 and C2, and COUT and GOUT, which the bot is not in.
+ * A test should end by finding `violations`, `pings` and `unfurls` empty.
  */
 export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], scopes }: SlackOptions) {
   const workspace = new Workspace();
@@ -95,6 +97,15 @@ export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], sc
       retryDelaysMs,
       responseUrl: (hook) => `http://${host}/hooks/${state.hooks.push(hook) - 1}`,
     }),
+    ...views(workspace, attempt),
+    /** Creates a user group, such as S1, or replaces its members. */
+    setGroup(id: string, members: string[]) {
+      workspace.groups[id] = members;
+    },
+    /** Changes what `users.info` says of someone, as in `{ deleted: true }`. */
+    setUser(id: string, fields: Partial<Person>) {
+      workspace.users[id] = { name: id, ...workspace.users[id], ...fields };
+    },
     /** The bot's messages, oldest first: all of them, a channel's, or a thread's with its root. */
     messages: (channel?: string, thread?: string) =>
       workspace.stored

@@ -1,13 +1,15 @@
-import { checkMetadata, contentOf, recordEffects, within } from "./rules.ts";
+import { checkMetadata, checkView, contentOf, recordEffects, within } from "./rules.ts";
 import { BOT, Refusal, type Stored, Violation, visibleText, type Workspace } from "./workspace.ts";
 
 const NO_UNFURL = { unfurl_links: false, unfurl_media: false };
+const TRIGGER_LASTS_MS = 3000;
 const TASK_STATES = ["pending", "in_progress", "complete", "error"];
 
 /** The scope that a call needs, if any. */
 export function scopeOf(workspace: Workspace, method: string, args: any) {
   if (method.startsWith("chat.")) return "chat:write";
   if (method === "users.info") return "users:read";
+  if (method === "usergroups.users.list") return "usergroups:read";
   if (method === "conversations.open") return "im:write";
   if (!method.startsWith("conversations.")) return undefined;
   const type = workspace.channels[args.channel]?.type ?? "channel";
@@ -73,13 +75,44 @@ function inRange(message: Stored, args: any) {
 }
 
 export const METHODS: Record<string, (workspace: Workspace, args: any) => any> = {
-  "auth.test": () => ({ user_id: BOT.user, bot_id: BOT.id, team_id: BOT.team, team: "Sample" }),
+  "auth.test": ({ enterprise }) => ({
+    user_id: BOT.user,
+    bot_id: BOT.id,
+    team_id: BOT.team,
+    team: "Sample",
+    enterprise_id: enterprise,
+  }),
 
   "users.info"(workspace, { user: id }) {
     const user = workspace.users[id];
     if (!user) throw new Refusal("user_not_found");
-    const profile = { display_name: "", real_name: user.name, email: user.email };
-    return { user: { id, team_id: BOT.team, name: id.toLowerCase(), real_name: user.name, profile } };
+    const { name, email, ...more } = user;
+    const profile = { display_name: "", real_name: name, email };
+    return { user: { id, team_id: BOT.team, name: id.toLowerCase(), real_name: name, profile, ...more } };
+  },
+
+  "usergroups.users.list"(workspace, { usergroup }) {
+    const users = workspace.groups[usergroup];
+    if (!users) throw new Refusal("no_such_subteam");
+    return { users };
+  },
+
+  "views.open"(workspace, args) {
+    const trigger = workspace.triggers.get(args.trigger_id);
+    if (!trigger) throw new Violation("invalid_trigger_id");
+    if (trigger.used) throw new Violation("exchanged_trigger_id");
+    if (Date.now() - trigger.at > TRIGGER_LASTS_MS) throw new Refusal("expired_trigger_id");
+    trigger.used = true;
+    const view = { ...checkView(args.view, "modal"), id: `V${workspace.nextTs()}` };
+    workspace.modals.set(trigger.user, view);
+    return { view };
+  },
+
+  "views.publish"(workspace, args) {
+    if (!workspace.users[args.user_id]) throw new Violation("invalid_arguments", "no such user_id");
+    const view = { ...checkView(args.view, "home"), id: `V${workspace.nextTs()}` };
+    workspace.homes.set(args.user_id, view);
+    return { view };
   },
 
   "conversations.open"(workspace, { users }) {

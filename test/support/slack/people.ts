@@ -85,7 +85,7 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
         channel_id: channel,
         user_id: user,
         user_name: user.toLowerCase(),
-        trigger_id: randomUUID(),
+        trigger_id: workspace.triggerFor(user),
         response_url: responseUrl({ channel, user, usesLeft: 5, click: false }),
       };
       return { channel, acked: await attempt("slash_commands", payload, 0) };
@@ -103,7 +103,7 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
         channel: { id: channel },
         container: { type: "message", channel_id: channel, message_ts: ts, is_ephemeral: false },
         message: { ts, thread_ts: thread === ts ? undefined : thread },
-        trigger_id: randomUUID(),
+        trigger_id: workspace.triggerFor(user),
         response_url: responseUrl({ channel, user, usesLeft: 5, click: true }),
         actions: [
           { type: "button", action_id: button.actionId, value: button.value, action_ts: workspace.nextTs() },

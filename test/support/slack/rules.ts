@@ -22,20 +22,51 @@ function checkButtons(elements: any[]) {
   }
 }
 
+function checkBlock(block: any) {
+  if (block.type === "markdown") within(block.text, 12_000, "a markdown block", "msg_blocks_too_long");
+  else if (block.type === "header") within(block.text?.text, 150, "a header");
+  else if (block.type === "section") within(block.text?.text, 3000, "a section");
+  else if (block.type === "actions") checkButtons(block.elements);
+  else if (block.type === "context") {
+    if (!block.elements?.length || block.elements.length > 10) {
+      throw new Violation("invalid_blocks", "1 to 10 context elements");
+    }
+    for (const element of block.elements) within(element.text, 3000, "a context element");
+  } else if (block.type !== "divider") throw new Violation("invalid_blocks", `unknown block ${block.type}`);
+}
+
+function checkInput({ block_id, label, element }: any) {
+  within(block_id, 255, "block_id");
+  within(label?.text, 2000, "an input's label");
+  within(element?.action_id, 255, "action_id");
+  if (element.type !== "plain_text_input") throw new Violation("invalid_blocks", `unknown ${element.type}`);
+  if (element.initial_value !== undefined) within(element.initial_value, 3000, "initial_value");
+}
+
+export function checkView(view: any, type: "modal" | "home") {
+  const refuse = (why: string) => new Violation("invalid_arguments", why);
+  if (view?.type !== type) throw refuse(`the view must be a ${type}`);
+  if (Buffer.byteLength(JSON.stringify(view)) > 250_000) throw new Violation("view_too_large");
+  if (!view.blocks || view.blocks.length > 100) throw refuse("up to 100 blocks");
+  if (view.private_metadata?.length > 3000) throw refuse("private_metadata is over 3,000 characters");
+  const ids = view.blocks.flatMap((block: any) => block.block_id ?? []);
+  if (new Set(ids).size < ids.length) throw refuse("a block_id is repeated");
+  for (const block of view.blocks) {
+    if (block.type === "markdown") throw refuse("a view takes no markdown block");
+    if (block.type !== "input") checkBlock(block);
+    else if (view.submit) checkInput(block);
+    else throw refuse("an input needs a submit button");
+  }
+  if (type === "home") return view;
+  for (const text of [view.title ?? {}, view.submit, view.close].filter(Boolean)) {
+    within(text.text, 24, "a modal's title or button", "invalid_arguments");
+  }
+  return view;
+}
+
 function checkBlocks(blocks: any[]) {
   if (blocks.length > 50) throw new Violation("invalid_blocks", "over 50 blocks");
-  for (const block of blocks) {
-    if (block.type === "markdown") within(block.text, 12_000, "a markdown block", "msg_blocks_too_long");
-    else if (block.type === "header") within(block.text?.text, 150, "a header");
-    else if (block.type === "section") within(block.text?.text, 3000, "a section");
-    else if (block.type === "actions") checkButtons(block.elements);
-    else if (block.type === "context") {
-      if (!block.elements?.length || block.elements.length > 10) {
-        throw new Violation("invalid_blocks", "1 to 10 context elements");
-      }
-      for (const element of block.elements) within(element.text, 3000, "a context element");
-    } else if (block.type !== "divider") throw new Violation("invalid_blocks", `unknown block ${block.type}`);
-  }
+  for (const block of blocks) checkBlock(block);
   const total = blocks.flatMap(textObjects).reduce((sum, object) => sum + object.text.length, 0);
   if (total > 13_000) throw new Violation("msg_blocks_too_long", `${total} characters in blocks`);
 }

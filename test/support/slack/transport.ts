@@ -7,15 +7,17 @@ const ACK_WITHIN_MS = 3000;
 
 export type Kind = "events_api" | "slash_commands" | "interactive";
 
-/** One attempt at a delivery. Resolves to whether it was acknowledged in time. */
-export type Attempt = (kind: Kind, payload: any, retry: number) => Promise<boolean>;
+/** One attempt at a delivery. Resolves to whether it was acknowledged in time. `onAck` gets the answer. */
+export type Attempt = (kind: Kind, payload: any, retry: number, onAck?: OnAck) => Promise<boolean>;
+
+type OnAck = (body: any) => void;
 
 export function signed(body: string, secret = SIGNING_SECRET, seconds = Math.floor(Date.now() / 1000)) {
   const digest = createHmac("sha256", secret).update(`v0:${seconds}:${body}`).digest("hex");
   return { "x-slack-request-timestamp": String(seconds), "x-slack-signature": `v0=${digest}` };
 }
 
-export async function postSigned(url: string, kind: Kind, payload: any, retry: number) {
+export async function postSigned(url: string, kind: Kind, payload: any, retry: number, onAck?: OnAck) {
   const form = kind === "interactive" ? { payload: JSON.stringify(payload) } : payload;
   const body = kind === "events_api" ? JSON.stringify(payload) : new URLSearchParams(form).toString();
   const headers = {
@@ -26,7 +28,8 @@ export async function postSigned(url: string, kind: Kind, payload: any, retry: n
   try {
     const signal = AbortSignal.timeout(ACK_WITHIN_MS);
     const response = await fetch(url, { method: "POST", headers, body, signal });
-    await response.arrayBuffer();
+    const answer = await response.text();
+    if (response.ok && answer) onAck?.(JSON.parse(answer));
     return response.ok;
   } catch {
     return false;
@@ -35,7 +38,7 @@ export async function postSigned(url: string, kind: Kind, payload: any, retry: n
 
 export function serveSockets(server: Server, violations: string[]) {
   const sockets = new WebSocketServer({ server, autoPong: false });
-  const waiting = new Map<string, () => void>();
+  const waiting = new Map<string, OnAck>();
   const silent = new WeakSet<WebSocket>();
   const open = () => [...sockets.clients].filter((socket) => socket.readyState === socket.OPEN);
 
@@ -43,11 +46,14 @@ export function serveSockets(server: Server, violations: string[]) {
     if (sockets.clients.size > 10) violations.push("too_many_websockets");
     socket.on("error", () => socket.terminate());
     socket.on("ping", (data) => silent.has(socket) || socket.pong(data));
-    socket.on("message", (data) => waiting.get(JSON.parse(String(data)).envelope_id)?.());
+    socket.on("message", (data) => {
+      const { envelope_id, payload } = JSON.parse(String(data));
+      waiting.get(envelope_id)?.(payload);
+    });
     socket.send(JSON.stringify({ type: "hello", num_connections: sockets.clients.size }));
   });
 
-  const attempt: Attempt = (type, payload, retry) =>
+  const attempt: Attempt = (type, payload, retry, onAck) =>
     new Promise((resolve) => {
       const socket = open().at(-1);
       if (!socket || silent.has(socket)) return resolve(false);
@@ -58,7 +64,10 @@ export function serveSockets(server: Server, violations: string[]) {
         resolve(acked);
       };
       const timer = setTimeout(settle, ACK_WITHIN_MS, false);
-      waiting.set(id, () => settle(true));
+      waiting.set(id, (answer) => {
+        onAck?.(answer);
+        settle(true);
+      });
       socket.send(JSON.stringify({ type, envelope_id: id, payload, retry_attempt: retry }));
     });
 

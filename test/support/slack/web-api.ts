@@ -5,7 +5,7 @@ import { Refusal, Violation, visibleText, type Workspace } from "./workspace.ts"
 
 export const BOT_TOKEN = "xoxb-stand-in";
 export const APP_TOKEN = "xapp-stand-in";
-const JSON_ARGUMENTS = ["blocks", "chunks", "metadata"];
+const JSON_ARGUMENTS = ["blocks", "chunks", "metadata", "view"];
 
 export interface Fault {
   /** A Web API method, `response_url`, or `*` for all. */

@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+
 export const BOT = { user: "UBOT", id: "BBOT", team: "T1", app: "A1" };
 
 /** What Slack answers with `ok: false`. */
@@ -31,14 +33,29 @@ interface Conversation {
   archived?: boolean;
 }
 
+/** A name and an address, and any more fields of `users.info`, such as `deleted` or `team_id`. */
+export type Person = { name: string; email?: string; [field: string]: unknown };
+
 /** Sample people, and the conversations and messages that Slack would hold. */
 export class Workspace {
-  readonly users: Record<string, { name: string; email?: string }> = {
+  readonly users: Record<string, Person> = {
     U1: { name: "Mei Chen", email: "mei@example.test" },
     U2: { name: "Omar Haddad", email: "omar@example.test" },
     U3: { name: "Lena Vogel" },
+    U4: { name: "Priya Nair", email: "priya@example.test" },
+    U5: { name: "Tomas Silva", email: "tomas@example.test" },
+    U6: { name: "Aiko Mori", email: "aiko@example.test" },
+    UGUEST: { name: "Gus Guest", is_restricted: true },
+    UOUT: { name: "Olga Outsider", team_id: "T2" },
     [BOT.user]: { name: "Deskhand" },
   };
+  /** Set it to put the workspace in an Enterprise Grid organisation. */
+  enterprise: string | undefined;
+  readonly groups: Record<string, string[]> = {};
+  readonly triggers = new Map<string, { user: string; at: number; used: boolean }>();
+  /** Each person's open modal and published Home, as the bot sent them. */
+  readonly modals = new Map<string, any>();
+  readonly homes = new Map<string, any>();
   /** The bot is in C1 and C2, and outside the public COUT and the private GOUT. */
   readonly channels: Record<string, Conversation> = {
     C1: { type: "channel", member: true },
@@ -55,6 +72,12 @@ export class Workspace {
 
   nextTs() {
     return `${Math.floor(Date.now() / 1000)}.${String(++this.sequence).padStart(6, "0")}`;
+  }
+
+  triggerFor(user: string) {
+    const id = randomUUID();
+    this.triggers.set(id, { user, at: Date.now(), used: false });
+    return id;
   }
 
   dmOf(user: string) {
@@ -87,7 +110,7 @@ export function unescaped(text: string) {
 export function textObjects(block: any): any[] {
   if (block.type === "markdown") return [block];
   if (block.type === "context") return block.elements ?? [];
-  return [block.text, ...(block.fields ?? [])].filter(Boolean);
+  return [block.text, block.label, ...(block.fields ?? [])].filter(Boolean);
 }
 
 /** What a reader sees: the blocks if there are any, with no zero-width spaces. */
@@ -101,8 +124,10 @@ export function visibleText(message: { text?: string; blocks?: any[] }) {
   return text.replaceAll("\u200b", "");
 }
 
-export function view(message: Stored) {
-  const buttons = (message.blocks ?? []).flatMap((block) =>
+export type SeenButton = { label: string; actionId: string; value: string };
+
+export function buttonsOf(blocks: any[] = []): SeenButton[] {
+  return blocks.flatMap((block) =>
     block.type === "actions"
       ? block.elements.map((button: any) => ({
           label: button.text.text,
@@ -111,13 +136,16 @@ export function view(message: Stored) {
         }))
       : [],
   );
+}
+
+export function view(message: Stored) {
   return {
     channel: message.channel,
     ts: message.ts,
     /** The root of its thread: its own `ts` if it is the root. */
     thread: message.thread_ts ?? message.ts,
     text: visibleText(message),
-    buttons: buttons as { label: string; actionId: string; value: string }[],
+    buttons: buttonsOf(message.blocks),
     tasks: Object.values(message.tasks ?? {}) as { title: string; status: string }[],
     streaming: message.streaming === true,
     blocks: message.blocks ?? [],
