@@ -6,7 +6,7 @@ import type { Address } from "./place.ts";
 const MAX_PAGES = 10;
 const PAGE_SIZE = 1000;
 
-export type Identity = { userId: string; botId: string };
+export type Identity = { userId: string; botId: string; teamId: string; enterpriseId: string | undefined };
 
 export type SlackMessage = NonNullable<ConversationsRepliesResponse["messages"]>[number];
 
@@ -40,15 +40,24 @@ export function isOwn(message: SlackMessage, bot: Identity): boolean {
 
 export function createApi(botToken: string, options: WebClientOptions): SlackApi {
   const client = new WebClient(botToken, options);
-  let identity: Identity | undefined;
+  let identity: Promise<Identity> | undefined;
 
   return {
     client,
 
-    async identify() {
-      if (identity) return identity;
-      const { user_id = "", bot_id = "" } = await client.auth.test();
-      identity = { userId: user_id, botId: bot_id };
+    identify() {
+      identity ??= client.auth.test().then(
+        ({ user_id = "", bot_id = "", team_id = "", enterprise_id }) => ({
+          userId: user_id,
+          botId: bot_id,
+          teamId: team_id,
+          enterpriseId: enterprise_id,
+        }),
+        (error) => {
+          identity = undefined;
+          throw error;
+        },
+      );
       return identity;
     },
 

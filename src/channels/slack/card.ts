@@ -1,11 +1,12 @@
 import type { KnownBlock, PlainTextElement } from "@slack/web-api";
 import type { Card, CardLine } from "../../core/card.ts";
 import { splitText } from "../split.ts";
-import { notification, sizeOf } from "./markup.ts";
+import { notification, shortened, sizeOf } from "./markup.ts";
 
 const SECTION_LIMIT = 2900;
 const HEADER_LIMIT = 150;
 const SHORT_VALUE = 200;
+const NOTIFIED_SUMMARY = 160;
 /** The body leaves room on its last message, so that the status can change without moving anything. */
 const BODY_ROOM = { size: 9000, blocks: 44 };
 const WHOLE_ROOM = { size: 12_000, blocks: 50 };
@@ -14,21 +15,48 @@ export type CardMessage = { text: string; blocks: KnownBlock[] };
 
 /** A card as messages, of which the last has the buttons. All of it is plain text, and none is cut. */
 export function cardMessages(card: Card): CardMessage[] {
-  const body = [...heading(card.title), ...plainSections(card.summary), ...card.args.flatMap(argument)];
-  const facts = card.facts.map(({ label, value }) => `${label}: ${value}`).join("\n");
-  const foot = [...smallPrint(facts), ...plainSections(card.status), ...buttons(card)];
   const pages: KnownBlock[][] = [];
-  for (const block of body) place(block, pages, BODY_ROOM);
-  for (const block of foot) place(block, pages, WHOLE_ROOM);
-  const text = notification(`${card.title}\n${card.summary}`.trim());
+  for (const block of body(card)) place(block, pages, BODY_ROOM);
+  for (const block of foot(card)) place(block, pages, WHOLE_ROOM);
+  // An approver's notification is all that they know of the request, so it goes on to the facts.
+  const gist = `${card.title}: ${shortened(card.summary, NOTIFIED_SUMMARY)}`;
+  const text = notification([gist, ...card.facts.map(line)].join("\n"));
   return pages.map((blocks) => ({ text, blocks }));
 }
 
-export function plainSections(text: string): KnownBlock[] {
-  return splitText(text, SECTION_LIMIT, sizeOf).map((piece) => ({ type: "section", text: plain(piece) }));
+/** The whole card in one run of blocks, however many that takes. */
+export function cardBlocks(card: Card): KnownBlock[] {
+  return [...body(card), ...foot(card)].filter((block, index, all) => !repeatsRule(block, all[index - 1]));
 }
 
-function plain(text: string): PlainTextElement {
+function body({ title, summary, args }: Card): KnownBlock[] {
+  return [...heading(title), ...plainSections(summary), ...args.flatMap(argument)];
+}
+
+/** The rule keeps an argument, which the model wrote, from passing for a fact, which code fetched. */
+function foot(card: Card): KnownBlock[] {
+  const facts = plainSections(card.facts.map(line).join("\n"));
+  return [{ type: "divider" }, ...facts, ...plainSections(card.status), ...buttons(card)];
+}
+
+function line({ label, value }: CardLine): string {
+  return `${label}: ${value}`;
+}
+
+function repeatsRule(block: KnownBlock, previous: KnownBlock | undefined): boolean {
+  return block.type === "divider" && previous?.type === "divider";
+}
+
+/** `expand` stops Slack from folding the text behind "See more". */
+export function plainSections(text: string): KnownBlock[] {
+  return splitText(text, SECTION_LIMIT, sizeOf).map((piece) => ({
+    type: "section",
+    text: plain(piece),
+    expand: true,
+  }));
+}
+
+export function plain(text: string): PlainTextElement {
   return { type: "plain_text", text, emoji: false };
 }
 
@@ -47,7 +75,7 @@ function heading(title: string): KnownBlock[] {
 /** A long value stands between rules, so that its lines cannot pass for further arguments. */
 function argument({ label, value }: CardLine): KnownBlock[] {
   if (value.length <= SHORT_VALUE && !/[\n\r\u2028\u2029]/.test(value)) {
-    return plainSections(`${label}: ${value}`);
+    return plainSections(line({ label, value }));
   }
   return [{ type: "divider" }, ...smallPrint(`${label}:`), ...plainSections(value), { type: "divider" }];
 }
@@ -66,7 +94,7 @@ function buttons({ buttons, approvalId }: Card): KnownBlock[] {
 
 function place(block: KnownBlock, pages: KnownBlock[][], room: typeof BODY_ROOM): void {
   const page = pages.at(-1);
-  if (block.type === "divider" && page?.at(-1)?.type === "divider") return;
+  if (repeatsRule(block, page?.at(-1))) return;
   const size = [...(page ?? []), block].reduce((sum, each) => sum + sizeOf(textOf(each)), 0);
   if (page && page.length < room.blocks && size <= room.size) page.push(block);
   else pages.push([block]);

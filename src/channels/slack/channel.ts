@@ -9,6 +9,7 @@ import { createDirectory } from "./directory.ts";
 import { explain, isBadToken } from "./errors.ts";
 import { CHANNEL_NAME } from "./place.ts";
 import { SlackPreview } from "./preview.ts";
+import { createProfiles } from "./profiles.ts";
 import { read } from "./read.ts";
 import { receive } from "./receive.ts";
 import { httpRouter, type OnEvent } from "./receivers.ts";
@@ -48,7 +49,7 @@ export function createSlackChannel(
   };
   const options = clientOptions(apiUrl, requestTimeoutMs, log);
   const api = createApi(botToken, options);
-  const directory = createDirectory(api, log);
+  const profiles = createProfiles(api, log);
   const receiving = new Set<Promise<void>>();
   let started: { inbox: Inbox; connection: Connection } | undefined;
   let tokenProblem: string | undefined;
@@ -59,7 +60,8 @@ export function createSlackChannel(
       inbox: started.inbox,
       botId: started.connection.botId(),
       api,
-      directory,
+      profiles,
+      language,
       log,
     });
     receiving.add(work);
@@ -78,6 +80,7 @@ export function createSlackChannel(
 
   return {
     name: CHANNEL_NAME,
+    directory: createDirectory(api, profiles),
     router: !sockets && signingSecret ? httpRouter(signingSecret, onEvent, log) : null,
 
     start(inbox) {
@@ -97,7 +100,7 @@ export function createSlackChannel(
       return tokenProblem ? { ready: false, detail: tokenProblem } : started.connection.health();
     },
 
-    read: (message) => read(message, { api, directory, log }),
+    read: (message) => read(message, { api, profiles, log }),
 
     preview: (target) =>
       new SlackPreview(target, {

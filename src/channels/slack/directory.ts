@@ -1,45 +1,62 @@
-import type { Log } from "../../core/log.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Directory } from "../../core/directory.ts";
+import { AppError } from "../../core/errors.ts";
 import type { SlackApi } from "./api.ts";
+import { explain } from "./errors.ts";
+import { shareInFlight } from "./in-flight.ts";
+import { type Address, CHANNEL_NAME, type Unopened, userOf } from "./place.ts";
+import type { Profiles } from "./profiles.ts";
 
-const CAPACITY = 1000;
-const FRESH_FOR_MS = 60 * 60_000;
+const USER = /^slack:([UW][A-Z\d]+)$/;
+const GROUP = /^slack:group:(\w+)$/;
+/** A click waits on the answer, and has three seconds. */
+const LONGEST_PAUSE_MS = 2000;
 
-type Profile = { name: string; email?: string };
-
-export interface Directory {
-  /** Never throws. */
-  lookUp(slackId: string): Promise<Profile | undefined>;
-  /** Makes no call. */
-  knownName(slackId: string): string | undefined;
-}
-
-/** People's names and addresses, remembered for a while. */
-export function createDirectory(api: SlackApi, log: Log): Directory {
-  const cache = new Map<string, { profile: Profile; at: number }>();
-
-  function remember(slackId: string, profile: Profile): Profile {
-    cache.delete(slackId);
-    cache.set(slackId, { profile, at: Date.now() });
-    const [oldest] = cache.keys();
-    if (cache.size > CAPACITY && oldest) cache.delete(oldest);
-    return profile;
-  }
-
+export function createDirectory(api: SlackApi, profiles: Profiles): Directory {
+  const membersOf = shareInFlight((group) => listMembers(api, group));
   return {
-    knownName: (slackId) => cache.get(slackId)?.profile.name,
+    async profileOf(userId, fresh) {
+      const slackId = idIn(userId, USER, "Write a member ID, as in slack:U012AB3CD.");
+      const { name, standing } = await profiles.get(slackId, fresh);
+      return { name, standing };
+    },
 
-    async lookUp(slackId) {
-      const known = cache.get(slackId);
-      if (known && Date.now() - known.at < FRESH_FOR_MS) return known.profile;
-      try {
-        const { user } = await api.client.users.info({ user: slackId });
-        const { real_name, display_name, email } = user?.profile ?? {};
-        const name = real_name || user?.real_name || display_name || user?.name || slackId;
-        return remember(slackId, email ? { name, email } : { name });
-      } catch (err) {
-        log.warn({ err, user: slackId }, "Could not look up a Slack user");
-        return known?.profile;
-      }
+    membersOf,
+    isMember: async (group, userId) => (await membersOf(group)).includes(userId),
+
+    directTo(userId, topic) {
+      const user = USER.exec(userId)?.[1];
+      return user ? { thread: `${user}:direct:${topic}`, address: { user } satisfies Unopened } : null;
+    },
+
+    roomOf(stored) {
+      const address = stored as Address | Unopened;
+      if ("user" in address) return { id: userOf(address.user).id, direct: true };
+      return { id: `${CHANNEL_NAME}:${address.channel}`, direct: address.channel.startsWith("D") };
     },
   };
+}
+
+async function listMembers(api: SlackApi, group: string): Promise<string[]> {
+  const usergroup = idIn(group, GROUP, "Write a user group's ID, as in slack:group:S012AB3CD.");
+  const list = async (): Promise<string[]> => {
+    const { users = [] } = await api.client.usergroups.users.list({ usergroup });
+    return users.map((slackId) => userOf(slackId).id);
+  };
+  return list()
+    .catch(async (error) => {
+      const { retryAfterMs = Infinity } = explain(error);
+      if (retryAfterMs > LONGEST_PAUSE_MS) throw error;
+      await sleep(retryAfterMs);
+      return list();
+    })
+    .catch((error) => {
+      throw explain(error);
+    });
+}
+
+function idIn(name: string, shape: RegExp, remedy: string): string {
+  const id = shape.exec(name)?.[1];
+  if (!id) throw new AppError("slack_config", `Slack has nothing called ${name}. ${remedy}`);
+  return id;
 }

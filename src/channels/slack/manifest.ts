@@ -1,6 +1,7 @@
 import { AppError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Skill } from "../../core/skill.ts";
+import { shortened } from "./markup.ts";
 import { OWN_COMMAND } from "./parse.ts";
 import { EVENTS_PATH } from "./receivers.ts";
 
@@ -17,7 +18,14 @@ const RESERVED = new Set(
   status topic who`.split(/\s+/),
 );
 
-const EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"];
+const EVENTS = [
+  "app_home_opened",
+  "app_mention",
+  "message.channels",
+  "message.groups",
+  "message.im",
+  "message.mpim",
+];
 
 const SCOPES = [
   "app_mentions:read",
@@ -28,6 +36,7 @@ const SCOPES = [
   "im:history",
   "im:write",
   "mpim:history",
+  "usergroups:read",
   "users:read",
   "users:read.email",
 ];
@@ -40,17 +49,26 @@ const DESKHAND: Command = {
   argumentHint: "help",
 };
 
+const CONTROLS: Command[] = [
+  { name: "approvals", description: "List the requests that wait for you", argumentHint: "" },
+  { name: "pause", description: "Hold all changes (admins only)", argumentHint: "" },
+  { name: "resume", description: "Let changes run again (admins only)", argumentHint: "" },
+  { name: "stop", description: "Stop what Deskhand is doing for you", argumentHint: "" },
+];
+
 /** The app manifest to paste into Slack: for HTTP with the bot's public base `url`, else for Socket Mode. */
 export function slackManifest(
   skills: readonly Skill[],
   options: { url?: string },
 ): { manifest: JsonObject; problems: string[] } {
   const url = options.url === undefined ? undefined : requestUrl(options.url);
-  const commands = [DESKHAND];
+  const commands = [DESKHAND, ...CONTROLS];
   const problems: string[] = [];
   for (const skill of skills.filter(({ userInvocable }) => userInvocable)) {
     const obstacle = obstacleTo(skill.name, commands.length);
-    if (obstacle) problems.push(`/${skill.name} ${obstacle}. Run it as /${OWN_COMMAND} ${skill.name}.`);
+    if (CONTROLS.some(({ name }) => name === skill.name))
+      problems.push(`/${skill.name} is Deskhand's own command. Rename the skill.`);
+    else if (obstacle) problems.push(`/${skill.name} ${obstacle}. Run it as /${OWN_COMMAND} ${skill.name}.`);
     else commands.push(skill);
   }
   if (url?.startsWith("http:")) problems.push("Slack delivers only over HTTPS. Give an https:// address.");
@@ -61,7 +79,7 @@ export function slackManifest(
     features: {
       bot_user: { display_name: "Deskhand", always_online: true },
       app_home: {
-        home_tab_enabled: false,
+        home_tab_enabled: true,
         messages_tab_enabled: true,
         messages_tab_read_only_enabled: false,
       },
@@ -105,6 +123,5 @@ function declare({ name, description, argumentHint }: Command, url: string | und
 }
 
 function oneLine(text: string, limit: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line;
+  return shortened(text.replace(/\s+/g, " ").trim(), limit);
 }

@@ -39,9 +39,12 @@ export function withoutUnfinishedWord(text: string): string {
 
 /** The `text` beside blocks, which only notifications and screen readers show. */
 export function notification(text: string): string {
-  const characters = [...text];
-  const start = characters.slice(0, NOTIFICATION_LIMIT).join("");
-  return escapeText(unlink(defuse(characters.length > NOTIFICATION_LIMIT ? `${start}…` : start)));
+  return escapeText(unlink(defuse(shortened(text, NOTIFICATION_LIMIT))));
+}
+
+/** At most `limit` long, with the mark of the cut, which never falls inside a character. */
+export function shortened(text: string, limit: number): string {
+  return text.length > limit ? `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 /** A reply as the Markdown of one or more messages. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CARD_ACTIONS } from "../../core/card.ts";
 import type { Click, IncomingMessage } from "../../core/channel.ts";
+import type { User } from "../../core/user.ts";
 import { decodeText } from "./markup.ts";
 import { type Address, CHANNEL_NAME, keyOf, type Origin, placeOf, userOf } from "./place.ts";
 
@@ -42,9 +43,17 @@ const command = z.object({
   response_url: optional,
 });
 
+const homeVisit = z.object({
+  event: z.object({ type: z.literal("app_home_opened"), tab: z.literal("home"), user: z.string() }),
+});
+
+export const clicker = z.object({ id: z.string(), name: optional, username: optional });
+
 const click = z.object({
   type: z.literal("block_actions"),
-  user: z.object({ id: z.string(), name: optional, username: optional }),
+  user: clicker,
+  trigger_id: optional,
+  view: z.object({ type: z.string() }).nullish(),
   channel: z.object({ id: z.string() }).nullish(),
   message: z.object({ thread_ts: optional }).nullish(),
   response_url: optional,
@@ -54,7 +63,11 @@ const click = z.object({
 export interface SlackClick extends Click {
   address: Address | undefined;
   responseUrl: string | undefined;
+  triggerId: string | undefined;
+  fromHome: boolean;
 }
+
+export type NameOf = (slackId: string) => string | undefined;
 
 /**
  * The message in an event, if it may be meant for the bot.
@@ -117,18 +130,27 @@ function ownCommandText(words: string): string {
   return /^[a-z\d][\w-]*(?:\s|$)/i.test(words) ? `/${words}` : words;
 }
 
-export function parseClick(
-  body: unknown,
-  nameOf: (slackId: string) => string | undefined,
-): SlackClick | null {
+export function parseClick(body: unknown, nameOf: NameOf): SlackClick | null {
   const { data } = click.safeParse(body);
   if (!data) return null;
   const { user, channel, message, actions } = data;
   return {
     approvalId: actions[0].value,
     action: actions[0].action_id,
-    user: userOf(user.id, nameOf(user.id) ?? user.name ?? user.username),
+    user: clickerOf(user, nameOf),
     address: channel ? { channel: channel.id, threadTs: message?.thread_ts } : undefined,
     responseUrl: data.response_url,
+    triggerId: data.trigger_id,
+    fromHome: data.view?.type === "home",
   };
+}
+
+export function clickerOf({ id, name, username }: z.infer<typeof clicker>, nameOf: NameOf): User {
+  return userOf(id, nameOf(id) ?? name ?? username);
+}
+
+/** Who opened the Home tab. */
+export function parseHomeVisit(body: unknown, nameOf: NameOf): User | null {
+  const slackId = homeVisit.safeParse(body).data?.event.user;
+  return slackId ? userOf(slackId, nameOf(slackId)) : null;
 }

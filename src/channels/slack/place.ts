@@ -7,6 +7,9 @@ const USER_PREFIX = `${CHANNEL_NAME}:`;
 /** A `Place.address`. A command has no thread until its first answer is posted. */
 export type Address = { channel: string; threadTs?: string };
 
+/** The `Place.address` of a DM that the bot begins, until its first post. */
+export type Unopened = { user: string };
+
 /** An `IncomingMessage.origin`. A message has a `ts`; a command has a `responseUrl`. */
 export type Origin = { ts?: string; team?: string; responseUrl?: string };
 

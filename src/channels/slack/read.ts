@@ -1,10 +1,11 @@
 import type { Post, Reading, Target } from "../../core/channel.ts";
 import type { Log } from "../../core/log.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
-import type { Directory } from "./directory.ts";
 import { explain } from "./errors.ts";
+import { shortened } from "./markup.ts";
 import { typedText } from "./parse.ts";
 import { type Address, keyOf, type Origin, slackIdOf } from "./place.ts";
+import type { Profiles } from "./profiles.ts";
 
 const MAX_POSTS = 30;
 const MAX_POST_LENGTH = 4000;
@@ -16,7 +17,7 @@ type Said = Post & { authorId: string | undefined };
 
 export async function read(
   message: Target & { text: string },
-  { api, directory, log }: { api: SlackApi; directory: Directory; log: Log },
+  { api, profiles, log }: { api: SlackApi; profiles: Profiles; log: Log },
 ): Promise<Reading> {
   const said = await saidEarlier(api, message).catch((error): Said[] => {
     log.warn({ err: explain(error) }, "Could not read the thread");
@@ -30,17 +31,17 @@ export async function read(
     ...said.flatMap((post) => mentionedIn(post.text)),
   ].filter((id) => id !== undefined);
   const ids = [...new Set(wanted)].slice(0, MAX_LOOKUPS);
-  const found = await Promise.all(ids.map(directory.lookUp));
-  const profiles = new Map(ids.map((id, index) => [id, found[index]]));
+  const found = await Promise.all(ids.map(profiles.contactOf));
+  const contacts = new Map(ids.map((id, index) => [id, found[index]]));
   const named = (text: string): string =>
-    text.replace(MENTION, (token, id) => profiles.get(id)?.name ?? token);
+    text.replace(MENTION, (token, id) => contacts.get(id)?.name ?? token);
 
   return {
-    user: { ...message.user, ...profiles.get(askerId ?? "") },
+    user: { ...message.user, ...contacts.get(askerId ?? "") },
     text: named(message.text),
     earlier: said.map(({ key, author, authorId = "", text }) => ({
       key,
-      author: profiles.get(authorId)?.name ?? author,
+      author: contacts.get(authorId)?.name ?? author,
       text: named(text),
     })),
   };
@@ -62,7 +63,7 @@ async function saidEarlier(api: SlackApi, target: Target): Promise<Said[]> {
       key: keyOf(address.channel, message.ts ?? ""),
       authorId: message.bot_id ? undefined : message.user,
       author: message.bot_profile?.name ?? message.user ?? message.bot_id ?? "",
-      text: shortened(typedText(wordsOf(message), bot.userId)),
+      text: shortened(typedText(wordsOf(message), bot.userId), MAX_POST_LENGTH),
     }))
     .filter((post) => post.text);
   return [...said.slice(0, 1), ...said.slice(1).slice(1 - MAX_POSTS)];
@@ -82,8 +83,4 @@ function wordsOf({ text, blocks = [], attachments = [], files = [] }: SlackMessa
     ...files.map((file) => `[${file.name ?? "file"}]`),
   ];
   return [...new Set(words.filter(Boolean))].join("\n");
-}
-
-function shortened(text: string): string {
-  return text.length > MAX_POST_LENGTH ? `${text.slice(0, MAX_POST_LENGTH).toWellFormed()}…` : text;
 }

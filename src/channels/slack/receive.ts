@@ -1,39 +1,94 @@
 import type { ReceiverEvent } from "@slack/bolt";
-import type { Inbox } from "../../core/channel.ts";
+import type { Form } from "../../core/card.ts";
+import type { ClickAnswer, Inbox } from "../../core/channel.ts";
+import type { Language } from "../../core/language.ts";
 import type { Log } from "../../core/log.ts";
+import type { User } from "../../core/user.ts";
 import type { SlackApi } from "./api.ts";
 import { plainSections } from "./card.ts";
-import type { Directory } from "./directory.ts";
+import { explain } from "./errors.ts";
+import { homeView } from "./home.ts";
 import { notification } from "./markup.ts";
-import { parseClick, parseCommand, parseMessage, type SlackClick } from "./parse.ts";
+import { modalOf, parseSubmission, type Submission } from "./modal.ts";
+import { parseClick, parseCommand, parseHomeVisit, parseMessage, type SlackClick } from "./parse.ts";
 import { slackIdOf } from "./place.ts";
+import type { Profiles } from "./profiles.ts";
 
 interface Receiving {
   inbox: Inbox;
   api: SlackApi;
-  directory: Directory;
+  profiles: Profiles;
   botId: string | undefined;
+  language: Language;
   log: Log;
 }
 
+type Ack = ReceiverEvent["ack"];
+
 /** Commits what a verified payload holds, then acknowledges it. After a throw it stays unacknowledged. */
 export async function receive({ body, ack }: ReceiverEvent, receiving: Receiving): Promise<void> {
-  const { inbox, api, directory, botId, log } = receiving;
-  const click = parseClick(body, directory.knownName);
-  if (!click) {
-    const message = parseMessage(body, botId) ?? parseCommand(body);
-    if (message) await inbox.message(message);
-    return ack();
-  }
-  const answer = await inbox.decide({ approvalId: click.approvalId, action: click.action, user: click.user });
+  const { inbox, profiles, botId } = receiving;
+  const click = parseClick(body, profiles.knownName);
+  if (click) return onClick(click, ack, receiving);
+  const submission = parseSubmission(body, profiles.knownName);
+  if (submission) return onSubmission(submission, ack, receiving);
+
+  const message = parseMessage(body, botId) ?? parseCommand(body);
+  if (message) await inbox.message(message);
+  await ack();
+  const visitor = parseHomeVisit(body, profiles.knownName);
+  if (visitor) await publishHome(visitor, receiving);
+}
+
+async function onClick(click: SlackClick, ack: Ack, receiving: Receiving): Promise<void> {
+  const { approvalId, action, user } = click;
+  const answer = await receiving.inbox.decide({ approvalId, action, user });
   try {
     await ack();
   } finally {
-    if (!answer.counted) await tellPrivately(api, click, answer.notice, log);
+    await answerClick(click, answer, receiving);
   }
 }
 
-async function tellPrivately(api: SlackApi, click: SlackClick, notice: string, log: Log): Promise<void> {
+async function answerClick(click: SlackClick, answer: ClickAnswer, receiving: Receiving): Promise<void> {
+  const opened = answer.form && (await openForm(click, answer.form, receiving));
+  const notice = answer.counted || opened ? undefined : answer.notice;
+  if (click.fromHome) await publishHome(click.user, receiving, notice);
+  else if (notice) await tellPrivately(click, notice, receiving);
+}
+
+async function onSubmission(submission: Submission, ack: Ack, receiving: Receiving): Promise<void> {
+  const { click, fromHome, errorBlock } = submission;
+  const { counted, notice } = await receiving.inbox.decide(click);
+  await ack(counted ? undefined : { response_action: "errors", errors: { [errorBlock]: notice } });
+  if (fromHome) await publishHome(click.user, receiving);
+}
+
+/** A trigger lasts three seconds, so this cannot go through the outbox. */
+async function openForm(click: SlackClick, form: Form, { api, language, log }: Receiving): Promise<boolean> {
+  try {
+    const view = modalOf(form, click.fromHome, language);
+    await api.client.views.open({ trigger_id: click.triggerId ?? "", view });
+    return true;
+  } catch (error) {
+    log.warn({ err: explain(error), user: click.user.id }, "Could not open a form");
+    return false;
+  }
+}
+
+async function publishHome(user: User, receiving: Receiving, notice?: string): Promise<void> {
+  const { inbox, api, language, log } = receiving;
+  try {
+    const view = homeView(await inbox.waitingFor(user), notice, language);
+    await api.client.views.publish({ user_id: slackIdOf(user) ?? "", view }).catch((error) => {
+      throw explain(error);
+    });
+  } catch (err) {
+    log.warn({ err, user: user.id }, "Could not publish the Home tab");
+  }
+}
+
+async function tellPrivately(click: SlackClick, notice: string, { api, log }: Receiving): Promise<void> {
   const message = { text: notification(notice), blocks: plainSections(notice) };
   const { address, responseUrl } = click;
   const user = slackIdOf(click.user);

@@ -5,7 +5,7 @@ import { isRefusal } from "./errors.ts";
 import { stopPreview } from "./finish-preview.ts";
 import { notification, replyParts } from "./markup.ts";
 import { isMarked, overwrite, ownMessages, type Part, post, remove } from "./messages.ts";
-import { type Address, type Origin, placeOf, slackIdOf } from "./place.ts";
+import { type Address, type Origin, placeOf, slackIdOf, type Unopened } from "./place.ts";
 
 /** Where a delivery's parts go, and the `ts` of those that are there. It is both progress and ref. */
 type Posted = Address & { parts: string[] };
@@ -16,6 +16,18 @@ type Detour = { responseUrl: "tried" | "answered" };
 const CANNOT_POST_THERE = ["not_in_channel", "channel_not_found", "restricted_action"];
 
 export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
+  const address = delivery.address as Address | Unopened;
+  if (!("user" in address)) return deliver(api, delivery);
+  return deliver(api, { ...delivery, address: { channel: await openDm(api, address.user) } });
+}
+
+/** Safe to repeat: a person has one DM with the bot. */
+async function openDm(api: SlackApi, slackId: string): Promise<string> {
+  const { channel } = await api.client.conversations.open({ users: slackId });
+  return channel?.id ?? "";
+}
+
+async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
   const address = delivery.address as Address;
   const parts = partsOf(delivery.content);
   const progress = delivery.progress as Posted | Detour | null;
@@ -28,7 +40,9 @@ export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
     const posted = progress ?? (await takeOverPreview(api, delivery, parts));
     return sent(address, await postParts(api, delivery, parts, posted));
   } catch (error) {
-    if (!isRefusal(error, ...CANNOT_POST_THERE) || !slackIdOf(delivery.user)) throw error;
+    // What answers no message, such as an approver's copy, must not go to the asker instead.
+    const answersAsker = Object.keys(delivery.origin).length > 0 && slackIdOf(delivery.user);
+    if (!isRefusal(error, ...CANNOT_POST_THERE) || !answersAsker) throw error;
     return detour(api, delivery, parts);
   }
 }
@@ -105,8 +119,7 @@ async function detour(api: SlackApi, delivery: Delivery, parts: Part[], earlier?
       return { ref: {} };
     }
   }
-  const { channel } = await api.client.conversations.open({ users: slackIdOf(delivery.user) ?? "" });
-  const dm: Posted = { channel: channel?.id ?? "", parts: [] };
+  const dm: Posted = { channel: await openDm(api, slackIdOf(delivery.user) ?? ""), parts: [] };
   await delivery.saveProgress(dm);
   return sent(delivery.address as Address, await postParts(api, delivery, parts, dm));
 }

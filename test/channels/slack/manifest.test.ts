@@ -13,8 +13,12 @@ const names = (manifest: any) => manifest.features.slash_commands.map(({ command
 test("declares a command for each skill that people may run", () => {
   const skills = [skill("ticket", { argumentHint: "TICKET" }), skill("inner", { userInvocable: false })];
   const { manifest, problems } = slackManifest(skills, {});
-  expect(names(manifest)).toEqual(["/deskhand", "/ticket"]);
+  expect(names(manifest)).toEqual(["/deskhand", "/approvals", "/pause", "/resume", "/stop", "/ticket"]);
   expect(manifest.settings).toMatchObject({ socket_mode_enabled: true });
+  expect(manifest).toMatchObject({
+    features: { app_home: { home_tab_enabled: true } },
+    settings: { event_subscriptions: { bot_events: expect.arrayContaining(["app_home_opened"]) } },
+  });
   expect(JSON.stringify(manifest)).not.toMatch(/url"|agent_view|assistant:write/);
   expect(problems).toEqual([]);
 });
@@ -24,7 +28,7 @@ test.each(["https://x.test/bot", "https://x.test/bot/", "https://x.test/bot/slac
   (base) => {
     const url = "https://x.test/bot/slack/events";
     expect(slackManifest([skill("ticket")], { url: base }).manifest).toMatchObject({
-      features: { slash_commands: [{ url }, { url }] },
+      features: { slash_commands: Array(6).fill({ url }) },
       settings: {
         socket_mode_enabled: false,
         interactivity: { request_url: url },
@@ -35,13 +39,17 @@ test.each(["https://x.test/bot", "https://x.test/bot/", "https://x.test/bot/slac
 );
 
 test("says how to reach what Slack cannot take", () => {
-  const many = Array.from({ length: 50 }, (_, n) => skill(`s${n}`));
-  const { manifest, problems } = slackManifest([skill("remind"), skill("x".repeat(32)), ...many], {});
+  const many = Array.from({ length: 46 }, (_, n) => skill(`s${n}`));
+  const { manifest, problems } = slackManifest(
+    [skill("stop"), skill("remind"), skill("x".repeat(32)), ...many],
+    {},
+  );
   expect(names(manifest)).toHaveLength(50);
   expect(problems).toEqual([
+    "/stop is Deskhand's own command. Rename the skill.",
     expect.stringMatching(/Slack's own.*\/deskhand remind/),
     expect.stringContaining("up to 31"),
-    expect.stringMatching(/limit of 50.*\/deskhand s49/),
+    expect.stringMatching(/limit of 50.*\/deskhand s45/),
   ]);
 });
 

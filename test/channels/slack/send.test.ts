@@ -130,7 +130,7 @@ describe("a card", () => {
         .messages()
         .flatMap(({ blocks }) => blocks.map((block) => block.text?.text ?? ""))
         .join("");
-    const exact = value + many.map((line) => `${line.label}: ${line.value}`).join("");
+    const exact = value + [...many, ...CARD.facts].map((line) => `${line.label}: ${line.value}`).join("");
 
     expect(shown()).toContain(exact + CARD.status);
     const buttons = slack.messages().map((message) => message.buttons);
@@ -143,6 +143,16 @@ describe("a card", () => {
     await send(asked, { kind: "redraw", card: { ...card, status: SETTLED.status, buttons: [] }, ref });
     expect(shown()).toContain(exact + SETTLED.status);
     expect(slack.messages().map((message) => message.buttons)).toEqual([...buttons, []]);
+  });
+
+  test("keeps its buttons when a vote redraws it", async () => {
+    const { slack, ask, send } = await startChannel();
+    const asked = await ask();
+    const { ref } = await send(asked, { kind: "card", card: CARD });
+    const { ts, buttons } = slack.messages()[0]!;
+    const card = { ...CARD, facts: [{ label: "Votes", value: "1 of 2" }] };
+    await send(asked, { kind: "redraw", card, ref });
+    expect(slack.messages()).toMatchObject([{ ts, buttons, text: expect.stringContaining("Votes: 1 of 2") }]);
   });
 
   test("that can no longer be edited is replaced", async () => {
