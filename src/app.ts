@@ -3,9 +3,8 @@ import { advance } from "./agent/advance.ts";
 import { createChat } from "./agent/chat.ts";
 import { deliver } from "./agent/deliver.ts";
 import { createInbox } from "./agent/inbox.ts";
-import type { Services } from "./agent/services.ts";
 import { createPlatforms } from "./app/platforms.ts";
-import { buildRegistry } from "./app/toolbox.ts";
+import { buildServices, type SharedServices } from "./app/services.ts";
 import { type Operations, storeOperations } from "./app/workspace.ts";
 import { startSweeping } from "./approvals/sweep.ts";
 import { createTerminalChannel } from "./channels/terminal/channel.ts";
@@ -13,17 +12,14 @@ import type { Config } from "./config.ts";
 import type { Channel } from "./core/channel.ts";
 import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
-import type { Model } from "./core/model.ts";
-import { redactor } from "./core/secrets.ts";
-import type { SkillProblem } from "./core/skill.ts";
-import { wordingFor } from "./core/wording/wording.ts";
+import { repeat } from "./core/repeat.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
 import { type Status, startHttp } from "./http/server.ts";
-import { loadSkills } from "./skills/load.ts";
-import { toolProblems } from "./skills/tool-names.ts";
 import type { Database, Db } from "./store/database.ts";
 import { dispatch } from "./store/dispatcher.ts";
-import { openQueue, queueName } from "./store/queue.ts";
+import { queueName } from "./store/queue.ts";
+import { removeOld } from "./store/retention.ts";
+import { createTally } from "./store/tally.ts";
 
 export interface App {
   operations: Operations;
@@ -34,6 +30,7 @@ export interface App {
 }
 
 const LAST_DELIVERIES_MS = 3_000;
+const RETENTION_EVERY_MS = 3_600_000;
 const DATABASE_PROBE_MS = 2_000;
 
 /** Starts the bot on a database that it then owns. Unless it `serves`, it talks only to the terminal. */
@@ -44,9 +41,12 @@ export async function startApp(config: Config, database: Database, log: Log, ser
   };
   try {
     const { db } = database;
-    const platforms = serves ? await createPlatforms(config, db, log) : [];
-    const channels = [createTerminalChannel(), ...platforms];
-    const shared = await buildServices(config, database, channels, log, closers);
+    // Even where they do not serve, platforms answer look-ups and are sent copies of cards.
+    const platforms = await createPlatforms(config, createTally(db), log);
+    const terminal = createTerminalChannel();
+    const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
+    const shared = await buildServices(config, { database, channels: [terminal, ...platforms], log, onStop });
+    const channels = serves ? [terminal, ...platforms] : [terminal];
     const inbox = createInbox(shared);
     const operations = { ...storeOperations(db), chat: createChat(db, inbox, shared.words) };
 
@@ -63,7 +63,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       : null;
     if (http) closers.push(http.close);
     if (database.exclusive) closers.push(await serveOverSocket(config.dataDir, operations));
-    closers.push(startSweeping(shared));
+    closers.push(startSweeping(shared), startRetention(config, db, log));
 
     const drain = startWorkers(shared, channels);
     for (const channel of channels) channel.start(inbox);
@@ -79,39 +79,8 @@ export async function startApp(config: Config, database: Database, log: Log, ser
   }
 }
 
-async function buildServices(
-  config: Config,
-  database: Database,
-  channels: readonly Channel[],
-  log: Log,
-  closers: (() => Promise<unknown>)[],
-): Promise<Omit<Services, "channel">> {
-  const { language, timezone, limits } = config;
-  const { db } = database;
-  const model = await createConfiguredModel(config, log);
-  const registry = await buildRegistry(config, { db, model, log });
-  closers.push(registry.close);
-
-  const { skills, problems } = await loadSkills(config.skills);
-  logProblems(problems, log);
-  void registry.listed().then(async () => {
-    const names = registry.all().map(({ name }) => name);
-    for (const skill of skills) logProblems(await toolProblems(skill, names), log);
-  });
-
-  const queue = await openQueue(
-    database,
-    channels.map(({ name }) => name),
-    log,
-  );
-  closers.push(queue.close);
-  const words = wordingFor(language, timezone);
-  const redact = redactor(config.secrets);
-  return { store: { db, queue }, model, skills, registry, limits, language, timezone, words, redact, log };
-}
-
 /** Returns a function that lets runs finish, and then sends what they posted. */
-function startWorkers(shared: Omit<Services, "channel">, channels: readonly Channel[]): () => Promise<void> {
+function startWorkers(shared: SharedServices, channels: readonly Channel[]): () => Promise<void> {
   const { store, log, limits } = shared;
   const workers = channels.map((channel) => {
     const services = { ...shared, channel };
@@ -132,16 +101,14 @@ function startWorkers(shared: Omit<Services, "channel">, channels: readonly Chan
   };
 }
 
-async function createConfiguredModel({ model, limits }: Config, log: Log): Promise<Model | null> {
-  if (!model) return null;
-  const { createModel } = await import("./model/client.ts");
-  return createModel({ ...model, silenceMs: limits.modelSilence, replyMs: limits.modelReply }, log);
-}
-
-function logProblems(problems: readonly SkillProblem[], log: Log): void {
-  for (const { severity, file, line, message, remedy } of problems) {
-    log[severity === "error" ? "error" : "warn"]({}, `${file}:${line}: ${message} ${remedy}`);
-  }
+function startRetention({ retention, caps, budgets }: Config, db: Db, log: Log): () => Promise<void> {
+  const limits = {
+    olderThanMs: retention ?? 0,
+    keepWritesMs: Math.max(0, ...caps.map(({ per }) => per)),
+    keepTokenUseMs: budgets.per,
+  };
+  const chore = async (): Promise<unknown> => retention && removeOld(db, limits);
+  return repeat(RETENTION_EVERY_MS, chore, log, "could not remove old conversations");
 }
 
 function healthOf(parts: readonly { name: string; health(): Health }[]): Record<string, Health> {

@@ -1,14 +1,17 @@
+import { causesOf } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
 import type { WorkflowStep } from "../core/skill.ts";
 import { stepArgs } from "../core/workflow.ts";
+import { stopSignal } from "../store/control.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { countFault, loadUnfinished } from "../store/runs.ts";
-import { check } from "./check.ts";
+import { barredSkills } from "./access.ts";
+import { check, checkEdited } from "./check.ts";
 import { read, write } from "./execute.ts";
 import { finish, giveUp } from "./finish.ts";
 import { open } from "./open.ts";
-import { markUnknown, resume, settleWrite } from "./receipts.ts";
+import { drop, markUnknown, resume, settleByAnswer, settleWrite } from "./receipts.ts";
 import type { Services } from "./services.ts";
 import { think } from "./think.ts";
 import { Work } from "./work.ts";
@@ -27,6 +30,7 @@ export async function advance(
   for (const [index, run] of runs.entries()) {
     if (isWaiting(run)) continue;
     const work = new Work(run, services, signal);
+    const unlisten = services.store.queue.onSignal(stopSignal(run.id), () => work.stop());
     try {
       if (run === interrupted && (await countFault(db, run)) >= MAX_FAULTS) await giveUp(work);
       else await advanceRun(work, runs.slice(0, index));
@@ -34,19 +38,22 @@ export async function advance(
       await work.closePreview();
       if (!signal.aborted) work.log.warn({ err }, "the run hit a fault");
       throw err;
+    } finally {
+      unlisten();
     }
   }
 }
 
 async function advanceRun(work: Work, earlier: readonly Run[]): Promise<void> {
   const { run, services } = work;
+  work.barredSkills = await barredSkills(services, run);
   while (run.end === null) {
-    work.signal.throwIfAborted();
+    work.shutdown.throwIfAborted();
     const step = nextStep(run, services.limits);
     if (step.kind === "wait") break;
     // Quick steps share a commit. Before a slow one, what is known so far is made safe.
     if ((step.kind === "think" || step.kind === "read") && work.changed) await work.commit();
-    else await perform(work, step, earlier);
+    else await performUnlessStopped(work, step, earlier);
   }
   await work.commit();
   await work.closePreview();
@@ -54,6 +61,15 @@ async function advanceRun(work: Work, earlier: readonly Run[]): Promise<void> {
     { skill: run.skill, end: run.end, workedMs: run.workedMs },
     run.end ? "run ended" : "run waits",
   );
+}
+
+async function performUnlessStopped(...[work, step, earlier]: Parameters<typeof perform>): Promise<void> {
+  try {
+    await perform(work, step, earlier);
+  } catch (error) {
+    const interrupted = work.run.stopped && causesOf(error).includes(work.signal.reason);
+    if (!interrupted || work.shutdown.aborted) throw error;
+  }
 }
 
 function perform(
@@ -71,7 +87,13 @@ function perform(
     case "check":
       return check(work, step.call);
     case "resume":
-      return resume(work, step.call);
+      return resume(work, step.call, step.approval);
+    case "checkEdited":
+      return checkEdited(work, step.call);
+    case "settleByAnswer":
+      return settleByAnswer(work, step.call, step.inquiry);
+    case "drop":
+      return drop(work, step.call);
     case "read":
       return read(work, step.calls);
     case "write":

@@ -1,4 +1,5 @@
 import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import { type Failure, failure, type Outcome } from "../core/run.ts";
 import { mapStrings } from "../core/secrets.ts";
 import type { Tool, ToolOutput } from "../core/tool.ts";
@@ -21,9 +22,10 @@ export async function withinLimit<T>(
   work: Work,
   tool: Tool,
   act: (signal: AbortSignal) => Promise<T>,
+  interrupt = work.signal,
 ): Promise<T> {
   const deadline = new AbortController();
-  const signal = AbortSignal.any([deadline.signal, work.signal]);
+  const signal = AbortSignal.any([deadline.signal, interrupt]);
   const timer = setTimeout(
     () => deadline.abort(new AppError("tool_timeout", "Timed out.")),
     timeLimitOf(work, tool),
@@ -39,8 +41,13 @@ export async function withinLimit<T>(
   }
 }
 
-export function successOf({ services }: Work, output: ToolOutput): Outcome {
-  const { text, markdown, data } = mapStrings(output, services.redact);
+export function successOf({ services }: Work, output: ToolOutput, args: JsonObject): Outcome {
+  const { masker } = services;
+  const spare = JSON.stringify(args);
+  const redacted = mapStrings(output, services.redact);
+  const text = masker.text(redacted.text, spare);
+  const markdown = redacted.markdown && masker.text(redacted.markdown, spare);
+  const data = redacted.data && masker.data(redacted.data, spare);
   const small = data !== undefined && JSON.stringify(data).length <= MAX_STORED_DATA_CHARS;
   return {
     kind: "success",
@@ -50,13 +57,13 @@ export function successOf({ services }: Work, output: ToolOutput): Outcome {
 
 /** @throws at shutdown, which is not the tool's failure. */
 export function failureOf(work: Work, tool: Tool, error: unknown): Failure {
-  const { words, limits, redact } = work.services;
+  const { words, limits, conceal } = work.services;
   if (work.signal.aborted && error === work.signal.reason) throw error;
   if (hasCode(error, "tool_timeout")) {
     const why = words.limit.toolCall(tool.name, words.duration(timeLimitOf(work, tool)));
     return failure("timeout", why, words.limit.toolCallHint);
   }
-  const tidy = (text: string): string => clip(redact(text), limits.toolResultChars / 2);
+  const tidy = (text: string): string => clip(conceal(text), limits.toolResultChars / 2);
   if (isNamed(error, "ToolError")) {
     const { hint } = error as { hint?: string };
     return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.refusalHint));

@@ -1,6 +1,6 @@
-import { cardOf } from "../core/approval.ts";
 import type { Card } from "../core/card.ts";
 import type { Inbox } from "../core/channel.ts";
+import { cardOf } from "../core/draw-card.ts";
 import type { JsonObject } from "../core/json.ts";
 import { isWaiting } from "../core/next-step.ts";
 import type { Wording } from "../core/wording/wording.ts";

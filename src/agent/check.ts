@@ -1,16 +1,13 @@
-import { createHash, randomInt, randomUUID } from "node:crypto";
-import { stringify } from "safe-stable-stringify";
-import { newCode } from "../core/approval.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { type Call, type Failure, failure, type Outcome, type Plan, USE_SKILL } from "../core/run.ts";
+import { type Call, type Failure, failure, type Outcome, type Plan, planOf, USE_SKILL } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { bindInputs } from "../core/workflow.ts";
-import { findTwin } from "../store/approvals.ts";
 import { failureOf, isNamed, withinLimit } from "./attempt.ts";
+import { gate } from "./gate.ts";
 import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import type { Work } from "./work.ts";
 
-/** The gate: a proposed call fails here, becomes a read that is ready, or becomes a card. */
+/** Is the tool in the skill, and do the arguments fit? If so, the policy has the next word. */
 export async function check(work: Work, call: Call): Promise<void> {
   const { callsPerTurn } = work.services.limits;
   if (call.position >= callsPerTurn) {
@@ -26,10 +23,27 @@ export async function check(work: Work, call: Call): Promise<void> {
     return work.settle(call, switchSkill(work, args));
 
   const tool = await allowedTool(work, call.request.name);
-  const plan = "kind" in tool ? tool : await planFor(work, call, tool, args);
+  if ("kind" in tool) {
+    work.record(call, "refusal", { tool: call.request.name, why: tool.why });
+    return work.settle(call, tool);
+  }
+  const plan = await planFor(work, call, tool, args);
   if ("kind" in plan) work.settle(call, plan);
-  else if (plan.effect === "read") work.update(call, { state: "ready", plan });
-  else await askForApproval(work, call, plan);
+  else await gate(work, call, plan);
+}
+
+/** Edited arguments go the whole way again, as a new call's would. */
+export async function checkEdited(work: Work, call: Call): Promise<void> {
+  const { skill, tool: name, editors = [] } = planOf(call);
+  const { editedArgs, decidedBy } = call.approval ?? {};
+  if (!editedArgs || !decidedBy) throw new Error("An edit has no arguments or no editor.");
+  await work.services.registry.find(name);
+  const tool = (await toolsOf(work, skill)).find((candidate) => candidate.name === name);
+  const plan = tool
+    ? await planFor(work, call, tool, editedArgs)
+    : { why: work.services.words.card.toolGone(name) };
+  if ("why" in plan) work.refuse(call, "voided", plan.why);
+  else await gate(work, call, { ...plan, skill, editors: [...editors, decidedBy] });
 }
 
 function parseArguments(text: string): JsonObject | null {
@@ -106,42 +120,4 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
     const failed = failureOf(work, tool, error);
     return args === undefined && isNamed(error, "ToolError") ? { ...failed, code: "bad_arguments" } : failed;
   }
-}
-
-async function askForApproval(work: Work, call: Call, plan: Plan): Promise<void> {
-  const { run, services } = work;
-  if (run.user.anonymous) {
-    work.say(services.words.receipt.anonymous);
-    return work.settle(
-      call,
-      failure("already_decided", services.words.receipt.anonymous, "The person has been told."),
-    );
-  }
-  const fingerprint = fingerprintOf(run.user.id, plan);
-  const twin = run.calls.find(
-    (other) => other.approval && other.plan && fingerprintOf(run.user.id, other.plan) === fingerprint,
-  );
-  if (twin && twin.approval?.verdict !== "voided") {
-    const why = "This exact change has already been put to the person in this request.";
-    return work.settle(call, failure("already_decided", why, "Do not repeat it. Go by that call's result."));
-  }
-  const other = await findTwin(services.store.db, fingerprint, run);
-  if (other) {
-    const notice = services.words.receipt.twin[other.stage](other.code);
-    work.say(notice);
-    return work.settle(
-      call,
-      failure("already_pending", notice, "Do not repeat it. The person has been told."),
-    );
-  }
-  const id = randomUUID();
-  const code = newCode((limit) => randomInt(limit));
-  work.ask(call, { id, code, callId: call.id, fingerprint, plan, lifeMs: services.limits.approval });
-  work.log.info({ approvalId: id, tool: plan.tool }, "approval requested");
-}
-
-function fingerprintOf(userId: string, { tool, args }: Plan): string {
-  return createHash("sha256")
-    .update(stringify([userId, tool, args]))
-    .digest("hex");
 }

@@ -1,10 +1,11 @@
-import { cardOf } from "../core/approval.ts";
 import type { Content } from "../core/channel.ts";
+import { cardOf } from "../core/draw-card.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import {
   beginAttempt,
+  isLastCopy,
   markFailed,
   markSent,
   nextPending,
@@ -50,7 +51,11 @@ async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
     if (err instanceof AppError && !err.retryable) {
       log.error({ err }, "a message cannot be delivered");
       // Nobody may approve what nobody was shown.
-      if (content.kind === "card")
+      if (
+        entry.approval?.kind === "request" &&
+        content.kind === "card" &&
+        (await isLastCopy(store.db, entry, entry.approval.id))
+      )
         await voidApprovals(store, { ids: [content.card.approvalId] }, courier.words.card.undelivered);
       return markFailed(store.db, entry, why);
     }

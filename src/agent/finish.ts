@@ -1,12 +1,9 @@
 import { fenced, plain } from "../core/markdown.ts";
 import type { Ending } from "../core/next-step.ts";
-import { type Call, type FailureCode, isSwitch, type Run } from "../core/run.ts";
+import { type Call, isSwitch, type Run } from "../core/run.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import { markUnknown, settleWrite } from "./receipts.ts";
 import type { Work } from "./work.ts";
-
-/** Failures that a card or a notice has already explained. */
-const ALREADY_TOLD: readonly FailureCode[] = ["already_pending", "already_decided"];
 
 export async function finish(work: Work, ending: Ending): Promise<void> {
   const { run, services } = work;
@@ -15,12 +12,13 @@ export async function finish(work: Work, ending: Ending): Promise<void> {
     answered: () => run.turns.at(-1)?.content ?? "",
     presented: () => presentation(run),
     expired: () => "",
+    stopped: () => "",
     out_of_time: () => words.limit.runTime(words.duration(limits.runTime)),
     out_of_tokens: () => words.limit.runTokens(words.number(limits.runTokens)),
   };
   const markdown = closing[ending]();
   if (markdown) work.say(markdown);
-  else await work.finishPreviewWith(words.receipt.finished);
+  else await work.finishPreviewWith(ending === "stopped" ? words.card.stopped : words.receipt.finished);
 
   if (ending === "out_of_time" || ending === "out_of_tokens") run.end = "handed_off";
   else if (ending === "presented") run.end = failedWorkflow(run) ? "failed" : "answered";
@@ -32,8 +30,9 @@ export async function giveUp(work: Work): Promise<void> {
   const { run, services } = work;
   const ids = run.calls.flatMap(({ approval }) => approval?.id ?? []);
   if (ids.length > 0) await voidApprovals(services.store, { ids }, services.words.card.runFailed);
-  for (const call of run.calls.filter(({ state }) => state === "started")) {
-    (call.reported ? settleWrite : markUnknown)(work, call);
+  for (const call of run.calls.filter(({ state, attempts }) => attempts > 0 && state !== "settled")) {
+    if (call.reported) await settleWrite(work, call);
+    else if (!call.inquiry) await markUnknown(work, call);
   }
   work.say(services.words.fault.internal(run.id));
   work.log.error({}, "the run kept failing, and was ended");
@@ -45,8 +44,8 @@ export async function giveUp(work: Work): Promise<void> {
 function presentation(run: Run): string {
   const shown = run.workflow
     ? // Everything up to the last write has been summed up by its receipt.
-      run.calls.slice(run.calls.findLastIndex((call) => call.approval || isSwitch(call)) + 1)
-    : run.calls.filter((call) => call.plan?.final && !call.approval && call.outcome?.kind === "success");
+      run.calls.slice(run.calls.findLastIndex((call) => call.attempts > 0 || isSwitch(call)) + 1)
+    : run.calls.filter((call) => call.plan?.final && call.attempts === 0 && call.outcome?.kind === "success");
   return shown
     .filter((call) => !run.workflow || run.turns[call.turn]?.author === "workflow")
     .map(present)
@@ -56,10 +55,12 @@ function presentation(run: Run): string {
 
 function present({ outcome }: Call): string {
   if (outcome?.kind === "success") return outcome.output.markdown ?? fenced(outcome.output.text);
-  return !outcome || ALREADY_TOLD.includes(outcome.code) ? "" : plain(`${outcome.why} ${outcome.hint}`);
+  return !outcome || outcome.told
+    ? ""
+    : plain(outcome.why + (outcome.why.endsWith("。") ? "" : " ") + outcome.hint);
 }
 
 function failedWorkflow(run: Run): boolean {
   const outcome = run.workflow && run.calls.at(-1)?.outcome;
-  return outcome?.kind === "failure" && outcome.code !== "denied" && !ALREADY_TOLD.includes(outcome.code);
+  return outcome?.kind === "failure" && outcome.code !== "denied" && outcome.code !== "repeated";
 }

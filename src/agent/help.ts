@@ -18,7 +18,7 @@ export function helpText(
     );
   return [
     help.commands,
-    [...commands, `- \`/new\` ${help.new}`, `- \`/help\` ${help.help}`].join("\n"),
+    [...commands, ...Object.entries(help.own).map(([name, line]) => `- \`/${name}\` ${line}`)].join("\n"),
     hasModel ? help.plainWords : join(help.noModel, help.addModel),
   ].join("\n\n");
 }

@@ -33,12 +33,13 @@ export function sinceFreshStart(
 /** One line on why a run has no answer yet. */
 export function waitingFor(run: Run): string {
   const lines = run.calls
-    .filter(needsPerson)
-    .map(({ state, plan }) =>
-      state === "unknown"
-        ? `The outcome of this is unknown, and a person must check it: ${plan?.summary}.`
-        : `This waits for approval on its card, and has not been done: ${plan?.summary}.`,
-    );
+    .filter((call) => needsPerson(run, call))
+    .map(({ state, plan }) => {
+      if (state === "unknown")
+        return `The outcome of this is unknown, and a person must check it: ${plan?.summary}.`;
+      const cause = state === "held" ? "an admin to resume writes" : "approval on its card";
+      return `This waits for ${cause}, and has not been done: ${plan?.summary}.`;
+    });
   return `[${lines.join(" ")} Do not request it again.]`;
 }
 
@@ -87,14 +88,22 @@ function turnsOf(run: Run): ModelMessage[] {
   });
 }
 
-function resultOf({ outcome, request, state }: Call): string {
-  if (outcome?.kind === "success") return outcome.output.text || "The tool finished and returned nothing.";
+function resultOf({ outcome, request, state, plan }: Call): string {
+  const edited =
+    plan?.editors && `A person changed the arguments to ${JSON.stringify(plan.args)}, and that stands.`;
+  if (outcome?.kind === "success") {
+    return (
+      (edited ? `[${edited}]\n` : "") + (outcome.output.text || "The tool finished and returned nothing.")
+    );
+  }
   const error = outcome ?? {
     code: state === "unknown" ? "unknown" : "not_run",
     why: state === "unknown" ? "It was started, but no result came back." : "The request ended first.",
     hint: "Do not repeat it unless the person asks you to.",
   };
-  return JSON.stringify({ error: { tool: request.name, code: error.code, why: error.why, try: error.hint } });
+  return JSON.stringify({
+    error: { tool: request.name, code: error.code, why: error.why, try: error.hint, edited },
+  });
 }
 
 function newestWithin<T>(items: readonly T[], budgetChars: number): T[] {

@@ -5,8 +5,8 @@ import { resolveToolNames } from "../skills/tool-names.ts";
 import type { Work } from "./work.ts";
 
 /** The skills that the model may pick. */
-export function catalogueOf({ services }: Work): Skill[] {
-  return services.skills.filter(({ modelInvocable }) => modelInvocable);
+export function catalogueOf({ skills }: Work): Skill[] {
+  return skills.filter(({ modelInvocable }) => modelInvocable);
 }
 
 export function maySwitch({ run, services }: Work): boolean {
@@ -14,8 +14,8 @@ export function maySwitch({ run, services }: Work): boolean {
 }
 
 /** A skill's tools. The same list is shown to the model and enforced on its calls. */
-export async function toolsOf({ run, services }: Work, skillName = run.skill): Promise<Tool[]> {
-  const { registry, skills } = services;
+export async function toolsOf({ run, services, skills }: Work, skillName = run.skill): Promise<Tool[]> {
+  const { registry } = services;
   const skill = skills.find(({ name }) => name === skillName);
   if (!skill) return [];
   const resolve = (): ReturnType<typeof resolveToolNames> =>

@@ -1,3 +1,4 @@
+import { failingClosed } from "../approvals/judge.ts";
 import { type Command, parseCommand } from "../core/command.ts";
 import { plain } from "../core/markdown.ts";
 import type { Run, RunEnd } from "../core/run.ts";
@@ -11,10 +12,17 @@ import type { Work } from "./work.ts";
 export async function open(work: Work, earlierRuns: readonly Run[]): Promise<void> {
   const { run, services } = work;
   const { address, origin, user, text } = run;
-  const [reading, history] = await Promise.all([
+  const [admission, reading, history] = await Promise.all([
+    failingClosed(services, () => services.people.admit(user)),
     services.channel.read?.({ address, origin, user, text }),
     work.history(),
   ]);
+  const refusal =
+    "kind" in admission ? admission.why : admission.barred && services.words.policy.barred[admission.barred];
+  if (refusal) {
+    work.record(null, "refusal", { why: refusal });
+    return answer(work, plain(refusal), "refused");
+  }
   if (reading) {
     const known = new Set(history.map(({ key }) => key));
     // The id stays the verified event's, whatever a look-up returns.
@@ -34,12 +42,15 @@ export async function open(work: Work, earlierRuns: readonly Run[]): Promise<voi
 function route(work: Work): void {
   const { run, services } = work;
   const { words, model } = services;
-  const skills = services.skills.filter(({ userInvocable }) => userInvocable);
+  const skills = work.skills.filter(({ userInvocable }) => userInvocable);
   const help = (): string => helpText(skills, model !== null, words);
-  const command = parseCommand(run.text, ["help", "new", ...skills.map(({ name }) => name)]);
+  const command = parseCommand(run.text, ["help", "new", ...services.skills.map(({ name }) => name)]);
   const skill = skills.find(({ name }) => name === command?.name);
+  const barred = work.barredSkills.get(command?.name ?? "");
+  if (barred) work.record(null, "refusal", { skill: command?.name, why: barred });
 
-  if (run.text.trim() === "" && run.unreadable) answer(work, words.help.unreadable);
+  if (barred) answer(work, plain(barred), "refused");
+  else if (run.text.trim() === "" && run.unreadable) answer(work, words.help.unreadable);
   else if (command && skill) activate(work, skill, command);
   else if (command?.name === "help") answer(work, help());
   else if (command?.name === "new" && command.rest === "") answer(work, words.help.reset, "reset");

@@ -1,57 +1,107 @@
+import { findApprovers } from "../approvals/judge.ts";
+import type { Approval } from "../core/approval.ts";
+import { cardOf } from "../core/draw-card.ts";
 import { fenced, plain } from "../core/markdown.ts";
-import { type Call, type Failure, failure, planOf } from "../core/run.ts";
+import { ASK_REQUESTER } from "../core/policy/rules.ts";
+import { type Call, failure, planOf } from "../core/run.ts";
 import type { ToolOutput } from "../core/tool.ts";
+import { voidApprovals } from "../store/approvals.ts";
+import { postCard } from "./cards.ts";
 import type { Work } from "./work.ts";
 
 // Whatever becomes of a write, code tells the chat from its row. The model only comments afterwards.
 
 const RECEIPT_RESULT_CHARS = 1_000;
 
-/** Acts on an approval's verdict. */
-export function resume(work: Work, call: Call): void {
-  const { verdict, reason } = call.approval ?? {};
+/** Acts on a request's verdict. */
+export function resume(work: Work, call: Call, approval: Approval): void {
+  const { words } = work.services;
+  const { verdict, reason, decidedBy } = approval;
   if (verdict === "approved") work.update(call, { state: "ready" });
-  else if (verdict === "denied") {
-    const hint = "Do not try it again. Say briefly that nothing was changed.";
-    work.settle(call, failure("denied", "The change was denied, and did not run.", hint));
+  else if (verdict === "denied" || verdict === "withdrawn") {
+    // A card that is redrawn notifies nobody.
+    if (reason || decidedBy?.id !== work.run.user.id) {
+      work.sayAbout(call, (summary) => words.receipt.denied(summary, plain(cardOf(approval, words).status)));
+    }
+    const given = reason ? ` Their reason: ${JSON.stringify(reason)}` : "";
+    const why = `The change was ${verdict} by ${decidedBy?.name}, and did not run.${given}`;
+    work.settle(call, {
+      ...failure("denied", why, "Do not try it again. Say briefly that nothing was changed."),
+      told: true,
+    });
   } else if (verdict === "expired") {
-    work.say(work.services.words.receipt.expired(summaryOf(call)));
-    const hint = "Do not try it again unless the person asks.";
-    work.settle(call, failure("expired", "Nobody decided in time, and the change did not run.", hint));
+    work.sayAbout(call, words.receipt.expired);
+    const why = "Nobody decided in time, and the change did not run.";
+    work.settle(call, {
+      ...failure("expired", why, "Do not try it again unless the person asks."),
+      told: true,
+    });
+  } else work.refuse(call, "voided", reason ?? "");
+}
+
+export async function settleWrite(work: Work, call: Call): Promise<void> {
+  const { receipt, card } = work.services.words;
+  const outcome = call.reported;
+  if (!outcome) throw new Error("A write was settled before it reported.");
+  if (call.inquiry) await voidApprovals(work.services.store, { ids: [call.inquiry.id] }, card.resultArrived);
+  const late = call.state === "unknown";
+  work.sayAbout(call, (summary) =>
+    outcome.kind === "failure"
+      ? receipt.failed(summary, plain(outcome.why))
+      : (late ? receipt.late : receipt.done)(resultOf(summary, outcome.output)),
+  );
+  work.settle(call, outcome.kind === "failure" ? { ...outcome, told: true } : outcome);
+}
+
+/** Says that nobody knows, and asks someone who could approve the write whether it happened. */
+export async function markUnknown(work: Work, call: Call): Promise<void> {
+  const { run, services } = work;
+  work.sayAbout(call, (summary) => services.words.receipt.unknown(summary, run.id));
+  work.update(call, { state: "unknown" });
+  work.record(call, "result", { outcome: "unknown" });
+  work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");
+
+  const terms = {
+    ...(call.approval?.verdict === "approved" ? call.approval.terms : ASK_REQUESTER),
+    quorum: 1,
+  };
+  const found = await findApprovers(services, terms, {
+    requester: run.user,
+    editors: planOf(call).editors ?? [],
+  });
+  const question = { kind: "inquiry" as const, terms, facts: [], fingerprint: call.id, lifeMs: null };
+  await postCard(work, call, question, found.kind === "found" ? found.ids : []);
+}
+
+/** Acts on a person's word that an unknown write did or did not happen. */
+export function settleByAnswer(work: Work, call: Call, inquiry: Approval): void {
+  const { words } = work.services;
+  const by = inquiry.decidedBy?.name;
+  work.sayAbout(call, (summary) => words.receipt.answered(summary, plain(cardOf(inquiry, words).status)));
+  if (inquiry.verdict === "happened") {
+    const text = `No result came back, but ${by} checked and confirmed that the change was made.`;
+    work.settle(call, { kind: "success", output: { text } });
   } else {
-    const hint = "It did not run. Explain why, and let the person ask again.";
-    refuseApproved(work, call, failure("voided", reason ?? "", hint));
+    const why = `No result came back, and ${by} checked and found that the change was not made.`;
+    const hint = "Say so. It is tried again only if the person asks, with a new approval.";
+    work.settle(call, { ...failure("not_happened", why, hint), told: true });
   }
 }
 
-export function refuseApproved(work: Work, call: Call, refusal: Failure): void {
-  work.say(work.services.words.receipt.voided(summaryOf(call), plain(refusal.why)));
-  work.settle(call, refusal);
+/** Ends a call that `/stop` caught before it was sent. */
+export async function drop(work: Work, call: Call): Promise<void> {
+  const { store, words } = work.services;
+  if (call.approval) await voidApprovals(store, { ids: [call.approval.id] }, words.card.stopped);
+  work.settle(call, {
+    ...failure("stopped", "The person stopped the request first.", "Do not try it again."),
+    told: true,
+  });
 }
 
-export function settleWrite(work: Work, call: Call): void {
-  const { receipt } = work.services.words;
-  const outcome = call.reported;
-  if (!outcome) throw new Error("A write was settled before it reported.");
-  if (outcome.kind === "failure") work.say(receipt.failed(summaryOf(call), plain(outcome.why)));
-  else work.say((call.state === "unknown" ? receipt.late : receipt.done)(resultOf(call, outcome.output)));
-  work.settle(call, outcome);
-}
-
-export function markUnknown(work: Work, call: Call): void {
-  work.say(work.services.words.receipt.unknown(summaryOf(call), work.run.id));
-  work.update(call, { state: "unknown" });
-  work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");
-}
-
-function resultOf(call: Call, { markdown, text, data }: ToolOutput): string {
-  if (markdown) return markdown.includes("\n") ? `${summaryOf(call)}\n\n${markdown}` : markdown;
-  if (data === null || text === "") return summaryOf(call);
+function resultOf(summary: string, { markdown, text, data }: ToolOutput): string {
+  if (markdown) return markdown.includes("\n") ? `${summary}\n\n${markdown}` : markdown;
+  if (data === null || text === "") return summary;
   const shown =
     text.length > RECEIPT_RESULT_CHARS ? `${text.slice(0, RECEIPT_RESULT_CHARS).toWellFormed()}…` : text;
-  return `${summaryOf(call)}\n\n${fenced(shown)}`;
-}
-
-function summaryOf(call: Call): string {
-  return plain(planOf(call).summary);
+  return `${summary}\n\n${fenced(shown)}`;
 }

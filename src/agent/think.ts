@@ -19,7 +19,7 @@ export async function think(work: Work, last: boolean): Promise<void> {
   } catch (err) {
     if (work.signal.aborted || !(err instanceof AppError)) throw err;
     work.log.error({ err }, "the model gave no turn");
-    const wrote = run.calls.some(({ approval, outcome }) => approval && outcome?.kind === "success");
+    const wrote = run.calls.some(({ attempts, outcome }) => attempts > 0 && outcome?.kind === "success");
     work.say(
       words.join(explain(work, err), (wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)),
     );
@@ -62,6 +62,7 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
       messages: [{ role: "system", content: system }, ...conversationFor(run, history, budgetChars)],
       tools,
       signal,
+      userId: run.user.id,
       onText: (text) => work.preview?.text(services.redact(text)),
     });
     const content = reply.content.replace(RECEIPT_MARK, "$1").trim();
@@ -77,7 +78,11 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
   }
 }
 
-function explain({ services: { words, limits } }: Work, { code }: AppError): string {
+function explain({ services: { words, limits, policy } }: Work, { code }: AppError): string {
+  const { per, person = 0, everyone = 0 } = policy.budgets;
+  if (code === "budget_person") return words.limit.budgetPerson(words.number(person), words.duration(per));
+  if (code === "budget_everyone")
+    return words.limit.budgetEveryone(words.number(everyone), words.duration(per));
   if (code === "model_silent") return words.fault.modelSilent(words.duration(limits.modelSilence));
   if (code === "model_slow") return words.fault.modelSlow(words.duration(limits.modelReply));
   return code === "model_overflow" ? words.fault.modelOverflow : words.fault.modelFailed;

@@ -1,17 +1,28 @@
 import { randomUUID } from "node:crypto";
+import type { AuditEvent } from "../core/audit.ts";
 import type { Preview } from "../core/channel.ts";
+import { visible } from "../core/draw-card.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
+import { plain } from "../core/markdown.ts";
 import type { ModelCall } from "../core/model.ts";
-import type { Call, Outcome, PastRun, Run, Turn } from "../core/run.ts";
+import { type Call, failure, type Outcome, type PastRun, planOf, type Run, type Turn } from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 import type { ToolContext } from "../core/tool.ts";
 import type { NewApproval } from "../store/approvals.ts";
-import { nextPending } from "../store/outbox.ts";
-import { loadHistory, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
+import type { Db } from "../store/database.ts";
+import { type Direct, nextPending } from "../store/outbox.ts";
+import { loadHistory, lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
 import { sinceFreshStart } from "./history.ts";
 import type { Services } from "./services.ts";
 
 const HISTORY_RUNS = 30;
+
+const REFUSAL_HINTS = {
+  refused: "It did not run. Explain why. Do not look for a way round it, such as splitting it up.",
+  repeated: "Do not repeat it.",
+  voided: "It did not run. Explain why, and call it again only if it is still offered and still wanted.",
+};
 
 /** A run in one worker's hands. Steps change it in memory, and `commit` stores their changes together. */
 export class Work {
@@ -21,17 +32,33 @@ export class Work {
   #history: Promise<PastRun[]> | undefined;
   #countedAt = Date.now();
 
+  readonly #stop = new AbortController();
+  /** Aborts on `/stop`, and at shutdown. */
+  readonly signal: AbortSignal;
+  /** The skills that the asker may not use here, each with the reason. */
+  barredSkills: ReadonlyMap<string, string> = new Map();
+
   constructor(
     readonly run: Run,
     readonly services: Services,
     /** Aborts when a shutdown can wait no longer. */
-    readonly signal: AbortSignal,
+    readonly shutdown: AbortSignal,
   ) {
     this.log = services.log.child({ runId: run.id });
+    this.signal = AbortSignal.any([shutdown, this.#stop.signal]);
+  }
+
+  get skills(): Skill[] {
+    return this.services.skills.filter(({ name }) => !this.barredSkills.has(name));
   }
 
   get skill(): Skill | undefined {
-    return this.services.skills.find(({ name }) => name === this.run.skill);
+    return this.skills.find(({ name }) => name === this.run.skill);
+  }
+
+  stop(): void {
+    this.run.stopped = true;
+    this.#stop.abort(new Error("The run was stopped."));
   }
 
   /** Whether anything has happened that repeating the steps would not reproduce cheaply. */
@@ -83,7 +110,7 @@ export class Work {
     for (const [position, request] of requests.entries()) {
       const call: Call = {
         ...{ id: randomUUID(), turn: turn.index, position, request, state: "proposed", attempts: 0 },
-        ...{ plan: null, outcome: null, reported: null, approval: null },
+        ...{ plan: null, outcome: null, reported: null, approval: null, inquiry: null },
       };
       this.run.calls.push(call);
       this.#changes.calls.add(call);
@@ -100,23 +127,69 @@ export class Work {
     this.log.info({ tool, outcome: outcome.kind === "success" ? "success" : outcome.code }, "call settled");
   }
 
-  ask(call: Call, approval: NewApproval): void {
-    this.update(call, { state: "awaiting", plan: approval.plan });
-    call.approval = { id: approval.id, verdict: null, reason: null };
+  /** Ends a call that will not run, and tells the chat and the audit record why. */
+  refuse(call: Call, code: keyof typeof REFUSAL_HINTS, why: string, { quietly = false } = {}): void {
+    const { receipt } = this.services.words;
+    if (!quietly) this.sayAbout(call, (summary) => receipt[code](summary, plain(why)));
+    this.record(call, "refusal", { args: call.plan?.args, why });
+    this.settle(call, { ...failure(code, why, REFUSAL_HINTS[code]), told: !quietly });
+  }
+
+  ask(call: Call, approval: NewApproval, copies: readonly Direct[]): void {
+    call[approval.kind === "request" ? "approval" : "inquiry"] = approval;
     this.#changes.approvals.push(approval);
     this.#changes.outgoing.push({ kind: "card", approvalId: approval.id });
+    this.#changes.direct.push(...copies);
+  }
+
+  record(
+    call: Call | null,
+    event: AuditEvent["event"],
+    details: JsonObject,
+    approvalId = call?.approval?.id,
+  ): void {
+    const { id: runId, user } = this.run;
+    this.#changes.audit.push({
+      event,
+      actor: user.id,
+      runId,
+      callId: call?.id,
+      approvalId,
+      tool: call?.plan?.tool,
+      details,
+    });
   }
 
   say(markdown: string): void {
     this.#changes.outgoing.push({ kind: "reply", markdown: this.services.redact(markdown) });
   }
 
+  /** `write` is given the call's summary as Markdown. */
+  sayAbout(call: Call, write: (summary: string) => string): void {
+    this.say(write(plain(visible(planOf(call).summary))));
+  }
+
   async commit(): Promise<void> {
     if (this.#changes.outgoing.length > 0) await this.closePreview();
+    await this.services.store.db.transaction((tx) => this.#save(tx));
+  }
+
+  /** Commits whatever `decide` does to the run together with what it read. It must not wait on the network. */
+  async commitDeciding<T>(decide: (tx: Db) => Promise<T>): Promise<T> {
+    await this.closePreview();
+    return this.services.store.db.transaction(async (tx) => {
+      await lockRun(tx, this.run);
+      const decided = await decide(tx);
+      await this.#save(tx);
+      return decided;
+    });
+  }
+
+  async #save(tx: Db): Promise<void> {
     const now = Date.now();
     this.run.workedMs += Math.max(0, now - this.#countedAt);
     this.#countedAt = now;
-    await saveRun(this.services.store, this.run, this.#changes);
+    await saveRun(tx, this.services.store.queue, this.run, this.#changes);
     this.#changes = noChanges();
   }
 
@@ -133,5 +206,5 @@ export class Work {
 }
 
 function noChanges(): RunChanges {
-  return { turns: [], calls: new Set(), approvals: [], outgoing: [] };
+  return { turns: [], calls: new Set(), approvals: [], outgoing: [], direct: [], audit: [] };
 }

@@ -2,13 +2,12 @@ import type { Router } from "express";
 import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
-import type { Db } from "../store/database.ts";
-import { createTally } from "../store/tally.ts";
+import type { Tally } from "../core/tally.ts";
 
 export type Platform = Channel & { router?: Router | null };
 
 /** Each is imported only where it is configured, which saves the others' start-up time and memory. */
-export async function createPlatforms(config: Config, db: Db, log: Log): Promise<Platform[]> {
+export async function createPlatforms(config: Config, tally: Tally, log: Log): Promise<Platform[]> {
   const { slack, dingtalkKeys, language, timezone } = config;
   const platforms: Platform[] = [];
   if (slack) {
@@ -17,7 +16,7 @@ export async function createPlatforms(config: Config, db: Db, log: Log): Promise
   }
   if (dingtalkKeys) {
     const { createDingTalkChannel } = await import("../channels/dingtalk/channel.ts");
-    const options = { language, timezone, log, tally: createTally(db) };
+    const options = { language, timezone, log, tally };
     platforms.push(createDingTalkChannel({ ...dingtalkKeys, ...config.dingtalk }, options));
   }
   return platforms;

@@ -5,12 +5,14 @@ import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
+import { type AuditReader, createAuditReader } from "../store/audit/read.ts";
 import type { Database, Db } from "../store/database.ts";
 import { createTicketImports, type TicketImports } from "../toolkits/tickets/import/store.ts";
 import { weeklyReport } from "../toolkits/tickets/report/report.ts";
 
 /** What commands do with the database. Everything is plain JSON, so it also works over the socket. */
 export interface StoreOperations {
+  audit: AuditReader;
   imports: TicketImports;
   tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
 }
@@ -46,7 +48,11 @@ export async function openWorkspace(config: Config, log: Log): Promise<Workspace
 }
 
 export function storeOperations(db: Db): StoreOperations {
-  return { imports: createTicketImports(db), tickets: { report: (options) => weeklyReport(db, options) } };
+  return {
+    audit: createAuditReader(db),
+    imports: createTicketImports(db),
+    tickets: { report: (options) => weeklyReport(db, options) },
+  };
 }
 
 /** Runs a command that needs the database but not the bot. */

@@ -3,7 +3,14 @@ import type { CardAction, Form } from "../core/card.ts";
 import type { Click, ClickAnswer } from "../core/channel.ts";
 import { approversOf, cardOf } from "../core/draw-card.ts";
 import type { User } from "../core/user.ts";
-import { type ApprovalKey, addVote, findApproval, lockApproval, type Settlement, settleApproval } from "../store/approvals.ts";
+import {
+  type ApprovalKey,
+  addVote,
+  findApproval,
+  lockApproval,
+  type Settlement,
+  settleApproval,
+} from "../store/approvals.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import type { Db } from "../store/database.ts";
 import { checkEdit, type Editing, editForm } from "./edit.ts";
@@ -14,7 +21,11 @@ export interface Decision extends Omit<Click, "approvalId"> {
 }
 
 /** What a click asks for, once the clicker's rights are known. */
-type Intent = Refusal | { kind: "form"; form: Form; notice: string } | { kind: "vote" } | ({ kind: "settle" } & Settlement);
+type Intent =
+  | Refusal
+  | { kind: "form"; form: Form; notice: string }
+  | { kind: "vote" }
+  | ({ kind: "settle" } & Settlement);
 
 const LONGEST_REASON = 1_000;
 
@@ -22,7 +33,10 @@ const LONGEST_REASON = 1_000;
  * Every button, form and typed code, on every channel, is decided here. Rights are looked up first,
  * since that takes the network. The function that this returns then decides, in the caller's transaction.
  */
-export async function prepareDecision(desk: Editing, decision: Decision): Promise<(tx: Db) => Promise<ClickAnswer>> {
+export async function prepareDecision(
+  desk: Editing,
+  decision: Decision,
+): Promise<(tx: Db) => Promise<ClickAnswer>> {
   const { store, words, log } = desk;
   const found = await findApproval(store.db, decision.key);
   if (!found) return async () => ({ counted: false, notice: words.click.notFound, card: null });
@@ -34,27 +48,35 @@ export async function prepareDecision(desk: Editing, decision: Decision): Promis
     const approval = await lockApproval(tx, found.id);
     const card = cardOf(approval, words);
     const refuse = async (notice: string, shown = approval.verdict ? card : null): Promise<ClickAnswer> => {
-      await appendAudit(tx, [{ ...about, event: "refusal", details: { action: decision.action, why: notice } }]);
+      await appendAudit(tx, [
+        { ...about, event: "refusal", details: { action: decision.action, why: notice } },
+      ]);
       return { counted: false, notice, card: shown };
     };
     log.info({ approvalId: found.id, user: user.id, action: decision.action }, "decision");
 
     if (intent.kind === "refuse") return refuse(intent.why);
     if (approval.verdict) return refuse(words.click.closed(card.status));
-    if (intent.kind === "form") return { counted: false, notice: intent.notice, card: null, form: intent.form };
+    if (intent.kind === "form")
+      return { counted: false, notice: intent.notice, card: null, form: intent.form };
     const voters = approval.votes.map((vote) => vote.user.id);
-    if (intent.kind === "vote" && desk.people.isAmong(user.id, voters)) return refuse(words.click.alreadyVoted);
+    if (intent.kind === "vote" && desk.people.isAmong(user.id, voters))
+      return refuse(words.click.alreadyVoted);
 
     const after =
       intent.kind === "vote"
         ? await addVote(tx, store.queue, approval, user)
         : await settleApproval(tx, store.queue, approval, { ...intent, decidedBy: user });
     const drawn = cardOf(after, words);
-    return { counted: true, notice: words.click.counted(drawn.title, drawn.summary, drawn.status), card: drawn };
+    return { counted: true, notice: words.click.counted(drawn.status), card: drawn };
   };
 }
 
-async function weigh(desk: Editing, approval: Approval, decision: Decision): Promise<{ user: User; intent: Intent }> {
+async function weigh(
+  desk: Editing,
+  approval: Approval,
+  decision: Decision,
+): Promise<{ user: User; intent: Intent }> {
   const { people, words } = desk;
   const { action } = decision;
   const { user, barred } = await people.admit(decision.user);
@@ -67,14 +89,21 @@ async function weigh(desk: Editing, approval: Approval, decision: Decision): Pro
   const who = approversOf(approval.terms, approval.requester.name, words);
   if (!approver && !asked) return refuse(words.click.notYours(who));
   if (isAnswer(action) !== (approval.kind === "inquiry")) {
-    return refuse(words.click.typeOne(cardOf({ ...approval, verdict: null }, words).buttons.map((b) => b.command)));
+    return refuse(
+      words.click.typeOne(cardOf({ ...approval, verdict: null }, words).buttons.map((b) => b.command)),
+    );
   }
   // Whoever asked may always withdraw or edit, but not agree with themselves.
   if (!approver && (action === "approve" || isAnswer(action))) return refuse(words.click.notYourOwn(who));
   return { user, intent: await intentOf(desk, approval, { ...decision, user }, approver) };
 }
 
-async function intentOf(desk: Editing, approval: Approval, decision: Decision, approver: boolean): Promise<Intent> {
+async function intentOf(
+  desk: Editing,
+  approval: Approval,
+  decision: Decision,
+  approver: boolean,
+): Promise<Intent> {
   const { card, click, form } = desk.words;
   const { action, values, user } = decision;
   switch (action) {
@@ -85,14 +114,29 @@ async function intentOf(desk: Editing, approval: Approval, decision: Decision, a
       return { kind: "settle", verdict: action };
     case "deny": {
       const reason = values?.reason?.trim() || undefined;
-      if (reason && reason.length > LONGEST_REASON) return { kind: "refuse", why: click.reasonTooLong(LONGEST_REASON) };
+      if (reason && reason.length > LONGEST_REASON)
+        return { kind: "refuse", why: click.reasonTooLong(LONGEST_REASON) };
       return { kind: "settle", verdict: approver ? "denied" : "withdrawn", reason };
     }
     case "denyWithReason": {
       const fields = [{ name: "reason", label: form.reason, value: "", optional: true }];
-      const words = { title: card.button.deny, intro: cardOf(approval, desk.words).summary, cancel: form.cancel };
-      const shown: Form = { ...words, approvalId: approval.id, action: "deny", submit: card.button.deny, fields };
-      return { kind: "form", form: shown, notice: click.typeOne([card.command.denyWithReason(approval.code)]) };
+      const words = {
+        title: card.button.deny,
+        intro: cardOf(approval, desk.words).summary,
+        cancel: form.cancel,
+      };
+      const shown: Form = {
+        ...words,
+        approvalId: approval.id,
+        action: "deny",
+        submit: card.button.deny,
+        fields,
+      };
+      return {
+        kind: "form",
+        form: shown,
+        notice: click.typeOne([card.command.denyWithReason(approval.code)]),
+      };
     }
     case "edit":
       return values ? checkEdit(desk, approval, user, values) : { kind: "form", ...editForm(desk, approval) };

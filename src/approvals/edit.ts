@@ -20,6 +20,7 @@ export interface Editing extends Authority {
   limits: Limits;
   language: Language;
   timezone: string;
+  /** Hides secrets and personal numbers. */
   conceal: Redact;
 }
 
@@ -38,7 +39,10 @@ export function editForm({ registry, words }: Editing, approval: Approval): { fo
   const { editIntro: intro, save: submit, cancel } = words.form;
   return {
     form: { approvalId: approval.id, action: "edit", title, intro, submit, cancel, fields },
-    notice: words.click.howToEdit(words.card.command.edit(approval.code), words.card.allOf(fields.map(({ label }) => label))),
+    notice: words.click.howToEdit(
+      words.card.command.edit(approval.code),
+      words.card.allOf(fields.map(({ label }) => label)),
+    ),
   };
 }
 
@@ -54,15 +58,29 @@ export async function checkEdit(
 ): Promise<Refusal | { kind: "settle"; verdict: "edited"; editedArgs: JsonObject }> {
   const { words, language, timezone } = desk;
   const { callId, requester } = approval;
-  const [found, plan] = await Promise.all([desk.registry.find(approval.tool), planOfCall(desk.store.db, callId)]);
+  const [found, plan] = await Promise.all([
+    desk.registry.find(approval.tool),
+    planOfCall(desk.store.db, callId),
+  ]);
   if (found.kind !== "found" || !plan) return { kind: "refuse", why: words.card.toolGone(approval.tool) };
   const signal = AbortSignal.timeout(desk.limits.toolCall);
-  const context = { user: requester, message: "", language, timezone, callId, idempotencyKey: callId, signal };
+  const context = {
+    user: requester,
+    message: "",
+    language,
+    timezone,
+    callId,
+    idempotencyKey: callId,
+    signal,
+  };
 
   let args: JsonObject;
   try {
     // An editor who types "me" means themselves.
-    args = await found.tool.check(withValues(desk, found.tool, approval.args, values), { ...context, user: editor });
+    args = await found.tool.check(withValues(desk, found.tool, approval.args, values), {
+      ...context,
+      user: editor,
+    });
     await found.tool.preview?.(structuredClone(args), context);
   } catch (error) {
     return { kind: "refuse", why: words.click.badEdit(desk.conceal(messageOf(causesOf(error).at(-1)))) };
@@ -71,17 +89,25 @@ export async function checkEdit(
 
   const judgement = await judge(desk, { ...plan, args }, requester);
   const editors = [...approval.editors, editor];
-  const result = judgement.kind === "ask" ? await findApprovers(desk, judgement.terms, { requester, editors }) : judgement;
+  const result =
+    judgement.kind === "ask" ? await findApprovers(desk, judgement.terms, { requester, editors }) : judgement;
   return result.kind === "refuse"
     ? { kind: "refuse", why: words.click.badEdit(result.why) }
     : { kind: "settle", verdict: "edited", editedArgs: args };
 }
 
-function withValues({ words }: Editing, tool: Tool, args: JsonObject, values: Record<string, string>): JsonObject {
+function withValues(
+  { words }: Editing,
+  tool: Tool,
+  args: JsonObject,
+  values: Record<string, string>,
+): JsonObject {
   const names = namesOf(tool.parameters, args);
   const edited = new Map(Object.entries(args));
   for (const [typed, text] of Object.entries(values)) {
-    const name = names.includes(typed) ? typed : names.find((each) => each.toLowerCase() === typed.toLowerCase());
+    const name = names.includes(typed)
+      ? typed
+      : names.find((each) => each.toLowerCase() === typed.toLowerCase());
     if (name === undefined) throw new Error(words.click.noSuchArgument(typed, words.card.allOf(names)));
     if (text === asText(args[name])) continue;
     const property = propertiesOf(tool.parameters)[name];

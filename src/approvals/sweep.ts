@@ -1,6 +1,9 @@
+import { cardOf } from "../core/draw-card.ts";
 import type { Log } from "../core/log.ts";
+import { plain } from "../core/markdown.ts";
+import { repeat } from "../core/repeat.ts";
 import type { Wording } from "../core/wording/wording.ts";
-import { anyOverdue, expireApprovals, pendingTools, voidApprovals } from "../store/approvals.ts";
+import { anyDue, expireApprovals, pendingTools, remindApprovers, voidApprovals } from "../store/approvals.ts";
 import type { Store } from "../store/queue.ts";
 import type { Registry } from "../tools/registry.ts";
 
@@ -14,37 +17,36 @@ interface Sweeper {
 const SWEEP_MS = 1_000;
 
 /**
- * Closes approvals whose time has run out or whose MCP tool has changed. It reads the rows rather
+ * Reminds approvers, and closes approvals whose time has run out or whose MCP tool has changed. It reads the rows rather
  * than keeping a timer for each, so a restart forgets nothing. Returns a function that stops it.
  */
 export function startSweeping(sweeper: Sweeper): () => Promise<void> {
-  const { store, registry, log } = sweeper;
+  const { store, registry, words, log } = sweeper;
   const changed = new Set<string>();
   for (const source of registry.sources) source.onChange(() => changed.add(source.name));
 
   const sweep = async (): Promise<void> => {
-    while (await anyOverdue(store.db)) {
+    while (await anyDue(store.db)) {
       const expired = await expireApprovals(store);
-      if (expired.length === 0) break;
       for (const { id } of expired) log.info({ approvalId: id }, "approval expired");
+      const reminded = await remindApprovers(store, (approval) => {
+        const { summary, code, status } = cardOf(approval, words);
+        return words.receipt.reminder(
+          plain(summary),
+          code,
+          words.time(approval.expiresAt ?? new Date()),
+          plain(status),
+        );
+      });
+      // Another replica has the rest in hand.
+      if (expired.length + reminded.length === 0) break;
     }
     for (const server of [...changed]) {
       changed.delete(server);
       await voidOutdated(sweeper, server);
     }
   };
-  let sweeping: Promise<void> | null = null;
-  const timer = setInterval(() => {
-    sweeping ??= sweep()
-      .catch((err: unknown) => log.warn({ err }, "could not sweep approvals"))
-      .finally(() => {
-        sweeping = null;
-      });
-  }, SWEEP_MS);
-  return async () => {
-    clearInterval(timer);
-    await sweeping;
-  };
+  return repeat(SWEEP_MS, sweep, log, "could not sweep approvals");
 }
 
 async function voidOutdated({ store, registry, words, log }: Sweeper, server: string): Promise<void> {

@@ -44,7 +44,8 @@ export class ChatSession {
   async decide({ approvalId }: Card, action: CardAction): Promise<void> {
     const { counted, notice } = await this.chat.decide({ approvalId, action, user: this.#user });
     if (!counted) this.note(notice);
-    this.#open.delete(approvalId);
+    // Whatever came of it, this person has had their say. A redraw tells whether it is still open.
+    this.#putOff.add(approvalId);
     await this.catchUp();
   }
 
@@ -71,9 +72,9 @@ export class ChatSession {
     return this.openCards().find(({ approvalId }) => !this.#putOff.has(approvalId));
   }
 
-  putOff({ approvalId, code }: Card): void {
+  putOff({ approvalId, buttons }: Card): void {
     this.#putOff.add(approvalId);
-    this.note(this.words.terminal.putOff(code));
+    this.note(this.words.terminal.putOff(buttons.slice(0, 2).map(({ command }) => command)));
   }
 
   note(text: string): void {

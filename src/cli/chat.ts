@@ -1,14 +1,15 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openWorkspace } from "../app/workspace.ts";
-import type { CardAction } from "../core/card.ts";
 import { wordingFor } from "../core/wording/wording.ts";
 import { ChatSession } from "./chat-session.ts";
 import { loadContext, stopRequested } from "./context.ts";
 
-const ANSWERS: readonly [CardAction, RegExp][] = [
-  ["approve", /^(y|yes|approve|是|批准)$/i],
-  ["deny", /^(n|no|deny|否|拒绝)$/i],
+/** Each stands for the button in that place on a card. */
+const ANSWERS = [
+  /^(y|yes|approve|happened|是|批准|同意|已生效)$/i,
+  /^(n|no|deny|否|拒绝|未生效)$/i,
+  /^(e|edit|修改)$/i,
 ];
 const IDLE_POLL_MS = 1_000;
 
@@ -27,7 +28,12 @@ export async function chat(words: string[], { demo }: { demo?: boolean }): Promi
     await Promise.race([talk, stopping]);
     const [waiting] = session.openCards();
     if (waiting)
-      session.note(session.words.terminal.later(`deskhand chat${demo ? " --demo" : ""}`, waiting.code));
+      session.note(
+        session.words.terminal.later(
+          `deskhand chat${demo ? " --demo" : ""}`,
+          waiting.buttons.slice(0, 2).map(({ command }) => command),
+        ),
+      );
   } finally {
     session.close();
     await app.stop();
@@ -65,7 +71,9 @@ async function readLines(session: ChatSession, wanted: () => boolean): Promise<v
   });
   const lines = input[Symbol.asyncIterator]();
   const prompt = (): void => {
-    input.setPrompt(session.nextCard() ? session.words.terminal.ask(session.nextCard()?.code ?? "") : "> ");
+    const card = session.nextCard();
+    const { ask, inquire } = session.words.terminal;
+    input.setPrompt(card ? (card.buttons[0]?.action === "happened" ? inquire : ask)(card.code) : "> ");
     if (!ended && process.stdin.isTTY) input.prompt(true);
   };
   try {
@@ -78,7 +86,7 @@ async function readLines(session: ChatSession, wanted: () => boolean): Promise<v
       const { done, value = "" } = await next;
       const line = String(value).trim();
       if (done || /^\/(exit|quit)$/i.test(line)) return;
-      const action = ANSWERS.find(([, pattern]) => pattern.test(line))?.[0];
+      const action = card?.buttons[ANSWERS.findIndex((pattern) => pattern.test(line))]?.action;
       if (card && action) await session.decide(card, action);
       else if (line !== "") await session.say(line);
       else if (card) session.putOff(card);

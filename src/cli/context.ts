@@ -1,6 +1,7 @@
 import { type Config, loadConfig } from "../config.ts";
 import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import { createMasker } from "../core/masking.ts";
 import { redactor } from "../core/secrets.ts";
 import { createLog } from "../log.ts";
 
@@ -18,10 +19,11 @@ export function loadContext({
   format?: "json" | "text";
 } = {}): Context {
   const config = loadConfig({ demo });
+  const [redact, masker] = [redactor(config.secrets), createMasker(config.masking)];
   const log = createLog({
     level: config.logLevel ?? (format === "json" ? "info" : "warn"),
     format,
-    redact: redactor(config.secrets),
+    redact: (line) => masker.text(redact(line)),
     write: (line) => process.stderr.write(line),
   });
   return { config, log };

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import type { StoreOperations } from "../app/workspace.ts";
+import type { Config } from "../config.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
 
 const { version, description } = JSON.parse(
@@ -61,6 +63,43 @@ program
   .description("print the app manifest to paste into Slack")
   .option("--url <url>", "this bot's public address, to use HTTP instead of Socket Mode")
   .action(async (flags) => (await import("./slack.ts")).printManifest(flags));
+
+program
+  .command("policy")
+  .description("inspect the approval rules")
+  .command("explain")
+  .description("show which rule a call would meet, and who could approve it")
+  .requiredOption("--user <who>", "a name under people, or an identity such as slack:U123")
+  .requiredOption("--tool <name>", "the tool's full name")
+  .option("--args <json>", 'its arguments, such as {"amount":"600"}')
+  .option("--skill <name>", "the active skill")
+  .option("--at <time>", "another moment than now, such as 2025-06-16T18:30")
+  .option("--json", "print JSON")
+  .action(async (flags) => (await import("./policy.ts")).explain(flags));
+
+const audit = program.command("audit").description("export and verify the audit record");
+audit
+  .command("export")
+  .description("print the record")
+  .option("--format <format>", "jsonl or csv", "jsonl")
+  .option("--since <date>", "leave out what is older")
+  .action(async (flags) => {
+    const { exportAudit } = await import("./audit.ts");
+    await onStore((store, { timezone }) => exportAudit(store.audit, flags, timezone));
+  });
+audit
+  .command("verify")
+  .description("check the chain, and print its head")
+  .option("--head <hash>", "a head noted earlier, which the chain must still hold")
+  .action(async (flags) => {
+    const { verifyAudit } = await import("./audit.ts");
+    await onStore((store) => verifyAudit(store.audit, flags));
+  });
+
+async function onStore(use: (store: StoreOperations, config: Config) => Promise<void>): Promise<void> {
+  const { config, log } = (await import("./context.ts")).loadContext();
+  await (await import("../app/workspace.ts")).withStore(config, log, (store) => use(store, config));
+}
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", () => {});

@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
-import { drizzle } from "drizzle-orm/node-postgres";
 import { usageOf } from "../agent/help.ts";
-import { buildRegistry } from "../app/toolbox.ts";
+import { withTools } from "../app/toolbox.ts";
 import { inert } from "../channels/terminal/render.ts";
 import type { Skill, SkillProblem } from "../core/skill.ts";
 import { loadSkills } from "../skills/load.ts";
 import { toolProblems } from "../skills/tool-names.ts";
-import * as schema from "../store/schema.ts";
-import { type Context, loadContext } from "./context.ts";
+import { loadContext } from "./context.ts";
 
 export async function listSkills(dir: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const context = loadContext();
   const loaded = await loadSkills(dir ? [resolve(dir)] : context.config.skills);
   const { skills } = loaded;
-  const available = await toolNames(context);
+  const available = await withTools(context.config, context.log, async (registry) =>
+    registry.all().map(({ name }) => name),
+  );
   const missing = await Promise.all(skills.map((skill) => toolProblems(skill, available)));
   const problems = [...loaded.problems, ...missing.flat()];
 
@@ -26,17 +26,6 @@ export async function listSkills(dir: string | undefined, { json }: { json?: boo
   } else {
     const parts = [...skills.map(describeSkill), ...problems.map(describeProblem)];
     console.log(inert(parts.join("\n\n") || "No skills found. A skill is a folder that holds a SKILL.md."));
-  }
-}
-
-/** No tool runs here, so none is given a database. */
-async function toolNames({ config, log }: Context): Promise<string[]> {
-  const registry = await buildRegistry(config, { db: drizzle.mock({ schema }), model: null, log });
-  try {
-    await registry.listed();
-    return registry.all().map(({ name }) => name);
-  } finally {
-    await registry.close();
   }
 }
 

@@ -2,14 +2,20 @@ import { IANAZone } from "luxon";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { dingtalkOptions } from "../channels/dingtalk/config.ts";
+import { duration } from "../core/duration.ts";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { LANGUAGES } from "../core/language.ts";
 import { limitsConfig } from "../core/limits.ts";
+import { maskingConfig } from "../core/masking.ts";
+import { policyKeys } from "../core/policy/config.ts";
+import { policyProblems } from "../core/policy/problems.ts";
 import { mcpServerConfig } from "../tools/mcp/config.ts";
 import { type Environment, SECRET_NAME } from "./variables.ts";
 
 type Path = readonly PropertyKey[];
+
+const CHANNELS = ["slack", "dingtalk", "client", "terminal"];
 
 const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
 
@@ -31,6 +37,14 @@ const configFile = z.strictObject(
             : undefined,
       })
       .default({}),
+    ...policyKeys,
+    masking: maskingConfig.prefault({}),
+    retention: duration
+      .refine(
+        (ms) => ms >= 2 * 86_400_000,
+        "keep at least 2d, since a redelivered message is known by its stored run",
+      )
+      .optional(),
     dingtalk: dingtalkOptions.prefault({}),
     limits: limitsConfig.prefault({}),
   },
@@ -64,7 +78,7 @@ export function readConfigFile(
   };
   const secrets: string[] = [];
   const expanded = mapTexts(document.toJS() ?? {}, [], (value, key) => {
-    const secretKey = SECRET_NAME.test(String(key.at(-1)));
+    const secretKey = key[0] !== "facts" && SECRET_NAME.test(String(key.at(-1)));
     const result = value.replace(VARIABLE, (_, name: string, fallback?: string) => {
       const found = env[name] || fallback;
       if (found === undefined) report(key, `the variable ${name} is not set; set it, or add it to .env`);
@@ -82,6 +96,8 @@ export function readConfigFile(
       for (const key of issue.keys)
         report([...issue.path, key], "unknown key; correct its spelling or remove it");
   }
+  for (const { path: key, message } of parsed.data ? policyProblems(parsed.data, CHANNELS) : [])
+    report(key, message);
   if (!parsed.success || problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
   return { file: parsed.data, secrets };
 }

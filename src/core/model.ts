@@ -26,6 +26,8 @@ export interface ModelRequest {
   messages: readonly ModelMessage[];
   tools: readonly ToolSpec[];
   signal: AbortSignal;
+  /** Whose token budget it counts against. */
+  userId?: string;
   /** Gets the whole visible text so far. A retry starts it afresh. */
   onText?(text: string): void;
 }

@@ -1,3 +1,4 @@
+import type { Approval } from "./approval.ts";
 import type { Limits } from "./limits.ts";
 import { type Call, callsOf, isSwitch, needsPerson, type Run } from "./run.ts";
 import type { WorkflowStep } from "./skill.ts";
@@ -11,6 +12,7 @@ export type Ending =
   /** The tools' own presentations are the answer. */
   | "presented"
   | "expired"
+  | "stopped"
   | "out_of_time"
   | "out_of_tokens";
 
@@ -18,12 +20,17 @@ export type Step =
   | { kind: "open" }
   | { kind: "check"; call: Call }
   /** Its approval has a verdict. */
-  | { kind: "resume"; call: Call }
+  | { kind: "resume"; call: Call; approval: Approval }
+  | { kind: "checkEdited"; call: Call }
   | { kind: "read"; calls: Call[] }
   | { kind: "write"; call: Call }
   /** A write has reported its result. */
   | { kind: "settle"; call: Call }
   | { kind: "markUnknown"; call: Call }
+  /** A person has said whether it happened. */
+  | { kind: "settleByAnswer"; call: Call; inquiry: Approval }
+  /** The run was stopped before this call was sent. */
+  | { kind: "drop"; call: Call }
   | { kind: "wait" }
   | { kind: "propose"; step: WorkflowStep }
   /** The last turn is offered no tools. */
@@ -34,10 +41,11 @@ type RunLimits = Pick<Limits, "rounds" | "runTokens" | "runTime">;
 
 /** Starting, resuming after an approval and recovering from a crash all follow from the rows alone. */
 export function nextStep(run: Run, limits: RunLimits): Step {
-  if (!run.opened) return { kind: "open" };
-  const forCalls = stepForCalls(run.calls);
+  if (!run.opened && !run.stopped) return { kind: "open" };
+  const forCalls = stepForCalls(run);
   if (forCalls) return forCalls;
-  if (run.calls.some(needsPerson)) return { kind: "wait" };
+  if (run.calls.some((call) => needsPerson(run, call))) return { kind: "wait" };
+  if (run.stopped) return { kind: "finish", ending: "stopped" };
 
   const turn = run.turns.at(-1);
   const calls = turn ? callsOf(run, turn) : [];
@@ -61,7 +69,7 @@ export function nextStep(run: Run, limits: RunLimits): Step {
 
 /** Whether nothing can happen to the run until a person acts. */
 export function isWaiting(run: Run): boolean {
-  return run.calls.some(needsPerson) && !stepForCalls(run.calls);
+  return run.calls.some((call) => needsPerson(run, call)) && !stepForCalls(run);
 }
 
 /** Turns that used a tool. Choosing a skill is not one, and has a limit of its own. */
@@ -73,18 +81,32 @@ function tokensOf(run: Run): number {
   return run.turns.reduce((sum, turn) => sum + turn.inputTokens + turn.outputTokens, 0);
 }
 
-function stepForCalls(calls: readonly Call[]): Step | null {
-  for (const call of calls) {
-    if (call.state === "proposed") return { kind: "check", call };
-    if (call.state === "awaiting" && call.approval?.verdict) return { kind: "resume", call };
-    if (call.state !== "started" && call.state !== "unknown") continue;
-    if (call.reported) return { kind: "settle", call };
-    if (call.state === "started") {
-      return { kind: call.plan?.repeatable && call.attempts < MAX_ATTEMPTS ? "write" : "markUnknown", call };
-    }
+function stepForCalls(run: Run): Step | null {
+  for (const call of run.calls) {
+    const step = call.attempts > 0 ? stepForSent(run, call) : stepForUnsent(run, call);
+    if (step) return step;
   }
-  const ready = calls.filter((call) => call.state === "ready");
+  const ready = run.calls.filter(({ state }) => state === "ready" || (state === "held" && !run.paused));
   const reads = ready.filter((call) => call.plan?.effect === "read");
   if (reads.length > 0) return { kind: "read", calls: reads };
   return ready[0] ? { kind: "write", call: ready[0] } : null;
+}
+
+function stepForUnsent(run: Run, call: Call): Step | null {
+  const { state, approval } = call;
+  if (state === "settled") return null;
+  if (run.stopped) return { kind: "drop", call };
+  if (state === "proposed") return { kind: "check", call };
+  if (state !== "awaiting" || !approval?.verdict) return null;
+  return approval.verdict === "edited" ? { kind: "checkEdited", call } : { kind: "resume", call, approval };
+}
+
+function stepForSent(run: Run, call: Call): Step | null {
+  const { state, inquiry } = call;
+  if (state === "settled") return null;
+  if (call.reported) return { kind: "settle", call };
+  if (state === "unknown") return inquiry?.verdict ? { kind: "settleByAnswer", call, inquiry } : null;
+  if (run.stopped || !call.plan?.repeatable || call.attempts >= MAX_ATTEMPTS)
+    return { kind: "markUnknown", call };
+  return state === "started" ? { kind: "write", call } : null;
 }

@@ -1,3 +1,4 @@
+import type { Approval } from "./approval.ts";
 import type { Post } from "./channel.ts";
 import type { JsonObject } from "./json.ts";
 import type { ModelCall } from "./model.ts";
@@ -13,14 +14,13 @@ export type RunEnd =
   | "handed_off"
   | "expired"
   | "failed"
-  /** The message was over a limit, and never began. */
+  /** The message was over a limit, or its author is kept out. */
   | "refused"
-  /** The message was `approve CODE` or `deny CODE`. */
-  | "decided"
+  | "stopped"
+  /** A decision or a control command, dealt with as it arrived. */
+  | "control"
   /** `/new`: the model sees nothing from before it. */
   | "reset";
-
-export type Verdict = "approved" | "denied" | "expired" | "voided";
 
 export type FailureCode =
   | "not_allowed"
@@ -29,15 +29,28 @@ export type FailureCode =
   | "timeout"
   | "tool_failed"
   | "limit"
-  | "already_pending"
-  | "already_decided"
-  | Exclude<Verdict, "approved">;
+  /** By the policy, a cap or a hold. */
+  | "refused"
+  | "repeated"
+  | "denied"
+  | "expired"
+  | "voided"
+  | "not_happened"
+  | "stopped";
 
-export type Failure = { kind: "failure"; code: FailureCode; why: string; hint: string };
+export type Failure = {
+  kind: "failure";
+  code: FailureCode;
+  why: string;
+  hint: string;
+  /** A card or a notice has explained it in the chat. */
+  told?: boolean;
+};
 
 export type Outcome = { kind: "success"; output: ToolOutput } | Failure;
 
-export type CallState = "proposed" | "awaiting" | "ready" | "started" | "unknown" | "settled";
+/** `held` is ready, but writes are paused. */
+export type CallState = "proposed" | "awaiting" | "ready" | "held" | "started" | "unknown" | "settled";
 
 /** A call that passed its checks: exactly what would run. */
 export type Plan = {
@@ -52,6 +65,8 @@ export type Plan = {
   toolVersion: string;
   /** The change in plain text. */
   summary: string;
+  /** Who has changed the arguments. */
+  editors?: User[];
 };
 
 export interface Call {
@@ -66,7 +81,10 @@ export interface Call {
   outcome: Outcome | null;
   /** What a write reported, stored by whoever heard it, however late. */
   reported: Outcome | null;
-  approval: { id: string; verdict: Verdict | null; reason: string | null } | null;
+  /** Its latest request. */
+  approval: Approval | null;
+  /** The question whether it happened. */
+  inquiry: Approval | null;
 }
 
 export interface Turn {
@@ -107,6 +125,10 @@ export interface Run extends RunState {
   address: JsonObject;
   origin: JsonObject;
   unreadable: boolean;
+  /** Its asker has typed `/stop`. */
+  stopped: boolean;
+  /** An admin has paused all writes. */
+  paused: boolean;
   preview: JsonObject | null;
   /** Grows with each commit, so that a worker that lost the run cannot write to it. */
   version: number;
@@ -136,8 +158,8 @@ export function isSwitch(call: Call): boolean {
   return call.request.name === USE_SKILL && call.outcome?.kind === "success";
 }
 
-export function needsPerson(call: Call): boolean {
-  return (
-    (call.state === "awaiting" && !call.approval?.verdict) || (call.state === "unknown" && !call.reported)
-  );
+export function needsPerson(run: Pick<Run, "paused">, { state, approval, inquiry, reported }: Call): boolean {
+  if (state === "awaiting") return !approval?.verdict;
+  if (state === "held") return run.paused && !reported;
+  return state === "unknown" && !reported && !inquiry?.verdict;
 }

@@ -67,6 +67,18 @@ export interface Tool extends ToolSpec {
    * @throws `ToolError` when the write could not succeed, so that nobody is asked in vain.
    */
   preview?(args: JsonObject, context: ToolContext): Promise<string>;
+  /** What an approver should see beside the arguments, by label. */
+  facts?(args: JsonObject, context: ToolContext): Promise<Record<string, Json>>;
   /** @throws `ToolError` or `UnknownOutcome`. */
   run(args: JsonObject, context: ToolContext): Promise<ToolOutput>;
+}
+
+/** A result as data. Most MCP servers send their JSON as text. */
+export function dataOf({ data, text }: ToolOutput): Json {
+  if (data !== undefined) return data;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }

@@ -9,6 +9,9 @@ export interface TypedDecision {
 const ACTIONS: Record<string, CardAction> = {
   approve: "approve",
   批准: "approve",
+  同意: "approve",
+  通过: "approve",
+  驳回: "deny",
   deny: "deny",
   拒绝: "deny",
   edit: "edit",
@@ -20,7 +23,10 @@ const ACTIONS: Record<string, CardAction> = {
   未生效: "notHappened",
 };
 const SYMBOL = "[a-z0-9ａ-ｚ０-９]";
-const HEAD = new RegExp(`^[/／]?(${Object.keys(ACTIONS).join("|")})[\\s:：]*\`?(${SYMBOL}{6})(?!${SYMBOL})\`?[\\s:：,，]*`, "iu");
+const HEAD = new RegExp(
+  `^[/／]?(${Object.keys(ACTIONS).join("|")})[\\s:：]*\`?(${SYMBOL}{6})(?!${SYMBOL})\`?[\\s:：,，]*`,
+  "iu",
+);
 const CODE = /^[A-Z]\d[A-Z]{2}\d[A-Z]$/;
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]*`;
 const ASSIGNMENT = new RegExp(
@@ -41,6 +47,9 @@ export function parseDecision(message: string): TypedDecision | null {
   // "approve CODE if it is under 500" is no decision.
   if (action !== "edit") return null;
 
-  const pairs = [...rest.matchAll(ASSIGNMENT)].map(([, name, ...forms]) => [name, forms.find((form) => form !== undefined)]);
+  const pairs = [...rest.matchAll(ASSIGNMENT)].map(([, name, ...forms]) => [
+    name,
+    forms.find((form) => form !== undefined),
+  ]);
   return pairs.length > 0 ? { action, code, values: Object.fromEntries(pairs) } : { action, code };
 }

@@ -10,6 +10,7 @@ import { type Db, fromNow } from "./database.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import { approvals, calls, runs } from "./schema.ts";
+import { markWrite } from "./writes.ts";
 
 export interface NewApproval extends Approval {
   /** The same for two requests that should share a card. */
@@ -49,7 +50,12 @@ export async function findApproval(db: Db, key: ApprovalKey): Promise<Approval |
   // Postgres would answer a malformed id with an error.
   if ("id" in key && !z.guid().safeParse(key.id).success) return null;
   const where = "id" in key ? eq(approvals.id, key.id) : eq(approvals.code, key.code);
-  const [approval] = await db.select().from(approvals).where(where).orderBy(desc(approvals.createdAt)).limit(1);
+  const [approval] = await db
+    .select()
+    .from(approvals)
+    .where(where)
+    .orderBy(desc(approvals.createdAt))
+    .limit(1);
   return approval ?? null;
 }
 
@@ -58,7 +64,10 @@ export async function lockApproval(tx: Db, id: string): Promise<Approval> {
   const [approval] = await tx.select().from(approvals).where(eq(approvals.id, id)).for("no key update");
   if (!approval) throw new Error("The approval has been removed.");
   // Read after the lock is won, since waiting for it takes time.
-  const late = await tx.$count(approvals, and(eq(approvals.id, id), lte(approvals.expiresAt, sql`clock_timestamp()`)));
+  const late = await tx.$count(
+    approvals,
+    and(eq(approvals.id, id), lte(approvals.expiresAt, sql`clock_timestamp()`)),
+  );
   return late > 0 ? { ...approval, verdict: approval.verdict ?? "expired" } : approval;
 }
 
@@ -78,7 +87,10 @@ export async function findTwin(
 ): Promise<Pick<Approval, "code" | "verdict"> | undefined> {
   const askedAt = sql`(select created_at from ${runs} where id = ${run.id})`;
   // Matched as text, since Postgres cannot look inside JSON that holds a NUL.
-  const justDone = and(gt(calls.updatedAt, askedAt), sql`starts_with(${calls.outcome}::text, '{"kind":"success"')`);
+  const justDone = and(
+    gt(calls.updatedAt, askedAt),
+    sql`starts_with(${calls.outcome}::text, '{"kind":"success"')`,
+  );
   const underWay = and(eq(approvals.verdict, "approved"), or(ne(calls.state, "settled"), justDone));
   const [twin] = await db
     .select({ code: approvals.code, verdict: approvals.verdict })
@@ -120,7 +132,13 @@ export async function settleApproval(
     ? eventFor(approval, "edit", decidedBy, { from: approval.args, to: editedArgs })
     : eventFor(approval, "vote", decidedBy, { vote: verdict, reason }),
 ): Promise<Approval> {
-  const [settled] = await settle(tx, queue, eq(approvals.id, approval.id), { verdict, decidedBy, reason, editedArgs }, [act]);
+  const [settled] = await settle(
+    tx,
+    queue,
+    eq(approvals.id, approval.id),
+    { verdict, decidedBy, reason, editedArgs },
+    [act],
+  );
   if (!settled) throw new Error("An approval was settled without its lock.");
   return settled;
 }
@@ -135,7 +153,10 @@ export function expireApprovals({ db, queue }: Store): Promise<Approval[]> {
 }
 
 /** Reminds once, under each copy of the card whose reader has not voted. */
-export function remindApprovers({ db, queue }: Store, textFor: (approval: Approval) => string): Promise<Approval[]> {
+export function remindApprovers(
+  { db, queue }: Store,
+  textFor: (approval: Approval) => string,
+): Promise<Approval[]> {
   return db.transaction(async (tx) => {
     const due = await tx
       .update(approvals)
@@ -158,7 +179,11 @@ export function voidApprovals(
   const where =
     "ids" in which
       ? inArray(approvals.id, which.ids)
-      : and(eq(approvals.kind, "request"), eq(approvals.tool, which.tool), eq(approvals.toolVersion, which.toolVersion));
+      : and(
+          eq(approvals.kind, "request"),
+          eq(approvals.tool, which.tool),
+          eq(approvals.toolVersion, which.toolVersion),
+        );
   return db.transaction((tx) => settle(tx, queue, where, { verdict: "voided", reason }));
 }
 
@@ -181,17 +206,35 @@ async function settle(
     .where(and(pending, where))
     .returning();
   for (const approval of settled) {
+    if (approval.verdict === "happened") await markWrite(tx, approval.callId, "done");
+    if (approval.verdict === "notHappened") await markWrite(tx, approval.callId, "not_happened");
     await redrawCards(tx, queue, approval.id);
     await queue.enqueue(tx, "advance", approval);
   }
   const verdicts = settled.map((approval) => {
     const { verdict, reason, votes } = approval;
-    return eventFor(approval, "verdict", settlement.decidedBy, { verdict, reason, votes: votes.map(({ user }) => user.id) });
+    return eventFor(approval, "verdict", settlement.decidedBy, {
+      verdict,
+      reason,
+      votes: votes.map(({ user }) => user.id),
+    });
   });
   await appendAudit(tx, [...acts, ...verdicts]);
   return settled;
 }
 
-function eventFor({ id, callId, tool }: Approval, event: AuditEvent["event"], by: User | undefined, details: JsonObject): AuditEvent {
-  return { event, actor: by?.id ?? null, approvalId: id, callId, tool, details: { name: by?.name, ...details } };
+function eventFor(
+  { id, callId, tool }: Approval,
+  event: AuditEvent["event"],
+  by: User | undefined,
+  details: JsonObject,
+): AuditEvent {
+  return {
+    event,
+    actor: by?.id ?? null,
+    approvalId: id,
+    callId,
+    tool,
+    details: { name: by?.name, ...details },
+  };
 }

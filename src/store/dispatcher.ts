@@ -21,7 +21,7 @@ export interface Dispatcher {
   idle(deadline: number): Promise<void>;
 }
 
-type ConversationJob = Job<{ conversationId: string }>;
+type ConversationSignal = Job<{ conversationId: string }>;
 
 const SLOTS = 200;
 const POLL_MS = 500;

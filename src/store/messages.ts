@@ -29,7 +29,7 @@ export async function insertRun(
 }
 
 /** Also locks the conversation, so that its runs are numbered in the order of their commits. */
-async function openConversation(tx: Db, channel: string, { thread, address }: Place): Promise<string> {
+export async function openConversation(tx: Db, channel: string, { thread, address }: Place): Promise<string> {
   const [conversation] = await tx
     .insert(conversations)
     .values({ channel, thread, address })
@@ -52,6 +52,14 @@ export async function hasAskedIn(db: Db, { channel, thread, user }: IncomingMess
     )
     .limit(1);
   return found.length > 0;
+}
+
+export async function askersIn(db: Db, conversationId: string): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ id: runs.userId })
+    .from(runs)
+    .where(eq(runs.conversationId, conversationId));
+  return rows.map(({ id }) => id);
 }
 
 export async function acceptedInLastMinute(db: Db, userId: string): Promise<number> {

@@ -1,14 +1,23 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Approval } from "../core/approval.ts";
-import type { Sent, Target } from "../core/channel.ts";
+import type { Place, Sent, Target } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { User } from "../core/user.ts";
 import { type Db, fromNow } from "./database.ts";
-import { moveConversation, type RunRef } from "./messages.ts";
+import { moveConversation, openConversation, type RunRef } from "./messages.ts";
 import type { ConversationRef, Queue, Store } from "./queue.ts";
 import { approvals, conversations, outbox, runs } from "./schema.ts";
 
 export type Outgoing = { kind: "reply"; markdown: string } | { kind: "card"; approvalId: string };
+
+/** A message to one person, outside the run's own conversation. */
+export interface Direct {
+  channel: string;
+  place: Place;
+  recipient: User;
+  message: Outgoing;
+}
 
 export interface OutboxEntry extends ConversationRef, Target {
   id: string;
@@ -43,22 +52,51 @@ export async function post(
   await queue.enqueue(tx, "deliver", run);
 }
 
+export async function postDirect(tx: Db, queue: Queue, run: RunRef, direct: Direct): Promise<void> {
+  const { channel, place, recipient, message } = direct;
+  const conversationId = await openConversation(tx, channel, place);
+  await tx.insert(outbox).values({ ...message, conversationId, runId: run.id, recipient });
+  await queue.enqueue(tx, "deliver", { channel, conversationId });
+}
+
 /** Queues a redraw of every copy of an approval's card. */
 export async function redrawCards(tx: Db, queue: Queue, approvalId: string): Promise<void> {
-  const cards = await tx
-    .select({
-      cardId: outbox.id,
-      runId: outbox.runId,
-      conversationId: outbox.conversationId,
-      channel: conversations.channel,
-    })
+  for (const { id, channel, state: _, ...card } of await cardsOf(tx, approvalId)) {
+    await tx.insert(outbox).values({ ...card, kind: "redraw", approvalId, cardId: id });
+    await queue.enqueue(tx, "deliver", { channel, conversationId: card.conversationId });
+  }
+}
+
+/** Posts under every copy of an approval's card, but not to the people in `except`. */
+export async function postBesideCards(
+  tx: Db,
+  queue: Queue,
+  approvalId: string,
+  markdown: string,
+  except: string[],
+): Promise<void> {
+  for (const { channel, conversationId, runId, recipient } of await cardsOf(tx, approvalId)) {
+    if (recipient && except.includes(recipient.id)) continue;
+    await tx.insert(outbox).values({ conversationId, runId, recipient, kind: "reply", markdown });
+    await queue.enqueue(tx, "deliver", { channel, conversationId });
+  }
+}
+
+/** Whether no copy of a card, but for this one, has arrived or still may. */
+export async function isLastCopy(db: Db, entry: OutboxEntry, approvalId: string): Promise<boolean> {
+  return (await cardsOf(db, approvalId)).every(({ id, state }) => id === entry.id || state === "failed");
+}
+
+function cardsOf(
+  db: Db,
+  approvalId: string,
+): Promise<(ConversationRef & { id: string; runId: string; state: string; recipient: User | null })[]> {
+  const { id, runId, conversationId, recipient, state } = outbox;
+  return db
+    .select({ id, runId, conversationId, recipient, state, channel: conversations.channel })
     .from(outbox)
     .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
     .where(and(eq(outbox.approvalId, approvalId), eq(outbox.kind, "card")));
-  for (const { channel, ...card } of cards) {
-    await tx.insert(outbox).values({ ...card, kind: "redraw", approvalId });
-    await queue.enqueue(tx, "deliver", { channel, conversationId: card.conversationId });
-  }
 }
 
 /** The conversation's oldest message that has not gone out. */
@@ -79,6 +117,7 @@ export async function nextPending(db: Db, conversationId: string): Promise<Outbo
       address: conversations.address,
       origin: runs.origin,
       user: runs.user,
+      recipient: outbox.recipient,
       approval: approvals,
       cardRef: card.ref,
     })
@@ -90,7 +129,9 @@ export async function nextPending(db: Db, conversationId: string): Promise<Outbo
     .where(and(eq(outbox.conversationId, conversationId), eq(outbox.state, "pending")))
     .orderBy(asc(outbox.seq))
     .limit(1);
-  return entry ?? null;
+  if (!entry) return null;
+  // The run's origin is a way to answer in its own conversation, and maybe on another platform.
+  return entry.recipient ? { ...entry, user: entry.recipient, origin: {} } : entry;
 }
 
 /**

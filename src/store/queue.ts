@@ -15,8 +15,10 @@ export interface Queue {
   boss: PgBoss;
   /** Adds a job in the caller's transaction. One conversation's jobs of one kind never overlap. */
   enqueue(tx: Db, kind: JobKind, conversation: ConversationRef, delayMs?: number): Promise<void>;
-  /** Calls the listener when a job is committed to the named queue, by any replica. */
-  onJob(name: string, listener: () => void): void;
+  /** Tells every replica, when the caller's transaction commits. A queue's name is the signal for its new jobs. */
+  signal(tx: Db, name: string): Promise<void>;
+  /** One listener for each name. Returns a function that removes it. */
+  onSignal(name: string, listener: () => void): () => void;
   close(): Promise<void>;
 }
 
@@ -70,14 +72,22 @@ export async function openQueue(database: Database, channels: readonly string[],
       const name = queueName(kind, channel);
       const options = { singletonKey: conversationId, startAfter: delayMs / 1000, db: fromDrizzle(tx, sql) };
       await boss.send(name, { conversationId }, options);
-      if (delayMs === 0) await tx.execute(sql`select pg_notify(${WAKE}, ${name})`);
+      if (delayMs === 0) await signal(tx, name);
     },
-    onJob: (name, listener) => listeners.set(name, listener),
+    signal,
+    onSignal(name, listener) {
+      listeners.set(name, listener);
+      return () => listeners.delete(name);
+    },
     async close() {
       await listening?.close();
       await boss.stop({ graceful: false });
     },
   };
+}
+
+async function signal(tx: Db, name: string): Promise<void> {
+  await tx.execute(sql`select pg_notify(${WAKE}, ${name})`);
 }
 
 /** Whoever held these jobs is dead, so there is no need to wait for their heartbeats to lapse. */

@@ -1,12 +1,15 @@
 import { and, asc, desc, eq, isNull, lt, notInArray, or, type SQL, sql } from "drizzle-orm";
+import type { AuditEvent } from "../core/audit.ts";
 import { AppError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Call, Outcome, PastRun, Run, Turn } from "../core/run.ts";
+import type { Call, PastRun, Plan, Run, Turn } from "../core/run.ts";
 import { insertApprovals, type NewApproval } from "./approvals.ts";
+import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
-import { type Outgoing, post } from "./outbox.ts";
-import type { Store } from "./queue.ts";
+import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
+import type { Queue } from "./queue.ts";
 import { approvals, calls, outbox, runs, turns } from "./schema.ts";
+import { markWrite } from "./writes.ts";
 
 /** What a worker has done to a run since its last commit. */
 export interface RunChanges {
@@ -14,6 +17,8 @@ export interface RunChanges {
   calls: Set<Call>;
   approvals: NewApproval[];
   outgoing: Outgoing[];
+  direct: Direct[];
+  audit: AuditEvent[];
 }
 
 export function loadUnfinished(db: Db, conversationId: string): Promise<PastRun[]> {
@@ -25,7 +30,7 @@ export async function loadHistory(db: Db, run: Run, limit: number): Promise<Past
   const before = and(
     eq(runs.conversationId, run.conversationId),
     lt(runs.seq, run.seq),
-    or(isNull(runs.end), notInArray(runs.end, ["refused", "decided"])),
+    or(isNull(runs.end), notInArray(runs.end, ["refused", "control"])),
   );
   return (await loadRuns(db, before, desc(runs.seq), limit)).reverse();
 }
@@ -35,61 +40,83 @@ async function loadRuns(db: Db, where: SQL | undefined, orderBy: SQL, limit?: nu
     where,
     orderBy,
     limit,
+    extras: { paused: sql<boolean>`exists (select from pauses)`.as("paused") },
     with: {
       conversation: { columns: { address: true } },
       turns: { orderBy: asc(turns.index) },
       calls: {
         orderBy: [asc(calls.turn), asc(calls.position)],
         with: {
-          approvals: {
-            columns: { id: true, verdict: true, reason: true },
-            orderBy: desc(approvals.createdAt),
-            limit: 1,
-          },
+          approvals: { orderBy: desc(approvals.createdAt) },
         },
       },
-      outbox: { columns: { markdown: true }, orderBy: asc(outbox.seq) },
+      outbox: { columns: { markdown: true }, where: isNull(outbox.recipient), orderBy: asc(outbox.seq) },
     },
   });
   return rows.map(({ conversation, outbox: posted, ...run }) => ({
     ...run,
     address: conversation.address,
-    calls: run.calls.map(({ approvals: [approval], ...call }) => ({ ...call, approval: approval ?? null })),
+    calls: run.calls.map(({ approvals: cards, ...call }) => ({
+      ...call,
+      approval: cards.find(({ kind }) => kind === "request") ?? null,
+      inquiry: cards.find(({ kind }) => kind === "inquiry") ?? null,
+    })),
     replies: posted.flatMap(({ markdown }) => markdown ?? []),
   }));
 }
 
+/** Locks the run for the rest of the transaction, and learns whether it has been stopped. */
+export async function lockRun(tx: Db, run: Run): Promise<void> {
+  const [row] = await tx
+    .select({ stopped: runs.stopped })
+    .from(runs)
+    .where(claimOn(run))
+    .for("no key update");
+  run.stopped = (row ?? claimLost()).stopped;
+}
+
 /**
- * Commits a run's changes together. The first message posted takes over the run's preview.
+ * Writes a run's changes. The first message posted takes over the run's preview.
  *
  * @throws `claim_lost` when another worker has written to the run since it was loaded.
  */
-export async function saveRun(store: Store, run: Run, changes: RunChanges): Promise<void> {
+export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChanges): Promise<void> {
   const { opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end } = run;
   const posts = changes.outgoing.length > 0;
-  await store.db.transaction(async (tx) => {
-    const [won] = await tx
-      .update(runs)
-      .set({
-        ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end },
-        version: run.version + 1,
-        faults: 0,
-        ...(end && { endedAt: sql`now()` }),
-        ...(posts && { preview: null }),
-      })
-      .where(and(eq(runs.id, run.id), eq(runs.version, run.version)))
-      .returning({ id: runs.id });
-    if (!won) throw new AppError("claim_lost", "Another worker has taken over this run.");
+  const [row] = await tx
+    .update(runs)
+    .set({
+      ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end },
+      version: run.version + 1,
+      faults: 0,
+      ...(end && { endedAt: sql`now()` }),
+      ...(posts && { preview: null }),
+    })
+    .where(claimOn(run))
+    .returning({ stopped: runs.stopped });
+  run.stopped = (row ?? claimLost()).stopped;
 
-    if (changes.turns.length > 0) {
-      await tx.insert(turns).values(changes.turns.map((turn) => ({ ...turn, runId: run.id })));
-    }
-    if (changes.calls.size > 0) await upsertCalls(tx, run, [...changes.calls]);
-    if (changes.approvals.length > 0) await insertApprovals(tx, run, changes.approvals);
-    if (posts) await post(tx, store.queue, run, changes.outgoing, run.preview);
-  });
+  if (changes.turns.length > 0)
+    await tx.insert(turns).values(changes.turns.map((turn) => ({ ...turn, runId: run.id })));
+  if (changes.calls.size > 0) await upsertCalls(tx, run, [...changes.calls]);
+  for (const { id, state, reported } of changes.calls) {
+    if (reported) await markWrite(tx, id, reported.kind === "success" ? "done" : "failed");
+    else if (state === "unknown") await markWrite(tx, id, "unknown");
+  }
+  if (changes.approvals.length > 0) await insertApprovals(tx, changes.approvals);
+  if (posts) await post(tx, queue, run, changes.outgoing, run.preview);
+  for (const direct of changes.direct) await postDirect(tx, queue, run, direct);
+  await appendAudit(tx, changes.audit);
   run.version += 1;
   if (posts) run.preview = null;
+}
+
+function claimOn(run: Run): SQL | undefined {
+  return and(eq(runs.id, run.id), eq(runs.version, run.version));
+}
+
+function claimLost(): never {
+  throw new AppError("claim_lost", "Another worker has taken over this run.");
 }
 
 async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
@@ -113,22 +140,9 @@ async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
     });
 }
 
-/** Stores what a write reported. It needs no claim on the run, so a late result is never lost. */
-export async function reportOutcome(
-  store: Store,
-  run: Run,
-  call: { id: string; attempt: number },
-  outcome: Outcome,
-): Promise<void> {
-  // A failure speaks only for its own attempt, and a later one may succeed.
-  const current = outcome.kind === "failure" ? eq(calls.attempts, call.attempt) : undefined;
-  await store.db.transaction(async (tx) => {
-    await tx
-      .update(calls)
-      .set({ reported: outcome })
-      .where(and(eq(calls.id, call.id), isNull(calls.reported), current));
-    await store.queue.enqueue(tx, "advance", run);
-  });
+export async function planOfCall(db: Db, callId: string): Promise<Plan | null> {
+  const [call] = await db.select({ plan: calls.plan }).from(calls).where(eq(calls.id, callId));
+  return call?.plan ?? null;
 }
 
 export async function savePreview(db: Db, run: Run, preview: JsonObject): Promise<void> {

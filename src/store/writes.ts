@@ -1,6 +1,5 @@
 import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
 import type { JsonObject } from "../core/json.ts";
-import type { Call } from "../core/run.ts";
 import { type Db, fromNow } from "./database.ts";
 import { writes } from "./schema.ts";
 
@@ -31,7 +30,11 @@ export async function writeOf(db: Db, callId: string): Promise<Write | undefined
 }
 
 /** The writes that count towards a cap: all that happened, or may have. */
-export function recentWrites(db: Db, windowMs: number, userIds: string[] | null): Promise<{ tool: string; args: JsonObject }[]> {
+export function recentWrites(
+  db: Db,
+  windowMs: number,
+  userIds: string[] | null,
+): Promise<{ tool: string; args: JsonObject }[]> {
   return db
     .select({ tool: writes.tool, args: writes.args })
     .from(writes)
@@ -48,12 +51,11 @@ export async function insertWrite(tx: Db, write: Omit<Write, "state" | "startedA
   await tx.insert(writes).values({ ...write, state: "started", startedAt: sql`clock_timestamp()` });
 }
 
-/** Keeps a write's row in step with its call. */
-export async function followCall(tx: Db, { id, state, outcome }: Pick<Call, "id" | "state" | "outcome">): Promise<void> {
-  if (state !== "unknown" && !outcome) return;
-  const failed = outcome?.kind === "failure" && (outcome.code === "not_happened" ? "not_happened" : "failed");
+/** A write that is known to be done stays so, and one that has a result never becomes unknown. */
+export async function markWrite(tx: Db, callId: string, state: Write["state"]): Promise<void> {
+  const open = state === "unknown" ? eq(writes.state, "started") : ne(writes.state, "done");
   await tx
     .update(writes)
-    .set({ state: outcome ? failed || "done" : "unknown" })
-    .where(and(eq(writes.callId, id), ne(writes.state, "done")));
+    .set({ state })
+    .where(and(eq(writes.callId, callId), open));
 }

@@ -23,6 +23,8 @@ export interface ToolDefinition<Input extends z.ZodObject, Output> {
   resolve?(args: z.output<Input>, context: ToolContext): Awaitable<z.input<Input>>;
   /** The change in plain text, for the card. Throw a `ToolError` if it could not succeed. */
   preview?(args: z.output<Input>, context: ToolContext): Awaitable<string>;
+  /** What an approver should see beside the arguments, by label, such as the order's real total. */
+  facts?(args: z.output<Input>, context: ToolContext): Awaitable<Record<string, Json>>;
   run(args: z.output<Input>, context: ToolContext): Awaitable<Output>;
   /** The result as Markdown, for receipts and for commands that run without a model. */
   present?(result: Output, context: ToolContext): string;
@@ -47,7 +49,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
   if (!shape.success) {
     throw new AppError("tool_invalid", `Tool "${definition.name}": ${describeIssues(shape.error)}.`);
   }
-  const { input, preview } = definition;
+  const { input, preview, facts } = definition;
   const parse = async (args: unknown): Promise<z.output<Input>> => {
     const parsed = await input.safeParseAsync(args);
     if (parsed.success) return parsed.data;
@@ -72,6 +74,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
       return (again.success && isDeepStrictEqual(toJson(again.data), filled) ? filled : given) as JsonObject;
     },
     preview: preview && (async (args, context) => preview(await parse(args), context)),
+    facts: facts && (async (args, context) => facts(await parse(args), context)),
     async run(args, context) {
       const result = await definition.run(await parse(args), context);
       // The tool has acted by now, so a fault in showing its result must not read as its failure.

@@ -1,15 +1,59 @@
-/** The bot's own words. Under `card`, `click` and `terminal` they are plain text, and elsewhere Markdown. */
+const list = (type: Intl.ListFormatType) => (names: readonly string[]) =>
+  new Intl.ListFormat("en-GB", { type }).format(names);
+const quoted = (commands: readonly string[]): string =>
+  list("disjunction")(commands.map((command) => `"${command}"`));
+
+/** The bot's own words. Under `card`, `form`, `click`, `policy` and `terminal` they are plain text, and elsewhere Markdown. */
 export const en = {
   card: {
     title: {
-      pending: "Approval needed",
+      request: "Approval needed",
+      inquiry: "Did this happen?",
       approved: "Approved",
       denied: "Denied",
+      withdrawn: "Withdrawn",
+      edited: "Edited",
       expired: "Expired",
       voided: "Cancelled",
+      happened: "It happened",
+      notHappened: "It did not happen",
     },
-    approve: "Approve",
-    deny: "Deny",
+    button: {
+      approve: "Approve",
+      deny: "Deny",
+      edit: "Edit",
+      denyWithReason: "Deny with a reason",
+      happened: "It happened",
+      notHappened: "It did not happen",
+    },
+    command: {
+      approve: (code: string) => `approve ${code}`,
+      deny: (code: string) => `deny ${code}`,
+      edit: (code: string) => `edit ${code} name=value`,
+      denyWithReason: (code: string) => `deny ${code} your reason`,
+      happened: (code: string) => `happened ${code}`,
+      notHappened: (code: string) => `not-happened ${code}`,
+    },
+    anyOf: list("disjunction"),
+    allOf: list("conjunction"),
+    someOf: (count: number, who: string) => `${count} more from ${who}`,
+    editedBy: "Edited by",
+    rule: "Rule",
+    votes: "Votes",
+    tally: (given: number, needed: number, names: string) => `${given} of ${needed}${names && ` (${names})`}`,
+    facts: "Facts",
+    factMissing: (why: string) => `could not be looked up (${why})`,
+    inquiring: (who: string) =>
+      `The outcome is unknown. It is held until ${who} has checked the other system and answered.`,
+    withdrawnBy: (name: string, at: string) => `Withdrawn by ${name}, ${at}. Nothing was changed.`,
+    because: (reason: string) => `Reason: ${reason}`,
+    replacedBy: (name: string, at: string) =>
+      `Edited by ${name}, ${at}. These arguments will not run, and votes for them no longer count.`,
+    happened: (name: string, at: string) => `${name} confirmed that it happened, ${at}.`,
+    notHappened: (name: string, at: string) =>
+      `${name} confirmed that it did not happen, ${at}. Trying again needs a new approval.`,
+    resultArrived: "The result has arrived, so nobody needs to check.",
+    stopped: "The request was stopped.",
     askedBy: "Asked by",
     tool: "Tool",
     expires: "Expires",
@@ -26,30 +70,96 @@ export const en = {
     undelivered: "Its card could not be posted.",
     runFailed: "The request ran into an error.",
   },
+  form: {
+    editIntro: "Saving clears the votes so far and posts a new card. You then count as a requester.",
+    save: "Save",
+    cancel: "Cancel",
+    reason: "Reason",
+  },
   click: {
     notFound: "I cannot find that request. Check the code on its card.",
-    notYours: (name: string) => `Only ${name}, who asked for this, can decide it.`,
+    notYours: (who: string) => `Only ${who} can decide this request.`,
+    notYourOwn: (who: string) =>
+      `You asked for this or edited it, so you cannot approve it yourself. It needs someone else from ${who}.`,
+    alreadyVoted: "Your approval is already counted. It needs another person's.",
     closed: (status: string) => `That request is already settled. ${status}`,
-    approved: (summary: string) => `Approved: ${summary}`,
-    denied: (summary: string) => `Denied: ${summary}`,
+    counted: (status: string) => `Recorded. ${status}`,
+    typeOne: (commands: readonly string[]) => `Send ${quoted(commands)}.`,
+    howToEdit: (command: string, names: string) =>
+      `To edit it, send "${command}", with one or more of ${names}.`,
+    badEdit: (why: string) => `The edit was not made, and the request stays as it was. ${why}`,
+    noSuchArgument: (name: string, names: string) => `There is no argument ${name}. There are: ${names}.`,
+    unchanged: "That changes nothing, so the request stays as it was.",
+    reasonTooLong: (limit: number) =>
+      `Please keep the reason within ${limit} characters. The request is still open.`,
+  },
+  policy: {
+    refused: (rule: string) => `Rule ${rule} refuses it.`,
+    broken: (rule: string, why: string) => `Rule ${rule} could not be evaluated (${why}), so it is refused.`,
+    lookupFailed: (why: string) =>
+      `I could not look up who is allowed, so I must refuse. Please try again later. (${why})`,
+    tooFew: (needed: number, who: string, able: number) =>
+      `Too few people could approve it: it needs ${needed} from ${who}, and ${able} could, since nobody approves their own request. Ask the operator to add approvers.`,
+    anonymous:
+      "I cannot tell who you are in this organisation, so you cannot approve changes. Please ask a colleague who is a member.",
+    votesLapsed:
+      "The rule or the approvers have changed, and the votes given are no longer enough. Nothing was changed, and it needs approval again.",
+    barred: {
+      guest: "Guests cannot use this bot. The operator can let them in with access.guests.",
+      outsider:
+        "People from other organisations cannot use this bot. The operator can let them in with access.outsiders.",
+      deactivated: "The account is deactivated.",
+    },
+    skillFor: (skill: string, who: string) => `/${skill} is only for ${who}.`,
+    skillElsewhere: (skill: string) => `/${skill} is not available in this conversation.`,
+    capScope: {
+      person: (tools: string, per: string) => `${tools} in ${per}, for each person`,
+      everyone: (tools: string, per: string) => `${tools} in ${per}, for everyone together`,
+    },
+    capCount: (scope: string, limit: string) =>
+      `The cap is ${limit} uses of ${scope}, and it has been reached.`,
+    capTotal: (scope: string, limit: string, used: string) =>
+      `It would pass the cap of ${limit} for ${scope}. So far ${used} is used.`,
+    capBroken: (why: string) => `A cap could not be evaluated (${why}), so it is refused.`,
+  },
+  control: {
+    paused:
+      "⏸️ All writes are paused, on every replica. Reads and approvals go on. `/resume` lets writes run again.",
+    resumed: (held: number) => `▶️ Writes are resumed. Held writes that will now be checked and run: ${held}.`,
+    held: (summary: string, by: string) =>
+      `⏸️ Held, because ${by} has paused all writes: ${summary}\n\nIt will run after \`/resume\`.`,
+    notAdmin: "Only someone with the admin role can do that.",
+    stopped: "Stopped. A change that was already sent will still report its result.",
+    nothingToStop: "You have no request under way here.",
+    waiting: (count: number, shown: number) =>
+      count === 0
+        ? "Nothing waits for you."
+        : `Waiting for you: ${count}${shown < count ? `, of which the oldest ${shown} follow` : ""}`,
+    listSent: "I have sent you the list in a direct message.",
   },
   receipt: {
     done: (what: string) => `✅ Done: ${what}`,
     late: (what: string) => `✅ The result has now arrived. Done: ${what}`,
     failed: (summary: string, why: string) => `❌ Failed: ${summary}\n\n${why}`,
     unknown: (summary: string, runId: string) =>
-      `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again. Please check before you ask for it again. (Run ${runId})`,
+      `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again until someone has checked. (Run ${runId})`,
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,
-    anonymous:
-      "I cannot tell who you are in this organisation, so you cannot approve changes. Please ask a colleague who is a member.",
+    refused: (summary: string, why: string) => `🚫 Refused: ${summary}\n\n${why} Nothing was changed.`,
+    repeated: (_summary: string, why: string) => why,
+    denied: (summary: string, status: string) => `🚫 ${summary}\n\n${status}`,
+    answered: (summary: string, status: string) => `☑️ ${summary}\n\n${status}`,
+    happenedAfterAll: (summary: string) =>
+      `⚠️ Its result has now arrived, and this did happen after all: ${summary}\n\nDo not approve it again.`,
+    reminder: (summary: string, code: string, at: string, status: string) =>
+      `⏰ Reminder: request ${code} expires ${at}. ${summary}\n\n${status}`,
     twin: {
       pending: (code: string) =>
         `That change is already waiting for approval, on the card with code ${code}.`,
       approved: (code: string) =>
         `That change has just been approved, on the card with code ${code}. I will not make it twice.`,
-      unknown: (code: string) =>
-        `That change was tried before (code ${code}) and its outcome is unknown, so it is held until someone has checked.`,
+      unknown:
+        "The same change was tried before and its outcome is unknown, so it is held until someone answers that card.",
     },
     finished: "Finished.",
   },
@@ -66,6 +176,9 @@ export const en = {
       `I stopped at the time limit of ${limit} for one request. Please hand this to a person, or ask for a smaller part of it.`,
     runTokens: (limit: string) =>
       `I stopped at the limit of ${limit} tokens for one request. Please hand this to a person, or ask for a smaller part of it.`,
+    budgetPerson: (limit: string, per: string) => `You have used your budget of ${limit} tokens in ${per}.`,
+    budgetEveryone: (limit: string, per: string) =>
+      `The bot has used its budget of ${limit} tokens in ${per}.`,
     toolCall: (tool: string, limit: string) => `The tool ${tool} gave no answer within ${limit}.`,
     toolCallHint: "Ask for less, or try again later.",
     cutShort: "The model's reply was cut short, so this may be incomplete.",
@@ -87,15 +200,20 @@ export const en = {
     welcome: "Deskhand. Type /help for the commands, and /exit to leave.",
     demoWelcome: "Deskhand demo, on sample tickets. Type /help for the commands, and /exit to leave.",
     demoNext: "Now try a change, which waits for your approval: /assign T20250615001 me",
-    ask: (code: string) => `Approve ${code}? [y = approve, n = deny, Enter = later] `,
-    putOff: (code: string) => `It stays open. Type "approve ${code}" or "deny ${code}" when you are ready.`,
-    later: (command: string, code: string) =>
-      `A request is still open. To decide it: ${command} approve ${code} (or deny)`,
+    ask: (code: string) => `Approve ${code}? [y = approve, n = deny, e = edit, Enter = later] `,
+    inquire: (code: string) => `Did ${code} happen? [y, n, Enter = later] `,
+    putOff: (commands: readonly string[]) => `It stays open. Type ${quoted(commands)} when you are ready.`,
+    later: (chat: string, [yes, no]: readonly string[]) =>
+      `A request is still open. To decide it: ${chat} ${yes} (or ${no})`,
   },
   help: {
     commands: "**Commands**",
-    help: "Show this list.",
-    new: "Start afresh, forgetting this conversation.",
+    own: {
+      approvals: "List what waits for your decision.",
+      stop: "End your request.",
+      new: "Start afresh, forgetting this conversation.",
+      help: "Show this list.",
+    },
     plainWords: "You can also ask in your own words. I ask for approval before I change anything.",
     noModel: "No model is configured, so I understand only these commands.",
     addModel: "To add one, set `OPENAI_BASE_URL`, `OPENAI_API_KEY` and `OPENAI_MODEL`.",

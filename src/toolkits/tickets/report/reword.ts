@@ -11,6 +11,7 @@ export interface Writer {
   log: Log;
   signal: AbortSignal;
   /** How long the report waits for the model. */
+  userId?: string;
   patienceMs?: number;
 }
 
@@ -120,7 +121,7 @@ async function ask(messages: ModelMessage[], writer: Writer): Promise<z.infer<ty
   );
   try {
     const signal = AbortSignal.any([writer.signal, patience.signal]);
-    const { content } = await writer.model.reply({ messages, tools: [], signal });
+    const { content } = await writer.model.reply({ messages, tools: [], signal, userId: writer.userId });
     // Models like to wrap JSON in a fence or a sentence.
     return replyShape.parse(JSON.parse(content.slice(content.indexOf("{"), content.lastIndexOf("}") + 1)));
   } finally {

@@ -1,0 +1,109 @@
+import { prepareDecision } from "../approvals/decide.ts";
+import type { Editing } from "../approvals/edit.ts";
+import { failingClosed } from "../approvals/judge.ts";
+import { waitingFor } from "../approvals/waiting.ts";
+import type { Card } from "../core/card.ts";
+import type { IncomingMessage } from "../core/channel.ts";
+import { parseCommand } from "../core/command.ts";
+import { plain } from "../core/markdown.ts";
+import { ADMIN } from "../core/policy/config.ts";
+import { parseDecision } from "../core/typed-decision.ts";
+import { appendAudit } from "../store/audit/append.ts";
+import { pauseWrites, resumeWrites, stopRuns } from "../store/control.ts";
+import type { Db } from "../store/database.ts";
+import type { RunRef } from "../store/messages.ts";
+import { postDirect } from "../store/outbox.ts";
+
+/** Does a message's work in the transaction that stores it, and returns the answer as Markdown. */
+export type Control = (tx: Db, run: RunRef) => Promise<string>;
+
+const COMMANDS = ["approvals", "pause", "resume", "stop"];
+const LONGEST_LISTED_ARGS = 400;
+
+/** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
+export async function controlFor(desk: Editing, message: IncomingMessage): Promise<Control | null> {
+  const { words, store } = desk;
+  const { text, user } = message;
+  const typed = parseDecision(text);
+  if (typed) {
+    const decide = await prepareDecision(desk, { ...typed, key: { code: typed.code }, user });
+    return async (tx) => plain((await decide(tx)).notice);
+  }
+  switch (parseCommand(text, COMMANDS)?.name) {
+    case "stop":
+      return async (tx, run) =>
+        (await stopRuns(tx, store.queue, run, user.id)) ? words.control.stopped : words.control.nothingToStop;
+    case "pause":
+      return asAdmin(desk, message, async (tx, by) => {
+        await pauseWrites(tx, by);
+        return words.control.paused;
+      });
+    case "resume":
+      return asAdmin(desk, message, async (tx, by) =>
+        words.control.resumed(await resumeWrites(tx, store.queue, by)),
+      );
+    case "approvals":
+      return listWaiting(desk, message);
+    default:
+      return null;
+  }
+}
+
+async function asAdmin(
+  desk: Editing,
+  { user, text }: IncomingMessage,
+  act: (tx: Db, by: IncomingMessage["user"]) => Promise<string>,
+): Promise<Control> {
+  const { people, words } = desk;
+  const admin = await failingClosed(desk, async () => {
+    const admission = await people.admit(user, true);
+    // Whoever has the terminal can already change the database itself.
+    const allowed = user.id.startsWith("terminal:") || (await people.holds(user.id, [ADMIN], true));
+    return allowed && !admission.barred
+      ? admission.user
+      : { kind: "refuse" as const, why: words.control.notAdmin };
+  });
+  if (!("kind" in admin)) return (tx) => act(tx, admin);
+  return async (tx, run) => {
+    await appendAudit(tx, [
+      { event: "refusal", actor: user.id, runId: run.id, details: { action: text, why: admin.why } },
+    ]);
+    return plain(admin.why);
+  };
+}
+
+/** Other people's requests are not for the whole room to read, so the list goes by DM. */
+async function listWaiting(
+  desk: Editing,
+  { user, channel, address, key }: IncomingMessage,
+): Promise<Control> {
+  const { heading, cards } = await waitingFor(desk, user);
+  const markdown = [`**${plain(heading)}**`, ...cards.map(listed)].join("\n\n");
+  const directory = desk.people.directoryOf(user.id);
+  const place =
+    directory && !directory.roomOf(address).direct && cards.length > 0 && directory.directTo(user.id, key);
+  if (!place) return async () => markdown;
+  return async (tx, run) => {
+    await postDirect(tx, desk.store.queue, run, {
+      channel,
+      place,
+      recipient: user,
+      message: { kind: "reply", markdown },
+    });
+    return desk.words.control.listSent;
+  };
+}
+
+/** A request can be decided from the list only if its arguments are all there to be read. */
+function listed({ title, summary, args, facts, buttons }: Card): string {
+  const whole = JSON.stringify(args).length <= LONGEST_LISTED_ARGS;
+  const lines = [...(whole ? args : []), ...facts].map(
+    ({ label, value }) => `- ${plain(`${label}: ${value}`)}`,
+  );
+  const commands = whole ? buttons.slice(0, 2).map(({ command }) => `\`${command}\``) : [];
+  return [
+    `**${plain(title)}** ${plain(summary)}`,
+    ...lines,
+    ...(whole ? [`- ${commands.join(" / ")}`] : []),
+  ].join("\n");
+}

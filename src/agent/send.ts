@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JsonObject } from "../core/json.ts";
+import { plain } from "../core/markdown.ts";
+import { type Call, type Outcome, planOf } from "../core/run.ts";
+import type { Tool } from "../core/tool.ts";
+import { reportOutcome } from "../store/reports.ts";
+import { failureOf, hidesResult, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
+import type { Work } from "./work.ts";
+
+// This is the only file that runs a tool.
+
+/** How long after its time limit a write may still report, and so settle an unknown outcome. */
+const LATE_RESULT_MS = 10 * 60_000;
+const REPORT_TRIES = 120;
+
+export async function runRead(work: Work, call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
+  if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
+  try {
+    const output = await withinLimit(work, tool, (signal) =>
+      tool.run(structuredClone(args), work.contextFor(call, signal)),
+    );
+    return successOf(work, output, args);
+  } catch (error) {
+    return failureOf(work, tool, error);
+  }
+}
+
+/** Resolves with null when the result is hidden. It outlives the step that began it, and never throws. */
+export async function runWrite(
+  work: Work,
+  call: Call,
+  tool: Tool,
+  idempotencyKey: string,
+): Promise<Outcome | null> {
+  const { args, summary } = planOf(call);
+  const attempt = call.attempts;
+  // Cancelling a write at its time limit would only make sure that its result is never learnt.
+  const signal = AbortSignal.timeout(timeLimitOf(work, tool) + LATE_RESULT_MS);
+  let outcome: Outcome;
+  try {
+    const output = await tool.run(structuredClone(args), {
+      ...work.contextFor(call, signal),
+      idempotencyKey,
+    });
+    outcome = successOf(work, output, args);
+  } catch (err) {
+    // A repeat that fails says nothing about the attempt before it.
+    if (attempt > 1 || hidesResult(err)) {
+      work.log.warn({ err, tool: tool.name }, "a write gave no result");
+      return null;
+    }
+    outcome = failureOf(work, tool, err);
+  }
+
+  const correction = work.services.words.receipt.happenedAfterAll(plain(summary));
+  for (let tries = 0; tries < REPORT_TRIES && !work.shutdown.aborted; tries++) {
+    try {
+      await reportOutcome(work.services.store, work.run, { call, attempt, outcome, correction });
+      break;
+    } catch (err) {
+      work.log.warn({ err }, "could not store a write's result yet");
+      await sleep(1_000, undefined, { ref: false });
+    }
+  }
+  return outcome;
+}

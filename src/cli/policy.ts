@@ -1,0 +1,126 @@
+import { DateTime } from "luxon";
+import { buildAuthority } from "../app/authority.ts";
+import { createPlatforms } from "../app/platforms.ts";
+import { withTools } from "../app/toolbox.ts";
+import { type Authority, findApprovers, judge } from "../approvals/judge.ts";
+import { AppError, messageOf } from "../core/errors.ts";
+import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { unmatchedTools } from "../core/policy/problems.ts";
+import { covers } from "../core/policy/rules.ts";
+import type { Plan } from "../core/run.ts";
+import type { User } from "../core/user.ts";
+import { loadContext } from "./context.ts";
+
+export interface ExplainFlags {
+  user: string;
+  tool: string;
+  args?: string;
+  skill?: string;
+  at?: string;
+  json?: boolean;
+}
+
+interface Explanation {
+  action: "allow" | "ask" | "refuse";
+  rule?: string | null;
+  why?: string;
+  approvers?: string[];
+  quorum?: number;
+  couldApprove?: string[];
+  expiresIn?: string;
+  caps?: string[];
+}
+
+/** Goes through the same judgement as a real call, with the platforms' real groups. Nothing runs. */
+export async function explain(flags: ExplainFlags): Promise<void> {
+  const { config, log } = loadContext();
+  const args = parseArgs(flags.args ?? "{}");
+  const now = flags.at ? DateTime.fromISO(flags.at, { zone: config.timezone }) : DateTime.now();
+  if (!now.isValid) throw new AppError("usage", "Write --at as a date and time, such as 2025-06-16T18:30.");
+  const id = config.people[flags.user]?.[0] ?? flags.user;
+  if (!id.includes(":"))
+    throw new AppError(
+      "usage",
+      `--user ${id} is neither a name under "people" nor an identity such as slack:U123.`,
+    );
+
+  const tools = await withTools(config, log, async (registry) => registry.all());
+  const authority = buildAuthority(config, await createPlatforms(config, { add: async () => 0 }, log), log);
+  for (const warning of unmatchedTools(
+    authority.policy,
+    tools.map(({ name }) => name),
+  ))
+    log.warn({}, warning);
+  const known = tools.find(({ name }) => name === flags.tool);
+  if (!known) log.warn({}, `There is no tool ${flags.tool} at present, so it is taken for a write.`);
+
+  const subject = { tool: flags.tool, effect: known?.effect ?? "write", args, skill: flags.skill ?? "" };
+  const explanation = await explanationOf(
+    authority,
+    subject,
+    { id, name: flags.user },
+    now.toJSDate(),
+    config.limits.approval,
+  );
+  console.log(flags.json ? JSON.stringify(explanation, null, 2) : describe(explanation));
+}
+
+async function explanationOf(
+  authority: Authority,
+  subject: Pick<Plan, "tool" | "effect" | "args" | "skill">,
+  user: User,
+  now: Date,
+  defaultLifeMs: number,
+): Promise<Explanation> {
+  const { words, policy, people } = authority;
+  const judgement = await judge(authority, subject, user, now);
+  if (judgement.kind === "refuse") return { action: "refuse", why: judgement.why };
+  const caps = policy.caps
+    .filter(({ tool }) => subject.effect === "write" && covers(tool, subject.tool))
+    .map(({ count, total, per, ...cap }) => {
+      const most = [count && `${count} writes`, total && `a total of ${total}`].filter(Boolean).join(" and ");
+      return `${most} in ${words.duration(per)}, for ${cap.for === "person" ? "each person" : "everyone"}`;
+    });
+  if (judgement.kind === "allow") return { action: "allow", rule: judgement.rule, caps };
+
+  const { terms, expiresIn = defaultLifeMs } = judgement;
+  const found = await findApprovers(authority, terms, { requester: user, editors: [] });
+  if (found.kind === "refuse") return { action: "refuse", ...terms, why: found.why };
+  const couldApprove = found.ids.map((each) => people.personOf(each));
+  return { action: "ask", ...terms, couldApprove, expiresIn: words.duration(expiresIn), caps };
+}
+
+function describe({
+  action,
+  rule,
+  why,
+  approvers,
+  quorum,
+  couldApprove,
+  expiresIn,
+  caps = [],
+}: Explanation): string {
+  const lines = [
+    ["Action", action],
+    ["Rule", rule === null ? "none matches, so a read runs and a write asks its requester" : rule],
+    ["Why", why],
+    ["Approvers", approvers && `${quorum} of ${approvers.join(", ")}`],
+    ["Could approve", couldApprove?.join(", ")],
+    ["Expires in", expiresIn],
+    ...caps.map((cap) => ["Cap", cap]),
+  ];
+  return lines.flatMap(([label, value]) => (value ? `${`${label}:`.padEnd(15)}${value}` : [])).join("\n");
+}
+
+function parseArgs(text: string): JsonObject {
+  try {
+    const args: unknown = JSON.parse(text);
+    if (isJsonObject(args)) return args;
+    throw new Error("it is no object");
+  } catch (error) {
+    throw new AppError(
+      "usage",
+      `Write --args as a JSON object, such as '{"amount":"600"}' (${messageOf(error)}).`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { type Call, type Outcome, planOf, type Run } from "../core/run.ts";
+import { appendAudit } from "./audit/append.ts";
+import { post } from "./outbox.ts";
+import type { Store } from "./queue.ts";
+import { calls } from "./schema.ts";
+import { markWrite, writeOf } from "./writes.ts";
+
+export interface Report {
+  call: Call;
+  attempt: number;
+  outcome: Outcome;
+  /** Posted if the write succeeded after someone had answered that it did not happen. */
+  correction: string;
+}
+
+/** Stores what a write reported. It needs no claim on the run, so a late result is never lost. */
+export async function reportOutcome({ db, queue }: Store, run: Run, report: Report): Promise<void> {
+  const { call, attempt, outcome } = report;
+  const succeeded = outcome.kind === "success";
+  // A failure speaks only for its own attempt, and a later one may succeed.
+  const current = succeeded ? undefined : eq(calls.attempts, attempt);
+  await db.transaction(async (tx) => {
+    const [first] = await tx
+      .update(calls)
+      .set({ reported: outcome })
+      .where(and(eq(calls.id, call.id), isNull(calls.reported), current))
+      .returning({ id: calls.id });
+    if (!first) return;
+    const contradicts = succeeded && (await writeOf(tx, call.id))?.state === "not_happened";
+    if (contradicts) await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);
+    await markWrite(tx, call.id, succeeded ? "done" : "failed");
+    await queue.enqueue(tx, "advance", run);
+    const details = succeeded
+      ? { outcome: "success", result: outcome.output.text }
+      : { outcome: "failure", why: outcome.why };
+    await appendAudit(tx, [
+      { event: "result", actor: null, runId: run.id, callId: call.id, tool: planOf(call).tool, details },
+    ]);
+  });
+}
