@@ -161,6 +161,8 @@ describe.each(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"]
     ["/weekly-report 上周", "en", "# 周报"],
     ["what did 张三 get done last week?", "zh", "# Weekly report"],
     ["/weekly-report last week", "zh", "# 周报"],
+    ["／weekly-report", "zh", "# 周报"],
+    ["／weekly-report last week", "zh", "# 周报"],
     ["/weekly-report", "en", "# Weekly report"],
     ["informe semanal", "zh", "# 周报"],
   ] as const)("%j to a bot set to %s gets %j", async (message, language, heading) => {
@@ -178,7 +180,18 @@ describe.each(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"]
     expect(await weekOf({ week: "2024-01-03" })).toBe("2024-01-01");
     await expect(weekOf({ week: "whenever" })).rejects.toMatchObject({
       name: "ToolError",
-      message: expect.stringContaining('"last week"'),
+      message: '"whenever" is not a week or a date that I can read.',
+      hint: expect.stringContaining('"last week"'),
     });
+  });
+
+  test.each([
+    ["随便", "没看懂“随便”指的是哪一周。"],
+    ["2025-02-30", "日期“2025-02-30”不存在。"],
+    ["3/4/2025", "这个日期可能是 2025-03-04，也可能是 2025-04-03。"],
+  ])("the week %j is refused in Chinese, with its own hint", async (week, message) => {
+    await expect(
+      desk.call("weekly_report", { week }, { message: `／weekly-report ${week}`, language: "zh" }),
+    ).rejects.toMatchObject({ message, hint: expect.stringContaining("“上周”") });
   });
 });

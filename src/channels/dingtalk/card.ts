@@ -20,18 +20,23 @@ export interface Drawing {
 }
 
 export function drawCard(card: Card, { config, words }: Pick<Context, "config" | "words">): Drawing {
-  const heading = `${card.title} (${card.code})`;
-  const whole = paragraphs([literal(card.summary), ...card.args.map(literalLine)]);
+  const heading = headingOf(card, words);
+  const whole = paragraphs([literal(card.summary), ...card.args.map((line) => literalLine(line, words))]);
   const summary = paragraphs([literal(card.summary)]);
   const requestFits = bytesOf(whole) <= REQUEST_ROOM;
   const request = requestFits
     ? [whole]
     : [bytesOf(summary) <= SUMMARY_ROOM ? summary : "", words.detailsAbove];
 
-  const tips = commands(card, words);
+  const tips = commands(card, words, words.typeOne);
   // Only the public template is known to show `tips`.
   const foot = config.approvalTemplate === PUBLIC_APPROVAL_TEMPLATE ? "" : tips;
-  const full = paragraphs([...request, ...card.facts.map(literalLine), literal(card.status), foot]);
+  const full = paragraphs([
+    ...request,
+    ...card.facts.map((line) => literalLine(line, words)),
+    literal(card.status),
+    foot,
+  ]);
   const title = defuse(card.title);
   const statusFits = bytesOf(full) <= PARAM_LIMIT && bytesOf(title) <= PARAM_LIMIT;
 
@@ -49,25 +54,41 @@ export function drawCard(card: Card, { config, words }: Pick<Context, "config" |
       status: card.buttons.length > 0 ? "pending" : "closed",
       sys_full_json_obj: JSON.stringify({ msgButtons }),
     },
-    request: requestFits ? [] : lines([heading, card.summary, ...card.args.map(textLine)]),
-    status: statusFits ? [] : lines([heading, ...card.facts.map(textLine), card.status]),
+    request: requestFits
+      ? []
+      : lines([heading, card.summary, ...card.args.map((line) => textLine(line, words))]),
+    status: statusFits
+      ? []
+      : lines([heading, ...card.facts.map((line) => textLine(line, words)), card.status]),
   };
 }
 
 /** The card where there are no cards. `above` says that its request has been posted already. */
 export function cardAsText(card: Card, words: Words, above: boolean): Message[] {
-  const request = above ? [words.detailsAbove] : [card.summary, ...card.args.map(textLine)];
-  return lines([card.title, ...request, ...card.facts.map(textLine), card.status, commands(card, words)]);
+  const request = above
+    ? [words.detailsAbove]
+    : [card.summary, ...card.args.map((line) => textLine(line, words))];
+  return lines([
+    card.title,
+    ...request,
+    ...card.facts.map((line) => textLine(line, words)),
+    card.status,
+    commands(card, words, words.replyWith),
+  ]);
 }
 
 /** Text cannot be edited, so this follows it. */
-export function statusLine({ title, code, status }: Card): string {
-  return `${title} (${code}): ${status}`;
+export function statusLine(card: Card, words: Words): string {
+  return headingOf(card, words) + words.colon + card.status;
 }
 
-function commands({ buttons, code }: Card, words: Words): string {
+function headingOf({ title, code }: Card, { aside }: Words): string {
+  return title + aside(code);
+}
+
+function commands({ buttons, code }: Card, words: Words, say: (commands: string[]) => string): string {
   const typed = buttons.map(({ action }) => `${words.command[action]} ${code}`);
-  return typed.length > 0 ? words.typeOne(typed) : "";
+  return typed.length > 0 ? say(typed) : "";
 }
 
 function paragraphs(texts: string[]): string {
@@ -83,9 +104,9 @@ function literal(text: string): string {
   return isInert(text) ? text : fenced(text);
 }
 
-function literalLine({ label, value }: CardLine): string {
-  const line = `${label}: ${value}`;
-  return isInert(line) ? line : `${literal(`${label}:`)}\n\n${fenced(value)}`;
+function literalLine({ label, value }: CardLine, { colon }: Words): string {
+  const line = label + colon + value;
+  return isInert(line) ? line : `${literal(label + colon.trim())}\n\n${fenced(value)}`;
 }
 
 function isInert(text: string): boolean {
@@ -93,6 +114,8 @@ function isInert(text: string): boolean {
 }
 
 /** A value of several lines is fenced, so that they cannot pass for further arguments. */
-function textLine({ label, value }: CardLine): string {
-  return /[\n\r\u2028\u2029]/.test(value) ? `${label}:\n${fenced(value)}` : `${label}: ${value}`;
+function textLine({ label, value }: CardLine, { colon }: Words): string {
+  return /[\n\r\u2028\u2029]/.test(value)
+    ? `${label}${colon.trim()}\n${fenced(value)}`
+    : label + colon + value;
 }

@@ -1,11 +1,19 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { fenced } from "../../core/markdown.ts";
 import { BREAK, defuse, hasAppLink } from "./defuse.ts";
+import { punctuationOf } from "./wording.ts";
 
 /** In a DingTalk message a newline alone is a space. */
 const LINE_BREAK = "  \n  ";
 
 export type Block = { type: string; text: string };
+
+/** `[ERROR]: timeout` is a link definition, which shows nothing. In a chat it is far more often a log line. */
+class WithoutDefinitions extends Tokenizer {
+  override def(): undefined {
+    return undefined;
+  }
+}
 
 /** Rewrites standard Markdown, block by block, in the part of it that phones show. All of it is defused. */
 export function fitMarkdown(markdown: string): Block[] {
@@ -16,7 +24,8 @@ export function fitMarkdown(markdown: string): Block[] {
 
 function blocksOf(markdown: string): Block[] {
   try {
-    return Lexer.lex(markdown).map((token) => ({ type: token.type, text: block(token) }));
+    const tokens = Lexer.lex(markdown, { gfm: true, tokenizer: new WithoutDefinitions() });
+    return tokens.map((token) => ({ type: token.type, text: block(token) }));
   } catch {
     // Nested too deeply for the lexer's stack.
     return [{ type: "code", text: fenced(markdown) }];
@@ -45,9 +54,6 @@ function block(generic: Token): string {
       return fenced(token.text).replace("\n", `${/^[\w+#-]+/.exec(token.lang ?? "")?.[0] ?? ""}\n`);
     case "html":
       return asText(token.raw.trim());
-    case "def":
-      // Its links are written out where they are used. A footnote looks the same, and must stay.
-      return token.tag.startsWith("^") ? token.raw.trim().replace("]", `]${BREAK}`) : "";
     case "space":
     case "checkbox":
       return "";
@@ -64,16 +70,20 @@ function listItem(list: Tokens.List, item: Tokens.ListItem, index: number): stri
 }
 
 /** A phone may show a table as bars and dashes, so each row becomes an item of a list. */
-function table({ header, rows }: Tokens.Table): string {
+function table({ header, rows, raw }: Tokens.Table): string {
+  // The lexer drops the cells of a row that is wider than the header.
+  const widths = raw.split("\n").map((row) => row.replace(/\\.|^\s*\||\|\s*$/g, "").split("|").length);
+  if (widths.some((width) => width > header.length)) return fenced(raw.trim());
   const names = header.map((cell) => oneLine(cell.tokens));
-  const cells = rows.map((row) => row.map((cell) => oneLine(cell.tokens)));
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell.tokens) || "–"));
+  const { colon } = punctuationOf(names.join(""));
+  const asItems = (items: string[]): string => items.map((item) => `- ${undefining(item)}`).join("\n");
   if (names.length <= 2 || rows.length === 0) {
-    const items = cells.map((row) => `- ${row.filter(Boolean).join(": ")}`);
-    return `${names.filter(Boolean).join(" / ")}\n\n${items.join("\n")}`.trim();
+    return `${names.filter(Boolean).join(" / ")}\n\n${asItems(cells.map((row) => row.join(colon)))}`.trim();
   }
   const labelled = (value: string, column: number): string =>
-    names[column] ? `${names[column]}: ${value || "–"}` : value;
-  return cells.map((row) => `- ${row.map(labelled).filter(Boolean).join(" · ")}`).join("\n");
+    names[column] ? names[column] + colon + value : value;
+  return asItems(cells.map((row) => row.map(labelled).join(" · ")));
 }
 
 function oneLine(tokens: Token[]): string {
@@ -95,9 +105,9 @@ function span(generic: Token): string {
       // One tilde is a range, as in 3~5, far more often than it strikes anything out.
       return token.raw.startsWith("~~") ? `~~${inline(token.tokens)}~~` : `~${inline(token.tokens)}~`;
     case "link":
-      return token.raw.startsWith("[") ? link(inline(token.tokens), token.href) : token.text;
+      return token.raw.startsWith("[") ? link(token) : token.text;
     case "image":
-      return link(inline(token.tokens), token.href);
+      return link(token);
     case "br":
       return LINE_BREAK;
     case "html":
@@ -105,23 +115,31 @@ function span(generic: Token): string {
     case "checkbox":
       return "";
     default:
-      return token.raw.replaceAll("\n", LINE_BREAK);
+      return (token.type === "codespan" ? token.raw : undefining(token.raw)).replaceAll("\n", LINE_BREAK);
   }
 }
 
-function link(label: string, href: string): string {
-  if (hasAppLink(href)) return label;
-  if (/^(?:https?:\/\/|mailto:)/i.test(href)) {
-    const target = href.replace(
-      /[\s()<>\\]/g,
-      (each) => ({ "(": "%28", ")": "%29" })[each] ?? encodeURI(each),
-    );
-    return `[${label || target}](${target})`;
+function link({ tokens, href, title }: Tokens.Link | Tokens.Image): string {
+  const label = inline(tokens);
+  const { aside } = punctuationOf(label);
+  const note = title ? aside(codeSpan(title)) : "";
+  if (hasAppLink(href) || !/^(?:https?:\/\/|mailto:)/i.test(href)) {
+    // It must not be followed from a chat, but may be worth reading.
+    return (label && href ? label + aside(codeSpan(href)) : label || codeSpan(href)) + note;
   }
-  // A path opens nothing from a chat, but may be worth reading.
-  return /^[^:&%]+$/.test(href) ? `${label} (${href})` : label;
+  const target = href.replace(/[\s()<>\\]/g, (each) => ({ "(": "%28", ")": "%29" })[each] ?? encodeURI(each));
+  return `[${label || target}](${target})${note}`;
+}
+
+function codeSpan(text: string): string {
+  return text && `\`${text.replaceAll("`", "%60").replace(/\s+/g, " ")}\``;
+}
+
+/** Keeps DingTalk, too, from taking a line for a link definition. */
+function undefining(text: string): string {
+  return text.replaceAll("]:", `]${BREAK}:`);
 }
 
 function asText(html: string): string {
-  return html.replaceAll("<", `<${BREAK}`).replaceAll("\n", LINE_BREAK);
+  return undefining(html).replaceAll("<", `<${BREAK}`).replaceAll("\n", LINE_BREAK);
 }

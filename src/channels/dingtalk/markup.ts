@@ -1,9 +1,10 @@
+import { Lexer } from "marked";
 import { splitMarkdown, splitText } from "../split.ts";
 import { defuse } from "./defuse.ts";
 import { type Block, fitMarkdown } from "./fit.ts";
 
-/** At four bytes each, this keeps a message within the robot API's 15,000. */
-const MESSAGE_LIMIT = 3500;
+/** Bytes of JSON. With its title, a message stays within the robot API's 15,000. */
+const MESSAGE_LIMIT = 14_600;
 const TITLE_LIMIT = 40;
 /** The bytes in one parameter of a card. */
 export const PARAM_LIMIT = 1000;
@@ -14,9 +15,8 @@ export function bytesOf(text: string): number {
   return Buffer.byteLength(text);
 }
 
-/** A control character takes six bytes in JSON, so it counts twice. */
 function sizeOf(text: string): number {
-  return text.length + (text.match(/[^\P{Cc}\n\t]/gu)?.length ?? 0);
+  return bytesOf(JSON.stringify(text)) - 2;
 }
 
 /** Plain text, which DingTalk shows character for character. */
@@ -40,14 +40,36 @@ export function divideReply(markdown: string): { head: string; rest: Message[] }
   return { head: forCard(blocks.slice(0, count)), rest: markdownMessages(blocks.slice(count)) };
 }
 
-/** Cuts a first block that no card could hold, unless it has code, which is better kept whole. */
+/** Cuts a first block that no card could hold, unless it has code or no safe place to cut. */
 function withShortOpening(blocks: Block[]): Block[] {
   const [first, ...others] = blocks;
   if (!first || hasCode(first) || bytesOf(forCard([first])) <= PARAM_LIMIT) return blocks;
-  const [fitting = ""] = splitText(first.text, PARAM_LIMIT, bytesOf);
-  const cut = fitting.lastIndexOf("\n") + 1 || fitting.length;
+  const cuts = safeCuts(first.text);
+  const cut = cuts.findLast((at) => first.text[at - 1] === "\n") ?? cuts.at(-1);
+  if (!cut) return blocks;
   const halves = [first.text.slice(0, cut).trimEnd(), first.text.slice(cut)];
   return [...halves.map((text) => ({ ...first, text })), ...others];
+}
+
+/** The ends of words, clauses and lines that a card has room for, outside links, addresses, code and emphasis. */
+function safeCuts(text: string): number[] {
+  const cuts: number[] = [];
+  let start = 0;
+  for (const { type, raw } of Lexer.lexInline(text)) {
+    if (start > PARAM_LIMIT) break;
+    if (type === "text" || type === "br") {
+      for (const { index } of raw.slice(0, PARAM_LIMIT).matchAll(/[\s。，、；！？]/g))
+        cuts.push(start + index + 1);
+    }
+    start += raw.length;
+  }
+  return cuts.filter((cut) => {
+    const head = text.slice(0, cut);
+    // Beside Chinese punctuation the lexer sees no bold, where DingTalk may.
+    const inBold = head.split("**").length % 2 === 0;
+    const onlyMarker = /(?:^|\n)[\s>#-]*(?:\d+\.)? $/.test(head);
+    return bytesOf(head) <= PARAM_LIMIT && !inBold && !onlyMarker;
+  });
 }
 
 function hasCode({ text }: Block): boolean {

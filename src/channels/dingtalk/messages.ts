@@ -9,13 +9,21 @@ import type { Address, Origin } from "./place.ts";
 /** Allows for our clock being a little behind. */
 const EXPIRY_MARGIN_MS = 10_000;
 
-/** Posts by the session webhook while it is fresh, since that needs no permission; else by the robot API. */
-export async function post(api: DingTalkApi, delivery: Delivery, message: Message): Promise<void> {
+/**
+ * Posts by the session webhook while it is fresh, since that needs no permission; else by the robot API.
+ * A group has no threads, so `mention` shows whose answer it is. Only the webhook can do that.
+ */
+export async function post(
+  api: DingTalkApi,
+  delivery: Delivery,
+  message: Message,
+  mention = false,
+): Promise<void> {
   const { group, conversationId, staffId } = delivery.address as Address;
   const { webhook } = delivery.origin as Origin;
   if (webhook && Date.now() < webhook.expiresAt - EXPIRY_MARGIN_MS && api.ownsWebhook(webhook.url)) {
     try {
-      return await api.webhook(webhook.url, webhookBody(message));
+      return await api.webhook(webhook.url, webhookBody(message, mention && group ? staffId : undefined));
     } catch (error) {
       // With no answer it may have arrived. The other way is tried only once the webhook has failed twice.
       const unsure = isFault(error, "unreachable") && !delivery.retry;
@@ -46,8 +54,15 @@ export async function postToPerson(api: DingTalkApi, staffId: string, message: M
   }
 }
 
-function webhookBody({ kind, ...fields }: Message): JsonObject {
-  return { msgtype: kind, [kind]: fields, at: { atUserIds: [], isAtAll: false } };
+function webhookBody(message: Message, staffId = ""): JsonObject {
+  // An administrator chooses staff ids, and one could read as markup or as everyone.
+  const atUserIds = /^(?!all$)[\w.-]+$/i.test(staffId) ? [staffId] : [];
+  const foot = atUserIds.length > 0 ? `\n\n@${staffId}` : "";
+  const fields: JsonObject =
+    message.kind === "text"
+      ? { content: message.content + foot }
+      : { title: message.title, text: message.text + foot };
+  return { msgtype: message.kind, [message.kind]: fields, at: { atUserIds, isAtAll: false } };
 }
 
 function robotBody({ robotCode }: DingTalkApi, { kind, ...fields }: Message): JsonObject {

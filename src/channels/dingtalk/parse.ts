@@ -6,6 +6,9 @@ import { type Address, CHANNEL_NAME, guest, member, type Origin, readTrackId } f
 import type { Words } from "./wording.ts";
 
 const QUOTE_LIMIT = 4000;
+const SURELY_A_NAME = /^[\w.-]+$|^\p{L}{0,6}(?:机器人|助手|助理)$/u;
+/** A command or a typed decision, which works only at the start of a message. */
+const COMMAND = /^\s*(?:[/／]|\S{2,12}\s*[a-z]\d[a-z]{2}\d[a-z]\b)/i;
 
 // An odd field must not cost the whole message. Postgres can store neither NUL nor half an emoji.
 const text = z
@@ -82,6 +85,7 @@ export function parseMessage(data: unknown, options: ParseOptions): IncomingMess
     ...(options.ownsWebhook(url) && { webhook: { url, expiresAt: message.sessionWebhookExpiredTime } }),
     ...(quote && { quote }),
     ...(message.errorMessage && !body.text && { blanked: true }),
+    ...(message.msgtype === "audio" && !body.text && { unheard: true }),
   };
   return {
     channel: CHANNEL_NAME,
@@ -122,19 +126,26 @@ function bodyOf(message: RobotMessage, group: boolean): { text: string; unreadab
   }
 }
 
-/** Rich text may keep the mention, and nothing gives the robot's name: it is found by its place. */
+/**
+ * Rich text may keep the mention, and nothing gives the robot's name: it is found by its place.
+ * Chinese runs on from a name with no space, so what may hold words is left in.
+ */
 function withoutMention(texts: string[], { atUsers, chatbotUserId }: RobotMessage): string[] {
   const mentions = texts.flatMap((item, index) => (/^@\S+$/.test(item.trim()) ? [index] : []));
   // With fewer mentions than people, DingTalk has taken the robot's out, or left it inside other text.
-  if (mentions.length > 0 && mentions.length >= atUsers.length) {
-    const place = atUsers.findIndex(({ dingtalkId }) => dingtalkId === chatbotUserId);
-    return texts.filter((_, index) => index !== mentions[Math.max(place, 0)]);
-  }
-  if (atUsers.length > 1) return texts;
-  const first = texts.findIndex((item) => item.trim() !== "");
-  // A name with spaces has an item to itself, and the next item begins with the space that follows it.
-  const mention = /^\s/.test(texts[first + 1] ?? "") ? /^\s*@.{1,32}$/ : /^\s*@\S+\s/;
-  return texts.map((item, index) => (index === first ? item.replace(mention, "") : item));
+  const apart = mentions.length > 0 && mentions.length >= atUsers.length;
+  if (!apart && atUsers.length > 1) return texts;
+  const place = atUsers.findIndex(({ dingtalkId }) => dingtalkId === chatbotUserId);
+  const at = apart ? mentions[Math.max(place, 0)] : texts.findIndex((item) => item.trim() !== "");
+  return texts.map((item, index) => {
+    if (index !== at) return item;
+    const next = texts[index + 1] ?? "";
+    // Only a mention ends its item in the middle of a line. A name with spaces is followed by one more.
+    if (apart ? /^[^\n]/.test(next) : /^\s*@[\w .-]{1,32}$/.test(item) && next.startsWith(" ")) return "";
+    const [mention = "", name = ""] = /^\s*@(\S+)\s?/.exec(item) ?? [];
+    const rest = item.slice(mention.length);
+    return SURELY_A_NAME.test(name) || COMMAND.test(rest + texts.slice(index + 1).join("")) ? rest : item;
+  });
 }
 
 function quoteOf(message: RobotMessage, { robotCode, words }: ParseOptions): Post | null {

@@ -19,6 +19,8 @@ export type Origin = {
   quote?: Post;
   /** DingTalk took the content out, because the Stream quota is spent. */
   blanked?: boolean;
+  /** A voice message with no transcript. */
+  unheard?: boolean;
 };
 
 export function member(staffId: string, name?: string): User {

@@ -6,7 +6,7 @@ import type { Context } from "./context.ts";
 import { isFault } from "./errors.ts";
 import { divideReply, PARAM_LIMIT } from "./markup.ts";
 import type { Address } from "./place.ts";
-import { type PreviewState, streamParams, streamText } from "./stream-card.ts";
+import { type PreviewState, streamParams } from "./stream-card.ts";
 
 /** Whether streaming is worth its calls just now. All previews share one. */
 export interface StreamGate {
@@ -16,8 +16,8 @@ export interface StreamGate {
 }
 
 /**
- * Spends three calls at most: the card, a first look and a second. That leaves two to finish the
- * card, and one for the rest of a long answer or for an approval.
+ * Spends two calls at most: the card, and one look at the text. That leaves two to finish the
+ * card, and two for the rest of a long answer or for an approval.
  */
 export class DingTalkPreview implements Preview {
   readonly #target: PreviewTarget;
@@ -25,7 +25,6 @@ export class DingTalkPreview implements Preview {
   readonly #gate: StreamGate;
   readonly #running = new Map<string, string>();
   #text = "";
-  #shown = "";
   #state: PreviewState = {};
   #timer: NodeJS.Timeout | undefined;
   #updating: Promise<void> = Promise.resolve();
@@ -80,11 +79,12 @@ export class DingTalkPreview implements Preview {
     if (!(await this.#target.mayBegin()) || this.#closed) return;
     const outTrackId = `re_${randomUUID()}`;
     await this.#save({ outTrackId });
+    const [tool = ""] = this.#running.values();
     try {
       await createCard(this.#context, this.#target.address as Address, {
         cardTemplateId: config.streamTemplate,
         outTrackId,
-        params: streamParams("processing", words.working),
+        params: streamParams("processing", opening(`${words.working} ${plain(tool)}`)),
       });
     } catch (error) {
       if (!isFault(error, "unreachable")) await this.#save({});
@@ -93,23 +93,14 @@ export class DingTalkPreview implements Preview {
     await this.#save({ outTrackId, reached: "delivered" });
   }
 
-  /** Shows what is new, if anything. True once the last look is spent. */
+  /** Shows the text so far. False while there is none. */
   async #look(): Promise<boolean> {
-    const { api, words } = this.#context;
-    const { outTrackId, reached } = this.#state;
-    if (!outTrackId || this.#closed) return false;
+    const { outTrackId } = this.#state;
     const text = opening(this.#text);
-    if (reached === "typing") {
-      if (!text || text === this.#shown) return false;
-      await streamText(api, outTrackId, text, false);
-      return true;
-    }
-    const [tool] = this.#running.values();
-    this.#shown = text || (tool ? opening(`${words.working} ${plain(tool)}`) : "");
-    if (!this.#shown) return false;
-    await updateCard(api, outTrackId, streamParams("typing", this.#shown));
+    if (!outTrackId || !text || this.#closed) return false;
+    await updateCard(this.#context.api, outTrackId, streamParams("typing", text));
     await this.#save({ outTrackId, reached: "typing" });
-    return false;
+    return true;
   }
 
   async #save(state: PreviewState): Promise<void> {

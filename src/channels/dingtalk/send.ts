@@ -51,8 +51,9 @@ class Attempt {
 
   async reply(answer: string): Promise<void> {
     const { words } = this.#context;
-    // The usual reply to what cannot be read asks for text, which is just what this person sent.
-    const markdown = (this.#delivery.origin as Origin).blanked ? words.blanked : answer;
+    const { blanked, unheard } = this.#delivery.origin as Origin;
+    // The usual reply to what cannot be read speaks of files and pictures, and this person sent neither.
+    const markdown = blanked ? words.blanked : unheard ? words.unheard : answer;
     // An answer is entrusted only to a card that is known to be in the chat.
     if (this.#preview.reached) {
       const { head, rest } = divideReply(markdown);
@@ -61,7 +62,8 @@ class Attempt {
       );
       if (finished) return this.#post("after", rest);
     } else await this.#finishPreview(words.answerBelow);
-    await this.#post("after", replyMessages(markdown));
+    const messages = replyMessages(markdown);
+    await this.#post("after", messages.length > 0 ? messages : replyMessages(words.finished));
   }
 
   async card(card: Card): Promise<Ref> {
@@ -88,13 +90,13 @@ class Attempt {
     await this.#finishPreview(words.finished);
     const { params, status } = drawCard(card, this.#context);
     const redrawn = outTrackId && (await this.#showCard(() => updateCard(api, outTrackId, params)));
-    await this.#post("after", redrawn ? status : textMessages(statusLine(card)));
+    await this.#post("after", redrawn ? status : textMessages(statusLine(card, words)));
     return ref;
   }
 
   async explainSilence(): Promise<void> {
     const { api, words, log } = this.#context;
-    await post(api, this.#delivery, { kind: "text", content: words.contentRefused }).catch((err) =>
+    await post(api, this.#delivery, { kind: "text", content: words.contentRefused }, true).catch((err) =>
       log.debug({ err }, "Could not say that a message was refused"),
     );
   }
@@ -136,7 +138,13 @@ class Attempt {
   async #post(stage: "before" | "after", messages: Message[]): Promise<void> {
     for (const [index, message] of messages.entries()) {
       if (index < (this.#progress[stage] ?? 0)) continue;
-      await post(this.#context.api, this.#delivery, message);
+      const ends = stage === "after" && index === messages.length - 1;
+      await post(
+        this.#context.api,
+        this.#delivery,
+        message,
+        ends && this.#delivery.content.kind !== "redraw",
+      );
       await this.#save({ [stage]: index + 1 });
     }
   }

@@ -22,14 +22,9 @@ export function streamParams(flow: keyof typeof FLOW, text: string): Params {
   };
 }
 
-export async function streamText(
-  api: DingTalkApi,
-  outTrackId: string,
-  content: string,
-  isFinalize: boolean,
-): Promise<void> {
+async function streamLast(api: DingTalkApi, outTrackId: string, content: string): Promise<void> {
   // The same update has the same guid, so repeating it changes nothing.
-  const hash = createHash("sha256").update(JSON.stringify([outTrackId, content, isFinalize]));
+  const hash = createHash("sha256").update(JSON.stringify([outTrackId, content]));
   const guid = hash.digest("hex").slice(0, 32);
   await api.call("streamCard", {
     outTrackId,
@@ -37,7 +32,7 @@ export async function streamText(
     key: "msgContent",
     content,
     isFull: true,
-    isFinalize,
+    isFinalize: true,
     isError: false,
   });
 }
@@ -50,7 +45,7 @@ export async function finishCard(
   text: string,
 ): Promise<void> {
   if (reached !== "typing") await updateCard(api, outTrackId, streamParams("typing", text));
-  await streamText(api, outTrackId, text, true).catch((error) => {
+  await streamLast(api, outTrackId, text).catch((error) => {
     // The update below carries the text too, and needs no permission to stream.
     if (isPassing(error)) throw error;
   });

@@ -2,8 +2,11 @@ import type { CardAction } from "../../core/card.ts";
 import type { Language } from "../../core/language.ts";
 
 const en = {
+  colon: ": ",
+  aside: (text: string): string => ` (${text})`,
   command: { approve: "approve", deny: "deny" } satisfies Record<CardAction, string>,
   typeOne: (commands: string[]): string => `To decide by message, send me: ${commands.join(" or ")}`,
+  replyWith: (commands: string[]): string => `Reply "${commands.join('" or "')}" (in a group, mention me).`,
   detailsAbove: "The full request is in the text above. Read it before you decide.",
   working: "Working on it…",
   answerBelow: "The answer follows.",
@@ -12,13 +15,17 @@ const en = {
   someone: "someone in the chat",
   clickFailed: "Your click may not have been recorded. If the card does not change, press the button again.",
   contentRefused: "DingTalk's content check refused my message. Try asking in another way.",
+  unheard: "That voice message came without a transcript. Please type it.",
   blanked:
     "I cannot read your message: DingTalk left out its text, because this month's Stream quota is spent. Please tell an administrator.",
 };
 
 const zh: typeof en = {
+  colon: "：",
+  aside: (text) => `（${text}）`,
   command: { approve: "批准", deny: "拒绝" },
   typeOne: (commands) => `也可以发消息给我：${commands.join(" 或 ")}`,
+  replyWith: (commands) => `请回复“${commands.join("”或“")}”（群里需 @我）`,
   detailsAbove: "完整内容见上方消息，请核对后再审批。",
   working: "正在处理…",
   answerBelow: "回复见下方消息。",
@@ -27,6 +34,7 @@ const zh: typeof en = {
   someone: "某位成员",
   clickFailed: "刚才的点击可能没有生效。如果卡片没有变化，请再点一次。",
   contentRefused: "回复未通过钉钉的内容审核，请换个问法再试。",
+  unheard: "这条语音没能转成文字，请打字发给我。",
   blanked: "本月的钉钉 Stream 额度已用完，我收不到消息内容，请联系管理员。",
 };
 
@@ -34,3 +42,8 @@ export type Words = typeof en;
 
 /** What only this channel has to say. */
 export const WORDS: Record<Language, Words> = { en, zh };
+
+/** An answer is in the asker's language, which need not be the bot's. */
+export function punctuationOf(text: string): Pick<Words, "colon" | "aside"> {
+  return /\p{sc=Han}/u.test(text) ? zh : en;
+}

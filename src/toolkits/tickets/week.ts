@@ -1,6 +1,7 @@
 import * as chrono from "chrono-node";
 import { DateTime } from "luxon";
 import { AppError } from "../../core/errors.ts";
+import type { Language } from "../../core/language.ts";
 import { ToolError } from "../../core/tool.ts";
 
 /** From Monday's first moment up to, but without, the next Monday's. */
@@ -9,8 +10,31 @@ export interface Week {
   end: DateTime;
 }
 
-const WEEK_EXAMPLES =
-  'Write a day in that week, such as 2025-06-16, or "last week", "2 weeks ago" or "上周".';
+const en = {
+  unreadable: (text: string): string => `"${text}" is not a week or a date that I can read.`,
+  impossible: (date: string): string => `There is no such date as ${date}.`,
+  ambiguous: (dates: unknown[]): string => `That date could be ${dates.join(" or ")}.`,
+  hint: 'Write a day in that week, such as 2025-06-16, or "last week", "2 weeks ago" or "上周".',
+};
+
+const zh: typeof en = {
+  unreadable: (text) => `没看懂“${text}”指的是哪一周。`,
+  impossible: (date) => `日期“${date}”不存在。`,
+  ambiguous: (dates) => `这个日期可能是 ${dates.join("，也可能是 ")}。`,
+  hint: "请写那一周里的任意一天（如 2025-06-16），或写“上周”“两周前”。",
+};
+
+const WORDS: Record<Language, typeof en> = { en, zh };
+
+/** Its message is for the command line. `why` words the cause for an asker. */
+class InvalidWeek extends AppError {
+  readonly why: (words: typeof en) => string;
+
+  constructor(why: (words: typeof en) => string) {
+    super("week_invalid", `${why(en)} ${en.hint}`);
+    this.why = why;
+  }
+}
 
 const COUNTS = [
   ["a", "one", "一"],
@@ -65,7 +89,7 @@ export function weekAround(day: DateTime): Week {
  */
 export function readWeek(text: string, today: DateTime): Week {
   const [day] = daysIn(text, today);
-  if (!day) throw invalid(`"${text}" is not a week or a date that I can read.`);
+  if (!day) throw new InvalidWeek((words) => words.unreadable(text));
   return weekAround(day);
 }
 
@@ -81,11 +105,12 @@ export function findWeek(message: string, today: DateTime): Week {
 }
 
 /** Runs `readWeek` or `findWeek` for a tool, where a bad week is the asker's to correct. */
-export function askedWeek(read: () => Week): Week {
+export function askedWeek(read: () => Week, language: Language = "en"): Week {
   try {
     return read();
   } catch (error) {
-    throw error instanceof AppError ? new ToolError(error.message) : error;
+    const words = WORDS[language];
+    throw error instanceof InvalidWeek ? new ToolError(error.why(words), words.hint) : error;
   }
 }
 
@@ -97,7 +122,7 @@ function daysIn(written: string, today: DateTime): DateTime[] {
   }).sort((a, b) => a.match.index - b.match.index);
 
   const impossible = phrases.find(({ day }) => !day.isValid);
-  if (impossible) throw invalid(`There is no such date as ${impossible.match[0]}.`);
+  if (impossible) throw new InvalidWeek((words) => words.impossible(impossible.match[0]));
   return phrases.length > 0 ? phrases.map(({ day }) => day) : spelledDays(text, today);
 }
 
@@ -112,7 +137,7 @@ function spelledDays(text: string, today: DateTime): DateTime[] {
   const [monthFirst, dayFirst] = [parse(chrono.en.casual), parse(chrono.en.GB)];
   const [one, other] = [monthFirst[0], dayFirst[0]];
   if (one && other && !one.hasSame(other, "week")) {
-    throw invalid(`That date could be ${one.toISODate()} or ${other.toISODate()}.`);
+    throw new InvalidWeek((words) => words.ambiguous([one.toISODate(), other.toISODate()]));
   }
   return [...monthFirst, ...parse(chrono.zh.casual)];
 }
@@ -131,8 +156,4 @@ function dayOf(parts: chrono.ParsedComponents, today: DateTime): DateTime {
 
 function countOf(word: string): number {
   return COUNTS.findIndex((names) => names.includes(word.toLowerCase())) + 1 || Number(word);
-}
-
-function invalid(cause: string): AppError {
-  return new AppError("week_invalid", `${cause} ${WEEK_EXAMPLES}`);
 }

@@ -21,15 +21,66 @@ test.each([
   ["Title\n===\n* [x] done\n* [ ] open\n  1. sub", "# Title\n\n- ☑ done\n- ☐ open\n  1. sub"],
   ["~~~sh\nls  -l *\n~~~", "```sh\nls  -l *\n```"],
   ["![chart](https://a.example/c.png)", "[chart](https://a.example/c.png)"],
-  ["[docs][1]\n\n[1]: https://a.example/(x)", "[docs](https://a.example/%28x%29)"],
-  ["[see](dtmd://dingtalkclient/sendMessage?content=approve)", "see"],
-  ["[see](https://a.example/?to=dingtalk%3A%2F%2Fx)", "see"],
+  ["[docs](<https://a.example/(x)>)", "[docs](https://a.example/%28x%29)"],
+  ["[see](dtmd://dingtalkclient/x)", "see (`dtmd\u200b://dingtalkclient/x`)"],
+  [
+    "[see](https://a.example/?to=dingtalk%3A%2F%2Fx)",
+    "see (`https://a.example/?to=dingtalk\u200b%3A%2F%2Fx`)",
+  ],
+  [
+    "[值班电话](tel:110) [](ssh://db1) [log](/var/a%20b)",
+    "值班电话（`tel:110`） `ssh://db1` log (`/var/a%20b`)",
+  ],
+  ["| Team | Open |\n|-|-|\n| Ops | |\n| | 3 |", "Team / Open\n\n- Ops: –\n- –: 3"],
+  ["| 组 | 未结 |\n|-|-|\n| 运维 | 3 |", "组 / 未结\n\n- 运维：3"],
+  ["| 单号 | 人 | 天 |\n|-|-|-|\n| T1 | 梅 | 2 |", "- 单号：T1 · 人：梅 · 天：2"],
   ["3~5 天，2~4 人 https://a.example/?a=1&b=2", "3~5 天，2~4 人 https://a.example/?a=1&b=2"],
   ["Owner: dingtalk:u100", "Owner: dingtalk:u100"],
   ["`[a](dingtalk:open)`", "`[a](dingtalk\u200b:open)`"],
   ["You are `dingtalk:u100`, bob@all.example", "You are `dingtalk:u100`, bob@all.example"],
 ])("fits %j to a phone", (markdown, expected) => {
   expect(fitted(markdown)).toBe(expected);
+});
+
+test.each([
+  "[ERROR]: timeout",
+  "[日志]: 磁盘已满",
+  "[ERROR]: first\n[ERROR]: second\n\nSee [ERROR] above",
+  "- [WARN]: slow\n\n> [INFO]: quoted",
+  "[docs][1]\n\n[1]: https://a.example/x\n[^2]: note",
+  "| key | value |\n|-|-|\n| [disk] | full |",
+  "| key | value |\n|-|-|\n| cmd | ls | wc |",
+  '[label](ftp://host "caption")',
+])("a reader sees every word of %j", (markdown) => {
+  const wordsOf = (text) => text.match(/[\p{L}\p{N}]+/gu);
+  expect(wordsOf(render(fitted(markdown)).words)).toEqual(wordsOf(markdown));
+});
+
+test("a card's text never ends inside a link, an address, code or bold", () => {
+  const WHOLE = [
+    "[the run book，第二版](https://a.example/run)",
+    "https://a.example/a，b?c=1",
+    "**very bad，很严重\nindeed**",
+    "**注意，磁盘 已满：**请处理",
+    "`ls -l /var`",
+  ];
+  const pieces = fc.array(fc.constantFrom(...WHOLE, "word", "一句话。"), { minLength: 70, maxLength: 120 });
+  fc.assert(
+    fc.property(pieces, (parts) => {
+      const { head } = divideReply(parts.join(" "));
+      const left = WHOLE.reduce((text, whole) => text.replaceAll(whole, ""), head.replaceAll("<br>", "\n"));
+      expect(left).toMatch(/^(?:word|一句话。| )+$/);
+    }),
+    { ...seeded, numRuns: 100 },
+  );
+});
+
+test.each([
+  `https://a.example/${"x".repeat(1200)}`,
+  `**${"很长，".repeat(200)}完**`,
+  `- [${"a ".repeat(600)}](https://a.example)`,
+])("with no safe cut, the card gets nothing (%#)", (markdown) => {
+  expect(divideReply(markdown)).toMatchObject({ head: "", rest: [{ text: markdown }] });
 });
 
 const scheme = fc

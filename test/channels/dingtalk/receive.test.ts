@@ -45,6 +45,23 @@ describe("messages", () => {
   });
 
   test.each([
+    [["@机器人帮我写周报"], "@机器人帮我写周报"],
+    [["@机器人帮我写周报 谢谢"], "@机器人帮我写周报 谢谢"],
+    [["@Deskhand帮我写周报", "\n", "要有风险"], "@Deskhand帮我写周报\n要有风险"],
+    [["@机器人 帮我写周报", "\n", "要有风险"], "帮我写周报\n要有风险"],
+    [["@小钉", " 帮我写周报"], "帮我写周报"],
+    [["@小钉", "\n", "/help"], "/help"],
+    [["@小钉 批准 K7QM2X"], "批准 K7QM2X"],
+    [["@Ops Desk", " hello"], "hello"],
+    [["@Deskhand"], ""],
+  ])("the mention in %j costs no word", async (items, text) => {
+    const { dingtalk, received } = await startChannel();
+    const richText = items.map((text) => ({ text }));
+    await dingtalk.send("u100", { msgtype: "richText", content: { richText } });
+    expect(received[0].text).toBe(text);
+  });
+
+  test.each([
     { text: "disk full" },
     { content: "disk full" },
     { richText: [{ text: "disk " }, { text: "full" }] },

@@ -16,7 +16,7 @@ describe("replies", () => {
     preview.text("Done.");
     await preview.close();
     await reply(message, "Done.", saved.state);
-    expect(dingtalk.messages()).toMatchObject([{ via: "webhook", markdown: "Done." }]);
+    expect(dingtalk.messages()).toMatchObject([{ via: "webhook", text: "Done." }]);
     expect(spent()).toBe(1);
   });
 
@@ -31,6 +31,28 @@ describe("replies", () => {
     expect(dingtalk.messages(group ?? "u100").map(({ via }) => via)).toEqual(["robot", "robot"]);
   });
 
+  test("in a group it mentions the asker, once", async () => {
+    const { dingtalk, ask, reply } = await startChannel();
+    await reply(await ask(), numbered(1200));
+    await reply(await ask("u100", { group: null }), "in a DM");
+    await reply(await ask("visitor"), "to a guest");
+    await reply(await ask("u100", { fields: { senderStaffId: "all" } }), "to an odd id");
+    expect(dingtalk.messages().map(({ mentions }) => mentions)).toEqual([[], ["u100"], [], [], []]);
+  });
+
+  test.each(["", " \n", "[]()"])("%j still gets a message", async (markdown) => {
+    const { ask, reply, texts } = await startChannel();
+    await reply(await ask(), markdown);
+    expect(texts()).toEqual(["Finished."]);
+  });
+
+  test("a voice message with no transcript is told so", async () => {
+    const { dingtalk, received, reply, texts } = await startChannel({ language: "zh" });
+    await dingtalk.voice("u100");
+    await reply(received[0], "我只能读文字。");
+    expect(texts()).toEqual(["这条语音没能转成文字，请打字发给我。"]);
+  });
+
   test("a webhook on another origin is not kept", async () => {
     const { dingtalk, ask, reply } = await startChannel();
     const sessionWebhook = `${dingtalk.env.DINGTALK_API_URL}/robot/sendBySession?session=x`;
@@ -42,11 +64,11 @@ describe("replies", () => {
 
   test("a long one goes on from where it was throttled", async () => {
     const { dingtalk, ask, attempts, texts } = await startChannel();
-    const attempt = attempts(await ask(), { kind: "reply", markdown: numbered(1200) });
+    const attempt = attempts(await ask(), { kind: "reply", markdown: numbered(2400) });
     dingtalk.throttle("webhook", { after: 1 });
     await expect(attempt()).rejects.toMatchObject({ retryable: true, retryAfterMs: 1000 });
     await attempt();
-    expect(texts().join("").match(/\d+/g)).toEqual(numbered(1200).match(/\d+/g));
+    expect(texts().join("").match(/\d+/g)).toEqual(numbered(2400).match(/\d+/g));
   });
 
   test("what can never arrive is not retried", async () => {
@@ -82,7 +104,7 @@ describe("streaming", () => {
     const { preview, saved } = bot.watch(message);
     let length = 0;
     const typing = setInterval(() => preview.text(numbered(++length)), 2);
-    await until(() => expect(bot.dingtalk.callsTo("streamCard")).toHaveLength(1));
+    await until(() => expect(bot.dingtalk.callsTo("updateCard")).toHaveLength(1));
     await sleep(40);
     clearInterval(typing);
     await preview.close();
@@ -90,8 +112,9 @@ describe("streaming", () => {
   }
 
   test.each([
-    [3, 5],
-    [400, 6],
+    [3, 4],
+    [520, 5],
+    [1600, 6],
   ])("an answer of %i paragraphs costs %i calls, and all of it lands", async (length, calls) => {
     const bot = await startChannel();
     const { message, state } = await streamed(bot);
@@ -107,7 +130,7 @@ describe("streaming", () => {
     const { message, state } = await streamed(bot);
     await bot.show(message, cardWith(), state);
     expect(bot.dingtalk.messages()).toMatchObject([{ spinning: false }, { title: "Approval needed" }]);
-    expect(bot.spent()).toBe(6);
+    expect(bot.spent()).toBe(5);
   });
 
   test("a card that may be unseen is finished, but not trusted with the answer", async () => {
@@ -132,14 +155,11 @@ describe("streaming", () => {
     expect(bot.texts().at(-1)).toBe("42");
   });
 
-  test("without the permission to stream, the answer lands and the next one does not try", async () => {
+  test("without the permission to stream, the answer lands and health names it", async () => {
     const bot = await startChannel();
     bot.dingtalk.deny("Card.Streaming.Write");
     const { message, state } = await streamed(bot);
     await bot.reply(message, "42", state);
-    const next = bot.watch(message);
-    await sleep(40);
-    await next.preview.close();
     expect(bot.dingtalk.messages()).toMatchObject([{ markdown: "42", spinning: false }]);
     expect(bot.channel.health()).toMatchObject({
       ready: true,
@@ -189,8 +209,8 @@ describe("cards", () => {
     const { ref } = await show(message);
     await attempts(message, { kind: "redraw", card: settled(), ref })();
     expect(texts()).toEqual([
-      expect.stringMatching(/id: T1\n.*批准 K7QM2X 或 拒绝 K7QM2X$/s),
-      "Approved (K7QM2X): Approved by Lin.",
+      expect.stringMatching(/id：T1\n.*请回复“批准 K7QM2X”或“拒绝 K7QM2X”（群里需 @我）$/s),
+      "Approved（K7QM2X）：Approved by Lin.",
     ]);
   });
 });

@@ -29,7 +29,7 @@ export interface SeenMessage {
   to: string;
   via: "webhook" | "robot" | "card";
   title: string;
-  /** What a reader sees: rendered Markdown, and on a card its title and tips as well. */
+  /** What a reader sees: rendered Markdown, and on a card its title and tips as well. Mentions are apart. */
   text: string;
   /** The body as it was sent. */
   markdown: string;
@@ -112,7 +112,11 @@ export class Organisation {
   messages = () => this.shown.map((view) => view());
 
   post({ plain, ...posted }: Posted) {
-    const text = plain ? posted.markdown : visible(posted.markdown);
+    const words = (posted.mentions ?? []).reduce(
+      (rest, id) => rest.replace(`\n\n@${id}`, ""),
+      posted.markdown,
+    );
+    const text = plain ? words : visible(words);
     const seen = { buttons: [], mentions: [], spinning: false, ...posted, text };
     this.inspect(seen, plain);
     this.shown.push(() => seen);

@@ -31,11 +31,12 @@ export function weeklyReportTool(db: Db, model: Model | null, log: Log): Tool {
     run({ week }, context) {
       const { message, timezone, signal } = context;
       const today = DateTime.now().setZone(timezone);
-      const { start } = askedWeek(() => (week ? readWeek(week, today) : findWeek(message, today)));
+      const language = languageOf(context);
+      const { start } = askedWeek(() => (week ? readWeek(week, today) : findWeek(message, today)), language);
       return weeklyReport(db, {
         weekOf: start.toFormat("yyyy-MM-dd"),
         timezone,
-        language: languageOf(context),
+        language,
         writer: model ? { model, log, signal } : undefined,
       });
     },
@@ -45,8 +46,8 @@ export function weeklyReportTool(db: Db, model: Model | null, log: Log): Tool {
 
 /** A command's "last week" is not prose: a Chinese team may well schedule `/weekly-report last week`. */
 function languageOf({ message, language }: ToolContext): Language {
-  const isCommand = /^\s*\//.test(message);
-  const prose = message.replace(/^\s*\/[\w-]+/, "");
+  const isCommand = /^\s*[/／]/.test(message);
+  const prose = message.replace(/^\s*[/／][\w-]+/, "");
   const hanzi = /[\p{sc=Hiragana}\p{sc=Katakana}]/u.test(prose)
     ? 0
     : (prose.match(/\p{sc=Han}/gu)?.length ?? 0);
