@@ -27,5 +27,5 @@ test("the loop names no platform", () => {
 });
 
 test("one file runs tools", () => {
-  expect(filesMatching(/\btool\.run\(/)).toEqual(["agent/execute.ts"]);
+  expect(filesMatching(/\btool\.run\(/)).toEqual(["agent/send.ts"]);
 });

@@ -68,7 +68,7 @@ class ChatModel implements Model {
     }
   }
 
-  async #retry(request: Required<ModelRequest>, deadline: number): Promise<ModelReply> {
+  async #retry(request: Required<Omit<ModelRequest, "userId">>, deadline: number): Promise<ModelReply> {
     const demands = new Set(this.#demands);
     let failures = 0;
     for (;;) {
@@ -96,7 +96,10 @@ class ChatModel implements Model {
     }
   }
 
-  async #attempt(request: Required<ModelRequest>, demands: ReadonlySet<Demand>): Promise<ModelReply> {
+  async #attempt(
+    request: Required<Omit<ModelRequest, "userId">>,
+    demands: ReadonlySet<Demand>,
+  ): Promise<ModelReply> {
     const { name, extraBody } = this.#config;
     const { source } = this.#endpoint;
     const body = requestBody(request, { name, extraBody, source, demands });
@@ -120,7 +123,10 @@ class ChatModel implements Model {
   }
 
   /** Reads one stream to its finish reason. The SDK's own timeout ends when the headers arrive. */
-  async #read(body: JsonObject, { signal, onText }: Required<ModelRequest>): Promise<Assembly> {
+  async #read(
+    body: JsonObject,
+    { signal, onText }: Required<Omit<ModelRequest, "userId">>,
+  ): Promise<Assembly> {
     const { name, silenceMs } = this.#config;
     const assembly = new Assembly();
     const stop = new AbortController();

@@ -21,7 +21,7 @@ export interface Dispatcher {
   idle(deadline: number): Promise<void>;
 }
 
-type ConversationSignal = Job<{ conversationId: string }>;
+type ConversationJob = Job<{ conversationId: string }>;
 
 const SLOTS = 200;
 const POLL_MS = 500;
@@ -85,7 +85,7 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
     if (held.size === 0) return;
     boss.touch(name, [...held.keys()]).catch((err: unknown) => log.warn({ err }, "missed a job heartbeat"));
   }, TOUCH_MS);
-  queue.onJob(name, wake);
+  queue.onSignal(name, wake);
   wake();
 
   async function idle(deadline: number): Promise<void> {

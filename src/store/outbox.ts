@@ -25,6 +25,7 @@ export interface OutboxEntry extends ConversationRef, Target {
   kind: "reply" | "card" | "redraw";
   markdown: string | null;
   approval: Approval | null;
+  cardId: string | null;
   /** For a redraw, where its card is. Null if the card never arrived. */
   cardRef: JsonObject | null;
   preview: JsonObject | null;
@@ -119,6 +120,7 @@ export async function nextPending(db: Db, conversationId: string): Promise<Outbo
       user: runs.user,
       recipient: outbox.recipient,
       approval: approvals,
+      cardId: outbox.cardId,
       cardRef: card.ref,
     })
     .from(outbox)
@@ -154,10 +156,12 @@ export async function saveProgress(db: Db, entry: OutboxEntry, progress: JsonObj
 export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sent): Promise<void> {
   const mark = (on: Db): Promise<unknown> =>
     on.update(outbox).set({ state: "sent", ref, error: null }).where(eq(outbox.id, entry.id));
-  if (!movedTo) return void (await mark(db));
+  if (!movedTo && !entry.cardId) return void (await mark(db));
   await db.transaction(async (tx) => {
     await mark(tx);
-    await moveConversation(tx, entry, movedTo);
+    // A redraw may have had to post the card anew.
+    if (entry.cardId) await tx.update(outbox).set({ ref }).where(eq(outbox.id, entry.cardId));
+    if (movedTo) await moveConversation(tx, entry, movedTo);
   });
 }
 

@@ -13,12 +13,12 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
-import type { Terms, Vote } from "../core/approval.ts";
+import type { Terms, Verdict, Vote } from "../core/approval.ts";
 import type { CardLine } from "../core/card.ts";
 import type { Post } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { ModelCall } from "../core/model.ts";
-import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn, Verdict } from "../core/run.ts";
+import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "../core/run.ts";
 import type { User } from "../core/user.ts";
 
 // Columns are `json`, not `jsonb`, which would reorder a card's arguments and reject a NUL in them.
@@ -114,7 +114,10 @@ export const calls = pgTable(
     createdAt: timestamp(zoned).notNull().defaultNow(),
     updatedAt: timestamp(zoned).notNull().defaultNow(),
   },
-  (table) => [uniqueIndex().on(table.runId, table.turn, table.position), index("calls_held").on(table.runId).where(sql`${table.state} = 'held'`)],
+  (table) => [
+    uniqueIndex().on(table.runId, table.turn, table.position),
+    index("calls_held").on(table.runId).where(sql`${table.state} = 'held'`),
+  ],
 );
 
 export const approvals = pgTable(
@@ -139,8 +142,13 @@ export const approvals = pgTable(
     summary: prose().notNull(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
     /** An inquiry asks whether a write happened, and never expires. */
-    kind: text({ enum: ["request", "inquiry"] }).notNull().default("request"),
-    terms: json().$type<Terms>().notNull().default({ approvers: ["requester"], quorum: 1, rule: null }),
+    kind: text({ enum: ["request", "inquiry"] })
+      .notNull()
+      .default("request"),
+    terms: json()
+      .$type<Terms>()
+      .notNull()
+      .default({ approvers: ["requester"], quorum: 1, rule: null }),
     editors: json().$type<User[]>().notNull().default([]),
     facts: json().$type<CardLine[]>().notNull().default([]),
     votes: json().$type<Vote[]>().notNull().default([]),
@@ -215,7 +223,11 @@ export const writes = pgTable(
     state: text({ enum: ["started", "unknown", "done", "failed", "not_happened"] }).notNull(),
     startedAt: timestamp(zoned).notNull().defaultNow(),
   },
-  (table) => [index().on(table.fingerprint), index().on(table.userId, table.startedAt), index().on(table.startedAt)],
+  (table) => [
+    index().on(table.fingerprint),
+    index().on(table.userId, table.startedAt),
+    index().on(table.startedAt),
+  ],
 );
 
 /** Holds one row while writes are paused. */

@@ -45,6 +45,15 @@ test("the demo never touches the real database", () => {
 test.for([
   ["language: en\nlanguge: zh", /deskhand.yaml:2: languge: unknown key/],
   ["limits:\n  rounds: 3\n  approval: 72", /:3: limits.approval: write a duration with its unit/],
+  [
+    "roles: { finance: [slack:U1] }\npolicy:\n  - { tool: a, approvers: [finanse] }",
+    /:3: policy.0.approvers.0: "finanse" is not a role or a person \(finance/,
+  ],
+  ["roles:\n  finance: [U123]", /:2: roles.finance.0: "U123" is not a person/],
+  ['policy:\n  - { tool: a, when: "arg.amount > 5" }', /:2: policy.0.when: this expression is broken/],
+  ['policy:\n  - { tool: a, when: "1 + 1" }', /where bool is needed/],
+  ["policy:\n  - { tool: a, quorum: 2 }", /a quorum needs approvers/],
+  ["people:\n  a: [slack:U1]\n  b: [slack:U1]", /:3: people.b.0: slack:U1 already belongs to a/],
   ["timezone: Beijing", /:1: timezone: name a time zone/],
   ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
   ["language: en\n\tdemo: true", /:\d: this is not valid YAML/],

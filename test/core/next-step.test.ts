@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { newCode, parseDecision } from "../../src/core/approval.ts";
+import { newCode } from "../../src/core/approval.ts";
 import { MAX_ATTEMPTS, nextStep, roundsOf } from "../../src/core/next-step.ts";
+import { parseDecision } from "../../src/core/typed-decision.ts";
 
 const limits = { rounds: 3, runTokens: 1e9, runTime: 1e9 };
 const success = { kind: "success", output: { text: "" } };
@@ -83,4 +84,22 @@ test("every code can be typed back, and a sentence is never a decision", () => {
     { seed: 3 },
   );
   for (const text of ["approve", "approve refund", "approve 123456"]) expect(parseDecision(text)).toBeNull();
+});
+
+test.for([
+  ["deny K7QM2X wrong order, sorry", { action: "deny", values: { reason: "wrong order, sorry" } }],
+  ["同意 ｋ７ＱＭ２Ｘ", { action: "approve" }],
+  ["not-happened K7QM2X", { action: "notHappened" }],
+  [
+    'edit K7QM2X amount=1,400, note="a b=c" to=Ann Lee',
+    { action: "edit", values: { amount: "1,400", note: "a b=c", to: "Ann Lee" } },
+  ],
+  [
+    "修改 K7QM2X amount＝400，note=“先退一半”",
+    { action: "edit", values: { amount: "400", note: "先退一半" } },
+  ],
+  ["edit K7QM2X make it 400", { action: "edit" }],
+] as const)("reads %s", ([text, decision]) => {
+  expect(parseDecision(text)).toEqual({ ...decision, code: "K7QM2X" });
+  expect(parseDecision("approve K7QM2X if it is under 500")).toBeNull();
 });

@@ -50,7 +50,7 @@ test("a denied write does not run, and the model cannot ask for it again", async
   bot.model.push(calls("pay", { amount: 5, to: "acme" }), says("Nothing was paid."));
   await bot.slack.click("U1", card, "Deny");
   await bot.sees("Nothing was paid.");
-  expect(bot.lastResult()).toContain("already_decided");
+  expect(bot.lastResult()).toContain("repeated");
   expect(bot.matching("Pay 5 to acme")).toMatchObject([
     { text: expect.stringContaining("Denied by"), buttons: [] },
   ]);
@@ -157,7 +157,7 @@ test("a tool that its skill has lost since the card was posted does not run", as
 
 test("in Chinese, the buttons and the unknown notice are Chinese", async () => {
   const { bot, card } = await askToPay({ how: "reset" }, { config: { language: "zh" } });
-  expect(card.buttons.map(({ label }) => label)).toEqual(["批准", "拒绝"]);
+  expect(card.buttons.map(({ label }) => label)).toEqual(["批准", "拒绝", "修改", "拒绝并说明理由"]);
   await bot.slack.click("U1", card, "批准");
   await bot.sees("结果未知");
   await bot.slack.mention("U1", "/help");
@@ -182,7 +182,7 @@ test("a write asked for again while it is being approved, or while it is unknown
   bot.model.push(again, says("Held."));
   await bot.slack.mention("U1", "/payments pay acme");
   await bot.sees("Held.");
-  await bot.sees("so it is held");
+  await bot.sees("held until someone answers");
   expect(bot.matching("Approval needed")).toEqual([]);
   expect(bot.desk.calls()).toHaveLength(1);
 });

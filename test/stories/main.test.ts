@@ -67,7 +67,7 @@ test("a crash inside a write gives an unknown notice, and no repeat", async () =
   await sees("The outcome is unknown: Pay 5 to acme");
   await next.kill("SIGTERM");
   expect(desk.calls("pay")).toHaveLength(1);
-  expect(matching("unknown")).toHaveLength(1);
+  expect(matching("The outcome is unknown:")).toHaveLength(1);
 });
 
 test("SIGTERM lets a write finish and its answer go out", async () => {

@@ -29,7 +29,7 @@ export function weeklyReportTool(db: Db, model: Model | null, log: Log): Tool {
     effect: "read",
     final: true,
     run({ week }, context) {
-      const { message, timezone, signal } = context;
+      const { user, message, timezone, signal } = context;
       const today = DateTime.now().setZone(timezone);
       const language = languageOf(context);
       const { start } = askedWeek(() => (week ? readWeek(week, today) : findWeek(message, today)), language);
@@ -37,7 +37,7 @@ export function weeklyReportTool(db: Db, model: Model | null, log: Log): Tool {
         weekOf: start.toFormat("yyyy-MM-dd"),
         timezone,
         language,
-        writer: model ? { model, log, signal } : undefined,
+        writer: model ? { model, log, signal, userId: user.id } : undefined,
       });
     },
     present: ({ markdown }) => markdown,
