@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { cardApi } from "./dingtalk/cards.ts";
+import { contactsApi } from "./dingtalk/contacts.ts";
 import { type Endpoint, type Fault, type HostState, host, type Permission } from "./dingtalk/hosts.ts";
 import { CLIENT_ID, CLIENT_SECRET, Organisation } from "./dingtalk/organisation.ts";
 import { people } from "./dingtalk/people.ts";
@@ -82,6 +83,7 @@ export async function startDingTalk({ ackWithinMs = 10_000 } = {}) {
     ...{ violations, calls: [], faults: [], tokens: [newToken()], denied: new Set(), quotaSpent: false },
     handlers: {
       ...robotApi(organisation, webhooks),
+      ...contactsApi(organisation),
       ...cardApi(organisation, rules),
       token({ appKey, appSecret }) {
         checkKeys(appKey, appSecret, 400);

@@ -15,6 +15,13 @@ const CALLS = {
   streamCard: ["PUT", "/v1.0/card/streaming", "Card.Streaming.Write"],
 } as const;
 
+/** The directory's calls, which are not billed: path and permission. */
+const LOOK_UPS = {
+  user: ["/topapi/v2/user/get", "qyapi_get_member"],
+  roles: ["/topapi/role/list", "qyapi_get_department_list"],
+  holders: ["/topapi/role/simplelist", "qyapi_get_department_member"],
+} as const;
+
 const TOKEN_MARGIN_S = 300;
 
 export interface ApiOptions {
@@ -90,14 +97,12 @@ export class DingTalkApi {
     await this.#billed(url, { body });
   }
 
-  async nameOf(staffId: string): Promise<string | undefined> {
+  async lookUp(name: keyof typeof LOOK_UPS, body: JsonObject): Promise<unknown> {
+    const [path, permission] = LOOK_UPS[name];
     const { result } = await this.#withToken((token) =>
-      this.#request(`${this.#oapi}/topapi/v2/user/get?access_token=${encodeURIComponent(token)}`, {
-        body: { userid: staffId },
-        permission: "qyapi_get_member",
-      }),
+      this.#request(`${this.#oapi}${path}?access_token=${encodeURIComponent(token)}`, { body, permission }),
     );
-    return isJsonObject(result) && typeof result.name === "string" ? result.name : undefined;
+    return result;
   }
 
   async #withToken(use: (token: string) => Promise<JsonObject>): Promise<JsonObject> {
@@ -161,8 +166,9 @@ export class DingTalkApi {
       .catch((error) => Promise.reject(unreachable(error)));
     const answer = objectIn(text);
     if (!answer || status >= 300) throw refusal(String(answer?.code ?? ""), status, permission);
-    // The older host fails with HTTP 200.
-    if (Number(answer.errcode ?? 0) !== 0) throw refusal(String(answer.errcode), status, permission);
+    // The older host fails with HTTP 200, and may put the cause in `sub_code`.
+    if (Number(answer.errcode ?? 0) !== 0)
+      throw refusal(String(answer.sub_code || answer.errcode), status, permission);
     return answer;
   }
 }

@@ -1,4 +1,4 @@
-import type { Card, CardLine } from "../../core/card.ts";
+import type { Card, CardAction, CardButton, CardLine } from "../../core/card.ts";
 import { fenced, plain } from "../../core/markdown.ts";
 import type { Params } from "./card-calls.ts";
 import { PUBLIC_APPROVAL_TEMPLATE } from "./config.ts";
@@ -11,16 +11,18 @@ import type { Words } from "./wording.ts";
 const REQUEST_ROOM = 640;
 const SUMMARY_ROOM = 400;
 
+/** These need words of the decider's own, which a button cannot take. */
+const WORDY: CardAction[] = ["edit", "denyWithReason"];
+
 export interface Drawing {
   params: Params;
-  /** The summary and the arguments, if the card cannot hold them. They never change. */
-  request: Message[];
-  /** The facts and the status, if the card cannot hold them. */
-  status: Message[];
+  /** The summary and the arguments as text, if the card cannot hold them. They never change. */
+  request: string[];
+  /** The facts and the status that the card cannot hold, as text. */
+  overflow: string[];
 }
 
 export function drawCard(card: Card, { config, words }: Pick<Context, "config" | "words">): Drawing {
-  const heading = headingOf(card, words);
   const whole = paragraphs([literal(card.summary), ...card.args.map((line) => literalLine(line, words))]);
   const summary = paragraphs([literal(card.summary)]);
   const requestFits = bytesOf(whole) <= REQUEST_ROOM;
@@ -28,39 +30,56 @@ export function drawCard(card: Card, { config, words }: Pick<Context, "config" |
     ? [whole]
     : [bytesOf(summary) <= SUMMARY_ROOM ? summary : "", words.detailsAbove];
 
-  const tips = commands(card, words, words.typeOne);
+  const hints = commands(card, words, words.typeOne);
   // Only the public template is known to show `tips`.
-  const foot = config.approvalTemplate === PUBLIC_APPROVAL_TEMPLATE ? "" : tips;
-  const full = paragraphs([
-    ...request,
-    ...card.facts.map((line) => literalLine(line, words)),
-    literal(card.status),
-    foot,
-  ]);
+  const foot = config.approvalTemplate === PUBLIC_APPROVAL_TEMPLATE ? [] : hints;
+  const details = [
+    ...card.facts.map((line) => ({ markdown: literalLine(line, words), text: textLine(line, words) })),
+    { markdown: literal(card.status), text: card.status },
+  ];
+  const body = (shown: typeof details): string => {
+    const note = requestFits && shown.length < details.length ? words.moreApart : "";
+    return paragraphs([...request, note, ...shown.map(({ markdown }) => markdown), ...foot]);
+  };
+  const shown = mostOf(details, (some) => bytesOf(body(some)) <= PARAM_LIMIT);
   const title = defuse(card.title);
-  const statusFits = bytesOf(full) <= PARAM_LIMIT && bytesOf(title) <= PARAM_LIMIT;
-
-  const msgButtons = card.buttons.map(({ action, label }) => ({
-    text: label,
-    color: action === "approve" ? "blue" : "gray",
-    id: action,
-    request: true,
-  }));
   return {
     params: {
       title: bytesOf(title) <= PARAM_LIMIT ? title : card.code,
-      markdown: statusFits ? full : paragraphs([...request, foot]),
-      tips,
-      status: card.buttons.length > 0 ? "pending" : "closed",
-      sys_full_json_obj: JSON.stringify({ msgButtons }),
+      markdown: body(shown),
+      tips: hints.join("\n"),
+      ...buttonParams(card.buttons),
     },
-    request: requestFits
-      ? []
-      : lines([heading, card.summary, ...card.args.map((line) => textLine(line, words))]),
-    status: statusFits
-      ? []
-      : lines([heading, ...card.facts.map((line) => textLine(line, words)), card.status]),
+    request: requestFits ? [] : [card.summary, ...card.args.map((line) => textLine(line, words))],
+    overflow: details.filter((detail) => !shown.includes(detail)).map(({ text }) => text),
   };
+}
+
+/** Prefers the last, since the votes and the status change, and what stays the same need be posted only once. */
+function mostOf<T>(items: T[], fits: (some: T[]) => boolean): T[] {
+  if (fits(items)) return items;
+  const kept: T[] = [];
+  for (const item of items.toReversed()) if (fits([item, ...kept])) kept.unshift(item);
+  return kept;
+}
+
+function buttonParams(buttons: CardButton[]): Params {
+  const msgButtons = buttons
+    .filter(({ action }) => action !== "denyWithReason")
+    .map(({ action, label }) => ({
+      text: label,
+      color: action === "approve" ? "blue" : "gray",
+      id: action,
+      request: true,
+    }));
+  // An operator's template shows Approve and Deny while `pending`, and neither answers an inquiry.
+  const open = buttons.some(({ action }) => action === "approve") ? "pending" : "inquiry";
+  return { status: buttons.length > 0 ? open : "closed", sys_full_json_obj: JSON.stringify({ msgButtons }) };
+}
+
+/** Lines that are not on the card, under a heading that says whose they are. */
+export function besideCard(card: Card, words: Words, texts: string[]): Message[] {
+  return texts.length > 0 ? lines([headingOf(card, words), ...texts]) : [];
 }
 
 /** The card where there are no cards. `above` says that its request has been posted already. */
@@ -73,7 +92,7 @@ export function cardAsText(card: Card, words: Words, above: boolean): Message[] 
     ...request,
     ...card.facts.map((line) => textLine(line, words)),
     card.status,
-    commands(card, words, words.replyWith),
+    ...commands(card, words, words.replyWith),
   ]);
 }
 
@@ -86,9 +105,14 @@ function headingOf({ title, code }: Card, { aside }: Words): string {
   return title + aside(code);
 }
 
-function commands({ buttons, code }: Card, words: Words, say: (commands: string[]) => string): string {
-  const typed = buttons.map(({ action }) => `${words.command[action]} ${code}`);
-  return typed.length > 0 ? say(typed) : "";
+function commands({ buttons }: Card, words: Words, say: (commands: string[]) => string): string[] {
+  const line = (wordy: boolean, phrase: typeof say): string[] => {
+    const typed = buttons
+      .filter(({ action }) => WORDY.includes(action) === wordy)
+      .map(({ command }) => command);
+    return typed.length > 0 ? [phrase(typed)] : [];
+  };
+  return [...line(false, say), ...line(true, words.orSend)];
 }
 
 function paragraphs(texts: string[]): string {

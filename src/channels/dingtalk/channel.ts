@@ -6,6 +6,7 @@ import { DingTalkApi } from "./api.ts";
 import type { DingTalkConfig } from "./config.ts";
 import { type Connection, connect } from "./connection.ts";
 import { type Context, TIMINGS } from "./context.ts";
+import { createDirectory } from "./directory.ts";
 import { CHANNEL_NAME, type Origin } from "./place.ts";
 import { DingTalkPreview, type StreamGate } from "./preview.ts";
 import { createProblems } from "./problems.ts";
@@ -44,6 +45,7 @@ export function createDingTalkChannel(config: DingTalkConfig, options: DingTalkO
 
   return {
     name: CHANNEL_NAME,
+    directory: createDirectory(context),
     forgetsAfterMs: config.forgetAfter,
 
     start(inbox) {

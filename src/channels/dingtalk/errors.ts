@@ -10,6 +10,7 @@ export type Fault =
   | "template"
   | "duplicate"
   | "content"
+  | "nobody"
   | "refused"
   | "unreachable";
 
@@ -22,6 +23,7 @@ const CODES: [Fault, RegExp][] = [
   ["template", /^param\.template/],
   ["duplicate", /^param\.cardAlreadyExist$/],
   ["content", /^contain\.|^param\.contentUnsafe$|^43010[1-4]$/],
+  ["nobody", /^(33012|60121)$/],
   // DingTalk's "system busy".
   ["unreachable", /^-1$/],
 ];
@@ -29,6 +31,8 @@ const CODES: [Fault, RegExp][] = [
 const REMEDIES: Record<string, string> = {
   "group.disbanded": "The group no longer exists.",
   "staffId.notExisted": "The person has left the organisation, or the app is not visible to them.",
+  "50002":
+    "The app may not read this person. Widen 通讯录权限范围 (Contacts scope) under 权限管理 (Permissions) at open-dev.dingtalk.com.",
   "300001": "The session webhook has expired; ask again.",
 };
 
@@ -61,11 +65,12 @@ export function refusal(code: string, status = 200, permission = "that this call
     template: `DingTalk refused a card template (${said}). Publish it, and check dingtalk.approvalTemplate and dingtalk.streamTemplate.`,
     duplicate: "DingTalk already has this card.",
     content: `DingTalk's content check refused the message (${said}). Ask in another way.`,
+    nobody: `DingTalk knows no such person (${said}). Check the user id.`,
     refused: `DingTalk answered ${said}. ${REMEDIES[code] ?? "Check that the robot is published and is in the chat."}`,
     unreachable: `DingTalk answered ${said}. Check DingTalk's status, DINGTALK_API_URL and DINGTALK_OAPI_URL.`,
   };
   return new AppError(`dingtalk_${fault}`, messages[fault], {
-    retryable: !["template", "duplicate", "content", "refused"].includes(fault),
+    retryable: !["template", "duplicate", "content", "nobody", "refused"].includes(fault),
     retryAfterMs: fault === "throttled" ? THROTTLE_MS : undefined,
   });
 }

@@ -30,7 +30,7 @@ export async function post(
       if (unsure || isFault(error, "throttled", "content") || !(group || staffId)) throw error;
     }
   }
-  if (group)
+  if (group && conversationId)
     await api.call("sendToGroup", { openConversationId: conversationId, ...robotBody(api, message) });
   else if (staffId) await postToPerson(api, staffId, message);
   else {

@@ -172,10 +172,10 @@ export interface Press {
 }
 
 /** Null for a click that decides nothing. */
-export function parseClick(data: unknown): Press | null {
+export function parseClick(data: unknown, ownCorpId: string | undefined): Press | null {
   const click = cardCallback.safeParse(data).data;
   if (!click) return null;
-  const card = readTrackId(click.outTrackId, click.corpId);
+  const card = readTrackId(click, ownCorpId);
   const { params, actionIds } = click.content.cardPrivateData;
   // The public template puts its own node's name in `actionIds`, and our button's id in `params.id`.
   const [action] = [params.id, params.action, actionIds[0]].flatMap((value) =>

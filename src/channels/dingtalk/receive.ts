@@ -5,11 +5,12 @@ import { TOPICS } from "./api.ts";
 import { drawCard } from "./card.ts";
 import { cardUpdate } from "./card-calls.ts";
 import type { Context } from "./context.ts";
+import { findEmployee } from "./directory.ts";
 import { STREAM_QUOTA_SPENT } from "./errors.ts";
 import { textMessages } from "./markup.ts";
 import { postToPerson } from "./messages.ts";
 import { type Press, parseClick, parseMessage } from "./parse.ts";
-import { type Address, guest, member, type Origin } from "./place.ts";
+import { type Address, guest, member, type Origin, roomOf } from "./place.ts";
 import type { Callback } from "./socket.ts";
 
 const COMMIT_ATTEMPTS = 4;
@@ -24,6 +25,8 @@ export class Receiver {
   /** A click names nobody, so names are kept from messages and look-ups. */
   readonly #names = new Map<string, string>();
   readonly #toldAt = new Map<string, number>();
+  readonly #groups = new Map<string, true>();
+  #corpId: string | undefined;
 
   constructor(inbox: Inbox, context: Context) {
     this.#inbox = inbox;
@@ -60,12 +63,22 @@ export class Receiver {
       log.debug({}, "Ignored a DingTalk event that is no message to the robot");
       return ack(null);
     }
-    const { staffId } = message.address as Address;
-    if (staffId && message.user.name !== staffId) remember(this.#names, staffId, message.user.name);
+    this.#learn(message.address as Address, message.user);
     if ((message.origin as Origin).blanked) problems.note("stream", STREAM_QUOTA_SPENT, { grave: true });
     else problems.clear("stream");
     await this.#insist(() => this.#inbox.message(message));
     ack(null);
+  }
+
+  #learn(address: Address, user: User): void {
+    const { staffId, corpId } = address;
+    this.#corpId ||= corpId;
+    if (staffId && user.name !== staffId) remember(this.#names, staffId, user.name);
+    const { id, direct } = roomOf(address);
+    if (direct || this.#groups.has(id)) return;
+    remember(this.#groups, id, true);
+    // DingTalk shows a group's id nowhere, and the config needs it.
+    this.#context.log.info({ group: id, user: user.id }, "Heard from a DingTalk group");
   }
 
   /** Rides out a short database outage, since redelivery cannot be counted on. */
@@ -83,7 +96,7 @@ export class Receiver {
   }
 
   async #click({ data, ack }: Callback): Promise<void> {
-    const press = parseClick(data);
+    const press = parseClick(data, this.#corpId);
     if (!press) return ack({});
     const deciding = this.#decide(press);
     // Past the deadline the card stays as it is, and the outbox redraws it once the click is committed.
@@ -108,8 +121,8 @@ export class Receiver {
     if (!sameCorp) return guest(userId);
     const { api, timings, log } = this.#context;
     if (!this.#names.has(userId)) {
-      const lookUp = api.nameOf(userId).then(
-        (name) => name && remember(this.#names, userId, name),
+      const lookUp = findEmployee(api, userId).then(
+        (found) => found?.name && remember(this.#names, userId, found.name),
         (err) => log.debug({ err }, "Could not look up a name"),
       );
       await within(timings.clickDeadlineMs / 3, lookUp);

@@ -1,6 +1,6 @@
 import type { Card } from "../../core/card.ts";
 import type { Delivery, Sent } from "../../core/channel.ts";
-import { cardAsText, drawCard, statusLine } from "./card.ts";
+import { besideCard, cardAsText, drawCard, statusLine } from "./card.ts";
 import { createCard, takesCards, updateCard } from "./card-calls.ts";
 import type { Context } from "./context.ts";
 import { isFault, isPassing } from "./errors.ts";
@@ -10,7 +10,11 @@ import { type Address, approvalTrackId, type Origin } from "./place.ts";
 import { finishCard, type PreviewState } from "./stream-card.ts";
 
 /** Empty for whatever went out as text. */
-type Ref = { outTrackId?: string };
+type Ref = {
+  outTrackId?: string;
+  /** The facts that went ahead of the card, which no redraw need post again. */
+  ahead?: string[];
+};
 
 /** DingTalk cannot look a message up, so this is all that a later attempt knows. */
 type Progress = {
@@ -74,23 +78,27 @@ class Attempt {
       await this.#post("after", cardAsText(card, words, false));
       return {};
     }
-    const { params, request, status } = drawCard(card, this.#context);
-    const outTrackId = approvalTrackId(card.approvalId, address.corpId, this.#delivery.id);
-    await this.#post("before", [...request, ...status]);
+    const { params, request, overflow } = drawCard(card, this.#context);
+    const outTrackId = approvalTrackId(card.approvalId, address, this.#delivery.id);
+    await this.#post("before", besideCard(card, words, [...request, ...overflow]));
     const create = (): Promise<void> =>
       createCard(this.#context, address, { cardTemplateId: config.approvalTemplate, outTrackId, params });
-    if (await this.#showCard(create)) return { outTrackId };
+    if (await this.#showCard(create)) return { outTrackId, ahead: overflow };
     await this.#post("after", cardAsText(card, words, request.length > 0));
     return {};
   }
 
   async redraw(card: Card, ref: Ref): Promise<Ref> {
     const { api, words } = this.#context;
-    const { outTrackId } = ref;
+    const { outTrackId, ahead = [] } = ref;
     await this.#finishPreview(words.finished);
-    const { params, status } = drawCard(card, this.#context);
+    const { params, overflow } = drawCard(card, this.#context);
+    const news = overflow.filter((line) => !ahead.includes(line));
     const redrawn = outTrackId && (await this.#showCard(() => updateCard(api, outTrackId, params)));
-    await this.#post("after", redrawn ? status : textMessages(statusLine(card, words)));
+    await this.#post(
+      "after",
+      redrawn ? besideCard(card, words, news) : textMessages(statusLine(card, words)),
+    );
     return ref;
   }
 

@@ -1,12 +1,12 @@
-import type { CardAction } from "../../core/card.ts";
 import type { Language } from "../../core/language.ts";
 
 const en = {
   colon: ": ",
   aside: (text: string): string => ` (${text})`,
-  command: { approve: "approve", deny: "deny" } satisfies Record<CardAction, string>,
   typeOne: (commands: string[]): string => `To decide by message, send me: ${commands.join(" or ")}`,
   replyWith: (commands: string[]): string => `Reply "${commands.join('" or "')}" (in a group, mention me).`,
+  orSend: (commands: string[]): string => `Or send "${commands.join('" or "')}".`,
+  moreApart: "More details are in a separate message.",
   detailsAbove: "The full request is in the text above. Read it before you decide.",
   working: "Working on it…",
   answerBelow: "The answer follows.",
@@ -23,9 +23,10 @@ const en = {
 const zh: typeof en = {
   colon: "：",
   aside: (text) => `（${text}）`,
-  command: { approve: "批准", deny: "拒绝" },
   typeOne: (commands) => `也可以发消息给我：${commands.join(" 或 ")}`,
   replyWith: (commands) => `请回复“${commands.join("”或“")}”（群里需 @我）`,
+  orSend: (commands) => `还可以回复“${commands.join("”或“")}”。`,
+  moreApart: "其余信息见另一条消息。",
   detailsAbove: "完整内容见上方消息，请核对后再审批。",
   working: "正在处理…",
   answerBelow: "回复见下方消息。",

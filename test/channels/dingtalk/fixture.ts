@@ -16,8 +16,8 @@ export const cardWith = (changes = {}) => ({
   facts: [{ label: "Asked by", value: "Mei" }],
   status: "Waiting for Mei.",
   buttons: [
-    { action: "approve", label: "Approve" },
-    { action: "deny", label: "Deny" },
+    { action: "approve", label: "Approve", command: "approve K7QM2X" },
+    { action: "deny", label: "Deny", command: "deny K7QM2X" },
   ],
   ...changes,
 });

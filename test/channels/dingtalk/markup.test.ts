@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { drawCard } from "../../../src/channels/dingtalk/card.ts";
+import { besideCard, drawCard } from "../../../src/channels/dingtalk/card.ts";
 import { dingtalkOptions } from "../../../src/channels/dingtalk/config.ts";
 import { defuse } from "../../../src/channels/dingtalk/defuse.ts";
 import { divideReply, replyMessages } from "../../../src/channels/dingtalk/markup.ts";
@@ -116,7 +116,9 @@ test("no text links into the app, loads an image or mentions everyone, on any pa
     fc.property(hostile, (text) => {
       const card = drawCard(cardWith({ summary: text, args: [{ label: text, value: text }] }), context);
       const outputs = [
-        ...[...replyMessages(text), ...card.request].flatMap((message) => Object.values(message)),
+        ...[...replyMessages(text), ...besideCard(cardWith(), WORDS.en, card.request)].flatMap((message) =>
+          Object.values(message),
+        ),
         ...[divideReply(text).head, card.params.markdown, defuse(text)],
       ];
       for (const output of outputs) {
@@ -169,18 +171,28 @@ test("a long answer keeps every word, in order, within DingTalk's sizes", () => 
 });
 
 test("a card's parameters fit, and every value shows exactly, on it or ahead of it", () => {
-  const context = { config: dingtalkOptions.parse({}), words: WORDS.zh };
   const value = fc.string({ unit: fc.constantFrom(..."a字*_`<>[]&#\\ \n"), maxLength: 600, size: "max" });
   fc.assert(
-    fc.property(value, value, (text, status) => {
-      const drawing = drawCard(cardWith({ args: [{ label: "note", value: text }], status }), context);
+    fc.property(value, value, value, fc.boolean(), (text, fact, status, own) => {
+      const context = {
+        config: dingtalkOptions.parse(own ? { approvalTemplate: "own" } : {}),
+        words: WORDS.zh,
+      };
+      const [args, facts] = [text, fact].map((value) => [{ label: "note", value }]);
+      const buttons = [
+        ...cardWith().buttons,
+        { action: "edit", label: "修改", command: "修改 K7QM2X 参数名=新值" },
+        { action: "denyWithReason", label: "拒绝并说明理由", command: "拒绝 K7QM2X 理由" },
+      ];
+      const drawing = drawCard(cardWith({ args, facts, status, buttons }), context);
       for (const param of Object.values(drawing.params))
         expect(Buffer.byteLength(param)).toBeLessThanOrEqual(1024);
-      const ahead = [...drawing.request, ...drawing.status].map(({ content }) => content);
+      const ahead = [...drawing.request, ...drawing.overflow];
       const seen = [...ahead, render(drawing.params.markdown).words].join("\n").replaceAll("\u200b", "");
       expect(seen).toContain(text);
+      expect(seen).toContain(fact);
       expect(seen).toContain(status);
-      expect(drawing.params.tips).toContain("批准 K7QM2X");
+      expect(drawing.params.tips).toContain("approve K7QM2X");
     }),
     seeded,
   );

@@ -209,7 +209,7 @@ describe("cards", () => {
     const { ref } = await show(message);
     await attempts(message, { kind: "redraw", card: settled(), ref })();
     expect(texts()).toEqual([
-      expect.stringMatching(/id：T1\n.*请回复“批准 K7QM2X”或“拒绝 K7QM2X”（群里需 @我）$/s),
+      expect.stringMatching(/id：T1\n.*请回复“approve K7QM2X”或“deny K7QM2X”（群里需 @我）$/s),
       "Approved（K7QM2X）：Approved by Lin.",
     ]);
   });

@@ -3,7 +3,12 @@ import { text } from "node:stream/consumers";
 import { must, Refusal, serialised } from "./refusal.ts";
 
 export type Permission =
-  "qyapi_robot_sendmsg" | "Card.Instance.Write" | "Card.Streaming.Write" | "qyapi_get_member";
+  | "qyapi_robot_sendmsg"
+  | "Card.Instance.Write"
+  | "Card.Streaming.Write"
+  | "qyapi_get_member"
+  | "qyapi_get_department_list"
+  | "qyapi_get_department_member";
 
 interface Route {
   host: "api" | "oapi";
@@ -30,6 +35,12 @@ const ROUTES = {
   streamCard: billed("PUT /v1.0/card/streaming", "Card.Streaming.Write"),
   webhook: { host: "oapi", request: "POST /robot/sendBySession" },
   getUser: { host: "oapi", request: "POST /topapi/v2/user/get", permission: "qyapi_get_member" },
+  listRoles: { host: "oapi", request: "POST /topapi/role/list", permission: "qyapi_get_department_list" },
+  listHolders: {
+    host: "oapi",
+    request: "POST /topapi/role/simplelist",
+    permission: "qyapi_get_department_member",
+  },
 } satisfies Record<string, Route>;
 
 export type Endpoint = keyof typeof ROUTES;
@@ -122,6 +133,8 @@ export function host(name: Route["host"], state: HostState): RequestListener {
       if (violation || !known) state.violations.push(`${endpoint}: ${message}`);
       call.error = code;
       if (name === "api") answer(status, { code, message });
+      // A missing permission comes in two shapes. The role lists use the other one.
+      else if (code === 60011 && endpoint !== "getUser") answer(200, { errcode: 88, sub_code: "60011" });
       else answer(200, { errcode: typeof code === "number" ? code : 40035, errmsg: message });
     }
   };

@@ -88,11 +88,14 @@ function viewCard(card: StoredCard): SeenMessage {
   };
 }
 
-const member = (name: string, ...roles: string[]) => ({ name, roles, inScope: true });
+/** A test may change any of it. Both flags are true unless set. */
+type Member = { name: string; roles: string[]; inScope?: boolean; active?: boolean };
+
+const member = (name: string, ...roles: string[]): Member => ({ name, roles });
 
 /** The people, the groups, and everything that the robot has shown them. */
 export class Organisation {
-  users: Record<string, ReturnType<typeof member>> = {
+  users: Record<string, Member> = {
     u100: member("陈梅"),
     u200: member("林涛", "Approver"),
     u300: member("王芳"),

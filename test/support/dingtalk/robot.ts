@@ -73,15 +73,5 @@ export function robotApi(organisation: Organisation, webhooks: Map<string, Webho
       organisation.post({ ...message, mentions, to: webhook.to, via: "webhook" });
       return { errcode: 0, errmsg: "ok" };
     },
-
-    getUser({ userid }: any) {
-      must(filled(userid) && !userid.startsWith("$:"), "userid must be a staff id", 40035);
-      const user = organisation.users[userid];
-      if (!user) throw new Refusal(33012, "unknown user");
-      if (!user.inScope) throw new Refusal(50002, "outside the app's scope");
-      const roles = user.roles.map((name, index) => ({ id: index + 1, name, group_name: "Ops" }));
-      const result = { userid, name: user.name, admin: false, active: true, dept_id_list: [12] };
-      return { errcode: 0, result: { ...result, ...(roles.length > 0 && { role_list: roles }) } };
-    },
   };
 }
