@@ -22,7 +22,9 @@ export class People {
     private readonly policy: Pick<Policy, "people" | "roles" | "access">,
     private readonly directories: ReadonlyMap<string, Directory>,
   ) {
-    this.#persons = new Map(Object.entries(policy.people).flatMap(([person, ids]) => ids.map((id) => [id, person])));
+    this.#persons = new Map(
+      Object.entries(policy.people).flatMap(([person, ids]) => ids.map((id) => [id, person])),
+    );
   }
 
   /** The same for all of one person's identities. */
@@ -45,9 +47,12 @@ export class People {
   /** Whether the operator lets this user in, and the user under their directory name. */
   async admit(user: User, fresh = false): Promise<Admission> {
     const { guests, outsiders } = this.policy.access;
-    const profile = await lookingUp(user.id, async () => this.directoryOf(user.id)?.profileOf(user.id, fresh));
+    const profile = await lookingUp(user.id, async () =>
+      this.directoryOf(user.id)?.profileOf(user.id, fresh),
+    );
     const standing = profile?.standing ?? "member";
-    const welcome = standing === "member" || (standing === "guest" && guests) || (standing === "outsider" && outsiders);
+    const welcome =
+      standing === "member" || (standing === "guest" && guests) || (standing === "outsider" && outsiders);
     return { user: { ...user, name: profile?.name ?? user.name }, barred: welcome ? null : standing };
   }
 
@@ -59,7 +64,9 @@ export class People {
     const asked = members
       .filter(isGroup)
       .flatMap((group) =>
-        identities.filter((id) => channelOf(id) === channelOf(group)).map((id) => this.#isMember(group, id, fresh)),
+        identities
+          .filter((id) => channelOf(id) === channelOf(group))
+          .map((id) => this.#isMember(group, id, fresh)),
       );
     const answers = await Promise.allSettled(asked);
     if (answers.some((answer) => answer.status === "fulfilled" && answer.value)) return true;
@@ -74,16 +81,31 @@ export class People {
   }
 
   /** Four eyes: whoever asked or edited may approve only where the terms say `requester`. */
-  async mayApprove(user: User, { approvers }: Terms, requesters: readonly string[], fresh = true): Promise<boolean> {
+  async mayApprove(
+    user: User,
+    { approvers }: Terms,
+    requesters: readonly string[],
+    fresh = true,
+  ): Promise<boolean> {
     if (user.anonymous) return false;
-    return this.isAmong(user.id, requesters) ? approvers.includes(REQUESTER) : this.holds(user.id, approvers, fresh);
+    return this.isAmong(user.id, requesters)
+      ? approvers.includes(REQUESTER)
+      : this.holds(user.id, approvers, fresh);
   }
 
   /** One identity for each person who may approve. `complete` is false when a group cannot be listed. */
-  async approversUnder(terms: Terms, requesters: readonly string[]): Promise<{ ids: string[]; complete: boolean }> {
+  async approversUnder(
+    terms: Terms,
+    requesters: readonly string[],
+  ): Promise<{ ids: string[]; complete: boolean }> {
+    // Nobody can answer on a platform that is not configured.
     const listed = await Promise.all(
       this.#flatten(terms.approvers).map((member) =>
-        isGroup(member) ? lookingUp(member, () => this.#requireDirectory(member).membersOf(member)) : [member],
+        isGroup(member)
+          ? lookingUp(member, async () =>
+              this.directoryOf(member) ? this.#requireDirectory(member).membersOf(member) : [],
+            )
+          : [member],
       ),
     );
     const others = listed.flatMap((ids) => ids ?? []).filter((id) => !this.isAmong(id, requesters));

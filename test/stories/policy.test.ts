@@ -17,7 +17,9 @@ const cardIn = (bot: Bot, channel: string, text = "") =>
       .messages(channel)
       .findLast((seen) => seen.buttons.length > 0 && seen.text.includes(text));
     if (!card)
-      throw new Error(`No card with "${text}" in ${channel}: ${JSON.stringify(bot.slack.messages())}`);
+      throw new Error(
+        `No card with "${text}" in ${channel}: ${JSON.stringify(bot.slack.messages().map((seen) => seen.text))}`,
+      );
     return card;
   });
 
@@ -53,7 +55,7 @@ test("the documented example: two from finance, on either platform, each once, a
     .toEqual([[], [], [], []]);
   expect(JSON.stringify([bot.slack.messages(), bot.model.requests])).not.toContain("13800138000");
 
-  const lines = (await run(bot.desk, ["audit", "export"], { env: { SHOP: "" } })).stdout.trim().split("\n");
+  const lines = (await run(bot.desk, ["audit", "export"])).stdout.trim().split("\n");
   expect(lines.map((line) => JSON.parse(line).event)).toEqual([
     "request",
     "refusal",
@@ -220,8 +222,8 @@ test("what waits is listed, pointed to when asked again, and recalled before it 
   const bot = await startFinance({
     policy: [{ tool: "shop__*_refund", approvers: ["finance"], expiresIn: "8s" }],
   });
-  const { card } = await ask(bot, "U1", "A1\u202e 100");
-  expect(card.text).toContain("A1⟨U+202E⟩");
+  await bot.slack.mention("U1", "/refunds A1\u202e 100");
+  const card = await cardIn(bot, "C1", "orderId: A1⟨U+202E⟩");
   await bot.slack.mention("U5", "/refunds A1\u202e 100");
   await bot.sees(`card with code ${codeOn(card)}`);
   await bot.slack.command("U3", "/approvals");
