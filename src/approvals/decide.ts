@@ -68,7 +68,10 @@ export async function prepareDecision(
         ? await addVote(tx, store.queue, approval, user)
         : await settleApproval(tx, store.queue, approval, { ...intent, decidedBy: user });
     const drawn = cardOf(after, words);
-    return { counted: true, notice: words.click.counted(drawn.status), card: drawn };
+    const notice = after.verdict
+      ? words.click.settled(drawn.title, drawn.summary)
+      : words.click.counted(drawn.status);
+    return { counted: true, notice, card: drawn };
   };
 }
 

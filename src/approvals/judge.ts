@@ -24,7 +24,10 @@ export type Judgement = Extract<Ruling, { kind: "allow" | "ask" }> | Refusal;
 type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill">;
 
 /** Turns a look-up that failed into a refusal that says why. */
-export async function failingClosed<T>({ words, log }: Authority, decide: () => Promise<T>): Promise<T | Refusal> {
+export async function failingClosed<T>(
+  { words, log }: Authority,
+  decide: () => Promise<T>,
+): Promise<T | Refusal> {
   try {
     return await decide();
   } catch (err) {
@@ -35,7 +38,12 @@ export async function failingClosed<T>({ words, log }: Authority, decide: () => 
 }
 
 /** What the rules say of a call. */
-export function judge(authority: Authority, subject: Subject, user: User, now = new Date()): Promise<Judgement> {
+export function judge(
+  authority: Authority,
+  subject: Subject,
+  user: User,
+  now = new Date(),
+): Promise<Judgement> {
   const { policy, people, words } = authority;
   const { tool, effect, args, skill } = subject;
   return failingClosed(authority, async () => {
@@ -46,7 +54,9 @@ export function judge(authority: Authority, subject: Subject, user: User, now = 
     if (ruling.kind === "refuse") {
       return { kind: "refuse", why: words.join(words.policy.refused(ruling.rule), ruling.reason ?? "") };
     }
-    return ruling.kind === "broken" ? { kind: "refuse", why: words.policy.broken(ruling.rule, ruling.why) } : ruling;
+    return ruling.kind === "broken"
+      ? { kind: "refuse", why: words.policy.broken(ruling.rule, ruling.why) }
+      : ruling;
   });
 }
 
@@ -63,13 +73,18 @@ export function findApprovers(
     const able = ids.filter((id) => !(requester.anonymous && id === requester.id));
     if (!complete || able.length >= terms.quorum) return { kind: "found", ids: able };
     const who = approversOf(terms, requester.name, words);
-    const why = able.length < ids.length ? words.policy.anonymous : words.policy.tooFew(terms.quorum, who, able.length);
+    const why =
+      able.length < ids.length ? words.policy.anonymous : words.policy.tooFew(terms.quorum, who, able.length);
     return { kind: "refuse", why };
   });
 }
 
 /** How many different people among an approval's voters may approve under these terms, as of now. */
-export async function countValidVotes({ people }: Authority, approval: Approval, terms: Terms): Promise<number> {
+export async function countValidVotes(
+  { people }: Authority,
+  approval: Approval,
+  terms: Terms,
+): Promise<number> {
   const valid = new Set<string>();
   for (const { user } of approval.votes) {
     const allowed = await people.mayApprove(user, terms, requestersOf(approval));

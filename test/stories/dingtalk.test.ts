@@ -229,7 +229,7 @@ test("each person in a group has a history of their own, until /new or a long si
 });
 
 test("a sender with no staff id has a history, but gets no card and approves nothing", async () => {
-  const bot = await startOnDingTalk();
+  const bot = await startOnDingTalk({ config: { access: { outsiders: true } } });
   const { dingtalk } = bot;
   await bot.heard("guest", "apples");
   expect(await bot.heard("visitor", "pears")).not.toContain("apples");

@@ -83,6 +83,7 @@ export const en = {
       `You asked for this or edited it, so you cannot approve it yourself. It needs someone else from ${who}.`,
     alreadyVoted: "Your approval is already counted. It needs another person's.",
     closed: (status: string) => `That request is already settled. ${status}`,
+    settled: (how: string, summary: string) => `${how}: ${summary}`,
     counted: (status: string) => `Recorded. ${status}`,
     typeOne: (commands: readonly string[]) => `Send ${quoted(commands)}.`,
     howToEdit: (command: string, names: string) =>

@@ -77,6 +77,7 @@ export const zh: typeof en = {
     notYourOwn: (who) => `你是这条申请的发起人或修改人，不能自己批准，需由 ${who} 中的其他人处理。`,
     alreadyVoted: "你已经同意过了，还需其他人审批。",
     closed: (status) => `这条申请已经处理过了。${status}`,
+    settled: (how, summary) => `${how}：${summary}`,
     counted: (status) => `已记录。${status}`,
     typeOne: (commands) => `请回复${quoted(commands)}。`,
     howToEdit: (command, names) => `如需修改，请回复“${command}”。可修改的参数：${names}。`,

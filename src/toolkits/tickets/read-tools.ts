@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import { z } from "zod";
+import type { Language } from "../../core/language.ts";
 import { type Tool, ToolError } from "../../core/tool.ts";
 import type { Db } from "../../store/database.ts";
 import { defineTool } from "../../tools/define-tool.ts";
@@ -87,7 +88,7 @@ export function queryClosedTickets(db: Db): Tool {
     }),
     effect: "read",
     async run({ page, ...period }, context) {
-      const { start, end } = periodOf(period, DateTime.now().setZone(context.timezone));
+      const { start, end } = periodOf(period, DateTime.now().setZone(context.timezone), context.language);
       const found = await ticketsResolved(db, start.toJSDate(), end.toJSDate(), page);
       return {
         from: start.toFormat("yyyy-MM-dd"),
@@ -105,8 +106,12 @@ export function queryClosedTickets(db: Db): Tool {
   });
 }
 
-function periodOf({ week, from, to }: { week?: string; from?: string; to?: string }, today: DateTime): Week {
-  if (!from && !to) return askedWeek(() => readWeek(week || "this week", today));
+function periodOf(
+  { week, from, to }: { week?: string; from?: string; to?: string },
+  today: DateTime,
+  language: Language,
+): Week {
+  if (!from && !to) return askedWeek(() => readWeek(week || "this week", today), language);
   if (!from) throw new ToolError("The period has no first day.", "Give `from` as well as `to`.");
   const start = DateTime.fromISO(from, { zone: today.zone });
   const last = to ? DateTime.fromISO(to, { zone: today.zone }) : today;
