@@ -7,9 +7,9 @@ import type { IncomingMessage } from "../core/channel.ts";
 import { parseCommand } from "../core/command.ts";
 import { plain } from "../core/markdown.ts";
 import { ADMIN } from "../core/policy/config.ts";
-import { parseDecision } from "../core/typed-decision.ts";
+import { parseDecision, readCode } from "../core/typed-decision.ts";
 import { appendAudit } from "../store/audit/append.ts";
-import { pauseWrites, resumeWrites, stopRuns } from "../store/control.ts";
+import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import type { RunRef } from "../store/messages.ts";
 import { postDirect } from "../store/outbox.ts";
@@ -29,10 +29,16 @@ export async function controlFor(desk: Editing, message: IncomingMessage): Promi
     const decide = await prepareDecision(desk, { ...typed, key: { code: typed.code }, user });
     return async (tx) => plain((await decide(tx)).notice);
   }
-  switch (parseCommand(text, COMMANDS)?.name) {
-    case "stop":
-      return async (tx, run) =>
-        (await stopRuns(tx, store.queue, run, user.id)) ? words.control.stopped : words.control.nothingToStop;
+  const command = parseCommand(text, COMMANDS);
+  switch (command?.name) {
+    case "stop": {
+      const answer = (stopped: boolean): string =>
+        stopped ? words.control.stopped : words.control.nothingToStop;
+      const code = readCode(command.rest);
+      return code
+        ? asAdmin(desk, message, async (tx, by) => answer(await stopRunOf(tx, store.queue, code, by.id)))
+        : async (tx, run) => answer(await stopRuns(tx, store.queue, run, user.id));
+    }
     case "pause":
       return asAdmin(desk, message, async (tx, by) => {
         await pauseWrites(tx, by);

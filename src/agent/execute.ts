@@ -4,7 +4,7 @@ import { hasCode } from "../core/errors.ts";
 import { type Call, needsPerson, type Plan, planOf } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { failureOf, timeLimitOf, withinLimit } from "./attempt.ts";
-import { recheck, type Start, start, turnBack } from "./gate.ts";
+import { type Clearance, recheck, type Start, start, turnBack } from "./gate.ts";
 import { toolsOf } from "./offer.ts";
 import { markUnknown } from "./receipts.ts";
 import { runRead, runWrite } from "./send.ts";
@@ -19,9 +19,9 @@ export async function read(work: Work, calls: readonly Call[]): Promise<void> {
   const cleared: [Call, Tool][] = [];
   for (const call of calls) {
     const tool = await toolAsPlanned(work, planOf(call));
-    const obstacle = call.approval ? await recheck(work, call) : null;
+    const checked = call.approval && (await recheck(work, call));
     if ("why" in tool) work.refuse(call, "voided", tool.why, { quietly: !call.approval });
-    else if (obstacle) await turnBack(work, call, obstacle);
+    else if (checked && checked.kind !== "clear") await turnBack(work, call, checked);
     else cleared.push([call, tool]);
   }
   // A run that goes on to wait posts nothing more, and would leave a preview open.
@@ -48,11 +48,11 @@ export async function write(work: Work, call: Call): Promise<void> {
   if (repeating) await sleep(REPEAT_PAUSE_MS * call.attempts);
   const tool = await toolStillFitting(work, call);
   if ("why" in tool) return repeating ? markUnknown(work, call) : work.refuse(call, "voided", tool.why);
-  const obstacle = await recheck(work, call);
-  if (repeating && (obstacle || !tool.idempotent)) return markUnknown(work, call);
-  if (obstacle) return turnBack(work, call, obstacle);
+  const checked = await recheck(work, call);
+  if (repeating && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown(work, call);
+  if (checked.kind !== "clear") return turnBack(work, call, checked);
 
-  const started = await startInTurn(work, call, tool);
+  const started = await startInTurn(work, call, tool, checked);
   if (started.kind === "busy") return work.refuse(call, "refused", work.services.words.receipt.twin.unknown);
   if (started.kind === "ask") return turnBack(work, call, started);
   if (started.kind === "not_started") return;
@@ -70,10 +70,10 @@ export async function write(work: Work, call: Call): Promise<void> {
 }
 
 /** Waits, for as long as a call may take, while the same write is being sent for someone else. */
-async function startInTurn(work: Work, call: Call, tool: Tool): Promise<Start> {
+async function startInTurn(work: Work, call: Call, tool: Tool, clearance: Clearance): Promise<Start> {
   const deadline = Date.now() + timeLimitOf(work, tool);
   for (;;) {
-    const started = await start(work, call);
+    const started = await start(work, call, clearance);
     if (started.kind !== "busy" || Date.now() > deadline) return started;
     await sleep(BUSY_PAUSE_MS, undefined, { signal: work.signal });
   }

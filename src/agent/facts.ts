@@ -5,6 +5,7 @@ import type { Policy } from "../core/policy/config.ts";
 import { covers } from "../core/policy/rules.ts";
 import { type Call, planOf } from "../core/run.ts";
 import { dataOf } from "../core/tool.ts";
+import { unknownWrites } from "../store/writes.ts";
 import { failureOf, withinLimit } from "./attempt.ts";
 import { runRead } from "./send.ts";
 import type { Work } from "./work.ts";
@@ -16,6 +17,7 @@ export async function gatherFacts(work: Work, call: Call): Promise<CardLine[]> {
   const { policy, conceal } = work.services;
   const configured = policy.facts.filter(({ tool }) => covers(tool, planOf(call).tool));
   const lines = await Promise.all([
+    doubts(work, call),
     ownFacts(work, call),
     ...configured.map((entry) => fetchFacts(work, call, entry)),
   ]);
@@ -26,6 +28,12 @@ export async function gatherFacts(work: Work, call: Call): Promise<CardLine[]> {
       value: shown.length > LONGEST_FACT ? `${shown.slice(0, LONGEST_FACT).toWellFormed()}…` : shown,
     };
   });
+}
+
+/** An approver should know if this could be a write in doubt, spelt another way. */
+async function doubts({ services }: Work, call: Call): Promise<CardLine[]> {
+  const { length } = await unknownWrites(services.store.db, planOf(call).tool);
+  return length > 0 ? [services.words.card.inDoubt(length)] : [];
 }
 
 async function ownFacts(work: Work, call: Call): Promise<CardLine[]> {

@@ -1,22 +1,19 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { stringify } from "safe-stable-stringify";
+import { fingerprintOf, holdOn } from "../approvals/holds.ts";
 import {
-  countValidVotes,
-  explainExcess,
   failingClosed,
   findApprovers,
   type Judgement,
   judge,
   type Refusal,
+  validVoters,
 } from "../approvals/judge.ts";
 import { REQUESTER } from "../core/policy/config.ts";
-import { ASK_REQUESTER, covers, excessOver } from "../core/policy/rules.ts";
+import { ASK_REQUESTER } from "../core/policy/rules.ts";
 import { type Call, type Plan, planOf } from "../core/run.ts";
 import { findTwin } from "../store/approvals.ts";
 import { pausedBy } from "../store/control.ts";
-import type { Db } from "../store/database.ts";
-import { insertWrite, lastTwin, lockWrites, recentWrites, writeOf } from "../store/writes.ts";
+import { insertWrite, lastTwin, lockWrites, unknownWrites, writeOf } from "../store/writes.ts";
 import { postCard } from "./cards.ts";
 import { gatherFacts } from "./facts.ts";
 import type { Work } from "./work.ts";
@@ -24,6 +21,9 @@ import type { Work } from "./work.ts";
 // Nothing runs that has not passed here: once when it is proposed, and again just before it is sent.
 
 type Asking = Extract<Judgement, { kind: "ask" }>;
+
+/** Why a call may run, for the audit record. */
+export type Clearance = { kind: "clear"; rule: string | null; quorum: number; voters: string[] };
 
 const ASK_AGAIN: Asking = { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
 
@@ -40,11 +40,15 @@ export async function gate(work: Work, call: Call, plan: Plan): Promise<void> {
       const why = "This exact change has already been dealt with in this request.";
       return work.refuse(call, "repeated", why, { quietly: true });
     }
+    const held = await holdOn(services, db, run.user.id, plan);
+    if (held) return work.refuse(call, "refused", held);
     const twin = await lastTwin(db, fingerprintOf(plan));
-    const obstacle =
-      twin?.state === "unknown" ? services.words.receipt.twin.unknown : await capExcess(work, db, plan);
-    if (obstacle) return work.refuse(call, "refused", obstacle);
-    if (twin?.state === "not_happened" && judgement.kind === "allow") judgement = ASK_AGAIN;
+    if (twin?.state === "not_happened") work.update(call, { plan: { ...plan, retryOf: twin.callId } });
+    // The same refund may be spelt another way, so a person looks while one of theirs is in doubt.
+    const inDoubt = (await unknownWrites(db, plan.tool)).some(({ userId }) =>
+      services.people.isAmong(userId, [run.user.id]),
+    );
+    if (judgement.kind === "allow" && (inDoubt || twin?.state === "not_happened")) judgement = ASK_AGAIN;
   }
   if (judgement.kind === "ask") await ask(work, call, judgement);
   else work.update(call, { state: "ready" });
@@ -52,9 +56,8 @@ export async function gate(work: Work, call: Call, plan: Plan): Promise<void> {
 
 /**
  * Days may have passed since the votes, so the rule and each voter's rights are looked at afresh.
- * Returns what stands in the way, if anything does.
  */
-export async function recheck(work: Work, call: Call): Promise<Refusal | Asking | null> {
+export async function recheck(work: Work, call: Call): Promise<Refusal | Asking | Clearance> {
   const { run, services } = work;
   const plan = planOf(call);
   const { approval } = call;
@@ -62,10 +65,12 @@ export async function recheck(work: Work, call: Call): Promise<Refusal | Asking 
     const { barred } = await services.people.admit(run.user, true);
     if (barred) return { kind: "refuse", why: services.words.policy.barred[barred] };
     const judgement = await judge(services, plan, run.user);
-    if (judgement.kind !== "ask") return judgement.kind === "refuse" ? judgement : null;
+    if (judgement.kind === "refuse") return judgement;
+    if (judgement.kind === "allow") return { kind: "clear", rule: judgement.rule, quorum: 0, voters: [] };
     const approved = approval?.verdict === "approved" && isDeepStrictEqual(approval.args, plan.args);
-    const votes = approved ? await countValidVotes(services, approval, judgement.terms) : 0;
-    return votes >= judgement.terms.quorum ? null : judgement;
+    const voters = approved ? await validVoters(services, approval, judgement.terms) : [];
+    const { rule, quorum } = judgement.terms;
+    return voters.length >= quorum ? { kind: "clear", rule, quorum, voters } : judgement;
   });
 }
 
@@ -91,7 +96,7 @@ export type Start =
  * Decides what only the database can, and marks the write as started in the same commit. After a
  * crash, that mark is the only evidence that the write may have happened.
  */
-export async function start(work: Work, call: Call): Promise<Start> {
+export async function start(work: Work, call: Call, { rule, quorum, voters }: Clearance): Promise<Start> {
   const { words } = work.services;
   const plan = planOf(call);
   const fingerprint = fingerprintOf(plan);
@@ -114,8 +119,10 @@ export async function start(work: Work, call: Call): Promise<Start> {
       const retry = twin?.state === "not_happened";
       if (twin?.state === "started") return { kind: "busy" };
       if (retry && call.approval?.verdict !== "approved") return ASK_AGAIN;
-      const obstacle =
-        twin?.state === "unknown" ? words.receipt.twin.unknown : await capExcess(work, tx, plan);
+      const done = plan.retryOf !== undefined && (await writeOf(tx, plan.retryOf))?.state === "done";
+      const obstacle = done
+        ? words.receipt.twin.happened
+        : await holdOn(work.services, tx, work.run.user.id, plan);
       if (obstacle) {
         work.refuse(call, "refused", obstacle);
         return notStarted;
@@ -132,7 +139,14 @@ export async function start(work: Work, call: Call): Promise<Start> {
       });
     }
     work.update(call, { state: "started", attempts: call.attempts + 1 });
-    work.record(call, "execution", { args: plan.args, attempt: call.attempts, idempotencyKey });
+    work.record(call, "execution", {
+      args: plan.args,
+      attempt: call.attempts,
+      idempotencyKey,
+      rule,
+      quorum,
+      voters,
+    });
     return { kind: "started", idempotencyKey };
   });
 }
@@ -167,28 +181,7 @@ async function ask(work: Work, call: Call, { terms, expiresIn }: Asking): Promis
   work.update(call, { state: "awaiting" });
 }
 
-/** Why a write would break a cap, if it would. It is final only under the lock. */
-async function capExcess({ run, services }: Work, db: Db, plan: Plan): Promise<string | null> {
-  for (const cap of services.policy.caps.filter(({ tool }) => covers(tool, plan.tool))) {
-    const whose = cap.for === "person" ? services.people.identitiesOf(run.user.id) : null;
-    const earlier = (await recentWrites(db, cap.per, whose)).filter(({ tool }) => covers(cap.tool, tool));
-    const excess = excessOver(
-      cap,
-      earlier.map(({ args }) => args),
-      plan.args,
-    );
-    if (excess) return explainExcess(excess, services.words);
-  }
-  return null;
-}
-
 function repeats({ plan: earlier, outcome }: Call, plan: Plan): boolean {
   const mayRetry = outcome?.kind === "failure" && ["voided", "not_happened"].includes(outcome.code);
   return earlier !== null && !mayRetry && fingerprintOf(earlier) === fingerprintOf(plan);
-}
-
-function fingerprintOf({ tool, args }: Plan, person: string | null = null): string {
-  return createHash("sha256")
-    .update(stringify([person, tool, args]))
-    .digest("hex");
 }

@@ -20,7 +20,7 @@ export function resume(work: Work, call: Call, approval: Approval): void {
   if (verdict === "approved") work.update(call, { state: "ready" });
   else if (verdict === "denied" || verdict === "withdrawn") {
     // A card that is redrawn notifies nobody.
-    if (reason || decidedBy?.id !== work.run.user.id) {
+    if (decidedBy?.id !== work.run.user.id) {
       work.sayAbout(call, (summary) => words.receipt.denied(summary, plain(cardOf(approval, words).status)));
     }
     const given = reason ? ` Their reason: ${JSON.stringify(reason)}` : "";
@@ -91,6 +91,8 @@ export function settleByAnswer(work: Work, call: Call, inquiry: Approval): void 
 /** Ends a call that `/stop` caught before it was sent. */
 export async function drop(work: Work, call: Call): Promise<void> {
   const { store, words } = work.services;
+  // Its card may not be stored yet, and could then not be cancelled.
+  if (work.changed) await work.commit();
   if (call.approval) await voidApprovals(store, { ids: [call.approval.id] }, words.card.stopped);
   work.settle(call, {
     ...failure("stopped", "The person stopped the request first.", "Do not try it again."),

@@ -6,7 +6,7 @@ import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { createMasker } from "../core/masking.ts";
 import type { Model } from "../core/model.ts";
-import { unmatchedTools } from "../core/policy/problems.ts";
+import { policyWarnings } from "../core/policy/problems.ts";
 import { redactor } from "../core/secrets.ts";
 import type { Skill, SkillProblem } from "../core/skill.ts";
 import { loadSkills } from "../skills/load.ts";
@@ -40,7 +40,9 @@ export async function buildServices(
   const skills = await loadCheckedSkills(config, log);
   void registry.listed().then(async () => {
     const names = registry.all().map(({ name }) => name);
-    for (const warning of unmatchedTools(authority.policy, names)) log.warn({}, warning);
+    const platforms = channels.filter(({ directory }) => directory).length;
+    for (const warning of policyWarnings(authority.policy, { tools: names, platforms }))
+      log.warn({}, warning);
     for (const skill of skills) logProblems(await toolProblems(skill, names), log);
   });
 

@@ -2,6 +2,7 @@ import { type Approval, requestersOf } from "../core/approval.ts";
 import type { CardAction, Form } from "../core/card.ts";
 import type { Click, ClickAnswer } from "../core/channel.ts";
 import { approversOf, cardOf } from "../core/draw-card.ts";
+import { ADMIN } from "../core/policy/config.ts";
 import type { User } from "../core/user.ts";
 import {
   type ApprovalKey,
@@ -88,7 +89,10 @@ async function weigh(
 
   const requesters = requestersOf(approval);
   const asked = people.isAmong(user.id, requesters);
-  const approver = await people.mayApprove(user, approval.terms, requesters);
+  // An inquiry never expires, so it needs someone who can answer when its approvers have gone.
+  const approver =
+    (approval.kind === "inquiry" && (await people.holds(user.id, [ADMIN], true))) ||
+    (await people.mayApprove(user, approval.terms, requesters));
   const who = approversOf(approval.terms, approval.requester.name, words);
   if (!approver && !asked) return refuse(words.click.notYours(who));
   if (isAnswer(action) !== (approval.kind === "inquiry")) {

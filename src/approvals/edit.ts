@@ -12,6 +12,7 @@ import type { User } from "../core/user.ts";
 import type { Store } from "../store/queue.ts";
 import { planOfCall } from "../store/runs.ts";
 import type { Registry } from "../tools/registry.ts";
+import { holdOn } from "./holds.ts";
 import { type Authority, findApprovers, judge, type Refusal } from "./judge.ts";
 
 export interface Editing extends Authority {
@@ -87,8 +88,11 @@ export async function checkEdit(
   }
   if (isDeepStrictEqual(args, approval.args)) return { kind: "refuse", why: words.click.unchanged };
 
-  const judgement = await judge(desk, { ...plan, args }, requester);
   const editors = [...approval.editors, editor];
+  const held =
+    plan.effect === "write" && (await holdOn(desk, desk.store.db, requester.id, { tool: plan.tool, args }));
+  if (held) return { kind: "refuse", why: words.click.badEdit(held) };
+  const judgement = await judge(desk, { ...plan, args, editors }, requester);
   const result =
     judgement.kind === "ask" ? await findApprovers(desk, judgement.terms, { requester, editors }) : judgement;
   return result.kind === "refuse"

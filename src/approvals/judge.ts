@@ -3,7 +3,7 @@ import { approversOf } from "../core/draw-card.ts";
 import { hasCode, messageOf } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import type { Policy } from "../core/policy/config.ts";
-import { type Excess, needsRoles, type Ruling, rulingFor } from "../core/policy/rules.ts";
+import { ASK_REQUESTER, needsRoles, type Ruling, rulingFor } from "../core/policy/rules.ts";
 import type { Plan } from "../core/run.ts";
 import type { User } from "../core/user.ts";
 import type { Wording } from "../core/wording/wording.ts";
@@ -21,7 +21,7 @@ export type Refusal = { kind: "refuse"; why: string };
 
 export type Judgement = Extract<Ruling, { kind: "allow" | "ask" }> | Refusal;
 
-type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill">;
+type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors">;
 
 /** Turns a look-up that failed into a refusal that says why. */
 export async function failingClosed<T>(
@@ -51,6 +51,10 @@ export function judge(
     const roles = needsRoles(policy.policy, tool) ? await people.rolesOf(id, effect === "write") : [];
     const asker = { id, name, email, roles, person: people.personOf(id) };
     const ruling = rulingFor(policy.policy, { tool, effect, args, skill, user: asker, now });
+    // What a rule lets someone do freely, nobody else may decide for them.
+    if (ruling.kind === "allow" && subject.editors?.some((editor) => !people.isAmong(editor.id, [id]))) {
+      return { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
+    }
     if (ruling.kind === "refuse") {
       return { kind: "refuse", why: words.join(words.policy.refused(ruling.rule), ruling.reason ?? "") };
     }
@@ -79,25 +83,16 @@ export function findApprovers(
   });
 }
 
-/** How many different people among an approval's voters may approve under these terms, as of now. */
-export async function countValidVotes(
+/** The different people among an approval's voters who may approve under these terms, as of now. */
+export async function validVoters(
   { people }: Authority,
   approval: Approval,
   terms: Terms,
-): Promise<number> {
+): Promise<string[]> {
   const valid = new Set<string>();
   for (const { user } of approval.votes) {
     const allowed = await people.mayApprove(user, terms, requestersOf(approval));
     if (allowed && !(await people.admit(user, true)).barred) valid.add(people.personOf(user.id));
   }
-  return valid.size;
-}
-
-export function explainExcess(excess: Excess, { policy, duration, number }: Wording): string {
-  const { cap } = excess;
-  if (excess.kind === "broken") return policy.capBroken(excess.why);
-  const scope = policy.capScope[cap.for](cap.tool.join(", "), duration(cap.per));
-  return excess.kind === "count"
-    ? policy.capCount(scope, number(cap.count ?? 0))
-    : policy.capTotal(scope, number(cap.total ?? 0), number(excess.used));
+  return [...valid];
 }

@@ -80,7 +80,10 @@ export class People {
     return roles.filter((_, index) => held[index]);
   }
 
-  /** Four eyes: whoever asked or edited may approve only where the terms say `requester`. */
+  /**
+   * Four eyes: whoever asked, the first of `requesters`, may approve only where the terms say `requester`.
+   * Others who edited never may, since the write runs in the asker's name.
+   */
   async mayApprove(
     user: User,
     { approvers }: Terms,
@@ -88,9 +91,8 @@ export class People {
     fresh = true,
   ): Promise<boolean> {
     if (user.anonymous) return false;
-    return this.isAmong(user.id, requesters)
-      ? approvers.includes(REQUESTER)
-      : this.holds(user.id, approvers, fresh);
+    if (this.isAmong(user.id, requesters.slice(0, 1))) return approvers.includes(REQUESTER);
+    return !this.isAmong(user.id, requesters) && this.holds(user.id, approvers, fresh);
   }
 
   /** One identity for each person who may approve. `complete` is false when a group cannot be listed. */
@@ -109,7 +111,7 @@ export class People {
       ),
     );
     const others = listed.flatMap((ids) => ids ?? []).filter((id) => !this.isAmong(id, requesters));
-    const all = terms.approvers.includes(REQUESTER) ? [...requesters, ...others] : others;
+    const all = terms.approvers.includes(REQUESTER) ? [...requesters.slice(0, 1), ...others] : others;
     const ids = [...new Map(all.toReversed().map((id) => [this.personOf(id), id])).values()];
     return { ids, complete: !listed.includes(null) };
   }

@@ -83,21 +83,26 @@ audit
   .description("print the record")
   .option("--format <format>", "jsonl or csv", "jsonl")
   .option("--since <date>", "leave out what is older")
+  .option("--demo", DEMO)
   .action(async (flags) => {
     const { exportAudit } = await import("./audit.ts");
-    await onStore((store, { timezone }) => exportAudit(store.audit, flags, timezone));
+    await onStore(flags, (store, { timezone }) => exportAudit(store.audit, flags, timezone));
   });
 audit
   .command("verify")
   .description("check the chain, and print its head")
   .option("--head <hash>", "a head noted earlier, which the chain must still hold")
+  .option("--demo", DEMO)
   .action(async (flags) => {
     const { verifyAudit } = await import("./audit.ts");
-    await onStore((store) => verifyAudit(store.audit, flags));
+    await onStore(flags, (store) => verifyAudit(store.audit, flags));
   });
 
-async function onStore(use: (store: StoreOperations, config: Config) => Promise<void>): Promise<void> {
-  const { config, log } = (await import("./context.ts")).loadContext();
+async function onStore(
+  { demo }: { demo?: boolean },
+  use: (store: StoreOperations, config: Config) => Promise<void>,
+): Promise<void> {
+  const { config, log } = (await import("./context.ts")).loadContext({ demo });
   await (await import("../app/workspace.ts")).withStore(config, log, (store) => use(store, config));
 }
 

@@ -5,7 +5,7 @@ import { withTools } from "../app/toolbox.ts";
 import { type Authority, findApprovers, judge } from "../approvals/judge.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { unmatchedTools } from "../core/policy/problems.ts";
+import { policyWarnings } from "../core/policy/problems.ts";
 import { covers } from "../core/policy/rules.ts";
 import type { Plan } from "../core/run.ts";
 import type { User } from "../core/user.ts";
@@ -45,11 +45,12 @@ export async function explain(flags: ExplainFlags): Promise<void> {
     );
 
   const tools = await withTools(config, log, async (registry) => registry.all());
-  const authority = buildAuthority(config, await createPlatforms(config, { add: async () => 0 }, log), log);
-  for (const warning of unmatchedTools(
-    authority.policy,
-    tools.map(({ name }) => name),
-  ))
+  const platforms = await createPlatforms(config, { add: async () => 0 }, log);
+  const authority = buildAuthority(config, platforms, log);
+  for (const warning of policyWarnings(authority.policy, {
+    tools: tools.map(({ name }) => name),
+    platforms: platforms.length,
+  }))
     log.warn({}, warning);
   const known = tools.find(({ name }) => name === flags.tool);
   if (!known) log.warn({}, `There is no tool ${flags.tool} at present, so it is taken for a write.`);

@@ -67,6 +67,8 @@ export type Plan = {
   summary: string;
   /** Who has changed the arguments. */
   editors?: User[];
+  /** The call that someone said did not happen, and that this one tries again. */
+  retryOf?: string;
 };
 
 export interface Call {

@@ -39,8 +39,8 @@ export function parseDecision(message: string): TypedDecision | null {
   const text = message.trim();
   const [head = "", word = "", typedCode = ""] = HEAD.exec(text) ?? [];
   const action = ACTIONS[word.toLowerCase()];
-  const code = typedCode.normalize("NFKC").toUpperCase();
-  if (!action || !CODE.test(code)) return null;
+  const code = readCode(typedCode);
+  if (!action || !code) return null;
   const rest = text.slice(head.length).replace(/^[.!。！]$/, "");
   if (rest === "") return { action, code };
   if (action === "deny") return { action, code, values: { reason: rest } };
@@ -52,4 +52,9 @@ export function parseDecision(message: string): TypedDecision | null {
     forms.find((form) => form !== undefined),
   ]);
   return pairs.length > 0 ? { action, code, values: Object.fromEntries(pairs) } : { action, code };
+}
+
+export function readCode(text: string): string | null {
+  const code = text.normalize("NFKC").trim().toUpperCase();
+  return CODE.test(code) ? code : null;
 }

@@ -4,7 +4,7 @@ import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
 import type { RunRef } from "./messages.ts";
 import type { Queue } from "./queue.ts";
-import { calls, pauses, runs } from "./schema.ts";
+import { approvals, calls, pauses, runs } from "./schema.ts";
 import { lockWrites } from "./writes.ts";
 
 export async function pausedBy(db: Db): Promise<User | undefined> {
@@ -44,17 +44,35 @@ export async function stopRuns(tx: Db, queue: Queue, at: RunRef, userId: string)
     .where(and(eq(runs.userId, userId), isNull(runs.end), eq(runs.stopped, false)))
     .orderBy(desc(runs.seq));
   const here = open.filter(({ conversationId }) => conversationId === at.conversationId);
-  const isNew = here.length === 0 && (await tx.$count(runs, eq(runs.conversationId, at.conversationId))) === 1;
+  const isNew =
+    here.length === 0 && (await tx.$count(runs, eq(runs.conversationId, at.conversationId))) === 1;
   const chosen = isNew ? open.slice(0, 1) : here;
-  if (chosen.length === 0) return false;
+  return stop(tx, queue, chosen, userId);
+}
 
+/** Stops the run that a card belongs to, whoever began it. */
+export async function stopRunOf(tx: Db, queue: Queue, code: string, adminId: string): Promise<boolean> {
+  const found = await tx
+    .select({ id: runs.id, channel: runs.channel, conversationId: runs.conversationId })
+    .from(approvals)
+    .innerJoin(calls, eq(calls.id, approvals.callId))
+    .innerJoin(runs, eq(runs.id, calls.runId))
+    .where(and(eq(approvals.code, code), isNull(runs.end)));
+  return stop(tx, queue, found, adminId);
+}
+
+async function stop(tx: Db, queue: Queue, chosen: RunRef[], actor: string): Promise<boolean> {
+  if (chosen.length === 0) return false;
   const ids = chosen.map(({ id }) => id);
   await tx.update(runs).set({ stopped: true }).where(inArray(runs.id, ids));
   for (const run of chosen) {
     await queue.enqueue(tx, "advance", run);
     await queue.signal(tx, stopSignal(run.id));
   }
-  await appendAudit(tx, ids.map((runId) => ({ event: "stop", actor: userId, runId, details: {} })));
+  await appendAudit(
+    tx,
+    ids.map((runId) => ({ event: "stop", actor, runId, details: {} })),
+  );
   return true;
 }
 

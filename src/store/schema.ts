@@ -227,6 +227,7 @@ export const writes = pgTable(
     index().on(table.fingerprint),
     index().on(table.userId, table.startedAt),
     index().on(table.startedAt),
+    index("writes_unknown").on(table.tool).where(sql`${table.state} = 'unknown'`),
   ],
 );
 

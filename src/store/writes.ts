@@ -59,3 +59,10 @@ export async function markWrite(tx: Db, callId: string, state: Write["state"]): 
     .set({ state })
     .where(and(eq(writes.callId, callId), open));
 }
+
+export function unknownWrites(db: Db, tool: string): Promise<Write[]> {
+  return db
+    .select()
+    .from(writes)
+    .where(and(eq(writes.state, "unknown"), eq(writes.tool, tool)));
+}

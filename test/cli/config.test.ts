@@ -54,6 +54,8 @@ test.for([
   ['policy:\n  - { tool: a, when: "1 + 1" }', /where bool is needed/],
   ["policy:\n  - { tool: a, quorum: 2 }", /a quorum needs approvers/],
   ["people:\n  a: [slack:U1]\n  b: [slack:U1]", /:3: people.b.0: slack:U1 already belongs to a/],
+  ["policy:\n  - { tool: a, when: \"'finanse' in user.roles\" }", /"finanse" is not a role/],
+  ["roles: { finance: [slack:groups:S1] }", /"slack:groups:S1" is not a person/],
   ["timezone: Beijing", /:1: timezone: name a time zone/],
   ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
   ["language: en\n\tdemo: true", /:\d: this is not valid YAML/],

@@ -301,3 +301,46 @@ test("a rule that matches no known tool is a loud warning", async () => {
   const warning = { level: "warn", msg: expect.stringMatching(/NO EFFECT.*shop__initiate_refund/) };
   await expect.poll(() => bot.logs).toContainEqual(expect.objectContaining(warning));
 });
+
+test("an approver's edit cannot run in the requester's name without them", async () => {
+  const big = { tool: "shop__*_refund", when: "double(args.amount) > 500.0", approvers: ["finance"] };
+  const bot = await startFinance({ policy: [big, { tool: "shop__*", action: "allow" }] });
+  await bot.slack.dm("U3", `edit ${codeOn((await ask(bot, "U1", "A1 600")).card)} orderId=MINE amount=50`);
+  await bot.slack.click("U3", await cardIn(bot, "C1", "orderId: MINE"), "Approve");
+  await told(bot, "U3", "cannot approve it yourself");
+  expect(bot.refunds()).toEqual([]);
+});
+
+test("an edit past a cap leaves the card, and an admin can stop a held write", async () => {
+  const bot = await startFinance();
+  const { card } = await ask(bot, "U1", "A1 100");
+  await bot.slack.dm("U3", `edit ${codeOn(card)} amount=6000`);
+  await bot.sees(/stays as it was.*cap of 5,000/s);
+  await bot.slack.dm("U2", "/pause");
+  await bot.slack.click("U3", card, "Approve");
+  await bot.sees("Held, because");
+  await bot.slack.dm("U2", `/stop ${codeOn(card)}`);
+  await bot.slack.dm("U2", "/resume");
+  await bot.sees("Writes are resumed");
+  await bot.restart();
+  expect(bot.refunds()).toEqual([]);
+});
+
+test("a retry does not run once the first attempt turns out to have happened", async () => {
+  const pay = () => calls("pay", { to: "acme", amount: 5, how: "hold" });
+  const bot = await startBot({
+    config: { limits: { toolCall: "1s" } },
+    script: [pay(), says("Not made."), pay(), says("Over.")],
+  });
+  await bot.slack.mention("U1", "/payments pay");
+  await bot.slack.click("U1", await bot.card(), "Approve");
+  await bot.slack.click("U1", await bot.card("Did this happen?"), "It did not happen");
+  await bot.sees("Not made.");
+  await bot.slack.mention("U1", "/payments pay");
+  const retry = await bot.card("Approval needed");
+  bot.desk.release();
+  await bot.sees("did happen after all");
+  await bot.slack.click("U1", retry, "Approve");
+  await bot.sees("Over.");
+  expect(bot.desk.calls()).toHaveLength(1);
+});

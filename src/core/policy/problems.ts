@@ -6,15 +6,26 @@ export type PolicyProblem = { path: (string | number)[]; message: string };
 /** Every name must mean something: a misspelt one would let the wrong people approve, or nobody. */
 export function policyProblems(policy: Policy, channels: readonly string[]): PolicyProblem[] {
   const problems: PolicyProblem[] = [];
-  const report = (message: string, ...path: PolicyProblem["path"]): number => problems.push({ path, message });
-  const isIdentity = (name: string): boolean => channels.some((channel) => new RegExp(`^${channel}:\\S`).test(name));
+  const report = (message: string, ...path: PolicyProblem["path"]): number =>
+    problems.push({ path, message });
+  const isIdentity = (name: string): boolean =>
+    channels.some((channel) => new RegExp(`^${channel}:(?:(?:group|role|guest):.+|[^\\s@:]+)$`).test(name));
   const identity = `an identity that starts with ${channels.map((channel) => `${channel}:`).join(", ")}`;
   const people = Object.keys(policy.people);
   const roles = Object.keys(policy.roles);
-  const requireKnown = (names: string[], known: string[], kind: string, ...path: PolicyProblem["path"]): void => {
+  const requireKnown = (
+    names: string[],
+    known: string[],
+    kind: string,
+    ...path: PolicyProblem["path"]
+  ): void => {
     for (const [index, name] of names.entries()) {
       if (known.includes(name) || isIdentity(name)) continue;
-      report(`"${name}" is not ${kind} (${known.join(", ") || "there are none"}), nor ${identity}`, ...path, index);
+      report(
+        `"${name}" is not ${kind} (${known.join(", ") || "there are none"}), nor ${identity}`,
+        ...path,
+        index,
+      );
     }
   };
 
@@ -23,8 +34,10 @@ export function policyProblems(policy: Policy, channels: readonly string[]): Pol
     if (roles.includes(person)) report("a role has this name too; rename one of them", "people", person);
     for (const [index, id] of identities.entries()) {
       const owner = owners.get(id);
-      if (!isIdentity(id) || isGroup(id)) report(`give one person's ${identity.slice(3)}`, "people", person, index);
-      else if (owner && owner !== person) report(`${id} already belongs to ${owner}`, "people", person, index);
+      if (!isIdentity(id) || isGroup(id))
+        report(`give one person's ${identity.slice(3)}`, "people", person, index);
+      else if (owner && owner !== person)
+        report(`${id} already belongs to ${owner}`, "people", person, index);
       owners.set(id, person);
     }
   }
@@ -33,12 +46,28 @@ export function policyProblems(policy: Policy, channels: readonly string[]): Pol
       report(`choose a name that is not "${REQUESTER}" and has no colon`, key, name);
     }
   }
-  for (const [role, members] of Object.entries(policy.roles)) requireKnown(members, people, "a person", "roles", role);
+  for (const [role, members] of Object.entries(policy.roles))
+    requireKnown(members, people, "a person", "roles", role);
 
-  for (const [index, { action, approvers, quorum, expiresIn }] of policy.policy.entries()) {
-    requireKnown(approvers ?? [], [...roles, ...people, REQUESTER], "a role or a person", "policy", index, "approvers");
+  for (const [index, { action, approvers, quorum, expiresIn, when }] of policy.policy.entries()) {
+    for (const [, , role = ""] of when?.source.matchAll(/(["'])([^"']*)\1\s+in\s+user\.roles/g) ?? []) {
+      if (!roles.includes(role))
+        report(`"${role}" is not a role (${roles.join(", ") || "there are none"})`, "policy", index, "when");
+    }
+    requireKnown(
+      approvers ?? [],
+      [...roles, ...people, REQUESTER],
+      "a role or a person",
+      "policy",
+      index,
+      "approvers",
+    );
     if (action !== "ask" && (approvers ?? quorum ?? expiresIn)) {
-      report(`with action: ${action} nobody is asked, so remove approvers, quorum and expiresIn`, "policy", index);
+      report(
+        `with action: ${action} nobody is asked, so remove approvers, quorum and expiresIn`,
+        "policy",
+        index,
+      );
     } else if ((quorum ?? 1) > 1 && (approvers ?? []).every((name) => name === REQUESTER)) {
       report("a quorum needs approvers besides the requester", "policy", index, "quorum");
     }
@@ -51,8 +80,29 @@ export function policyProblems(policy: Policy, channels: readonly string[]): Pol
   return problems;
 }
 
-/** Warnings for entries that do nothing, given the tools that there are. */
-export function unmatchedTools(policy: Policy, tools: readonly string[]): string[] {
+/** What loads, but may not do what the operator means. */
+export function policyWarnings(
+  policy: Policy,
+  known: { tools: readonly string[]; platforms: number },
+): string[] {
+  const shadowed = policy.policy.flatMap(({ tool }, index) => {
+    const earlier = policy.policy
+      .slice(0, index)
+      .findIndex((rule) => !rule.when && tool.every((name) => covers(rule.tool, name)));
+    return earlier < 0
+      ? []
+      : `Rule ${index + 1} is never reached, since rule ${earlier + 1} matches first. Move it up.`;
+  });
+  const unlinked =
+    known.platforms > 1 &&
+    Object.keys(policy.people).length === 0 &&
+    policy.policy.some(({ approvers }) => approvers);
+  const twoFaces =
+    'Someone with an account on two platforms counts as two people, and so could approve their own request. List them under "people".';
+  return [...unmatchedTools(policy, known.tools), ...shadowed, ...(unlinked ? [twoFaces] : [])];
+}
+
+function unmatchedTools(policy: Policy, tools: readonly string[]): string[] {
   const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts };
   return Object.entries(lists).flatMap(([key, entries]) =>
     entries.flatMap((entry, index) =>
@@ -60,7 +110,9 @@ export function unmatchedTools(policy: Policy, tools: readonly string[]): string
         .filter((pattern) => !tools.some((tool) => covers([pattern], tool)))
         .map((pattern) => {
           const meant = tools.find((tool) => covers([`*__${pattern}`], tool));
-          const remedy = meant ? `Write its full name, ${meant}.` : "Correct the name, or check its MCP server.";
+          const remedy = meant
+            ? `Write its full name, ${meant}.`
+            : "Correct the name, or check its MCP server.";
           return `Entry ${index + 1} of "${key}" names ${pattern}, which matches no known tool, so IT HAS NO EFFECT. ${remedy}`;
         }),
     ),

@@ -42,6 +42,10 @@ export const en = {
     votes: "Votes",
     tally: (given: number, needed: number, names: string) => `${given} of ${needed}${names && ` (${names})`}`,
     facts: "Facts",
+    inDoubt: (count: number) => ({
+      label: "Take care",
+      value: `Earlier uses of this tool that may or may not have happened: ${count}. Make sure that this repeats none.`,
+    }),
     factMissing: (why: string) => `could not be looked up (${why})`,
     inquiring: (who: string) =>
       `The outcome is unknown. It is held until ${who} has checked the other system and answered.`,
@@ -159,6 +163,7 @@ export const en = {
         `That change is already waiting for approval, on the card with code ${code}.`,
       approved: (code: string) =>
         `That change has just been approved, on the card with code ${code}. I will not make it twice.`,
+      happened: "The earlier attempt turned out to have happened, so it is not made again.",
       unknown:
         "The same change was tried before and its outcome is unknown, so it is held until someone answers that card.",
     },
@@ -212,6 +217,7 @@ export const en = {
     own: {
       approvals: "List what waits for your decision.",
       stop: "End your request.",
+      pause: "Hold all writes, until `/resume`. For admins.",
       new: "Start afresh, forgetting this conversation.",
       help: "Show this list.",
     },

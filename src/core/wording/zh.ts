@@ -40,6 +40,10 @@ export const zh: typeof en = {
     votes: "已同意",
     tally: (given, needed, names) => `${given}/${needed}${names && `（${names}）`}`,
     facts: "参考信息",
+    inDoubt: (count) => ({
+      label: "注意",
+      value: `该工具之前有 ${count} 次操作尚不确定是否生效，请确认这不是重复申请。`,
+    }),
     factMissing: (why) => `查询失败（${why}）`,
     inquiring: (who) => `结果未知。请 ${who} 到对应系统核实后作答，在此之前不会再次执行。`,
     withdrawnBy: (name, at) => `${name} 已于 ${at} 撤回，未做任何改动。`,
@@ -139,6 +143,7 @@ export const zh: typeof en = {
     twin: {
       pending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
       approved: (code) => `这项操作刚刚获批（审批码 ${code}），不会重复执行。`,
+      happened: "之前那次操作其实已经生效，不再重复执行。",
       unknown: "同样的操作之前执行过，结果未知。有人在那张卡片上作答之前，不会再次执行。",
     },
     finished: "处理完毕。",
@@ -181,6 +186,7 @@ export const zh: typeof en = {
     own: {
       approvals: "查看待我处理的申请。",
       stop: "停止我的请求。",
+      pause: "暂停所有写操作，`/resume` 可恢复。仅限管理员。",
       new: "清空上下文，开始新对话。",
       help: "查看命令列表。",
     },

@@ -1,0 +1,1 @@
+CREATE INDEX "writes_unknown" ON "writes" USING btree ("tool") WHERE "writes"."state" = 'unknown';
