@@ -2,6 +2,7 @@ import type { Card, CardAction, Form } from "./card.ts";
 import type { Directory } from "./directory.ts";
 import type { Health } from "./health.ts";
 import type { JsonObject } from "./json.ts";
+import type { Effect } from "./tool.ts";
 import type { User } from "./user.ts";
 
 /** Where a conversation takes place. */
@@ -25,6 +26,8 @@ export interface IncomingMessage extends Place {
   followUp?: boolean;
   /** It came with a file or a picture, which the bot cannot read. */
   unreadable?: boolean;
+  /** A program's call of one local tool, which passes the same checks as any. `text` only describes it. */
+  call?: { tool: string; args: JsonObject; effect: Effect };
 }
 
 export interface Click {

@@ -20,6 +20,8 @@ export interface Directory {
    * Makes no call. Deliveries to it have an empty `origin`.
    */
   directTo(userId: string, topic: string): Place | null;
+  /** As `directTo`, in a channel or group as the config names it, or with a person. Null for any other name. */
+  placeIn(room: string, topic: string): Place | null;
   /** The channel or group that a conversation is in, as the config names it. Makes no call. */
   roomOf(address: JsonObject): { id: string; direct: boolean };
 }

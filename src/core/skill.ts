@@ -1,5 +1,6 @@
 import type { JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
+import type { User } from "./user.ts";
 
 export interface Skill {
   /** Also its command, as in `/weekly-report`. */
@@ -16,6 +17,12 @@ export interface Skill {
   modelInvocable: boolean;
   userInvocable: boolean;
   workflow: Workflow | null;
+  /** It stays out of the catalogue while one of these tools is missing. `setup` says how to get them. */
+  requires?: { tools: readonly string[]; setup: string };
+  /** The files bundled with it, by their path inside its folder. */
+  files?: readonly string[];
+  /** Set for an MCP prompt, whose text takes the place of the message. */
+  prompt?: Prompt;
   /** The path of its `SKILL.md`. */
   file: string;
 }
@@ -36,10 +43,23 @@ export interface WorkflowInput {
   pattern?: string;
 }
 
-export interface WorkflowStep {
-  tool: string;
-  /** Strings may hold `{{ input.NAME }}`. */
-  args: JsonObject;
+/** Text may hold CEL between `{{` and `}}`. A step with `if` is skipped unless that is true. */
+export type WorkflowStep = { if?: string } & (
+  | { tool: string; args: JsonObject; id?: string }
+  | { then: readonly WorkflowStep[]; else: readonly WorkflowStep[] }
+  /** Ends the workflow with this Markdown. */
+  | { reply: Partial<Record<Language, string>> }
+  /** Ends the workflow, and lets the model go on under this skill. */
+  | { skill: string }
+);
+
+export interface Prompt {
+  /** Usable after a slash, as in `shop__summarise`. */
+  name: string;
+  description: string;
+  inputs: readonly WorkflowInput[];
+  /** @throws `ToolError` */
+  render(input: Record<string, string>, asker: { user: User; signal: AbortSignal }): Promise<string>;
 }
 
 export interface SkillProblem {

@@ -10,6 +10,8 @@ export interface ToolContext {
   user: User;
   /** What they wrote. */
   message: string;
+  /** The name of the active skill, if there is one. */
+  skill?: string;
   /** The bot's configured language. */
   language: Language;
   timezone: string;

@@ -7,4 +7,6 @@ export type User = {
   email?: string;
   /** The platform gave no directory id, so they hold no role and approve nothing. */
   anonymous?: boolean;
+  /** A program asked with this identity's token, so that token decides nothing about the request. */
+  delegated?: boolean;
 };

@@ -1,4 +1,5 @@
 import type { Health } from "../core/health.ts";
+import type { Prompt } from "../core/skill.ts";
 import type { Tool } from "../core/tool.ts";
 
 /** A server whose tools come, go and change while the bot runs. */
@@ -7,6 +8,8 @@ export interface ToolSource {
   readonly name: string;
   /** The last list that it gave, which is kept while it is down. Null before the first. */
   tools(): readonly Tool[] | null;
+  /** Its prompts, as last listed. */
+  prompts?(): readonly Prompt[];
   /** Connects now unless it is connected, and resolves when that has worked or failed. Never throws. */
   connect(): Promise<void>;
   health(): Health;

@@ -72,6 +72,15 @@ export function createDirectory({ api, log }: Context): Directory {
       return { thread: `direct ${staffId} ${topic}`, address: { group: false, staffId } satisfies Address };
     },
 
+    placeIn(room, topic) {
+      const conversationId = /^dingtalk:(cid.+)$/.exec(room)?.[1];
+      if (!conversationId) return this.directTo(room, topic);
+      return {
+        thread: `${conversationId} ${topic}`,
+        address: { group: true, conversationId } satisfies Address,
+      };
+    },
+
     roomOf: (address) => roomOf(address as Address),
   };
 }

@@ -29,6 +29,13 @@ export function createDirectory(api: SlackApi, profiles: Profiles): Directory {
       return user ? { thread: `${user}:direct:${topic}`, address: { user } satisfies Unopened } : null;
     },
 
+    placeIn(room, topic) {
+      const channel = /^slack:([CGD]\w+)$/.exec(room)?.[1];
+      return channel
+        ? { thread: `${channel}:own:${topic}`, address: { channel } satisfies Address }
+        : this.directTo(room, topic);
+    },
+
     roomOf(stored) {
       const address = stored as Address | Unopened;
       if ("user" in address) return { id: userOf(address.user).id, direct: true };
