@@ -1,0 +1,131 @@
+import { and, asc, eq, gt, inArray, lt, not, notInArray, or, type SQL, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+import { appendAudit } from "./audit/append.ts";
+import { type Db, fromNow } from "./database.ts";
+import { approvals, calls, conversations, outbox, runs, tokenUse, writes } from "./schema.ts";
+
+interface Limits {
+  olderThanMs: number;
+  /** The longest window of any cap. */
+  keepWritesMs: number;
+  keepTokenUseMs: number;
+}
+
+const CONVERSATIONS_A_BATCH = 50;
+const ROWS_A_BATCH = 500;
+
+/** Whether the run, or something that would be deleted with it, is still in use. */
+const runInUse = sql`(${runs.end} is null
+  or exists (select from ${outbox} o left join ${approvals} a on a.id = o.approval_id
+    where o.run_id = ${runs.id} and (o.state = 'pending' or (a.id is not null and a.verdict is null)))
+  or exists (select from ${calls} c join ${approvals} a on a.call_id = c.id
+    where c.run_id = ${runs.id} and (a.verdict is null
+      or exists (select from ${outbox} o where o.approval_id = a.id and o.state = 'pending'))))`;
+
+/** A copy of a card may belong to a run elsewhere, so a conversation's messages are checked apart from its runs. */
+const conversationInUse = sql`(
+  exists (select from ${runs} where ${runs.conversationId} = ${conversations.id} and ${runInUse})
+  or exists (select from ${outbox} sent join ${runs} on ${runs.id} = sent.run_id
+    where sent.conversation_id = ${conversations.id} and ${runs.conversationId} <> ${conversations.id} and ${runInUse}))`;
+
+/** Removes what is past its limit, in short transactions that each record what they removed. */
+export async function removeOld(
+  db: Db,
+  { olderThanMs, keepWritesMs, keepTokenUseMs }: Limits,
+): Promise<{ conversations: number }> {
+  const removed = await removeConversations(db, fromNow(-olderThanMs));
+  // The others hold a repeat of the write back, or lend it their idempotency key.
+  const closed = notInArray(writes.state, ["started", "unknown", "not_happened"]);
+  const pastCaps = lt(writes.startedAt, fromNow(-Math.max(olderThanMs, keepWritesMs)));
+  await removeRows(db, "writes", writes, and(closed, pastCaps));
+  await removeRows(db, "tokenUse", tokenUse, lt(tokenUse.at, fromNow(-keepTokenUseMs)));
+  return { conversations: removed };
+}
+
+async function removeConversations(db: Db, cutoff: SQL): Promise<number> {
+  const hasOldRun = sql`exists (select from ${runs}
+    where ${runs.conversationId} = ${conversations.id} and ${runs.endedAt} < ${cutoff})`;
+  let total = 0;
+  let after: string | undefined;
+  do {
+    const ids = await idsOf(
+      db
+        .select({ id: conversations.id })
+        .from(conversations)
+        .where(
+          and(
+            after ? gt(conversations.id, after) : undefined,
+            or(lt(conversations.activeAt, cutoff), hasOldRun),
+          ),
+        )
+        .orderBy(asc(conversations.id))
+        .limit(CONVERSATIONS_A_BATCH),
+    );
+    for (let more = ids.length > 0; more; ) {
+      const removed = await inBatch(db, (tx) => prune(tx, ids, cutoff));
+      total += removed.conversations;
+      more = removed.runs === ROWS_A_BATCH;
+    }
+    after = ids.at(-1);
+  } while (after);
+  return total;
+}
+
+/** Removes some old runs of these conversations, then the idle conversations that this leaves empty. */
+async function prune(tx: Db, ids: string[], cutoff: SQL): Promise<{ conversations: number; runs: number }> {
+  const among = (some: string[], where?: SQL) =>
+    tx
+      .select({ id: conversations.id })
+      .from(conversations)
+      .where(and(inArray(conversations.id, some), where));
+  const idle = sql`(${conversations.activeAt} < ${cutoff} and not exists (select from ${runs}
+    where ${runs.conversationId} = ${conversations.id} and ${runs.endedAt} >= ${cutoff}))`;
+  // Storing a message takes this lock too. Each later statement sees all that was stored before it was won.
+  const locked = await idsOf(among(ids).for("update", { skipLocked: true }));
+  const open = await idsOf(among(locked, sql`not (${idle} and ${conversationInUse})`));
+
+  const oldest = tx
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(inArray(runs.conversationId, open), lt(runs.endedAt, cutoff), not(runInUse)))
+    .orderBy(asc(runs.seq))
+    .limit(ROWS_A_BATCH);
+  const oldRuns = await tx.delete(runs).where(inArray(runs.id, oldest)).returning({ id: runs.id });
+
+  const empty = sql`not exists (select from ${runs} where ${eq(runs.conversationId, conversations.id)})
+    and not exists (select from ${outbox} where ${eq(outbox.conversationId, conversations.id)})`;
+  const emptied = await tx
+    .delete(conversations)
+    .where(and(inArray(conversations.id, open), lt(conversations.activeAt, cutoff), empty))
+    .returning({ id: conversations.id });
+  return { conversations: emptied.length, runs: oldRuns.length };
+}
+
+async function removeRows(db: Db, name: string, table: PgTable, where: SQL | undefined): Promise<void> {
+  const some = sql`ctid = any(array(select ctid from ${table} where ${where} limit ${ROWS_A_BATCH}))`;
+  for (let more = true; more; ) {
+    const removed = await inBatch(db, async (tx) => ({
+      [name]: (await tx.delete(table).where(some).returning({ gone: sql`1` })).length,
+    }));
+    more = removed[name] === ROWS_A_BATCH;
+  }
+}
+
+function inBatch<Counts extends Record<string, number>>(
+  db: Db,
+  remove: (tx: Db) => Promise<Counts>,
+): Promise<Counts> {
+  return db.transaction(async (tx) => {
+    // Replicas take turns: deletes cascade across conversations, so two at once could deadlock.
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand retention'))`);
+    const removed = await remove(tx);
+    if (Object.values(removed).some((count) => count > 0)) {
+      await appendAudit(tx, [{ event: "retention", actor: null, details: removed }]);
+    }
+    return removed;
+  });
+}
+
+async function idsOf(query: PromiseLike<{ id: string }[]>): Promise<string[]> {
+  return (await query).map(({ id }) => id);
+}
