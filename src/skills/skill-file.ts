@@ -5,7 +5,7 @@ import { LANGUAGES } from "../core/language.ts";
 import type { Skill } from "../core/skill.ts";
 import { type Frontmatter, readFrontmatter, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
-import { readToolLists } from "./tool-lists.ts";
+import { readRequires, readToolLists } from "./tool-lists.ts";
 
 const RESERVED_NAMES = ["help", "new", "stop", "pause", "resume", "approvals", "deskhand"];
 const LONGEST_NAME = 64;
@@ -28,6 +28,7 @@ export function parseSkill(text: string, problems: FileProblems): { skill: Skill
     modelInvocable: !readFlag("disable-model-invocation", frontmatter, problems),
     userInvocable: readFlag("user-invocable", frontmatter, problems) ?? true,
     workflow: null,
+    requires: readRequires(frontmatter, problems),
     file: problems.file,
   };
   warnOfUnsupported(frontmatter, problems);

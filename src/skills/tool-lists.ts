@@ -1,4 +1,5 @@
-import { isSeq } from "yaml";
+import { isMap, isSeq } from "yaml";
+import type { Skill } from "../core/skill.ts";
 import { type Field, type Frontmatter, sameKey, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
 
@@ -39,6 +40,25 @@ export function readToolLists(
       (name.match(NAME) ?? []).map((part) => ({ name: part.replace(/\(.*/s, ""), line })),
     ),
   };
+}
+
+/** `metadata.requires`, in which `a|b` means either. */
+export function readRequires({ field, lineOf }: Frontmatter, problems: FileProblems): Skill["requires"] {
+  const metadata = field("metadata")?.value;
+  if (!isMap(metadata) || !metadata.has("requires")) return undefined;
+  const value = metadata.get("requires", true) ?? null;
+  const parts = (isSeq(value) ? value.items : [value]).map(scalarText);
+  if (parts.includes(null)) {
+    const remedy = 'Write it as `requires: "first_tool second_tool"`.';
+    problems.warn(lineOf(value), '"requires" is ignored: it is not a list of tool names.', remedy);
+    return undefined;
+  }
+  const tools = parts
+    .join(" ")
+    .replace(/\s*[|｜]\s*/g, "|")
+    .match(NAME);
+  const setup = scalarText(metadata.get("setup", true))?.replace(/\s+/g, " ") ?? "";
+  return tools ? { tools: [...new Set(tools)], setup } : undefined;
 }
 
 function readList(field: Field | undefined, { lineOf }: Frontmatter, problems: FileProblems): ListedTool[] {

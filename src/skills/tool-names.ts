@@ -36,6 +36,12 @@ export function listsTool(skill: ToolLists, tool: string): boolean {
   return !name.includes("*") && resolveToolNames(skill, meanings).names.length > 0;
 }
 
+/** The entries of `metadata.requires` that no tool meets, as they were written. */
+export function unmetNeeds(skill: Pick<Skill, "requires">, available: readonly string[]): string[] {
+  const isThere = (name: string): boolean => candidatesFor(name, available).length > 0;
+  return (skill.requires?.tools ?? []).filter((need) => !need.split("|").some(isThere));
+}
+
 /** Warnings for the names in a skill's file that give it no tool. */
 export async function toolProblems(skill: Skill, available: readonly string[]): Promise<SkillProblem[]> {
   const { missing, ambiguous } = resolveToolNames(skill, available);
@@ -43,12 +49,16 @@ export async function toolProblems(skill: Skill, available: readonly string[]): 
   const idle = skill.tools.some((name) => ownSpelling(name).includes("*") && !missing.includes(name))
     ? skill.disallowedTools.filter((name) => !available.some((tool) => takesAway(name, tool)))
     : [];
-  if (missing.length + ambiguous.length + idle.length === 0) return [];
+  // A skill that waits for its service is not at fault, nor is one that lacks a tool it can do without.
+  if (unmetNeeds(skill, available).length > 0) return [];
+  const alternatives = skill.requires?.tools.flatMap((need) => need.split("|")) ?? [];
+  const unknown = missing.filter((name) => !alternatives.includes(name));
+  if (unknown.length + ambiguous.length + idle.length === 0) return [];
 
   const listed = await listedTools(skill.file);
   const lineOf = (name: string): number => listed.find((tool) => tool.name === name)?.line ?? 1;
   const problems = new FileProblems(skill.file);
-  for (const name of missing) {
+  for (const name of unknown) {
     const remedy = "Correct the name, or add its module or MCP server to deskhand.yaml.";
     problems.warn(lineOf(name), `There is no tool "${name}".`, remedy);
   }
