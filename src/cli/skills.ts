@@ -4,12 +4,18 @@ import { withTools } from "../app/toolbox.ts";
 import { inert } from "../channels/terminal/render.ts";
 import type { Skill, SkillProblem } from "../core/skill.ts";
 import { loadSkills } from "../skills/load.ts";
-import { toolProblems } from "../skills/tool-names.ts";
+import { toolProblems, unmetNeeds } from "../skills/tool-names.ts";
+import { handoversOf } from "../skills/workflow-file.ts";
 import { loadContext } from "./context.ts";
 
-export async function listSkills(dir: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const context = loadContext();
-  const loaded = await loadSkills(dir ? [resolve(dir)] : context.config.skills);
+export async function listSkills(
+  dir: string | undefined,
+  { json, demo }: { json?: boolean; demo?: boolean },
+): Promise<void> {
+  const context = loadContext({ demo });
+  const configured = await loadSkills(context.config.skills);
+  const otherSkills = configured.skills.map(({ name }) => name);
+  const loaded = dir ? await loadSkills([resolve(dir)], { otherSkills }) : configured;
   const { skills } = loaded;
   const available = await withTools(context.config, context.log, async (registry) =>
     registry.all().map(({ name }) => name),
@@ -18,22 +24,32 @@ export async function listSkills(dir: string | undefined, { json }: { json?: boo
   const problems = [...loaded.problems, ...missing.flat()];
 
   if (json) {
-    const listed = skills.map(({ name, description, tools, workflow, file }) => ({
-      ...{ name, description, tools, file },
-      workflow: workflow !== null,
-    }));
+    const listed = skills.map((skill) => skillAsJson(skill, unmetNeeds(skill, available)));
     console.log(JSON.stringify({ skills: listed, problems }, null, 2));
   } else {
-    const parts = [...skills.map(describeSkill), ...problems.map(describeProblem)];
+    const parts = [
+      ...skills.map((skill) => describeSkill(skill, unmetNeeds(skill, available))),
+      ...problems.map(describeProblem),
+    ];
     console.log(inert(parts.join("\n\n") || "No skills found. A skill is a folder that holds a SKILL.md."));
   }
 }
 
-function describeSkill(skill: Skill): string {
+function skillAsJson({ name, description, tools, file, workflow, requires }: Skill, needs: string[]): object {
+  const available = needs.length === 0;
+  const setup = available ? undefined : requires?.setup;
+  return { name, description, tools, file, workflow: workflow !== null, available, needs, setup };
+}
+
+function describeSkill(skill: Skill, needs: readonly string[]): string {
+  const needsNoModel = skill.workflow && handoversOf(skill.workflow).length === 0;
+  const note = needs.length > 0 ? "  (not available)" : needsNoModel ? "  (needs no model)" : "";
+  const lacking = needs.map((need) => need.replaceAll("|", " or ")).join(", ");
   return [
-    `${usageOf(skill)}${skill.workflow ? "  (needs no model)" : ""}`,
+    `${usageOf(skill)}${note}`,
     `  ${skill.description.replace(/\s+/g, " ")}`,
     `  Tools: ${skill.tools.join(", ") || "none"}`,
+    ...(lacking ? [`  Needs: ${lacking}. ${skill.requires?.setup}`.trimEnd()] : []),
   ].join("\n");
 }
 

@@ -1,11 +1,23 @@
+import { withTools } from "../app/toolbox.ts";
 import { slackManifest } from "../channels/slack/manifest.ts";
 import { loadSkills } from "../skills/load.ts";
+import { unmetNeeds } from "../skills/tool-names.ts";
 import { loadContext } from "./context.ts";
 
-export async function printManifest({ url }: { url?: string }): Promise<void> {
-  const { config, log } = loadContext();
+export async function printManifest({ url, demo }: { url?: string; demo?: boolean }): Promise<void> {
+  const { config, log } = loadContext({ demo });
   const loaded = await loadSkills(config.skills);
-  const { manifest, problems } = slackManifest(loaded.skills, { url });
+  const tools = await withTools(config, log, async (registry) => registry.all().map(({ name }) => name));
+  const available = loaded.skills.filter((skill) => unmetNeeds(skill, tools).length === 0);
+  const { manifest, problems } = slackManifest(available, { url });
+  const leftOut = loaded.skills.filter((skill) => skill.userInvocable && !available.includes(skill));
+  if (leftOut.length > 0) {
+    const commands = leftOut.map(({ name }) => `/${name}`).join(", ");
+    log.warn(
+      {},
+      `Not available, and so left out: ${commands}. \`deskhand skills list\` says what each needs.`,
+    );
+  }
   if (loaded.problems.some(({ severity }) => severity === "error")) {
     log.warn({}, "A skill did not load, and so has no command. `deskhand skills list` says why.");
   }

@@ -1,13 +1,16 @@
-import { readdir, realpath, stat } from "node:fs/promises";
+import { lstat, readdir, realpath, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import type { SkillProblem } from "../core/skill.ts";
 import { FileProblems } from "./problems.ts";
+import type { Stamps } from "./stamps.ts";
 
 export interface SkillFolder {
   /** The same by whichever link the folder was reached. */
   realPath: string;
   skillFile: string;
+  /** Its `SKILL.md` is a link, and so the bundled files are likely to be elsewhere. */
+  isLink: boolean;
   workflowFile: string | null;
 }
 
@@ -20,7 +23,10 @@ const NEAR_MISS = /^(skills\.md|skill\.(md\.\w+|txt|markdown)|workflow\.ya?ml)$/
 const SKIPPED = /^(node_modules$|__MACOSX$|\.(?!agents$|claude$))/;
 
 /** Finds the skills in or under a folder, in a steady order. */
-export async function findSkills(dir: string): Promise<{ folders: SkillFolder[]; problems: SkillProblem[] }> {
+export async function findSkills(
+  dir: string,
+  stamps: Stamps,
+): Promise<{ folders: SkillFolder[]; problems: SkillProblem[] }> {
   const root = resolve(dir);
   const folders: SkillFolder[] = [];
   const problems: SkillProblem[] = [];
@@ -29,11 +35,12 @@ export async function findSkills(dir: string): Promise<{ folders: SkillFolder[];
 
   for (const { path, level } of queue) {
     const here = new FileProblems(path);
+    stamps.take(path);
     try {
       const realPath = await realpath(path);
       if (seen.has(realPath)) continue;
-      if (seen.add(realPath).size > MOST_FOLDERS) {
-        const message = `The search for skills stopped here, after ${MOST_FOLDERS} folders.`;
+      if (seen.add(realPath).size - folders.length > MOST_FOLDERS) {
+        const message = `The search for skills stopped here, after ${MOST_FOLDERS} folders without one.`;
         here.warn(1, message, "Name the folders that hold skills, not one far above them.");
         break;
       }
@@ -42,7 +49,12 @@ export async function findSkills(dir: string): Promise<{ folders: SkillFolder[];
         .map((pattern) => files.find((name) => pattern.test(name)))
         .map((name) => name && join(path, name));
       if (skillFile) {
-        folders.push({ realPath, skillFile, workflowFile });
+        folders.push({
+          realPath,
+          skillFile,
+          workflowFile,
+          isLink: (await lstat(skillFile)).isSymbolicLink(),
+        });
         continue;
       }
       if (nearMiss)

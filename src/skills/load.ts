@@ -1,70 +1,123 @@
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Skill, SkillProblem } from "../core/skill.ts";
-import { findSkills, type SkillFolder } from "./find.ts";
+import { findSkills } from "./find.ts";
+import { type LoadedFolder, loadFolder } from "./load-folder.ts";
+import { settleNames } from "./name-clashes.ts";
 import { FileProblems } from "./problems.ts";
-import { readText } from "./read-text.ts";
-import { commandName, parseSkill } from "./skill-file.ts";
-import { hintFor, parseWorkflow } from "./workflow-file.ts";
+import { Stamps } from "./stamps.ts";
+import { handoversOf } from "./workflow-file.ts";
 
-interface Loaded {
-  name: string;
-  nameLine: number;
-  /** Null after an error. */
-  skill: Skill | null;
+export interface LoadedSkills {
+  skills: Skill[];
   problems: SkillProblem[];
+  /** Of everything that was read. */
+  stamps: Stamps[];
+  /** What each folder holds now, by the path of its `SKILL.md`. */
+  latest: ReadonlyMap<string, LoadedFolder>;
+  /** The version of each that was last fit for use. */
+  lastGood: ReadonlyMap<string, LoadedFolder>;
+}
+
+interface LoadOptions {
+  /** Folders that need not exist. Those that are not among `dirs` are searched after them. */
+  optionalDirs?: readonly string[];
+  /** Unchanged folders are taken from it, and its skills stand in for broken edits. */
+  previous?: LoadedSkills;
+  /** Skills that are loaded from elsewhere, to which a workflow may hand over. */
+  otherSkills?: readonly string[];
 }
 
 /** Loads every skill in or under the folders, sorted by name. A broken one is reported and stops no other. */
-export async function loadSkills(
-  dirs: readonly string[],
-): Promise<{ skills: Skill[]; problems: SkillProblem[] }> {
-  const skills = new Map<string, Skill>();
-  const problems: SkillProblem[] = [];
-  const searches = await Promise.all(dirs.map(findSkills));
-  problems.push(...searches.flatMap((search) => search.problems));
-  // A folder that is named twice counts once, in its last place.
-  const found = searches.flatMap((search) => search.folders);
-  const folders = found.filter((it) => found.findLast(({ realPath }) => realPath === it.realPath) === it);
-
-  for (const folder of folders) {
-    const { name, nameLine, skill, problems: own } = await loadSkill(folder);
-    const clash = new FileProblems(folder.skillFile);
-    const earlier = skills.get(name);
-    if (earlier) {
-      // A replacement may exist to take tools away, so the original does not stand in for a broken one.
-      const message = `This replaces /${name} from ${earlier.file}${skill ? "" : ", so neither is loaded"}.`;
-      clash.warn(nameLine, message, "Rename one of them to keep both.");
-    }
-    problems.push(...own, ...clash.found);
-    if (skill) skills.set(name, skill);
-    else skills.delete(name);
-  }
-  return { skills: [...skills.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
-}
-
-async function loadSkill({ skillFile, workflowFile }: SkillFolder): Promise<Loaded> {
-  const problems = new FileProblems(skillFile);
-  const text = await readText(problems);
-  const parsed = text === null ? null : parseSkill(text, problems);
-  const loaded: Loaded = {
-    name: parsed?.skill.name ?? commandName(basename(dirname(skillFile))),
-    nameLine: parsed?.nameLine ?? 1,
-    skill: parsed && !problems.hasError ? parsed.skill : null,
-    problems: byLine(problems),
+export async function loadSkills(dirs: readonly string[], options: LoadOptions = {}): Promise<LoadedSkills> {
+  const search = new Stamps();
+  const { collections, problems } = await readCollections(dirs, options, search);
+  const folders = collections.flat();
+  const chosen = chooseVersions(collections, options);
+  const skills = [...chosen.named].flatMap(([name, { skill }]) => (skill ? [{ ...skill, name }] : []));
+  return {
+    skills: skills.sort((a, b) => (a.name < b.name ? -1 : 1)),
+    problems: [...problems, ...folders.flatMap((loaded) => loaded.problems), ...chosen.problems],
+    stamps: [search, ...folders.map(({ stamps }) => stamps)],
+    latest: byFile(folders),
+    lastGood: byFile(chosen.versions.filter(({ skill }) => skill)),
   };
-  if (!loaded.skill || !workflowFile) return loaded;
-
-  const workflowProblems = new FileProblems(workflowFile);
-  const skill = await withWorkflow(loaded.skill, workflowProblems);
-  return { ...loaded, skill, problems: [...loaded.problems, ...byLine(workflowProblems)] };
 }
 
-async function withWorkflow(skill: Skill, problems: FileProblems): Promise<Skill | null> {
-  const text = await readText(problems);
-  const workflow = text === null ? null : parseWorkflow(text, skill, problems);
-  return workflow && { ...skill, workflow, argumentHint: skill.argumentHint || hintFor(workflow.inputs) };
+async function readCollections(
+  dirs: readonly string[],
+  { optionalDirs = [], previous }: LoadOptions,
+  stamps: Stamps,
+): Promise<{ collections: LoadedFolder[][]; problems: SkillProblem[] }> {
+  const [listed, optional] = [dirs.map((dir) => resolve(dir)), optionalDirs.map((dir) => resolve(dir))];
+  for (const dir of optional) stamps.take(dir);
+  const roots = [...listed, ...optional.filter((dir) => !listed.includes(dir))].filter(
+    (dir) => !optional.includes(dir) || existsSync(dir),
+  );
+  const searches = await Promise.all(roots.map((dir) => findSkills(dir, stamps)));
+  // A folder that is named twice counts once, in its last place.
+  const counted = new Map(searches.flatMap(({ folders }) => folders).map((it) => [it.realPath, it]));
+
+  const collections: LoadedFolder[][] = [];
+  for (const { folders } of searches) {
+    const collection: LoadedFolder[] = [];
+    for (const folder of folders.filter((it) => counted.get(it.realPath) === it)) {
+      const known = previous?.latest.get(folder.skillFile);
+      const isFresh = known && isDeepStrictEqual(known.folder, folder) && known.stamps.changes().length === 0;
+      collection.push(isFresh ? known : await loadFolder(folder));
+    }
+    collections.push(collection);
+  }
+  return { collections, problems: searches.flatMap((search) => search.problems) };
 }
 
-function byLine({ found }: FileProblems): SkillProblem[] {
-  return found.toSorted((a, b) => a.line - b.line);
+/** Picks each folder's newest usable version. Leaving one skill out may strand another, hence the loop. */
+function chooseVersions(
+  collections: readonly LoadedFolder[][],
+  { previous, otherSkills = [] }: LoadOptions,
+): ReturnType<typeof settleNames> & { versions: LoadedFolder[] } {
+  const stranded = new Set<LoadedFolder>();
+  const errors: SkillProblem[] = [];
+  const usable = (latest: LoadedFolder): LoadedFolder =>
+    [latest, previous?.lastGood.get(latest.folder.skillFile)].find(
+      (it) => it?.skill && !stranded.has(it),
+    ) ?? {
+      ...latest,
+      skill: null,
+    };
+  for (;;) {
+    const versions = collections.map((collection) => collection.map(usable));
+    const { named, problems } = settleNames(versions);
+    const exists = (name: string): boolean =>
+      named.has(name) ? named.get(name)?.skill !== null : otherSkills.includes(name);
+    const before = stranded.size;
+    for (const loaded of named.values()) {
+      const found = handoverErrors(loaded, exists);
+      if (found.length === 0) continue;
+      stranded.add(loaded);
+      if (collections.some((collection) => collection.includes(loaded))) errors.push(...found);
+    }
+    if (stranded.size === before)
+      return { named, versions: versions.flat(), problems: [...errors, ...problems] };
+  }
+}
+
+function handoverErrors(
+  { skill, folder, workflowText }: LoadedFolder,
+  exists: (name: string) => boolean,
+): SkillProblem[] {
+  if (!skill?.workflow || !folder.workflowFile) return [];
+  const problems = new FileProblems(folder.workflowFile);
+  const targets = workflowText.split("\n").map((line) => /^[^#]*\bskill: *["']?([^\s"',}]+)/.exec(line)?.[1]);
+  for (const name of new Set(handoversOf(skill.workflow))) {
+    if (exists(name)) continue;
+    const remedy = "Correct the name, or add or mend that skill.";
+    problems.error(targets.indexOf(name) + 1 || 1, `There is no skill "${name}" to hand over to.`, remedy);
+  }
+  return problems.found;
+}
+
+function byFile(folders: readonly LoadedFolder[]): Map<string, LoadedFolder> {
+  return new Map(folders.map((loaded) => [loaded.folder.skillFile, loaded]));
 }
