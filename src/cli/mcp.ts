@@ -1,0 +1,60 @@
+import { userInfo } from "node:os";
+import { Writable } from "node:stream";
+import { openWorkspace } from "../app/workspace.ts";
+import { TERMINAL } from "../channels/terminal/channel.ts";
+import { AppError } from "../core/errors.ts";
+import type { User } from "../core/user.ts";
+import { type Clients, clientNamed } from "../http/clients.ts";
+import { answerStream } from "../http/mcp/transports.ts";
+import { loadContext, stopRequested } from "./context.ts";
+
+export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<void> {
+  const { config, log } = loadContext({ demo: flags.demo });
+  const user = flags.as === undefined ? localUser() : configuredClient(flags.as, config.clients);
+  const stopping = stopRequested();
+  await withStdoutReserved(async (output) => {
+    const workspace = await openWorkspace(config, log);
+    const app =
+      workspace.kind === "own"
+        ? await (await import("../app.ts")).startApp(config, workspace.database, log, false)
+        : { operations: workspace.operations, stop: async () => {} };
+    try {
+      const caller = { calls: app.operations.toolCalls, user, log };
+      await Promise.race([answerStream(caller, process.stdin, output), stopping]);
+    } finally {
+      await app.stop();
+    }
+  });
+}
+
+function localUser(): User {
+  let name: string;
+  try {
+    name = userInfo().username;
+  } catch {
+    // A container may run under a number that has no account.
+    name = `uid${process.getuid?.()}`;
+  }
+  return { id: `${TERMINAL}:${name}`, name };
+}
+
+function configuredClient(given: string, clients: Clients): User {
+  const name = given.replace(/^client:/, "");
+  if (Object.hasOwn(clients, name)) return clientNamed(name);
+  const known = Object.keys(clients).join(", ");
+  const remedy = known ? `Use one of these: ${known}.` : "Add it under clients in deskhand.yaml.";
+  throw new AppError("usage", `There is no client ${JSON.stringify(name)}. ${remedy}`);
+}
+
+/** Whatever a user's tool prints goes to standard error, where it cannot corrupt the protocol. */
+async function withStdoutReserved(use: (output: Writable) => Promise<void>): Promise<void> {
+  const { stdout, stderr } = process;
+  const write = stdout.write.bind(stdout);
+  stdout.write = stderr.write.bind(stderr);
+  try {
+    // A host that has gone closes both pipes, and the end of the input is what stops us.
+    await use(new Writable({ write: (chunk, _, done) => void write(chunk, () => done()) }));
+  } finally {
+    stdout.write = write;
+  }
+}
