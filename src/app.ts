@@ -3,17 +3,20 @@ import { advance } from "./agent/advance.ts";
 import { createChat } from "./agent/chat.ts";
 import { deliver } from "./agent/deliver.ts";
 import { createInbox } from "./agent/inbox.ts";
+import { startSchedules } from "./agent/schedules.ts";
+import { createToolCalls } from "./agent/tool-calls.ts";
 import { createPlatforms } from "./app/platforms.ts";
-import { buildServices, type SharedServices } from "./app/services.ts";
+import { type Built, buildServices } from "./app/services.ts";
 import { type Operations, storeOperations } from "./app/workspace.ts";
 import { startSweeping } from "./approvals/sweep.ts";
-import { createTerminalChannel } from "./channels/terminal/channel.ts";
+import { createFetchedChannel, TERMINAL } from "./channels/terminal/channel.ts";
 import type { Config } from "./config.ts";
 import type { Channel } from "./core/channel.ts";
 import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
 import { repeat } from "./core/repeat.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
+import { mcpRouter } from "./http/mcp/router.ts";
 import { type Status, startHttp } from "./http/server.ts";
 import type { Database, Db } from "./store/database.ts";
 import { dispatch } from "./store/dispatcher.ts";
@@ -43,12 +46,19 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     const { db } = database;
     // Even where they do not serve, platforms answer look-ups and are sent copies of cards.
     const platforms = await createPlatforms(config, createTally(db), log);
-    const terminal = createTerminalChannel();
+    const fetched = [TERMINAL, "client"].map(createFetchedChannel);
     const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
-    const shared = await buildServices(config, { database, channels: [terminal, ...platforms], log, onStop });
-    const channels = serves ? [terminal, ...platforms] : [terminal];
+    const built = await buildServices(config, {
+      database,
+      channels: [...fetched, ...platforms],
+      log,
+      onStop,
+    });
+    const { shared } = built;
+    const channels = serves ? [...fetched, ...platforms] : fetched;
     const inbox = createInbox(shared);
-    const operations = { ...storeOperations(db), chat: createChat(db, inbox, shared.words) };
+    const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
+    const operations = { ...storeOperations(db), toolCalls, chat: createChat(db, inbox, shared.words) };
 
     let draining = false;
     const status = async (): Promise<Status> => ({
@@ -57,7 +67,10 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       channels: healthOf(platforms),
       servers: healthOf(shared.registry.sources),
     });
-    const routers = platforms.flatMap(({ router }) => router ?? []);
+    const routers = [
+      ...platforms.flatMap(({ router }) => router ?? []),
+      mcpRouter({ calls: toolCalls, clients: config.clients, origins: config.mcp.origins ?? [], log }),
+    ];
     const http = serves
       ? await startHttp({ host: config.host, port: config.port, routers, status, log })
       : null;
@@ -65,11 +78,12 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     if (database.exclusive) closers.push(await serveOverSocket(config.dataDir, operations));
     closers.push(startSweeping(shared), startRetention(config, db, log));
 
-    const drain = startWorkers(shared, channels);
+    const stopSchedules = startSchedules(shared, inbox, serves ? config.schedules : []);
+    const drain = startWorkers(built, channels);
     for (const channel of channels) channel.start(inbox);
     closers.push(async () => {
       draining = true;
-      await Promise.all(channels.map((channel) => channel.stop()));
+      await Promise.all([stopSchedules(), ...channels.map((channel) => channel.stop())]);
       await drain();
     });
     return { operations, url: http?.url ?? null, stop: close };
@@ -80,19 +94,20 @@ export async function startApp(config: Config, database: Database, log: Log, ser
 }
 
 /** Returns a function that lets runs finish, and then sends what they posted. */
-function startWorkers(shared: SharedServices, channels: readonly Channel[]): () => Promise<void> {
+function startWorkers({ shared, tasks }: Built, channels: readonly Channel[]): () => Promise<void> {
   const { store, log, limits } = shared;
   const workers = channels.map((channel) => {
     const services = { ...shared, channel };
     return {
       runs: dispatch(store.queue, queueName("advance", channel.name), advance.bind(null, services), log),
+      tasks: dispatch(store.queue, queueName("task", channel.name), tasks.work, log),
       outbox: dispatch(store.queue, queueName("deliver", channel.name), deliver.bind(null, services), log),
     };
   });
   return async () => {
     await Promise.all(
-      workers.map(async ({ runs, outbox }) => {
-        await runs.drain(Date.now() + limits.shutdown);
+      workers.map(async ({ runs, tasks, outbox }) => {
+        await Promise.all([runs, tasks].map((worker) => worker.drain(Date.now() + limits.shutdown)));
         const deadline = Date.now() + LAST_DELIVERIES_MS;
         await outbox.idle(deadline);
         await outbox.drain(deadline);

@@ -4,12 +4,18 @@ import { fileURLToPath } from "node:url";
 import { type ConfigFile, readConfigFile } from "./config/file.ts";
 import { type Environment, parseDotEnv, type Settings, secretsIn, settingsFrom } from "./config/variables.ts";
 import { AppError } from "./core/errors.ts";
+import { policyKeys } from "./core/policy/config.ts";
+import { SAMPLE_FACTS } from "./demo/servers.ts";
+import { emailSecrets } from "./toolkits/email/config.ts";
+import { notifySecrets } from "./toolkits/notify/config.ts";
 
 export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone"> {
   /** The folder that the config's paths are relative to. */
   baseDir: string;
   timezone: string;
   skills: string[];
+  /** Folders that do not exist yet, and count once they do. */
+  laterSkills: string[];
   secrets: string[];
 }
 
@@ -19,6 +25,7 @@ export interface ConfigOptions {
   cwd?: string;
 }
 
+const SAMPLE_DOCS = fileURLToPath(new URL("../samples/docs", import.meta.url));
 const SHIPPED_SKILLS = fileURLToPath(new URL("../skills", import.meta.url));
 
 /** Reads `.env`, the environment and the config file. Variables from `.env` join `env`, for users' tools. */
@@ -45,8 +52,20 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
     demo: isDemo,
     timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
     skills: [...new Set(file.skills?.map((dir) => resolve(baseDir, dir)) ?? defaultSkills)],
+    laterSkills: file.skills || existsSync(ownSkills) ? [] : [ownSkills],
+    knowledge: file.knowledge
+      ? { ...file.knowledge, folder: resolve(baseDir, file.knowledge.folder) }
+      : isDemo
+        ? { folder: SAMPLE_DOCS }
+        : undefined,
+    facts: [...file.facts, ...(isDemo && !file.mcpServers.shop ? policyKeys.facts.parse(SAMPLE_FACTS) : [])],
     tools: file.tools.map((module) => resolve(baseDir, module)),
-    secrets: [...secrets, ...secretsIn(env)],
+    secrets: [
+      ...secrets,
+      ...secretsIn(env),
+      ...notifySecrets(file.notify),
+      ...(file.email ? emailSecrets(file.email) : []),
+    ],
   };
 }
 

@@ -12,13 +12,13 @@ const filesMatching = (pattern: RegExp) =>
 test.for([
   ["@slack/", "channels/slack/"],
   ["openai", "model/"],
-  ["@modelcontextprotocol/", "tools/mcp/"],
+  ["@modelcontextprotocol/", "(tools/mcp|http/mcp|demo)/"],
   ["pg-boss", "store/"],
   ["@electric-sql/", "store/"],
 ])("%s is imported only in %s", ([sdk, home]) => {
   const importers = filesMatching(new RegExp(`from "${sdk}`));
   expect(importers).not.toEqual([]);
-  expect(importers.filter((path) => !path.startsWith(home!))).toEqual([]);
+  expect(importers.filter((path) => !new RegExp(`^${home}`).test(path))).toEqual([]);
 });
 
 test("the loop names no platform", () => {

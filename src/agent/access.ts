@@ -1,23 +1,43 @@
 import { failingClosed } from "../approvals/judge.ts";
-import type { Run } from "../core/run.ts";
-import type { Services } from "./services.ts";
+import type { Skill } from "../core/skill.ts";
+import type { Tool } from "../core/tool.ts";
+import type { User } from "../core/user.ts";
+import { resolveToolNames } from "../skills/tool-names.ts";
+import type { SharedServices } from "./services.ts";
 
-/** The skills that this run's asker may not use in its conversation, each with the reason. */
-export async function barredSkills(services: Services, run: Run): Promise<Map<string, string>> {
-  const { policy, people, channel, words } = services;
-  const room = channel.directory?.roomOf(run.address);
+export const READ_SKILL_FILE = "read_skill_file";
+
+/** The skills that this user may not use in a room, each with the reason. No room counts as a direct one. */
+export async function barredSkills(
+  services: SharedServices,
+  user: User,
+  room: { id?: string; direct: boolean } = { direct: true },
+): Promise<Map<string, string>> {
+  const { policy, people, words } = services;
   const barred = new Map<string, string>();
   for (const [skill, { roles, conversations }] of Object.entries(policy.access.skills)) {
     if (
       conversations &&
-      !conversations.some((name) => name === room?.id || (name === "direct" && (room?.direct ?? true)))
+      !conversations.some((name) => name === room.id || (name === "direct" && room.direct))
     ) {
       barred.set(skill, words.policy.skillElsewhere(skill));
     } else if (roles) {
-      const held = await failingClosed(services, () => people.holds(run.user.id, roles));
+      const held = await failingClosed(services, () => people.holds(user.id, roles));
       if (held !== true)
         barred.set(skill, held ? held.why : words.policy.skillFor(skill, words.card.anyOf(roles)));
     }
   }
   return barred;
+}
+
+/** What a program may call for this user: the local tools, less those that only skills barred to them list. */
+export async function toolsOpenTo(services: SharedServices, user: User): Promise<Tool[]> {
+  const { local } = services.registry;
+  const barred = await barredSkills(services, user);
+  const names = local.map(({ name }) => name);
+  const listedBy = (skills: Skill[]): Set<string> =>
+    new Set(skills.flatMap((skill) => resolveToolNames(skill, names).names));
+  const closed = listedBy(services.skills().filter(({ name }) => barred.has(name)));
+  const open = listedBy(services.skills().filter(({ name }) => !barred.has(name)));
+  return local.filter(({ name }) => name !== READ_SKILL_FILE && (open.has(name) || !closed.has(name)));
 }

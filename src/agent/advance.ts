@@ -1,8 +1,6 @@
 import { causesOf } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
-import type { WorkflowStep } from "../core/skill.ts";
-import { stepArgs } from "../core/workflow.ts";
 import { stopSignal } from "../store/control.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { countFault, loadUnfinished } from "../store/runs.ts";
@@ -15,6 +13,7 @@ import { drop, markUnknown, resume, settleByAnswer, settleWrite } from "./receip
 import type { Services } from "./services.ts";
 import { think } from "./think.ts";
 import { Work } from "./work.ts";
+import { followWorkflow } from "./workflow.ts";
 
 /** A run that fails this often with no progress is ended, so that it cannot block its conversation or keep killing the process. */
 const MAX_FAULTS = 5;
@@ -46,7 +45,7 @@ export async function advance(
 
 async function advanceRun(work: Work, earlier: readonly Run[]): Promise<void> {
   const { run, services } = work;
-  work.barredSkills = await barredSkills(services, run);
+  work.barredSkills = await barredSkills(services, run.user, services.channel.directory?.roomOf(run.address));
   while (run.end === null) {
     work.shutdown.throwIfAborted();
     const step = nextStep(run, services.limits);
@@ -82,8 +81,8 @@ function perform(
       return open(work, earlier);
     case "think":
       return think(work, step.last);
-    case "propose":
-      return propose(work, step.step);
+    case "followWorkflow":
+      return followWorkflow(work, step.workflow);
     case "check":
       return check(work, step.call);
     case "resume":
@@ -105,12 +104,4 @@ function perform(
     case "finish":
       return finish(work, step.ending);
   }
-}
-
-function propose(work: Work, step: WorkflowStep): void {
-  const { workflow, turns } = work.run;
-  const args = JSON.stringify(stepArgs(step, workflow?.input ?? {}));
-  work.addTurn({ author: "workflow", content: "", vendor: null, inputTokens: 0, outputTokens: 0 }, [
-    { id: `step_${turns.length}`, name: step.tool, arguments: args },
-  ]);
 }

@@ -2,10 +2,13 @@ import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { type Failure, failure, type Outcome } from "../core/run.ts";
 import { mapStrings } from "../core/secrets.ts";
-import type { Tool, ToolOutput } from "../core/tool.ts";
+import { dataOf, type Tool, type ToolOutput } from "../core/tool.ts";
 import type { Work } from "./work.ts";
 
-const MAX_STORED_DATA_CHARS = 500_000;
+const MAX_STORED_DATA_CHARS = 200_000;
+const CUT_MARGIN = 2_000;
+
+type Named = Pick<Tool, "name" | "timeoutMs">;
 
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/;
 const ANSWER_LOST =
@@ -13,14 +16,14 @@ const ANSWER_LOST =
 /** What the language throws, as when an answer cannot be parsed. No tool means them as a refusal. */
 const ACCIDENTS = ["TypeError", "SyntaxError", "RangeError", "ReferenceError"];
 
-export function timeLimitOf({ services }: Work, tool: Tool): number {
+export function timeLimitOf({ services }: Work, tool: Named): number {
   return tool.timeoutMs ?? services.limits.toolCall;
 }
 
 /** Stops waiting at the tool's time limit or at shutdown, whether or not `act` heeds its signal. */
 export async function withinLimit<T>(
   work: Work,
-  tool: Tool,
+  tool: Named,
   act: (signal: AbortSignal) => Promise<T>,
   interrupt = work.signal,
 ): Promise<T> {
@@ -42,21 +45,20 @@ export async function withinLimit<T>(
 }
 
 export function successOf({ services }: Work, output: ToolOutput, args: JsonObject): Outcome {
-  const { masker } = services;
+  const { masker, redact, limits } = services;
   const spare = JSON.stringify(args);
-  const redacted = mapStrings(output, services.redact);
-  const text = masker.text(redacted.text, spare);
-  const markdown = redacted.markdown && masker.text(redacted.markdown, spare);
-  const data = redacted.data && masker.data(redacted.data, spare);
-  const small = data !== undefined && JSON.stringify(data).length <= MAX_STORED_DATA_CHARS;
-  return {
-    kind: "success",
-    output: { text: clip(text, services.limits.toolResultChars), markdown, data: small ? data : undefined },
-  };
+  const conceal = (text: string): string => masker.text(redact(text), spare);
+  // Masking takes time, so it gets only what is kept, and a margin in case a number lies across the cut.
+  const kept = conceal(output.text.slice(0, limits.toolResultChars + CUT_MARGIN));
+  const text = clip(kept, limits.toolResultChars, Math.max(output.text.length, kept.length));
+  const whole = text === kept ? output.data : dataOf(output);
+  const small = whole !== undefined && JSON.stringify(whole).length <= MAX_STORED_DATA_CHARS;
+  const data = small ? masker.data(mapStrings(whole, redact), spare) : undefined;
+  return { kind: "success", output: { text, markdown: output.markdown && conceal(output.markdown), data } };
 }
 
 /** @throws at shutdown, which is not the tool's failure. */
-export function failureOf(work: Work, tool: Tool, error: unknown): Failure {
+export function failureOf(work: Work, tool: Named, error: unknown): Failure {
   const { words, limits, conceal } = work.services;
   if (work.signal.aborted && error === work.signal.reason) throw error;
   if (hasCode(error, "tool_timeout")) {
@@ -91,10 +93,10 @@ export function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): b
   return error instanceof Error && error.name === name;
 }
 
-function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
+function clip(text: string, limit: number, length = text.length): string {
+  if (length <= limit) return text;
   const note = (shown: number): string =>
-    `\n[Cut: these are the first ${shown} of ${text.length} characters; the rest is left out. For more, call again with a narrower request or for the next page.]`;
+    `\n[Cut: these are the first ${shown} of ${length} characters; the rest is left out. For more, call again with a narrower request or for the next page.]`;
   const shown = Math.max(0, Math.floor(limit) - note(limit).length);
   return text.slice(0, shown).toWellFormed() + note(shown);
 }

@@ -71,7 +71,8 @@ function switchSkill(work: Work, { name }: JsonObject): Outcome {
   }
   const input = skill.workflow?.whenRouted ? bindInputs(skill.workflow, "") : null;
   work.run.skill = skill.name;
-  if (skill.workflow && input) work.run.workflow = { definition: skill.workflow, input };
+  if (skill.workflow && input)
+    work.run.workflow = { definition: skill.workflow, input, fromTurn: work.run.turns.length };
   return {
     kind: "success",
     output: { text: `The skill ${skill.name} is now active. Follow its instructions.` },
@@ -88,6 +89,8 @@ async function allowedTool(work: Work, name: string): Promise<Tool | Failure> {
   if (tool) return tool;
 
   const { skill } = work;
+  if (work.run.workflow?.direct)
+    return failure("not_allowed", `You may not use ${name}.`, "Ask the operator.");
   if (!skill) return failure("not_allowed", "No skill is active.", `Call ${USE_SKILL} first.`);
   if (skill.tools.includes(name) && !skill.disallowedTools.includes(name)) {
     const why = `The tool ${name} is not available: its server is down or does not offer it.`;

@@ -1,6 +1,6 @@
 import type { CardLine } from "../core/card.ts";
 import { messageOf } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import type { Policy } from "../core/policy/config.ts";
 import { covers } from "../core/policy/rules.ts";
 import { type Call, planOf } from "../core/run.ts";
@@ -59,7 +59,7 @@ async function fetchFacts(work: Work, call: Call, entry: Policy["facts"][number]
   return Promise.all(
     Object.entries(entry.show).map(async ([label, expression]) => {
       try {
-        return { label, value: asText(expression.evaluate({ args, result: await fetching })) };
+        return { label, value: asText(expression.evaluateAsJson({ args, result: await fetching })) };
       } catch (error) {
         work.signal.throwIfAborted();
         return { label, value: card.factMissing(messageOf(error)) };
@@ -78,21 +78,13 @@ async function fetchResult(
     throw new Error(`${from} is no known read-only tool`);
   const values = Object.entries(args).map(([name, expression]) => [
     name,
-    expression.evaluate({ args: planOf(call).args }),
+    expression.evaluateAsJson({ args: planOf(call).args }),
   ]);
-  const outcome = await runRead(
-    work,
-    call,
-    found.tool,
-    JSON.parse(asText(Object.fromEntries(values))) as JsonObject,
-  );
+  const outcome = await runRead(work, call, found.tool, Object.fromEntries(values));
   if (outcome.kind === "failure") throw new Error(outcome.why);
   return dataOf(outcome.output);
 }
 
-function asText(value: unknown): string {
-  // CEL's integers are BigInts.
-  return typeof value === "string"
-    ? value
-    : JSON.stringify(value ?? null, (_, part) => (typeof part === "bigint" ? Number(part) : part));
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }

@@ -26,9 +26,12 @@ async function accept(desk: Editing, message: IncomingMessage): Promise<boolean>
   // `length` counts an emoji twice.
   const tooLong = text.length > limits.messageChars && [...text].length > limits.messageChars;
   // Someone who is over their rate must still be able to deny or stop.
-  const control = tooLong ? null : await controlFor(desk, message);
+  const control = tooLong || message.call ? null : await controlFor(desk, message);
   const flooding =
-    !tooLong && !control && (await acceptedInLastMinute(store.db, user.id)) >= limits.messagesPerMinute;
+    !tooLong &&
+    !control &&
+    message.call?.effect !== "read" &&
+    (await acceptedInLastMinute(store.db, user.id)) >= limits.messagesPerMinute;
   const refusal = tooLong
     ? words.limit.messageChars(words.number(limits.messageChars))
     : flooding && words.limit.messagesPerMinute(limits.messagesPerMinute);

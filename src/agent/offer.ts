@@ -1,7 +1,8 @@
 import { isSwitch } from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Tool } from "../core/tool.ts";
-import { resolveToolNames } from "../skills/tool-names.ts";
+import { type ResolvedTools, resolveToolNames } from "../skills/tool-names.ts";
+import { READ_SKILL_FILE, toolsOpenTo } from "./access.ts";
 import type { Work } from "./work.ts";
 
 /** The skills that the model may pick. */
@@ -14,17 +15,19 @@ export function maySwitch({ run, services }: Work): boolean {
 }
 
 /** A skill's tools. The same list is shown to the model and enforced on its calls. */
-export async function toolsOf({ run, services, skills }: Work, skillName = run.skill): Promise<Tool[]> {
+export async function toolsOf(work: Work, skillName = work.run.skill): Promise<Tool[]> {
+  const { run, services } = work;
+  if (run.workflow?.direct) return toolsOpenTo(services, run.user);
+  const skill = services.skills().find(({ name }) => name === skillName);
+  if (!skill || work.barredSkills.has(skill.name)) return [];
   const { registry } = services;
-  const skill = skills.find(({ name }) => name === skillName);
-  if (!skill) return [];
-  const resolve = (): ReturnType<typeof resolveToolNames> =>
+  const resolve = (): ResolvedTools =>
     resolveToolNames(
       skill,
       registry.all().map(({ name }) => name),
     );
   // Only a skill that lacks a tool waits for servers that are still starting.
   if (resolve().missing.length > 0) await registry.listed();
-  const { names } = resolve();
+  const names = [...resolve().names, ...(skill.files?.length ? [READ_SKILL_FILE] : [])];
   return registry.all().filter(({ name }) => names.includes(name));
 }

@@ -3,6 +3,7 @@ import type { ToolSpec } from "../core/model.ts";
 import { USE_SKILL } from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 import type { User } from "../core/user.ts";
+import { READ_SKILL_FILE } from "./access.ts";
 
 const RULES = `You are Deskhand, an assistant for an operations and support team, in their chat.
 
@@ -32,6 +33,8 @@ export function systemPrompt({ catalogue, active, user, timezone, last }: Settin
     RULES,
     list.length > 0 && `# Skills\n\n${choosing}\n\n${list.join("\n")}`,
     active && `# Active skill: ${active.name}\n\n${active.instructions}`,
+    active?.files?.length &&
+      `Files of this skill, which ${READ_SKILL_FILE} reads when you need one. Nothing can run them.\n${active.files.join("\n")}`,
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
     last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ]

@@ -8,8 +8,11 @@ import type { Skill } from "../core/skill.ts";
 /** Everything that advancing a run depends on. */
 export interface Services extends Editing {
   model: Model | null;
-  skills: readonly Skill[];
+  /** As they stand now, since an edit takes effect without a restart. */
+  skills(): Skill[];
   channel: Channel;
   redact: Redact;
   masker: ReturnType<typeof createMasker>;
 }
+
+export type SharedServices = Omit<Services, "channel">;

@@ -45,6 +45,8 @@ export async function think(work: Work, last: boolean): Promise<void> {
 
 async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply> {
   const { run, services, signal } = work;
+  // The catalogue depends on servers' tools, but one that hangs must not hold up every answer.
+  await Promise.race([services.registry.listed(), services.registry.patience]);
   const catalogue = catalogueOf(work);
   const system = systemPrompt({
     catalogue,

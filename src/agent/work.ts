@@ -6,9 +6,19 @@ import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
 import { plain } from "../core/markdown.ts";
 import type { ModelCall } from "../core/model.ts";
-import { type Call, failure, type Outcome, type PastRun, planOf, type Run, type Turn } from "../core/run.ts";
+import {
+  type Call,
+  failure,
+  type Outcome,
+  type PastRun,
+  planOf,
+  type Run,
+  type RunEnd,
+  type Turn,
+} from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 import type { ToolContext } from "../core/tool.ts";
+import { unmetNeeds } from "../skills/tool-names.ts";
 import type { NewApproval } from "../store/approvals.ts";
 import type { Db } from "../store/database.ts";
 import { type Direct, nextPending } from "../store/outbox.ts";
@@ -48,8 +58,20 @@ export class Work {
     this.signal = AbortSignal.any([shutdown, this.#stop.signal]);
   }
 
+  /** Those that the asker may use here, and whose services are there. */
   get skills(): Skill[] {
-    return this.services.skills.filter(({ name }) => !this.barredSkills.has(name));
+    const available = this.services.registry.all().map(({ name }) => name);
+    return this.services
+      .skills()
+      .filter((skill) => !this.barredSkills.has(skill.name) && unmetNeeds(skill, available).length === 0);
+  }
+
+  /** Why a skill cannot be used in this run, if it cannot. */
+  obstacleTo(name: string): string | undefined {
+    if (this.skills.some((skill) => skill.name === name)) return undefined;
+    const { words, skills } = this.services;
+    const setup = skills().find((skill) => skill.name === name)?.requires?.setup ?? "";
+    return this.barredSkills.get(name) ?? words.join(words.policy.skillUnavailable(name), setup);
   }
 
   get skill(): Skill | undefined {
@@ -95,6 +117,7 @@ export class Work {
     return {
       user: { ...user },
       message: text,
+      skill: call.plan?.skill || (this.run.skill ?? undefined),
       language,
       timezone,
       callId: call.id,
@@ -162,6 +185,11 @@ export class Work {
 
   say(markdown: string): void {
     this.#changes.outgoing.push({ kind: "reply", markdown: this.services.redact(markdown) });
+  }
+
+  end(end: RunEnd, markdown: string): void {
+    this.say(markdown);
+    this.run.end = end;
   }
 
   /** `write` is given the call's summary as Markdown. */

@@ -1,21 +1,40 @@
 import { drizzle } from "drizzle-orm/node-postgres";
+import { createTasks } from "../agent/tasks.ts";
+import { replyMessages } from "../channels/dingtalk/markup.ts";
 import type { Config } from "../config.ts";
+import type { Channel } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
 import type { Model } from "../core/model.ts";
+import type { Skill } from "../core/skill.ts";
+import { type Tool, ToolError } from "../core/tool.ts";
 import type { Db } from "../store/database.ts";
 import * as schema from "../store/schema.ts";
+import { emailTools } from "../toolkits/email/tools.ts";
+import { knowledgeTools } from "../toolkits/knowledge/tools.ts";
+import { notifyTools } from "../toolkits/notify/tools.ts";
+import { skillFileTools } from "../toolkits/skill-files/tools.ts";
 import { ticketTools } from "../toolkits/tickets/tools.ts";
+import { timeTools } from "../toolkits/time/tools.ts";
+import { weatherTools } from "../toolkits/weather/tools.ts";
 import { loadToolModules } from "../tools/load-modules.ts";
 import { createRegistry, type Registry } from "../tools/registry.ts";
 import type { ToolSource } from "../tools/source.ts";
 
-/** The shipped tools, the user's own, and the MCP servers. No server is contacted yet. */
-export async function buildRegistry(
-  config: Config,
-  needs: { db: Db; model: Model | null; log: Log },
-): Promise<Registry> {
-  const local = [...ticketTools(needs), ...(await loadToolModules(config.tools))];
-  return createRegistry(local, await mcpSources(config, needs.log));
+interface Needs {
+  db: Db;
+  model: Model | null;
+  log: Log;
+  channels: readonly Channel[];
+  skills(): readonly Skill[];
+  tasks: Pick<ReturnType<typeof createTasks>, "wrap">;
+}
+
+/** The shipped tools whose services are configured, the user's own, and the MCP servers. No server is contacted yet. */
+export async function buildRegistry(config: Config, needs: Needs): Promise<Registry> {
+  const own = await loadToolModules(config.tools);
+  // A user's tool takes the place of a shipped one of its name, so that an upgrade never breaks a config.
+  const shipped = shippedTools(config, needs).filter(({ name }) => !own.some((tool) => tool.name === name));
+  return createRegistry(needs.tasks.wrap([...shipped, ...own]), await mcpSources(config, needs.log));
 }
 
 /** Lends a command the tools' definitions. None of them can run, since they are given no database. */
@@ -24,7 +43,15 @@ export async function withTools<T>(
   log: Log,
   use: (registry: Registry) => Promise<T>,
 ): Promise<T> {
-  const registry = await buildRegistry(config, { db: drizzle.mock({ schema }), model: null, log });
+  const tasks = createTasks({ log } as Parameters<typeof createTasks>[0]);
+  const registry = await buildRegistry(config, {
+    db: drizzle.mock({ schema }),
+    model: null,
+    log,
+    channels: [],
+    skills: () => [],
+    tasks,
+  });
   try {
     await registry.listed();
     return await use(registry);
@@ -33,8 +60,50 @@ export async function withTools<T>(
   }
 }
 
-async function mcpSources({ mcpServers, baseDir, limits }: Config, log: Log): Promise<ToolSource[]> {
-  const entries = Object.entries(mcpServers);
+function shippedTools({ knowledge, weather, email, notify }: Config, needs: Needs): Tool[] {
+  const fitForDingTalk = (markdown: string): { title: string; text: string }[] =>
+    replyMessages(markdown).flatMap((message) => (message.kind === "markdown" ? message : []));
+  return [
+    ...ticketTools(needs),
+    ...timeTools(),
+    ...skillFileTools(needs.skills),
+    ...notifyTools({ groups: notify, post: postIn.bind(null, needs.channels), fitForDingTalk }),
+    ...(knowledge ? knowledgeTools({ ...knowledge, log: needs.log }) : []),
+    ...(weather ? weatherTools(weather) : []),
+    ...(email ? emailTools(email) : []),
+  ];
+}
+
+/** Not through the outbox, since the tool's receipt must say whether it arrived. */
+async function postIn(
+  channels: readonly Channel[],
+  room: string,
+  markdown: string,
+  id: string,
+): Promise<void> {
+  const channel = channels.find(({ name }) => room.startsWith(`${name}:`));
+  const place = channel?.directory?.placeIn(room, id);
+  if (!channel || !place)
+    throw new ToolError(`${room} cannot be posted to.`, "Tell the operator to configure that platform.");
+  await channel.send({
+    ...{
+      id,
+      address: place.address,
+      origin: {},
+      user: { id: "", name: "" },
+      content: { kind: "reply", markdown },
+    },
+    // An earlier attempt leaves no trace here, so the channel always looks for one.
+    ...{ retry: true, preview: null, progress: null, saveProgress: async () => {} },
+  });
+}
+
+async function mcpSources(
+  { mcpServers, baseDir, dataDir, demo, language, limits }: Config,
+  log: Log,
+): Promise<ToolSource[]> {
+  const samples = demo ? (await import("../demo/servers.ts")).sampleServers(dataDir, language) : {};
+  const entries = Object.entries({ ...samples, ...mcpServers });
   if (entries.length === 0) return [];
   const { createMcpSource } = await import("../tools/mcp/server.ts");
   return entries.map(([name, server]) =>

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Chat } from "../agent/chat.ts";
+import type { ToolCalls } from "../agent/tool-calls.ts";
 import type { Config } from "../config.ts";
 import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
@@ -19,6 +20,7 @@ export interface StoreOperations {
 
 export interface Operations extends StoreOperations {
   chat: Chat;
+  toolCalls: ToolCalls;
 }
 
 export type Workspace = { kind: "own"; database: Database } | { kind: "served"; operations: Operations };

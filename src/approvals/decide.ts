@@ -87,6 +87,7 @@ async function weigh(
   const refuse = (why: string): { user: User; intent: Intent } => ({ user, intent: { kind: "refuse", why } });
   if (barred) return refuse(words.policy.barred[barred]);
 
+  if (approval.requester.delegated && approval.requester.id === user.id) return refuse(words.click.sameToken);
   const requesters = requestersOf(approval);
   const asked = people.isAmong(user.id, requesters);
   // An inquiry never expires, so it needs someone who can answer when its approvers have gone.

@@ -89,10 +89,12 @@ export async function checkEdit(
   if (isDeepStrictEqual(args, approval.args)) return { kind: "refuse", why: words.click.unchanged };
 
   const editors = [...approval.editors, editor];
-  const held =
-    plan.effect === "write" && (await holdOn(desk, desk.store.db, requester.id, { tool: plan.tool, args }));
-  if (held) return { kind: "refuse", why: words.click.badEdit(held) };
   const judgement = await judge(desk, { ...plan, args, editors }, requester);
+  const held =
+    judgement.kind !== "refuse" &&
+    plan.effect === "write" &&
+    (await holdOn(desk, desk.store.db, requester.id, { tool: plan.tool, args }));
+  if (held) return { kind: "refuse", why: words.click.badEdit(held) };
   const result =
     judgement.kind === "ask" ? await findApprovers(desk, judgement.terms, { requester, editors }) : judgement;
   return result.kind === "refuse"

@@ -74,11 +74,15 @@ export function findApprovers(
   const { requester } = asking;
   return failingClosed(authority, async () => {
     const { ids, complete } = await people.approversUnder(terms, requestersOf(asking));
-    const able = ids.filter((id) => !(requester.anonymous && id === requester.id));
+    const voiceless =
+      requester.anonymous || (requester.delegated && people.identitiesOf(requester.id).length === 1);
+    const able = ids.filter((id) => !(voiceless && id === requester.id));
     if (!complete || able.length >= terms.quorum) return { kind: "found", ids: able };
     const who = approversOf(terms, requester.name, words);
     const why =
-      able.length < ids.length ? words.policy.anonymous : words.policy.tooFew(terms.quorum, who, able.length);
+      able.length < ids.length && requester.anonymous
+        ? words.policy.anonymous
+        : words.policy.tooFew(terms.quorum, who, able.length);
     return { kind: "refuse", why };
   });
 }

@@ -8,7 +8,7 @@ import { causesOf, messageOf } from "../core/errors.ts";
 const { version, description } = JSON.parse(
   readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
 );
-const DEMO = "use sample tickets, in a database of their own";
+const DEMO = "use sample data and sample servers, with a database of their own";
 
 // Each command imports only what it needs, so that the small ones start at once.
 const program = new Command("deskhand").description(description).version(version).showHelpAfterError();
@@ -54,6 +54,7 @@ program
   .description("list skills and their problems")
   .argument("[dir]", "look in this folder instead of the configured ones")
   .option("--json", "print {skills, problems}")
+  .option("--demo", DEMO)
   .action(async (dir, flags) => (await import("./skills.ts")).listSkills(dir, flags));
 
 program
@@ -76,6 +77,13 @@ program
   .option("--at <time>", "another moment than now, such as 2025-06-16T18:30")
   .option("--json", "print JSON")
   .action(async (flags) => (await import("./policy.ts")).explain(flags));
+
+program
+  .command("mcp")
+  .description("offer the local tools to an MCP client, on standard input and output")
+  .option("--as <client>", "act as this entry of clients, not as the terminal's user")
+  .option("--demo", DEMO)
+  .action(async (flags) => (await import("./mcp.ts")).serveMcp(flags));
 
 const audit = program.command("audit").description("export and verify the audit record");
 audit

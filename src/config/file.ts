@@ -1,4 +1,5 @@
-import { IANAZone } from "luxon";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { dingtalkOptions } from "../channels/dingtalk/config.ts";
@@ -10,7 +11,13 @@ import { limitsConfig } from "../core/limits.ts";
 import { maskingConfig } from "../core/masking.ts";
 import { policyKeys } from "../core/policy/config.ts";
 import { policyProblems } from "../core/policy/problems.ts";
-import { mcpServerConfig } from "../tools/mcp/config.ts";
+import { scheduleConfig, timezoneConfig } from "../core/schedule.ts";
+import { clientsConfig, mcpConfig } from "../http/clients.ts";
+import { emailConfig } from "../toolkits/email/config.ts";
+import { knowledgeConfig } from "../toolkits/knowledge/config.ts";
+import { notifyConfig } from "../toolkits/notify/config.ts";
+import { weatherConfig } from "../toolkits/weather/config.ts";
+import { acceptPasted, mcpServerConfig } from "../tools/mcp/config.ts";
 import { type Environment, SECRET_NAME } from "./variables.ts";
 
 type Path = readonly PropertyKey[];
@@ -22,10 +29,7 @@ const paths = z.array(z.string().min(1), "write a list of paths, such as [./skil
 const configFile = z.strictObject(
   {
     language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
-    timezone: z
-      .string()
-      .refine((zone) => IANAZone.isValidZone(zone), "name a time zone, such as Asia/Shanghai or UTC")
-      .optional(),
+    timezone: timezoneConfig.optional(),
     demo: z.union([z.boolean(), z.stringbool()], "use true or false").default(false),
     skills: paths.optional(),
     tools: paths.default([]),
@@ -38,6 +42,13 @@ const configFile = z.strictObject(
       })
       .default({}),
     ...policyKeys,
+    schedules: z.array(scheduleConfig, "write a list of schedules").default([]),
+    clients: clientsConfig.prefault({}),
+    mcp: mcpConfig.prefault({}),
+    notify: notifyConfig.prefault({}),
+    knowledge: knowledgeConfig.optional(),
+    weather: weatherConfig.optional(),
+    email: emailConfig.optional(),
     masking: maskingConfig.prefault({}),
     retention: duration
       .refine(
@@ -56,7 +67,8 @@ const configFile = z.strictObject(
 
 export type ConfigFile = z.output<typeof configFile>;
 
-const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
+/** Also as Cursor and VS Code write them. */
+const VARIABLE = /\$\{(?:env:|(input):)?([\w-]+)(?::-([^}]*))?\}/g;
 
 /** @throws with every problem at once, each with its line. */
 export function readConfigFile(
@@ -76,15 +88,23 @@ export function readConfigFile(
   const report = (key: Path, message: string): void => {
     problems.push(`${at(offsetOf(document, key))}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${message}.`);
   };
+  const folders = new Map([
+    ["workspaceFolder", dirname(path)],
+    ["userHome", homedir()],
+  ]);
   const secrets: string[] = [];
-  const expanded = mapTexts(document.toJS() ?? {}, [], (value, key) => {
-    const secretKey = key[0] !== "facts" && SECRET_NAME.test(String(key.at(-1)));
-    const result = value.replace(VARIABLE, (_, name: string, fallback?: string) => {
-      const found = env[name] || fallback;
-      if (found === undefined) report(key, `the variable ${name} is not set; set it, or add it to .env`);
-      else if (secretKey || key.includes("headers")) secrets.push(found);
-      return found ?? "";
-    });
+  const expanded = mapTexts(acceptPasted(document.toJS() ?? {}), [], (value, key) => {
+    const secretKey = key[0] !== "facts" && key.at(-1) !== "tokenUrl" && SECRET_NAME.test(String(key.at(-1)));
+    const result = value.replace(
+      VARIABLE,
+      (_, input: string | undefined, written: string, fallback?: string) => {
+        const name = input ? written.toUpperCase().replaceAll("-", "_") : written;
+        const found = folders.get(name) ?? (env[name] || fallback);
+        if (found === undefined) report(key, `the variable ${name} is not set; set it, or add it to .env`);
+        else if (secretKey || key.includes("headers")) secrets.push(found);
+        return found ?? "";
+      },
+    );
     if (secretKey) secrets.push(result.replace(/^(Bearer|Basic) +/i, ""));
     return result;
   });
@@ -98,6 +118,17 @@ export function readConfigFile(
   }
   for (const { path: key, message } of parsed.data ? policyProblems(parsed.data, CHANNELS) : [])
     report(key, message);
+  for (const [index, { as }] of parsed.data?.schedules.entries() ?? []) {
+    if (
+      Object.hasOwn(parsed.data?.people ?? {}, as) ||
+      CHANNELS.some((channel) => as.startsWith(`${channel}:`))
+    )
+      continue;
+    report(
+      ["schedules", index, "as"],
+      `"${as}" is neither a name under people nor an identity such as slack:U123`,
+    );
+  }
   if (!parsed.success || problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
   return { file: parsed.data, secrets };
 }

@@ -1,19 +1,23 @@
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
 import { z } from "zod";
 import { messageOf } from "./errors.ts";
+import type { Json } from "./json.ts";
 
 /** A CEL expression that has been parsed and type-checked. */
 export interface Expression {
   source: string;
   /** @throws an `Error` with a one-line message. */
   evaluate(variables: object): unknown;
+  /** Integers become numbers, and timestamps text. */
+  evaluateAsJson(variables: object): Json;
 }
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** `double("NaN")` is no error in CEL, and would slip under every band. This takes its place. */
 function finite(value: unknown): number {
-  const numeric = typeof value === "string" ? DECIMAL.test(value) : ["number", "bigint"].includes(typeof value);
+  const numeric =
+    typeof value === "string" ? DECIMAL.test(value) : ["number", "bigint"].includes(typeof value);
   if (numeric && Number.isFinite(Number(value))) return Number(value);
   throw new Error(`${JSON.stringify(value)?.slice(0, 40)} is not a number`);
 }
@@ -42,15 +46,19 @@ export function expressionsOver(variables: Record<string, string | Record<string
       source,
     );
     const program = environment.parse(strict);
+    const evaluate = (values: object): unknown => {
+      try {
+        return program(values as Record<string, unknown>);
+      } catch (error) {
+        throw new Error(summaryOf(error));
+      }
+    };
+    const plainly = (_: string, part: unknown): unknown =>
+      typeof part === "bigint" ? Number(part) : part instanceof Map ? Object.fromEntries(part) : part;
     return {
       source,
-      evaluate(values) {
-        try {
-          return program(values as Record<string, unknown>);
-        } catch (error) {
-          throw new Error(summaryOf(error));
-        }
-      },
+      evaluate,
+      evaluateAsJson: (values) => JSON.parse(JSON.stringify(evaluate(values) ?? null, plainly)),
     };
   }
 

@@ -1,7 +1,6 @@
 import type { Approval } from "./approval.ts";
 import type { Limits } from "./limits.ts";
-import { type Call, callsOf, isSwitch, needsPerson, type Run } from "./run.ts";
-import type { WorkflowStep } from "./skill.ts";
+import { type Call, callsOf, isSwitch, needsPerson, type Run, type StartedWorkflow } from "./run.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
 export const MAX_ATTEMPTS = 3;
@@ -32,7 +31,7 @@ export type Step =
   /** The run was stopped before this call was sent. */
   | { kind: "drop"; call: Call }
   | { kind: "wait" }
-  | { kind: "propose"; step: WorkflowStep }
+  | { kind: "followWorkflow"; workflow: StartedWorkflow }
   /** The last turn is offered no tools. */
   | { kind: "think"; last: boolean }
   | { kind: "finish"; ending: Ending };
@@ -52,12 +51,7 @@ export function nextStep(run: Run, limits: RunLimits): Step {
   // Asked again, a model would post a new card for people who ignored the last one.
   if (calls.some((call) => call.approval?.verdict === "expired"))
     return { kind: "finish", ending: "expired" };
-  if (run.workflow) {
-    const done = run.turns.filter(({ author }) => author === "workflow").length;
-    const failed = turn?.author === "workflow" && calls.some((call) => call.outcome?.kind === "failure");
-    const step = failed ? undefined : run.workflow.definition.steps[done];
-    return step ? { kind: "propose", step } : { kind: "finish", ending: "presented" };
-  }
+  if (run.workflow) return { kind: "followWorkflow", workflow: run.workflow };
   if (turn && calls.length === 0) return { kind: "finish", ending: "answered" };
   if (calls.some((call) => call.plan?.final && call.outcome?.kind === "success")) {
     return { kind: "finish", ending: "presented" };
@@ -72,9 +66,9 @@ export function isWaiting(run: Run): boolean {
   return run.calls.some((call) => needsPerson(run, call)) && !stepForCalls(run);
 }
 
-/** Turns that used a tool. Choosing a skill is not one, and has a limit of its own. */
+/** The model's turns that used a tool. Choosing a skill is not one, and has a limit of its own. */
 export function roundsOf(run: Run): number {
-  return run.turns.filter((turn) => !callsOf(run, turn).every(isSwitch)).length;
+  return run.turns.filter((turn) => turn.author !== "workflow" && !callsOf(run, turn).every(isSwitch)).length;
 }
 
 function tokensOf(run: Run): number {

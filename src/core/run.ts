@@ -99,7 +99,14 @@ export interface Turn {
 }
 
 /** A copy of the definition, so that editing the file changes no run that waits. */
-export type StartedWorkflow = { definition: Workflow; input: Record<string, string> };
+export type StartedWorkflow = {
+  definition: Workflow;
+  input: Record<string, string>;
+  /** Turns before this one are not its own. */
+  fromTurn?: number;
+  /** A program's single call, under no skill, whose arguments are no templates. */
+  direct?: boolean;
+};
 
 /** The columns of a run that its worker changes. */
 export interface RunState {

@@ -1,10 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "./json.ts";
-import type { Workflow, WorkflowStep } from "./skill.ts";
-
-type Input = Readonly<Record<string, string>>;
-
-/** `{{ input.NAME }}`, with the name as its group. */
-export const PLACEHOLDER = /\{\{\s*input\.([\p{L}\p{N}_]+)\s*\}\}/gu;
+import type { Workflow } from "./skill.ts";
 
 // Phones and input methods turn straight quotes into their own.
 const WORD = /^(?:["“”]([^"“”]*)["“”]|['‘]([^'‘’]*)['’]|「([^」]*)」|(\S+))(?:\s+|$)/;
@@ -13,7 +7,7 @@ const WORD = /^(?:["“”]([^"“”]*)["“”]|['‘]([^'‘’]*)['’]|「(
 const LONGEST_MATCHED_VALUE = 1000;
 
 /** Reads the words after a command as the workflow's inputs. Null when they do not fit. */
-export function bindInputs(workflow: Workflow, text: string): Record<string, string> | null {
+export function bindInputs(workflow: Pick<Workflow, "inputs">, text: string): Record<string, string> | null {
   const bound: [string, string][] = [];
   let rest = text.trim();
   for (const input of workflow.inputs) {
@@ -27,11 +21,6 @@ export function bindInputs(workflow: Workflow, text: string): Record<string, str
     if (value !== undefined) bound.push([input.name, value]);
   }
   return rest === "" ? Object.fromEntries(bound) : null;
-}
-
-/** A step's arguments with the inputs filled in, once and as text. */
-export function stepArgs(step: WorkflowStep, input: Input): JsonObject {
-  return fill(step.args, new Map(Object.entries(input))) as JsonObject;
 }
 
 /** @throws `SyntaxError` when the pattern is not a regular expression. */
@@ -52,17 +41,4 @@ function keptPart(value: string, pattern: string | undefined): string | null {
   // NFKC reads the full-width letters and digits of a Chinese keyboard as plain ones.
   const match = expression.exec(value) ?? expression.exec(value.normalize("NFKC"));
   return match && (match[1] ?? match[0]);
-}
-
-function fill(value: Json | undefined, input: ReadonlyMap<string, string>): Json | undefined {
-  if (typeof value === "string") {
-    const [first] = value.matchAll(PLACEHOLDER);
-    if (first?.[0] === value) return input.get(first[1] ?? "");
-    return value.replace(PLACEHOLDER, (_, name: string) => input.get(name) ?? "");
-  }
-  if (Array.isArray(value))
-    return value.map((item) => fill(item, input)).filter((item) => item !== undefined);
-  if (!isJsonObject(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, fill(item, input)]);
-  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }

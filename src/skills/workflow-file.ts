@@ -1,20 +1,15 @@
 import { isCollection, isMap, isNode, isScalar, visit } from "yaml";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
 import type { Skill, Workflow, WorkflowInput } from "../core/skill.ts";
-import { compilePattern, PLACEHOLDER } from "../core/workflow.ts";
+import { compilePattern } from "../core/workflow.ts";
 import type { FileProblems } from "./problems.ts";
-import { listsTool } from "./tool-names.ts";
+import { type Complain, mapping, type Path, readSteps, stepsShape } from "./workflow-steps.ts";
 import { isValidYaml, parseYaml, type YamlSource } from "./yaml-source.ts";
 
-type Path = readonly PropertyKey[];
-type Complain = (path: Path, message: string, remedy: string) => void;
+export { handoversOf } from "./workflow-steps.ts";
 
-// Each `error` below is the remedy for a value of the wrong kind.
 const flag = z.union([z.boolean(), z.stringbool()], "Write true or false.");
-const mapping = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
-  z.strictObject(shape, `The keys here are ${Object.keys(shape).join(", ")}.`);
 
 const inputShape = mapping({
   name: z.string("Give the input a name.").regex(/^[\p{L}_][\p{L}\p{N}_]*$/u, "Use letters, digits and _."),
@@ -25,15 +20,10 @@ const inputShape = mapping({
     .min(1, "Write a pattern, or remove the key.")
     .optional(),
 });
-const stepShape = mapping({
-  tool: z.string("Name one of the skill's tools."),
-  args: z.record(z.string(), z.json(), "Write the arguments as `name: value`.").nullish(),
-});
-const LIST_STEPS = "List at least one step, as in `- tool: search_tickets`.";
 const workflowShape = mapping({
   whenRouted: flag.default(false),
   inputs: z.array(inputShape, "List the inputs, as in `- name: ticket`.").nullish(),
-  steps: z.array(stepShape, LIST_STEPS).min(1, LIST_STEPS),
+  steps: stepsShape,
 });
 
 /** Reads a `workflow.yaml`. Nothing is repaired, since its steps run with nobody to notice a wrong guess. */
@@ -55,10 +45,14 @@ export function parseWorkflow(text: string, skill: Skill, problems: FileProblems
       ...input,
       required: input.default === undefined && (input.required ?? true),
     })),
-    steps: parsed.data.steps.map(({ tool, args }) => ({ tool, args: (args ?? {}) as JsonObject })),
+    steps: readSteps(parsed.data.steps, ["steps"], {
+      skill,
+      inputs: (parsed.data.inputs ?? []).map(({ name }) => name),
+      ids: [],
+      complain,
+    }),
   };
   checkInputs(workflow, complain);
-  checkSteps(workflow, skill, complain);
   return problems.hasError ? null : workflow;
 }
 
@@ -136,32 +130,6 @@ function checkInputs({ inputs, whenRouted }: Workflow, complain: Complain): void
       );
     }
   }
-}
-
-function checkSteps({ steps, inputs }: Workflow, skill: Skill, complain: Complain): void {
-  const names = inputs.map((input) => input.name);
-  for (const [at, { tool, args }] of steps.entries()) {
-    if (!listsTool(skill, tool)) {
-      const remedy = "Add it to `tools` in SKILL.md, spelled the same way, and do not disallow it.";
-      complain(["steps", at, "tool"], `The skill may not use "${tool}".`, remedy);
-    }
-    for (const [path, text] of stringsIn(args, ["steps", at, "args"])) {
-      for (const [, name = ""] of text.matchAll(PLACEHOLDER)) {
-        if (names.includes(name)) continue;
-        const known = names.length > 0 ? `, or use one of: ${names.join(", ")}` : "";
-        complain(path, `There is no input "${name}".`, `Add it under \`inputs\`${known}.`);
-      }
-      if (text.replace(PLACEHOLDER, " ").includes("{{")) {
-        complain(path, "Only an input can stand between {{ and }}.", "Write it as {{ input.NAME }}.");
-      }
-    }
-  }
-}
-
-function stringsIn(value: unknown, path: Path): [Path, string][] {
-  if (typeof value === "string") return [[path, value]];
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
 }
 
 /** The line of the key or item at a path or, if it is missing, of what should hold it. */

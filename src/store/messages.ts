@@ -15,12 +15,17 @@ export async function insertRun(
   message: IncomingMessage,
   end: RunEnd | null,
 ): Promise<RunRef | null> {
-  const { channel, key, origin, user, text, unreadable } = message;
+  const { channel, key, origin, user, text, unreadable, call } = message;
   const conversationId = await openConversation(tx, channel, message);
   const [run] = await tx
     .insert(runs)
     .values({
       ...{ conversationId, channel, key, origin, user, userId: user.id, text, unreadable },
+      workflow: call && {
+        definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
+        input: {},
+        direct: true,
+      },
       ...(end && { end, endedAt: sql`now()` }),
     })
     .onConflictDoNothing({ target: [runs.channel, runs.key] })

@@ -15,3 +15,13 @@ export function createTally(db: Db): Tally {
     },
   };
 }
+
+/** Raises a count to at least `least`, or starts it at `first`. Returns what it then is. */
+export async function raiseTally(db: Db, name: string, least: number, first: number): Promise<number> {
+  const [row] = await db
+    .insert(tallies)
+    .values({ name, count: first })
+    .onConflictDoUpdate({ target: tallies.name, set: { count: sql`greatest(${tallies.count}, ${least})` } })
+    .returning();
+  return row?.count ?? first;
+}

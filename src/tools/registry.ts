@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { AppError } from "../core/errors.ts";
 import type { Tool } from "../core/tool.ts";
 import type { ToolSource } from "./source.ts";
@@ -9,6 +10,9 @@ export type Lookup =
   | { kind: "gone" };
 
 export interface Registry {
+  readonly local: readonly Tool[];
+  /** Resolves a few seconds after the start, by when a healthy server has answered. */
+  readonly patience: Promise<void>;
   readonly sources: readonly ToolSource[];
   all(): Tool[];
   lookUp(name: string): Lookup;
@@ -18,6 +22,8 @@ export interface Registry {
   listed(): Promise<void>;
   close(): Promise<void>;
 }
+
+const PATIENCE_MS = 8_000;
 
 export function createRegistry(local: readonly Tool[], sources: readonly ToolSource[]): Registry {
   const names = local.map(({ name }) => name);
@@ -37,6 +43,8 @@ export function createRegistry(local: readonly Tool[], sources: readonly ToolSou
   let listed: Promise<unknown> | undefined;
 
   return {
+    local,
+    patience: sleep(PATIENCE_MS, undefined, { ref: false }),
     sources,
     all,
     lookUp,

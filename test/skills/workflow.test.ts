@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { bindInputs, stepArgs } from "../../src/core/workflow.ts";
+import { fillValue } from "../../src/core/template.ts";
+import { bindInputs } from "../../src/core/workflow.ts";
 import { loadSkills } from "../../src/skills/load.ts";
 import { folderWith, skillFile } from "./folder.ts";
 
@@ -51,7 +52,17 @@ steps:
     [`${STEP}  - tool: close`, 3, 'may not use "close"'],
     [`${STEP}  - tool: crm__erase`, 3, 'may not use "crm__erase"'],
     [`${STEP}    args:\n      a:\n        - x\n        - "{{ input.who }}"`, 6, 'no input "who"'],
-    [`${STEP}    args: { a: "{{ user.id }}" }`, 3, "Only an input"],
+    [`${STEP}    args: { a: "{{ usr.id }}" }`, 3, "expression is broken"],
+    [
+      `${STEP}    args: { a: "{{ steps.later.id }}" }\n  - { id: later, tool: assign }`,
+      3,
+      'No earlier step is called "later"',
+    ],
+    [`${STEP}    if: "1 + 1"`, 3, "where bool is needed"],
+    [`${STEP}  - then: [{ reply: a }]`, 3, '"then" goes with "if"'],
+    [`${STEP}    reply: a`, 2, "cannot have both"],
+    [`${STEP}  - reply: a\n  - reply: b`, 4, "never reached"],
+    [`${STEP}  - if: "true == true"\n    then:\n      - tool: close`, 5, 'may not use "close"'],
     [`${STEP}    args:\n      a: {{ input.who }}`, 4, "unquoted {{"],
     [`${STEP}    args: { zip: 01234 }`, 3, "as the number 1234"],
     [`${STEP}    args: { id: 12345678901234567890 }`, 3, "as the number"],
@@ -121,14 +132,14 @@ describe("bindInputs", () => {
   });
 });
 
-test("stepArgs fills once, as text, and leaves out absent inputs", () => {
+test("a step's arguments are filled once, as text, and leaves out absent inputs", () => {
   const args = {
     id: "{{input.id}}",
     note: "{{ input.note }}!{{ input.absent }}",
     gone: "{{ input.constructor }}",
     nested: { list: ["{{ input.absent }}", "{{ input.id }}", 1, null] },
   };
-  expect(stepArgs({ tool: "a", args }, { id: "007", note: "$& {{ input.id }}" })).toStrictEqual({
+  expect(fillValue(args, { input: { id: "007", note: "$& {{ input.id }}" } })).toStrictEqual({
     id: "007",
     note: "$& {{ input.id }}!",
     nested: { list: ["007", 1, null] },

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { bindInputs, stepArgs } from "../../src/core/workflow.ts";
+import { fillValue } from "../../src/core/template.ts";
+import { bindInputs } from "../../src/core/workflow.ts";
 import { loadSkills } from "../../src/skills/load.ts";
 import { useDesk } from "./desk.ts";
 
@@ -31,5 +32,5 @@ test.each([
 ])("/%s %s", (name, words, expected) => {
   const workflow = skill(name).workflow!;
   const input = bindInputs(workflow, words);
-  expect(input && stepArgs(workflow.steps[0]!, input)).toEqual(expected);
+  expect(input && fillValue(workflow.steps[0]!.args, { input })).toEqual(expected);
 });

@@ -7,9 +7,9 @@ import type { Address } from "./place.ts";
 
 export type Params = Record<string, string>;
 
-/** A DM's card is addressed by staff id, which a guest lacks. */
-export function takesCards({ group, staffId }: Address): boolean {
-  return group || staffId !== undefined;
+/** A DM's card is addressed by staff id, which a guest lacks. A click in a group is checked against the corp id. */
+export function takesCards({ group, staffId, corpId }: Address): boolean {
+  return group ? corpId !== undefined : staffId !== undefined;
 }
 
 /** Posts a card, once however often it is called with one `outTrackId`. */

@@ -7,12 +7,12 @@ export type TerminalPreview = { text: string; running: string[] };
 const SAVE_EVERY_MS = 200;
 
 /**
- * The terminal may be in another process, so nothing is pushed to it. It reads the outbox and the
- * saved preview, and sending has nothing left to do.
+ * The terminal or a client may be in another process, so nothing is pushed to it. It reads the outbox
+ * and the saved preview, and sending has nothing left to do.
  */
-export function createTerminalChannel(): Channel {
+export function createFetchedChannel(name: string): Channel {
   return {
-    name: TERMINAL,
+    name,
     start() {},
     async stop() {},
     health: () => ({ ready: true }),

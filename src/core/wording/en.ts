@@ -85,6 +85,8 @@ export const en = {
     notYours: (who: string) => `Only ${who} can decide this request.`,
     notYourOwn: (who: string) =>
       `You asked for this or edited it, so you cannot approve it yourself. It needs someone else from ${who}.`,
+    sameToken:
+      "A program asked for this with your token, so it cannot be decided with that token. Decide it in your chat app.",
     alreadyVoted: "Your approval is already counted. It needs another person's.",
     closed: (status: string) => `That request is already settled. ${status}`,
     settled: (how: string, summary: string) => `${how}: ${summary}`,
@@ -116,6 +118,8 @@ export const en = {
       deactivated: "The account is deactivated.",
     },
     skillFor: (skill: string, who: string) => `/${skill} is only for ${who}.`,
+    skillUnavailable: (skill: string) =>
+      `/${skill} is not available, since a service that it needs is not set up or cannot be reached.`,
     skillElsewhere: (skill: string) => `/${skill} is not available in this conversation.`,
     capScope: {
       person: (tools: string, per: string) => `${tools} in ${per}, for each person`,
@@ -196,6 +200,8 @@ export const en = {
     modelFailed: "I could not get an answer from the model.",
     refusalHint: "Change the request and try again.",
     toolHint: "Check the request, or try again later.",
+    workflow: (why: string, runId: string) =>
+      `This command could not go on: ${why}. What is marked as done above stands. (Run ${runId})`,
     changeStands: (runId: string) =>
       `What is marked as done above stands, so do not ask for it again. (Run ${runId})`,
     tryAgain: (runId: string) => `Please try again. The commands under \`/help\` still work. (Run ${runId})`,

@@ -79,6 +79,7 @@ export const zh: typeof en = {
     notFound: "找不到这条申请，请核对卡片上的审批码。",
     notYours: (who) => `这条申请只能由 ${who} 处理。`,
     notYourOwn: (who) => `你是这条申请的发起人或修改人，不能自己批准，需由 ${who} 中的其他人处理。`,
+    sameToken: "这条申请由程序使用你的令牌发起，不能再用同一令牌审批。请到聊天软件中处理。",
     alreadyVoted: "你已经同意过了，还需其他人审批。",
     closed: (status) => `这条申请已经处理过了。${status}`,
     settled: (how, summary) => `${how}：${summary}`,
@@ -104,6 +105,7 @@ export const zh: typeof en = {
       deactivated: "该账号已停用。",
     },
     skillFor: (skill, who) => `/${skill} 仅限 ${who} 使用。`,
+    skillUnavailable: (skill) => `/${skill} 依赖的服务尚未配置或暂时无法连接。`,
     skillElsewhere: (skill) => `当前会话不能使用 /${skill}。`,
     capScope: {
       person: (tools, per) => `每人 ${per}内使用 ${tools} `,
@@ -168,6 +170,7 @@ export const zh: typeof en = {
     modelFailed: "模型暂时无法回答。",
     refusalHint: "请修改后重试。",
     toolHint: "请检查请求内容，或稍后再试。",
+    workflow: (why, runId) => `命令无法继续：${why}。上面已完成的操作不受影响。（运行编号 ${runId}）`,
     changeStands: (runId) => `上面已完成的操作不受影响，请勿重复申请。（运行编号 ${runId}）`,
     tryAgain: (runId) => `请稍后再试，\`/help\` 里的命令仍可使用。（运行编号 ${runId}）`,
     internal: (runId) => `出现内部错误，处理已中止。管理员可在日志中查找运行编号 ${runId}。`,

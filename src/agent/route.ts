@@ -1,0 +1,73 @@
+import { type Command, parseCommand } from "../core/command.ts";
+import { plain } from "../core/markdown.ts";
+import type { Prompt, Skill } from "../core/skill.ts";
+import { bindInputs } from "../core/workflow.ts";
+import { failureOf, withinLimit } from "./attempt.ts";
+import { helpText, usageOf } from "./help.ts";
+import type { Work } from "./work.ts";
+
+/** Starts the skill that a command names, and answers whatever needs no tool and no model. */
+export async function route(work: Work): Promise<void> {
+  const { run, services } = work;
+  const { words, model } = services;
+  const known = (): string[] => ["help", "new", ...services.skills().map(({ name }) => name)];
+  const named = parseCommand(run.text, known())?.name;
+  // It may be a skill or a prompt of a server that is still starting.
+  if (named && named !== "new" && !work.skills.some(({ name }) => name === named))
+    await services.registry.listed();
+
+  const command = parseCommand(run.text, known());
+  const skill = services.skills().find(({ name, userInvocable }) => userInvocable && name === command?.name);
+  const help = (): string =>
+    helpText(
+      work.skills.filter(({ userInvocable }) => userInvocable),
+      model !== null,
+      words,
+    );
+
+  if (run.text.trim() === "" && run.unreadable) work.end("answered", words.help.unreadable);
+  else if (command && skill) await activate(work, skill, command);
+  else if (command?.name === "help") work.end("answered", help());
+  else if (command?.name === "new" && command.rest === "") work.end("reset", words.help.reset);
+  // With a model, "/tmp is full" is more likely a sentence than a command.
+  else if (command && (!model || command.rest === "")) {
+    work.end("answered", `${words.help.unknownCommand(plain(`/${command.name}`))}\n\n${help()}`);
+  } else if (!model || (run.text.trim() === "" && run.earlier.length === 0)) work.end("answered", help());
+}
+
+async function activate(work: Work, skill: Skill, command: Command): Promise<void> {
+  const { model, words } = work.services;
+  const obstacle = work.obstacleTo(skill.name);
+  if (obstacle) {
+    work.record(null, "refusal", { skill: skill.name, why: obstacle });
+    return work.end("refused", plain(obstacle));
+  }
+  const { workflow, prompt } = skill;
+  const takes = workflow ?? prompt;
+  const input = takes && bindInputs(takes, command.rest);
+  if (!prompt) work.run.skill = skill.name;
+  if (workflow && input) work.run.workflow = { definition: workflow, input };
+  else if (takes && !input && (prompt || !model || command.rest === ""))
+    work.end("answered", words.help.usage(usageOf(skill)));
+  else if (!model)
+    work.end("answered", words.join(words.help.needsModel(`/${skill.name}`), words.help.addModel));
+  else if (prompt && input) await expand(work, prompt, input);
+}
+
+async function expand(work: Work, prompt: Prompt, input: Record<string, string>): Promise<void> {
+  const { run, services } = work;
+  try {
+    const text = await withinLimit(work, prompt, (signal) =>
+      prompt.render(input, { user: run.user, signal }),
+    );
+    if (text.length > services.limits.messageChars) {
+      return work.end(
+        "failed",
+        services.words.limit.messageChars(services.words.number(services.limits.messageChars)),
+      );
+    }
+    run.text = services.conceal(text);
+  } catch (error) {
+    work.end("failed", plain(failureOf(work, prompt, error).why));
+  }
+}

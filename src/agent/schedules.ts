@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { channelOf } from "../approvals/people.ts";
+import type { Inbox } from "../core/channel.ts";
+import { AppError } from "../core/errors.ts";
+import { repeat } from "../core/repeat.ts";
+import { dueTimes, type Schedule } from "../core/schedule.ts";
+import { raiseTally } from "../store/tally.ts";
+import type { Services } from "./services.ts";
+
+type Scheduling = Pick<Services, "store" | "people" | "policy" | "timezone" | "log">;
+
+const TICK_MS = 1_000;
+/** After an outage, how many missed times of one schedule are made up for, and from how far back. */
+const MOST_MISSED = 10;
+const OLDEST_MISSED_MS = 7 * 86_400_000;
+
+/**
+ * Turns each due time into a message from the named person. Its key is the schedule and the time,
+ * so however many replicas and restarts send it, the inbox keeps one. Returns a function that stops it.
+ */
+export function startSchedules(
+  services: Scheduling,
+  inbox: Inbox,
+  schedules: readonly Schedule[],
+): () => Promise<void> {
+  const ticks = schedules.map((schedule) => ticker(services, inbox, schedule));
+  const tickAll = (): Promise<unknown> => Promise.all(ticks.map((tick) => tick()));
+  return repeat(TICK_MS, tickAll, services.log, "could not start a scheduled run yet");
+}
+
+function ticker(
+  { store, people, policy, timezone, log }: Scheduling,
+  inbox: Inbox,
+  schedule: Schedule,
+): () => Promise<void> {
+  const { cron, run: text, to, as, timezone: zone = timezone } = schedule;
+  const channel = channelOf(to);
+  const placeFor = (topic: string) => people.directoryOf(to)?.placeIn(to, topic);
+  if (!placeFor("")) {
+    const remedy = `Configure ${channel}, and name one of its channels, groups or people by id.`;
+    throw new AppError("config_invalid", `The schedule "${cron}" cannot post to ${to}. ${remedy}`);
+  }
+  const identities = policy.people[as] ?? [as];
+  const user = { id: identities.find((id) => channelOf(id) === channel) ?? identities[0] ?? as, name: as };
+  const name = `schedule ${createHash("sha256")
+    .update(JSON.stringify([cron, zone, text, to, as]))
+    .digest("hex")
+    .slice(0, 16)}`;
+  let reached: number | undefined;
+
+  return async () => {
+    const now = Date.now();
+    // A new schedule starts from now. A known one goes on from the last time that any replica sent.
+    reached ??= Math.max(await raiseTally(store.db, name, 0, now), now - OLDEST_MISSED_MS);
+    const due = dueTimes(cron, zone, reached, now, MOST_MISSED + 1);
+    if (due.length > MOST_MISSED)
+      log.warn({ cron, to }, `more than ${MOST_MISSED} runs were missed; the older ones are skipped`);
+    for (const time of due.slice(-MOST_MISSED)) {
+      const key = `${name} ${new Date(time).toISOString()}`;
+      const place = placeFor(key);
+      if (place) await inbox.message({ ...place, channel, key, origin: {}, user, text });
+      await raiseTally(store.db, name, time, time);
+    }
+    reached = Math.max(reached, now);
+  };
+}

@@ -1,0 +1,66 @@
+import type { Config } from "../config.ts";
+import { AppError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import type { Prompt, Skill, SkillProblem } from "../core/skill.ts";
+import { openSkillLibrary } from "../skills/library.ts";
+import { toolProblems } from "../skills/tool-names.ts";
+import { hintFor } from "../skills/workflow-file.ts";
+import type { Registry } from "../tools/registry.ts";
+
+export interface Skills {
+  /** As they stand now: the folders' skills, and MCP servers' prompts. */
+  all(): Skill[];
+  problems(): readonly SkillProblem[];
+  close(): Promise<void>;
+}
+
+export async function openSkills(config: Config, registry: Registry, log: Log): Promise<Skills> {
+  const onProblems = (problems: readonly SkillProblem[]): void => {
+    for (const { severity, file, line, message, remedy } of problems) {
+      log[severity === "error" ? "error" : "warn"]({}, `${file}:${line}: ${message} ${remedy}`);
+    }
+  };
+  const checkTools = async (skills: readonly Skill[]): Promise<void> => {
+    await registry.listed();
+    const names = registry.all().map(({ name }) => name);
+    for (const skill of skills) onProblems(await toolProblems(skill, names));
+  };
+  const onReload = (skills: readonly Skill[]): void => {
+    log.info({ skills: skills.length }, "skills reloaded");
+    void checkTools(skills);
+  };
+  const library = await openSkillLibrary(config.skills, {
+    optionalDirs: config.laterSkills,
+    onProblems,
+    onReload,
+  });
+  void checkTools(library.all());
+
+  const all = (): Skill[] => [
+    ...library.all(),
+    ...registry.sources.flatMap((source) => source.prompts?.() ?? []).map(asCommand),
+  ];
+  const unknown = Object.keys(config.access.skills).find(
+    (name) => !name.includes("__") && !all().some((skill) => skill.name === name),
+  );
+  if (unknown) {
+    const message = `access.skills names ${unknown}, and there is no such skill. Correct the name, since the skill that was meant is open to everyone.`;
+    // It may be one of those that did not load, and a broken skill must not stop the others.
+    if (!library.problems().some(({ severity }) => severity === "error")) {
+      await library.close();
+      throw new AppError("config_invalid", message);
+    }
+    log.warn({}, message);
+  }
+  return { all, problems: () => library.problems(), close: () => library.close() };
+}
+
+/** A prompt brings no tools: a server must not be able to grant itself what no skill lists. */
+function asCommand(prompt: Prompt): Skill {
+  return {
+    ...{ name: prompt.name, description: prompt.description, argumentHint: hintFor(prompt.inputs), prompt },
+    ...{ instructions: "", tools: [], disallowedTools: [], workflow: null, file: "" },
+    modelInvocable: false,
+    userInvocable: true,
+  };
+}

@@ -1,0 +1,48 @@
+import { CronExpressionParser } from "cron-parser";
+import { IANAZone } from "luxon";
+import { z } from "zod";
+
+const CRON_REMEDY = 'write five fields in quotes, such as "0 17 * * 5" for Fridays at 17:00';
+
+export const timezoneConfig = z
+  .string()
+  .refine((zone) => IANAZone.isValidZone(zone), "name a time zone, such as Asia/Shanghai or UTC");
+
+export const scheduleConfig = z.strictObject({
+  cron: z.string(CRON_REMEDY).trim().refine(isCron, CRON_REMEDY),
+  run: z.string("write a command, such as /weekly-report, or a request in words").trim().min(1),
+  to: z
+    .string("name a conversation, as in the docs")
+    .regex(/^\w+:\S+$/, "name a conversation with its platform's prefix"),
+  as: z.string("name a person").trim().min(1),
+  timezone: timezoneConfig.optional(),
+});
+
+export type Schedule = z.output<typeof scheduleConfig>;
+
+/** The last `most` due times in (`after`, `until`], oldest first. */
+export function dueTimes(
+  cron: string,
+  timezone: string,
+  after: number,
+  until: number,
+  most: number,
+): number[] {
+  const due: number[] = [];
+  // Forwards, since that is the direction in which the library meets a clock change exactly once.
+  const times = CronExpressionParser.parse(cron, { tz: timezone, currentDate: new Date(after) });
+  for (let time = times.next().getTime(); time <= until; time = times.next().getTime()) {
+    if (due.push(time) > most) due.shift();
+  }
+  return due;
+}
+
+function isCron(cron: string): boolean {
+  try {
+    CronExpressionParser.parse(cron).next();
+    // With fewer fields the library would assume the rest, and with H it would pick a time of its own.
+    return (cron.startsWith("@") || cron.split(/\s+/).length >= 5) && !/(^|[\s,])H/.test(cron);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { runs } from "../../src/store/schema.ts";
+import { startBot, watching } from "../support/bot.ts";
+import { ROOT } from "../support/desk.ts";
+import { GROUP } from "../support/dingtalk-stand-in.ts";
+import { says } from "../support/model-stand-in.ts";
+
+const documented = /```yaml\n(.*?)```/s.exec(readFileSync(`${ROOT}/docs/workflows.md`, "utf8"))![1]!;
+const settle = (workflow = documented) => ({
+  "skills/settle/SKILL.md": "---\nname: settle\ndescription: Settle up.\ntools: [pay, balance]\n---\nPay.",
+  "skills/settle/workflow.yaml": workflow,
+});
+
+test("the documented workflow branches, uses earlier values after a restart, and hands over", async () => {
+  const bot = await startBot({ files: settle(), script: [says("That one needs a closer look.")] });
+  await bot.slack.mention("U1", "/settle *closed*");
+  await bot.sees("\\*closed\\* is closed.");
+
+  await bot.slack.mention("U1", "/settle acme 40");
+  const card = await bot.card("amount: 40");
+  await bot.restart(() => bot.desk.write("skills/settle/workflow.yaml", documented.replace("Paid", "Sent")));
+  await bot.slack.click("U1", card, "Approve");
+  await bot.sees("Paid 40 for Mei Chen.");
+  expect(bot.desk.calls("pay")).toMatchObject([{ args: { to: "acme", amount: 40 } }]);
+
+  await bot.slack.mention("U1", "/settle acme 400");
+  await bot.sees("closer look");
+  expect(JSON.stringify(bot.model.requests)).toMatch(
+    /Check the balance before you pay.*private balance of acme/,
+  );
+});
+
+test("an expression that fails ends the workflow before its write", async () => {
+  const workflow = `steps:
+  - { id: a, tool: balance, args: { account: x } }
+  - { if: steps.a.missing > 1, tool: pay, args: { to: x, amount: 1 } }`;
+  const bot = await startBot({ files: settle(workflow) });
+  await bot.slack.mention("U1", "/settle");
+  await bot.sees("could not go on");
+  expect(bot.matching("Approval needed")).toEqual([]);
+});
+
+test("a schedule runs once for each due time, also across a restart, and its writes ask", async () => {
+  const schedules = [
+    { cron: "*/2 * * * * *", run: "/settle closed", to: "slack:C2", as: "mei" },
+    { cron: "*/3 * * * * *", run: "/settle acme", to: `dingtalk:${GROUP}`, as: "mei" },
+  ];
+  const config = {
+    people: { mei: ["slack:U1", "dingtalk:u100"] },
+    schedules,
+    limits: { messagesPerMinute: 1000 },
+  };
+  const bot = await startBot({ platforms: ["slack", "dingtalk"], files: settle(), config });
+  expect((await bot.sees("closed is closed")).channel).toBe("C2");
+  await bot.restart(() => sleep(4500));
+  await expect.poll(() => bot.matching("closed is closed").length).toBeGreaterThanOrEqual(4);
+
+  const stored = await bot.app.db.select().from(runs);
+  const due = stored
+    .filter(({ channel }) => channel === "slack")
+    .map(({ key }) => Date.parse(key.split(" ")[2]!))
+    .sort();
+  expect(due.slice(1).map((time, index) => time - due[index]!)).toEqual(Array(due.length - 1).fill(2000));
+
+  const request = await watching(bot.dingtalk).sees("Approval needed");
+  expect(bot.desk.calls("pay")).toEqual([]);
+  await bot.dingtalk.mention("u100", /approve \w{6}/.exec(request.text)![0]);
+  await expect.poll(() => bot.desk.calls("pay")[0]).toMatchObject({ user: { id: "dingtalk:u100" } });
+});
