@@ -1,76 +1,136 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newCode } from "../../src/core/approval.ts";
-import { MAX_ATTEMPTS, nextStep, roundsOf } from "../../src/core/next-step.ts";
+import { isWaiting, MAX_ATTEMPTS, nextStep, roundsOf } from "../../src/core/next-step.ts";
 import { parseDecision } from "../../src/core/typed-decision.ts";
 
 const limits = { rounds: 3, runTokens: 1e9, runTime: 1e9 };
 const success = { kind: "success", output: { text: "" } };
+const VERDICTS = ["approved", "approved", "approved", "edited", "denied", "withdrawn", "expired", "voided"];
 
-/** Plays the worker, the people and the tools, with each choice drawn from `dice`. */
-function play(dice: Iterator<number>) {
-  const roll = (sides: number) => dice.next().value % sides;
-  const run: any = { opened: false, turns: [], calls: [], workflow: null, workedMs: 0 };
-  const sends = new Map<any, number>();
-  const settle = (call: any, outcome: object = success) => Object.assign(call, { state: "settled", outcome });
+type Roll = (sides: number) => number;
 
-  for (let steps = 0; steps < 500; steps++) {
-    const step: any = nextStep(run, limits);
-    const { call } = step;
-    if (step.kind === "finish" || (step.kind === "think" && step.last)) return { run, sends };
-    if (step.kind === "open") run.opened = true;
-    if (step.kind === "think") {
+const settle = (call: any, outcome: object = success) => Object.assign(call, { state: "settled", outcome });
+const ask = (call: any) => Object.assign(call, { state: "awaiting", approval: { args: call.plan.args } });
+
+/** What the worker and the tools do at each step, and what must hold when it comes. */
+function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown> {
+  return {
+    open: () => Object.assign(run, { opened: true }),
+    think() {
       expect(run.calls.every(({ state }: any) => state === "settled")).toBe(true);
       const turn = run.turns.push({ index: run.turns.length, inputTokens: 0, outputTokens: 0 }) - 1;
-      for (let n = roll(4); n > 0; n--) run.calls.push({ turn, request: {}, state: "proposed", attempts: 0 });
-    }
-    if (step.kind === "check") {
-      call.plan = { effect: roll(2) ? "read" : "write", repeatable: roll(2) === 1 };
-      Object.assign(
-        call,
-        call.plan.effect === "read" ? { state: "ready" } : { state: "awaiting", approval: {} },
-      );
-    }
-    if (step.kind === "resume") {
-      if (call.approval.verdict === "approved") call.state = "ready";
+      for (let n = roll(4); n > 0; n--)
+        run.calls.push({ turn, request: {}, state: "proposed", attempts: 0, sends: 0 });
+    },
+    check({ call }) {
+      call.plan = { effect: roll(3) ? "write" : "read", repeatable: roll(2) === 1, args: 0 };
+      if (call.plan.effect === "read") call.state = "ready";
+      else ask(call);
+    },
+    checkEdited({ call }) {
+      expect(call.approval.verdict).toBe("edited");
+      call.plan.args++;
+      ask(call);
+    },
+    resume({ call, approval }) {
+      expect(approval.verdict).not.toBe("edited");
+      if (approval.verdict === "approved") call.state = "ready";
       else settle(call, { kind: "failure" });
-    }
-    if (step.kind === "read") {
-      for (const read of step.calls) expect(settle(read).plan.effect).toBe("read");
-    }
-    if (step.kind === "write") {
-      expect(call.approval.verdict).toBe("approved");
-      expect(call.reported).toBeUndefined();
+    },
+    read({ calls }) {
+      for (const read of calls) expect(settle(read).plan.effect).toBe("read");
+    },
+    write({ call }) {
+      expect(call.approval).toEqual({ verdict: "approved", args: call.plan.args });
+      expect([call.reported, call.inquiry]).toEqual([undefined, undefined]);
+      if (run.paused) {
+        // Offering a held write again would spin.
+        expect(call.state).not.toBe("held");
+        call.state = "held";
+        return;
+      }
       Object.assign(call, { state: "started", attempts: call.attempts + 1 });
       // A crash may come before the write is sent, or before it reports.
       const fate = roll(3);
-      if (fate > 0) sends.set(call, (sends.get(call) ?? 0) + 1);
+      if (fate > 0) call.sends++;
       if (fate > 1) call.reported = success;
-    }
-    if (step.kind === "settle") settle(call);
-    if (step.kind === "markUnknown") call.state = "unknown";
-    if (step.kind === "wait") {
-      const open = run.calls.filter(
-        (each: any) => each.state === "unknown" || (each.approval && !each.approval.verdict),
-      );
-      const chosen = open[roll(open.length)];
-      if (chosen.state === "unknown") chosen.reported = success;
-      else chosen.approval.verdict = ["approved", "approved", "denied", "expired", "voided"][roll(5)];
-    }
+    },
+    settle: ({ call }) => settle(call, call.reported),
+    markUnknown({ call }) {
+      expect([call.attempts > 0, call.reported, call.inquiry]).toEqual([true, undefined, undefined]);
+      Object.assign(call, { state: "unknown", inquiry: {} });
+    },
+    settleByAnswer({ call, inquiry }) {
+      // A real result outranks a person's word.
+      expect([Boolean(inquiry.verdict), call.reported]).toEqual([true, undefined]);
+      settle(call, inquiry.verdict === "happened" ? success : { kind: "failure" });
+    },
+    drop({ call }) {
+      expect([run.stopped, call.attempts]).toEqual([true, 0]);
+      settle(call, { kind: "failure" });
+    },
+  };
+}
+
+/** What people, or a late result, could do for the run just now. */
+function remediesFor(run: any, roll: Roll): (() => unknown)[] {
+  return run.calls.flatMap((call: any) => {
+    const { state, approval, inquiry } = call;
+    if (state === "held" && run.paused) return [() => Object.assign(run, { paused: false })];
+    if (state === "awaiting" && !approval.verdict)
+      return [() => Object.assign(approval, { verdict: VERDICTS[roll(VERDICTS.length)] })];
+    if (state !== "unknown" || call.reported) return [];
+    const answer = () => Object.assign(inquiry, { verdict: roll(2) ? "happened" : "notHappened" });
+    return [() => Object.assign(call, { reported: success }), ...(inquiry.verdict ? [] : [answer])];
+  });
+}
+
+/** Plays a run to its end. People may act between any two steps, and must when it waits. */
+function play(roll: Roll, seen: Set<string>) {
+  const run: any = {
+    opened: false,
+    stopped: false,
+    paused: false,
+    turns: [],
+    calls: [],
+    workflow: null,
+    workedMs: 0,
+  };
+  const worker = workerFor(run, roll);
+  for (let steps = 0; steps < 1000; steps++) {
+    if (roll(60) === 59) run.stopped = true;
+    if (roll(12) === 11) run.paused = !run.paused;
+    const step: any = nextStep(run, limits);
+    seen.add(step.kind).add(step.ending).add(step.call?.state);
+    expect(isWaiting(run)).toBe(step.kind === "wait");
+    if (run.stopped)
+      expect(["drop", "settle", "markUnknown", "settleByAnswer", "wait", "finish"]).toContain(step.kind);
+    if (step.kind === "finish" || (step.kind === "think" && step.last)) return run;
+    if (step.kind !== "wait") worker[step.kind]!(step);
+
+    const remedies = remediesFor(run, roll);
+    if (step.kind === "wait") expect(remedies).not.toEqual([]);
+    if (step.kind === "wait" || roll(5) === 4) remedies[roll(remedies.length)]?.();
   }
   throw new Error("The run did not end.");
 }
 
-test("whatever people, tools and crashes do, a write needs approval, is not repeated, and the run ends", () => {
+test("whatever people, tools and crashes do, a write needs approval of its last arguments, is not repeated, and the run ends", () => {
+  const seen = new Set<string>();
   fc.assert(
-    fc.property(fc.infiniteStream(fc.nat()), (dice) => {
-      const { run, sends } = play(dice[Symbol.iterator]());
-      for (const [call, times] of sends)
-        expect(times).toBeLessThanOrEqual(call.plan.repeatable ? MAX_ATTEMPTS : 1);
+    fc.property(fc.noBias(fc.infiniteStream(fc.nat())), (dice) => {
+      const run = play((sides) => dice.next().value % sides, seen);
+      for (const { sends, plan, state } of run.calls) {
+        expect(sends).toBeLessThanOrEqual(plan?.repeatable ? MAX_ATTEMPTS : 1);
+        expect(state).toBe("settled");
+      }
       expect(roundsOf(run)).toBeLessThanOrEqual(limits.rounds);
     }),
     { seed: 2, numRuns: 1000 },
   );
+  const reached = [...Object.keys(workerFor({}, () => 0)), "held", "stopped", "expired", "answered"];
+  expect([...seen]).toEqual(expect.arrayContaining(reached));
 });
 
 test("every code can be typed back, and a sentence is never a decision", () => {
