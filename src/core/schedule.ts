@@ -2,6 +2,7 @@ import { CronExpressionParser } from "cron-parser";
 import { IANAZone } from "luxon";
 import { z } from "zod";
 
+const CLOCK_CHANGE_MS = 2 * 3_600_000;
 const CRON_REMEDY = 'write five fields in quotes, such as "0 17 * * 5" for Fridays at 17:00';
 
 export const timezoneConfig = z
@@ -29,10 +30,15 @@ export function dueTimes(
   most: number,
 ): number[] {
   const due: number[] = [];
-  // Forwards, since that is the direction in which the library meets a clock change exactly once.
-  const times = CronExpressionParser.parse(cron, { tz: timezone, currentDate: new Date(after) });
+  // The library meets a clock change exactly once only if it starts well before it.
+  const zone = IANAZone.create(timezone);
+  const from =
+    zone.offset(after - CLOCK_CHANGE_MS) === zone.offset(after + CLOCK_CHANGE_MS)
+      ? after
+      : after - 2 * CLOCK_CHANGE_MS;
+  const times = CronExpressionParser.parse(cron, { tz: timezone, currentDate: new Date(from) });
   for (let time = times.next().getTime(); time <= until; time = times.next().getTime()) {
-    if (due.push(time) > most) due.shift();
+    if (time > after && due.push(time) > most) due.shift();
   }
   return due;
 }
