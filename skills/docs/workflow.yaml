@@ -1,0 +1,5 @@
+inputs:
+  - { name: words }
+steps:
+  - tool: search_docs
+    args: { query: "{{ input.words }}" }
