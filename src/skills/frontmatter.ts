@@ -24,6 +24,9 @@ const ENTRY = /^([A-Za-z][\w-]*)[ \t]*[:：]\s*(.*)$/;
 const PROSE_KEYS = ["description", "when_to_use", "argument-hint"];
 /** Keys that say who may do what. A guess at their values could widen access, so none is made. */
 const ACCESS_KEY = /^\s*["']?[\w-]*(tools|invoca(ble|tion))["']?\s*([:：]|$)/i;
+/** The keys that Deskhand reads, beside the prose and access keys. */
+const OTHER_KEYS = ["name", "metadata"];
+const RESTRICTION = /(dis|den|block|forbid|exclu)[\w-]*tools|invoca(ble|tion)/i;
 
 export function sameKey(a: string, b: string): boolean {
   const plain = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
@@ -81,6 +84,11 @@ function repair(original: readonly string[], problems: FileProblems): string[] {
     let next = at + 1;
     while (next < lines.length && /^(\s|$)/.test(lines[next] ?? "")) next += 1;
     const continued = lines.slice(at + 1, next);
+    if (!isProse && !value && isBrokenForeignBlock(key, [line, ...continued].join("\n"))) {
+      lines.fill("", at, next);
+      problems.warn(at + 1, `"${key}" is ignored, and is not valid YAML.`, "Correct it, or remove it.");
+      continue;
+    }
     if (continued.some((more) => ACCESS_KEY.test(more)) || (!isProse && !value)) continue;
 
     const isValid = parses([line, ...continued].join("\n"));
@@ -97,6 +105,11 @@ function repair(original: readonly string[], problems: FileProblems): string[] {
     problems.warn(at + 1, message, "Put it in single quotes, so that other programs can read it too.");
   }
   return lines;
+}
+
+/** Another program's settings are no reason to lose a skill, unless a restriction may have slipped in. */
+function isBrokenForeignBlock(key: string, block: string): boolean {
+  return !OTHER_KEYS.some((own) => sameKey(own, key)) && !RESTRICTION.test(block) && !parses(block);
 }
 
 function repairSpacing(line: string, number: number, problems: FileProblems): string {

@@ -10,7 +10,8 @@ import { Stamps } from "./stamps.ts";
 import { handoversOf } from "./workflow-file.ts";
 
 export interface LoadedSkills {
-  skills: Skill[];
+  /** A namesake that was given another name keeps the one in its file as `declaredName`. */
+  skills: (Skill & { declaredName?: string })[];
   problems: SkillProblem[];
   /** Of everything that was read. */
   stamps: Stamps[];
@@ -35,7 +36,10 @@ export async function loadSkills(dirs: readonly string[], options: LoadOptions =
   const { collections, problems } = await readCollections(dirs, options, search);
   const folders = collections.flat();
   const chosen = chooseVersions(collections, options);
-  const skills = [...chosen.named].flatMap(([name, { skill }]) => (skill ? [{ ...skill, name }] : []));
+  const skills = [...chosen.named].flatMap(([name, { skill }]) => {
+    if (!skill) return [];
+    return name === skill.name ? skill : { ...skill, name, declaredName: skill.name };
+  });
   return {
     skills: skills.sort((a, b) => (a.name < b.name ? -1 : 1)),
     problems: [...problems, ...folders.flatMap((loaded) => loaded.problems), ...chosen.problems],

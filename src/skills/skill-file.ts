@@ -51,7 +51,9 @@ function readName(given: string, line: number, problems: FileProblems): string {
   if (name === "") {
     problems.error(line, "The name has no letters or digits.", "Write one such as `name: order-status`.");
   } else if (RESERVED_NAMES.includes(name)) {
-    problems.error(line, `/${name} is one of Deskhand's own commands.`, "Give the skill another name.");
+    const message = `/${name} is one of Deskhand's own commands, so this is /${name}-skill.`;
+    problems.warn(line, message, "Give the skill another name.");
+    return `${name}-skill`;
   } else if (name !== (given || folder)) {
     problems.warn(
       line,

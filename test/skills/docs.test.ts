@@ -2,7 +2,6 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { bindInputs, stepArgs } from "../../src/core/workflow.ts";
 import { loadSkills } from "../../src/skills/load.ts";
 import { toolProblems } from "../../src/skills/tool-names.ts";
 import { loadToolModules } from "../../src/tools/load-modules.ts";
@@ -21,17 +20,12 @@ test("the examples of docs/skills.md load and work together", async () => {
   const names = tools.map((tool) => tool.name);
   const { skills, problems } = await loadSkills([join(root, "skills")]);
   expect(problems).toEqual([]);
-  expect(skills.map((skill) => `${skill.name} ${skill.argumentHint}`)).toEqual([
-    "customer ",
-    "set-plan EMAIL [PLAN]",
-  ]);
+  expect(skills.map((skill) => skill.name)).toEqual(["customer"]);
   for (const skill of skills) expect(await toolProblems(skill, names)).toEqual([]);
 
-  const workflow = skills[1]!.workflow!;
-  const step = workflow.steps[0]!;
-  const tool = tools.find(({ name }) => name === step.tool)!;
+  const tool = tools.find(({ name }) => name === "set_plan")!;
   const context: any = { user: { id: "slack:U1", name: "Sample" } };
-  const args = await tool.check(stepArgs(step, bindInputs(workflow, "ada@example.com business")!), context);
+  const args = await tool.check({ email: "ada@example.com", plan: "business" }, context);
   expect(await tool.preview!(args, context)).toBe("Move ada@example.com from free to business");
   expect((await tool.run(args, context)).markdown).toBe("Ada is now on the **business** plan.");
 });

@@ -1,11 +1,11 @@
-import { symlink } from "node:fs/promises";
+import { mkdir, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadSkills } from "../../src/skills/load.ts";
 import { FileProblems } from "../../src/skills/problems.ts";
 import { parseSkill } from "../../src/skills/skill-file.ts";
-import { resolveToolNames, toolProblems } from "../../src/skills/tool-names.ts";
+import { resolveToolNames, toolProblems, unmetNeeds } from "../../src/skills/tool-names.ts";
 import { folderWith, skillFile } from "./folder.ts";
 
 async function load(text: string | Uint8Array) {
@@ -70,6 +70,14 @@ describe("SKILL.md", () => {
     ["when_to_use: For jobs. # a comment", { description: "Does a job. For jobs." }],
     ["name: 2048", { name: "2048" }],
     ["name: /Order Status!", { name: "order-status" }],
+    ["name: Help", { name: "help-skill" }],
+    ["other:\n  tools:\n    - *\ntools: a", { tools: ["a"] }],
+    [
+      'metadata: { requires: "a, b | c", setup: Add a server. }',
+      { requires: { tools: ["a", "b|c"], setup: "Add a server." } },
+    ],
+    ["metadata: { requires: [a, b|c] }", { requires: { tools: ["a", "b|c"], setup: "" } }],
+    ["metadata: { requires: { bins: [jq] } }", { requires: undefined }],
     ["name: 退款", { name: "退款" }],
     ["user-invocable: No\ndisable-model-invocation: ON", { userInvocable: false, modelInvocable: false }],
     ["disallowed-tools:\n  - a, b(rm *)", { disallowedTools: ["a", "b"] }],
@@ -87,7 +95,7 @@ describe("SKILL.md", () => {
     [skillFile("disalowed-tools: a"), 3],
     [skillFile("  disallowed-tools: a"), 2],
     [skillFile("user-invocable: maybe"), 3],
-    [skillFile("name: Help"), 3],
+    [skillFile("other:", "  a: *", "  disallowed-tools: b"), 4],
     ["---\nname: job\n---\nText", 1],
     ["---\ndescription: Never ends", 1],
     ["Only text", 1],
@@ -136,6 +144,55 @@ describe("folders", () => {
     ]);
   });
 
+  test("keep the namesakes of one collection apart, and load copies and links once", async () => {
+    const root = await folderWith({
+      "legal/skills/review/SKILL.md": skillFile("tools: a"),
+      "legal/skills/review/terms.md": "",
+      "sales/skills/review/SKILL.md": skillFile("tools: b"),
+      "audit/SKILL.md": skillFile("name: review", "tools: c"),
+      "zip/copy/review/SKILL.md": skillFile("tools: b"),
+    });
+    await mkdir(join(root, "review"));
+    await symlink(join(root, "legal/skills/review/SKILL.md"), join(root, "review/SKILL.md"));
+    const { skills, problems } = await loadSkills([root]);
+    expect(skills).toMatchObject([
+      { name: "audit", declaredName: "review", tools: ["c"] },
+      { name: "review", tools: ["a"], files: ["terms.md"] },
+      { name: "sales-review", declaredName: "review", tools: ["b"] },
+    ]);
+    expect(problems.filter(({ severity }) => severity === "error")).toEqual([]);
+  });
+
+  test("lose a skill that hands over to none, and those that hand over to it", async () => {
+    const handsOver = (name: string, target: string) => ({
+      [`${name}/SKILL.md`]: skillFile(),
+      [`${name}/workflow.yaml`]: `steps:\n  - skill: ${target}\n`,
+    });
+    const root = await folderWith({
+      ...handsOver("a", "b"),
+      ...handsOver("b", "lost"),
+      ...handsOver("c", "d"),
+      "d/SKILL.md": skillFile(),
+    });
+    const { skills, problems } = await loadSkills([root]);
+    expect(skills.map(({ name }) => name)).toEqual(["c", "d"]);
+    expect(problems).toMatchObject([
+      {
+        severity: "error",
+        file: join(root, "b/workflow.yaml"),
+        line: 2,
+        message: expect.stringContaining('"lost"'),
+      },
+      {
+        severity: "error",
+        file: join(root, "a/workflow.yaml"),
+        line: 2,
+        message: expect.stringContaining('"b"'),
+      },
+    ]);
+    expect((await loadSkills([root], { otherSkills: ["lost"] })).problems).toEqual([]);
+  });
+
   test("the later one wins a name, even with a broken skill", async () => {
     const first = await folderWith({
       "a/SKILL.md": skillFile("tools: x"),
@@ -147,7 +204,7 @@ describe("folders", () => {
     });
     const { skills, problems } = await loadSkills([first, second]);
     expect(skills).toMatchObject([{ name: "a", tools: ["y"] }]);
-    expect(problems.map((problem) => problem.severity)).toEqual(["warning", "error", "warning"]);
+    expect(problems.map((problem) => problem.severity)).toEqual(["error", "warning", "warning"]);
   });
 });
 
@@ -163,6 +220,18 @@ describe("tool names", () => {
     [["list"], ["crm__list"], []],
   ])("%j without %j gives %j", (tools, disallowedTools, names) => {
     expect(resolveToolNames({ tools, disallowedTools }, available).names).toEqual(names);
+  });
+
+  test.each([
+    ["refund mail|find", []],
+    ["list crm__*", []],
+    ["refund mail|post lost", ["mail|post", "lost"]],
+  ])("that are required as %j leave %j unmet, with no warning", async (requires, unmet) => {
+    const { skill } = await load(
+      skillFile("tools: refund mail find", `metadata: { requires: "${requires} mail|refund" }`),
+    );
+    expect(unmetNeeds(skill!, available)).toEqual(unmet);
+    expect(await toolProblems(skill!, available)).toEqual([]);
   });
 
   test("that give no tool are warned of on their own lines", async () => {

@@ -45,8 +45,8 @@ function relativePath(given: string): string {
 /** The system's own errors are not passed on, since they show the server's paths. */
 async function readBundled(folder: string, path: string): Promise<string> {
   const real = isBundled(path) ? await realBundledPath(folder, path).catch(() => null) : null;
-  const stats = real && (await stat(real).catch(() => null));
-  if (!stats || !stats.isFile()) throw new ToolError(`The skill has no file "${path}".`, USE_LISTED);
+  const stats = real ? await stat(real).catch(() => null) : null;
+  if (!real || !stats?.isFile()) throw new ToolError(`The skill has no file "${path}".`, USE_LISTED);
   if (stats.size > LARGEST_FILE_BYTES) throw new ToolError(`"${path}" is over 5 MB.`, "Go on without it.");
   const bytes = await readFile(real).catch(() => {
     throw new ToolError(`"${path}" cannot be read.`, "An operator should check its permissions.");
