@@ -27,6 +27,10 @@ export async function barredSkills(
         barred.set(skill, held ? held.why : words.policy.skillFor(skill, words.card.anyOf(roles)));
     }
   }
+  for (const { name, declaredName = name } of barred.size > 0 ? services.skills() : []) {
+    const why = barred.get(declaredName);
+    if (why) barred.set(name, why);
+  }
   return barred;
 }
 

@@ -27,6 +27,8 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
   };
   const onReload = (skills: readonly Skill[]): void => {
     log.info({ skills: skills.length }, "skills reloaded");
+    const stray = strayAccess(config, skills);
+    if (stray) log.error({}, stray);
     void checkTools(skills);
   };
   const library = await openSkillLibrary(config.skills, {
@@ -40,11 +42,8 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
     ...library.all(),
     ...registry.sources.flatMap((source) => source.prompts?.() ?? []).map(asCommand),
   ];
-  const unknown = Object.keys(config.access.skills).find(
-    (name) => !name.includes("__") && !all().some((skill) => skill.name === name),
-  );
-  if (unknown) {
-    const message = `access.skills names ${unknown}, and there is no such skill. Correct the name, since the skill that was meant is open to everyone.`;
+  const message = strayAccess(config, library.all());
+  if (message) {
     // It may be one of those that did not load, and a broken skill must not stop the others.
     if (!library.problems().some(({ severity }) => severity === "error")) {
       await library.close();
@@ -53,6 +52,16 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
     log.warn({}, message);
   }
   return { all, problems: () => library.problems(), close: () => library.close() };
+}
+
+/** Prompts are left out, since their servers may not have answered yet. */
+function strayAccess({ access }: Config, skills: readonly Skill[]): string | undefined {
+  const names = skills.flatMap(({ name, declaredName }) => [name, declaredName]);
+  const stray = Object.keys(access.skills).find((name) => !name.includes("__") && !names.includes(name));
+  return (
+    stray &&
+    `access.skills names ${stray}, and there is no such skill. Correct the name, since the skill that was meant is open to everyone.`
+  );
 }
 
 /** A prompt brings no tools: a server must not be able to grant itself what no skill lists. */

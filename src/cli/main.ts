@@ -63,6 +63,7 @@ program
   .command("manifest")
   .description("print the app manifest to paste into Slack")
   .option("--url <url>", "this bot's public address, to use HTTP instead of Socket Mode")
+  .option("--demo", DEMO)
   .action(async (flags) => (await import("./slack.ts")).printManifest(flags));
 
 program

@@ -5,6 +5,8 @@ import type { User } from "./user.ts";
 export interface Skill {
   /** Also its command, as in `/weekly-report`. */
   name: string;
+  /** The name in its file, where a clash has given it another. */
+  declaredName?: string;
   description: string;
   instructions: string;
   /** The tools that it may use, as its file names them. */
