@@ -2,6 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { type ToolContext, ToolError, type ToolOutput, UnknownOutcome } from "../../core/tool.ts";
 import type { Definition } from "./definitions.ts";
 import { type Fault, faultOf } from "./fault.ts";
+import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 import type { Session } from "./session.ts";
 
@@ -10,36 +11,77 @@ const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs th
 /** What a call needs of its server. */
 export interface Connection {
   /**
-   * A live session on which the tool is still as defined. Sends no call.
+   * A live session on which the tool, if one is given, is still as defined. Sends no call.
    *
    * @throws `ToolError` when the tool has changed, else `Fault`.
    */
-  sessionFor(tool: Definition, signal: AbortSignal): Promise<Session>;
+  sessionFor(tool: Definition | undefined, signal: AbortSignal): Promise<Session>;
   report(session: Session, fault: Fault): void;
   /** These two give text that holds no secret. */
   describe(fault: Fault): string;
   hideSecrets(text: string): string;
 }
 
-type Attempt =
-  | { kind: "done"; output: ToolOutput }
-  | { kind: "failed"; error: ToolError }
-  | { kind: "fault"; fault: Fault };
+type Attempt<T> =
+  { kind: "done"; output: T } | { kind: "failed"; error: ToolError } | { kind: "fault"; fault: Fault };
 
-/** Runs a tool. A write goes out a second time only if the first provably went unseen, or it is idempotent. */
+interface Job<T> {
+  /** Without one, the job is a read. */
+  tool?: Definition;
+  signal: AbortSignal;
+  meta: JsonObject;
+  work(ask: Ask): Promise<T>;
+}
+
 export async function callTool(
   connection: Connection,
   tool: Definition,
   args: JsonObject,
-  context: ToolContext,
+  { user, idempotencyKey, signal }: ToolContext,
 ): Promise<ToolOutput> {
-  const first = await attempt(connection, tool, args, context);
-  const again = first.kind === "fault" && !context.signal.aborted && mayRepeat(tool, first.fault);
-  const last = again ? await attempt(connection, tool, args, context) : first;
+  const { read } = tool;
+  if (read) return { text: await readFrom(connection, { user, signal, tool }, (ask) => read(ask, args)) };
+  return perform(connection, {
+    tool,
+    signal,
+    meta: { "deskhand.app/user": user.id, "deskhand.app/idempotency-key": idempotencyKey },
+    async work(ask) {
+      const { output, failed } = readResult(
+        await ask("tools/call", { name: tool.remoteName, arguments: args }),
+      );
+      if (failed) throw new ToolError(connection.hideSecrets(output.text));
+      return output;
+    },
+  });
+}
+
+/**
+ * Reads resources or a prompt in someone's name.
+ *
+ * @throws `ToolError`
+ */
+export function readFrom<T>(
+  connection: Connection,
+  { user, signal, tool }: Pick<ToolContext, "user" | "signal"> & { tool?: Definition },
+  read: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  const work = (ask: Ask): Promise<T> =>
+    read(ask).catch((error) => {
+      if (error instanceof ToolError || faultOf(error).facts.code === undefined) throw error;
+      throw new ToolError(connection.describe(faultOf(error)), "Check what was asked for.");
+    });
+  return perform(connection, { tool, signal, meta: { "deskhand.app/user": user.id }, work });
+}
+
+/** A write goes out a second time only if the first provably went unseen, or it is idempotent. */
+async function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
+  const first = await attempt(connection, job);
+  const again = first.kind === "fault" && !job.signal.aborted && mayRepeat(job.tool, first.fault);
+  const last = again ? await attempt(connection, job) : first;
   if (last.kind === "done") return last.output;
 
   // A repeat that fails says nothing about what the first attempt did.
-  for (const each of tool.effect === "write" ? [first, last] : []) {
+  for (const each of job.tool?.effect === "write" ? [first, last] : []) {
     if (each.kind === "fault" && !each.fault.facts.unseen) {
       const repeat = last.kind === "failed" ? ` A repeat failed: ${last.error.message}` : "";
       throw new UnknownOutcome(connection.describe(each.fault) + repeat);
@@ -48,17 +90,12 @@ export async function callTool(
   throw last.kind === "failed" ? last.error : refusal(connection, last.fault);
 }
 
-function mayRepeat(tool: Definition, { facts }: Fault): boolean {
+function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
   if (facts.expired && facts.unseen) return true;
-  return !facts.sessionIntact && (tool.effect === "read" || tool.idempotent);
+  return !facts.sessionIntact && (tool?.effect !== "write" || tool.idempotent);
 }
 
-async function attempt(
-  connection: Connection,
-  tool: Definition,
-  args: JsonObject,
-  { user, idempotencyKey, signal }: ToolContext,
-): Promise<Attempt> {
+async function attempt<T>(connection: Connection, { tool, signal, meta, work }: Job<T>): Promise<Attempt<T>> {
   let session: Session;
   try {
     session = await connection.sessionFor(tool, signal);
@@ -69,12 +106,9 @@ async function attempt(
     };
   }
   try {
-    const _meta = { "deskhand.app/user": user.id, "deskhand.app/idempotency-key": idempotencyKey };
-    const params = { name: tool.remoteName, arguments: args, _meta };
-    const { output, failed } = readResult(await session.request({ method: "tools/call", params }, signal));
-    if (failed) return { kind: "failed", error: new ToolError(connection.hideSecrets(output.text)) };
-    return { kind: "done", output };
+    return { kind: "done", output: await work(session.asker(signal, meta)) };
   } catch (error) {
+    if (error instanceof ToolError) return { kind: "failed", error };
     const fault = faultOf(error);
     connection.report(session, fault);
     return { kind: "fault", fault };

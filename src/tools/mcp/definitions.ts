@@ -6,6 +6,7 @@ import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
 import { compileCheck } from "./arguments.ts";
 import type { McpServerConfig } from "./config.ts";
+import type { Ask } from "./pages.ts";
 
 const MAX_NAME = 64;
 
@@ -17,6 +18,8 @@ export interface Definition
   /** What the server calls it. */
   remoteName: string;
   checkArguments(args: JsonObject): void;
+  /** Takes the place of `tools/call`, for a read that the server does not list as a tool. */
+  read?(ask: Ask, args: JsonObject): Promise<string>;
 }
 
 /** Turns a server's list into the tools that can be offered, sorted by name, and what is wrong with the rest. */
@@ -31,6 +34,7 @@ export function readDefinitions(
   const problems: string[] = [];
   for (const [index, tool] of listed.entries()) {
     const remoteName = remoteNames[index];
+    if (config.disabledTools.some((name) => name === remoteName)) continue;
     try {
       if (!isJsonObject(tool) || !remoteName) throw new Error("it has no name");
       if (remoteNames.indexOf(remoteName) < index) throw new Error("an earlier tool has its name");
@@ -74,11 +78,16 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
 }
 
 /** A name that models accept. It gets a hash only when it is too long or would pass for another tool's. */
-function fullName(server: string, remoteName: string, all: readonly string[]): string {
-  const clean = (name: string): string => name.replace(/[^\w-]/g, "_");
+export function fullName(
+  server: string,
+  remoteName: string,
+  all: readonly string[],
+  { lowerCase = false } = {},
+): string {
+  const clean = (name: string): string => (lowerCase ? name.toLowerCase() : name).replace(/[^\w-]/g, "_");
   const own = clean(remoteName);
   const clashes = own !== remoteName && all.some((other) => other !== remoteName && clean(other) === own);
-  const name = `${server}__${own}`;
+  const name = `${clean(server)}__${own}`;
   if (!clashes && name.length <= MAX_NAME) return name;
   return `${name.slice(0, MAX_NAME - 9)}_${digest([server, remoteName]).slice(0, 8)}`;
 }

@@ -4,11 +4,13 @@ import { messageOf } from "../../core/errors.ts";
 interface FaultFacts {
   /** The request certainly never reached a tool. Without proof, leave it out. */
   unseen?: boolean;
-  /** The server has forgotten the session. */
+  /** The server has forgotten the session, or no longer takes the token. */
   expired?: boolean;
   /** The session is as good as before. */
   sessionIntact?: boolean;
   status?: number;
+  /** Of a JSON-RPC error. */
+  code?: number;
   remedy?: string;
 }
 
@@ -40,7 +42,11 @@ export function faultOf(error: unknown): Fault {
   if (error instanceof McpError) {
     const unseen = REJECTED_CODES.has(error.code) && !AFTER_THE_TOOL.test(error.message);
     const said = error.message.replace(/^(MCP error -?\d+: )+/, "");
-    return new Fault(`answered with error ${error.code}: ${said}`, { unseen, sessionIntact: true });
+    return new Fault(`answered with error ${error.code}: ${said}`, {
+      unseen,
+      sessionIntact: true,
+      code: error.code,
+    });
   }
   // fetch says only "fetch failed", and keeps the reason in `cause`.
   if (error instanceof Error && error.cause) return faultOf(error.cause);
@@ -65,7 +71,7 @@ export function httpFault(status: number, body: string, inSession: boolean): Fau
 }
 
 function remedyFor(status: number): string | undefined {
-  if (status === 401 || status === 403) return "Check the token in its headers.";
+  if (status === 401 || status === 403) return "Check the token in its headers, or its oauth settings.";
   if (status === 404 || status === 405) return "Check the path of its url, which often ends in /mcp or /sse.";
   return undefined;
 }

@@ -5,8 +5,15 @@ import { isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk
 import { Agent, buildConnector, fetch as undiciFetch } from "undici";
 import type { RemoteServerConfig } from "./config.ts";
 import { Fault, faultOf, httpFault } from "./fault.ts";
+import type { Credentials } from "./oauth.ts";
 
 const GOODBYE_MS = 1_000;
+
+/** How requests reach one server. */
+interface Route {
+  agent: Agent;
+  credentials: Credentials | undefined;
+}
 
 /** A request that waits for its answer. */
 interface Exchange {
@@ -18,16 +25,17 @@ interface Exchange {
 
 /** Streamable HTTP. The SDK leaves a request waiting when its answer's stream dies; this fails it at once. */
 export class HttpTransport extends StreamableHTTPClientTransport {
-  private readonly agent = createAgent();
+  private readonly route: Route;
   private readonly exchanges = new Map<unknown, Exchange>();
   private readonly onDeaf: () => void;
 
   /** @param onDeaf called when the stream of notifications ends, so that one may have been missed. */
-  constructor(config: RemoteServerConfig, onDeaf: () => void) {
+  constructor(config: RemoteServerConfig, credentials: Credentials | undefined, onDeaf: () => void) {
     super(new URL(config.url), {
       requestInit: { headers: config.headers },
       fetch: (url, init) => this.watchedFetch(url, init ?? {}),
     });
+    this.route = { agent: createAgent(), credentials };
     this.onDeaf = onDeaf;
     // The client chains its own handler after this one.
     this.onmessage = (message) => {
@@ -64,19 +72,19 @@ export class HttpTransport extends StreamableHTTPClientTransport {
 
   override async close(): Promise<void> {
     await super.close();
-    await this.agent.destroy();
+    await this.route.agent.destroy();
   }
 
   private async watchedFetch(url: string | URL, init: RequestInit): Promise<Response> {
     const inSession = this.sessionId !== undefined;
     const exchange = this.exchangeOf(init);
     if (!exchange) {
-      const response = await request(this.agent, url, { ...init, signal: null }, inSession);
+      const response = await request(this.route, url, { ...init, signal: null }, inSession);
       return init.method === "GET" && response.ok ? onBodyEnd(response, this.onDeaf) : response;
     }
     exchange.lastEventId = undefined;
     try {
-      const response = await request(this.agent, url, { ...init, signal: exchange.abort.signal }, inSession);
+      const response = await request(this.route, url, { ...init, signal: exchange.abort.signal }, inSession);
       if (response.status >= 300 && response.status < 400) return response;
       if (!response.ok || !response.body) throw new Fault(`answered HTTP ${response.status} with no result`);
       return onBodyEnd(response, () => {
@@ -100,14 +108,17 @@ export class HttpTransport extends StreamableHTTPClientTransport {
 }
 
 /** The older HTTP+SSE transport, whose session lasts as long as its one stream. */
-export function createSseTransport(config: RemoteServerConfig): Transport & { fault?: Fault } {
-  const agent = createAgent();
+export function createSseTransport(
+  config: RemoteServerConfig,
+  credentials: Credentials | undefined,
+): Transport & { fault?: Fault } {
+  const route = { agent: createAgent(), credentials };
   const transport: Transport & { fault?: Fault } = new SSEClientTransport(new URL(config.url), {
     requestInit: { headers: config.headers },
     fetch: async (url, init = {}) => {
-      if (init.method === "POST") return request(agent, url, init, true);
+      if (init.method === "POST") return request(route, url, init, true);
       try {
-        const response = await request(agent, url, init, false);
+        const response = await request(route, url, init, false);
         if (response.status >= 400) throw httpFault(response.status, await response.text(), false);
         return response;
       } catch (error) {
@@ -116,7 +127,7 @@ export function createSseTransport(config: RemoteServerConfig): Transport & { fa
       }
     },
   });
-  transport.onclose = () => void agent.destroy();
+  transport.onclose = () => void route.agent.destroy();
   transport.onerror = (error) => {
     // Left alone it would reconnect, to a session that nobody has initialised. Its timer is set after this event.
     if (error instanceof SseError) queueMicrotask(() => void transport.close());
@@ -141,17 +152,47 @@ function createAgent(): Agent {
   });
 }
 
+/** @throws `Fault` for a POST that is refused. */
 async function request(
-  agent: Agent,
+  route: Route,
   url: string | URL,
   init: RequestInit,
   inSession: boolean,
 ): Promise<Response> {
-  const options = { ...init, headers: [...new Headers(init.headers)], dispatcher: agent };
+  const { credentials } = route;
+  // A call never waits for a token here, nor goes out twice: only `callTool` knows whether it still may.
+  const isCall =
+    credentials && typeof init.body === "string" && JSON.parse(init.body).method === "tools/call";
+  if (credentials && !isCall) await credentials.renewIfDue();
+  let response = await sendOnce(route, url, init);
+  if (credentials && !isCall && response.status === 401) {
+    await response.body?.cancel();
+    await credentials.renewIfDue();
+    response = await sendOnce(route, url, init);
+  }
+  if (init.method !== "POST" || response.status < 400) return response;
+
+  const fault = httpFault(response.status, await response.text().catch(() => ""), inSession);
+  // Only a challenge says that the token was refused, and not something that the tool itself called.
+  const challenged =
+    response.status === 401 && /\bbearer\b/i.test(response.headers.get("www-authenticate") ?? "");
+  if (!isCall || !challenged) throw fault;
+  throw new Fault(fault.message, { ...fault.facts, expired: true, sessionIntact: true });
+}
+
+async function sendOnce(
+  { agent, credentials }: Route,
+  url: string | URL,
+  init: RequestInit,
+): Promise<Response> {
+  const headers = new Headers(init.headers);
+  const token = credentials?.token;
+  if (token) headers.set("authorization", `Bearer ${token}`);
+  const options = { ...init, headers: [...headers], dispatcher: agent };
   // undici's types are a later version of Node's own.
   const response = (await undiciFetch(url, options as never)) as unknown as Response;
-  if (init.method !== "POST" || response.status < 400) return response;
-  throw httpFault(response.status, await response.text().catch(() => ""), inSession);
+  if (response.status === 401) credentials?.refused(token, response);
+  return response;
 }
 
 /** Calls `ended` once the body has ended or broken and its reader has handled all of it. */

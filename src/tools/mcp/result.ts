@@ -22,7 +22,8 @@ export function readResult(result: Record<string, unknown>): { output: ToolOutpu
   return { output: { text: text || "The tool failed and gave no reason." }, failed: true };
 }
 
-function describePart(part: unknown): string {
+/** A part's text, or a label for one that has none. */
+export function describePart(part: unknown): string {
   if (!isJsonObject(part)) return typeof part === "string" ? part : "";
   if (part.type === "text")
     return typeof part.text === "string" ? part.text : (JSON.stringify(part.text) ?? "");

@@ -6,8 +6,8 @@ const SHORTEST_PATH_SECRET = 16;
 const SECRET_FLAG = /^-.*(key|token|secret|pass|auth|header)/i;
 
 /** Takes whatever may be a secret of this entry out of a server's words, since servers echo their settings. */
-export function hideSecrets(text: string, config: McpServerConfig): string {
-  return candidates(config)
+export function hideSecrets(text: string, config: McpServerConfig, tokens: readonly string[] = []): string {
+  return [...candidates(config), ...tokens]
     .flatMap((value) => [value, value.split(" ").at(-1) ?? ""]) // the token of "Bearer token"
     .filter((value) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length)
@@ -26,5 +26,5 @@ function candidates(config: McpServerConfig): string[] {
   const { pathname, searchParams } = new URL(config.url);
   const inQuery = [...searchParams.values()].flatMap((value) => [value, encodeURIComponent(value)]);
   const inPath = pathname.split("/").filter((part) => part.length >= SHORTEST_PATH_SECRET);
-  return [...Object.values(config.headers), ...inQuery, ...inPath];
+  return [...Object.values(config.headers), ...inQuery, ...inPath, config.oauth?.clientSecret ?? ""];
 }

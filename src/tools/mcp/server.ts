@@ -1,18 +1,26 @@
 import type { Health } from "../../core/health.ts";
+import { isJsonObject } from "../../core/json.ts";
 import type { Log } from "../../core/log.ts";
+import type { Prompt } from "../../core/skill.ts";
 import { type Tool, ToolError } from "../../core/tool.ts";
 import type { ToolSource } from "../source.ts";
 import { type Connection, callTool } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Overdue, within } from "./deadline.ts";
 import { type Definition, digest, readDefinitions } from "./definitions.ts";
+import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
+import { Credentials } from "./oauth.ts";
+import { PromptList } from "./prompts.ts";
+import { resourceTools } from "./resources.ts";
 import { hideSecrets } from "./secrets.ts";
 import { Session } from "./session.ts";
 
 const TIMINGS = {
   /** For connecting, and for listing tools. */
   connectMs: 20_000,
+  /** Short, because connecting waits for it. */
+  listPromptsMs: 5_000,
   firstRetryMs: 500,
   lastRetryMs: 30_000,
   /** Listing again finds a server that hangs, and changes that it did not announce. */
@@ -21,6 +29,7 @@ const TIMINGS = {
   graceMs: 1_000,
 };
 const NOTIFICATION_BURST_MS = 50;
+const DEFAULT_TIMEOUT_MS = 60_000;
 const MAX_FAULT_CHARACTERS = 500;
 
 interface McpSourceOptions {
@@ -30,7 +39,7 @@ interface McpSourceOptions {
   timings?: Partial<typeof TIMINGS>;
 }
 
-/** One MCP server's tools. Nothing connects until `connect`; from then on it reconnects by itself. */
+/** One MCP server's tools and prompts. Nothing connects until `connect`; from then on it reconnects by itself. */
 export function createMcpSource(
   name: string,
   config: McpServerConfig,
@@ -50,9 +59,15 @@ class McpSource implements ToolSource, Connection {
   /** Sessions that are no longer used and not yet closed. */
   private readonly retiring = new Set<Session>();
 
+  private readonly credentials: Credentials | undefined;
+  private readonly promptList: PromptList | undefined;
+
+  /** The entry with what its `envFile` held at the last start. */
+  private started: McpServerConfig;
   private session: Session | undefined;
   private connectedAt = 0;
   private connecting: Promise<void> | undefined;
+  private firstPrompts: Promise<void> | undefined;
   private refreshing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private failures = 0;
@@ -68,6 +83,26 @@ class McpSource implements ToolSource, Connection {
     this.baseDir = baseDir;
     this.log = log.child({ mcpServer: name });
     this.timings = { ...TIMINGS, ...timings };
+    this.started = config;
+    const closed = this.closed.signal;
+    if (config.type !== "stdio" && config.oauth)
+      this.credentials = new Credentials(config.url, config.oauth, closed);
+    if (config.prompts) {
+      this.promptList = new PromptList({
+        server: name,
+        connection: this,
+        log: this.log,
+        listMs: this.timings.listPromptsMs,
+        renderMs: config.timeout ?? DEFAULT_TIMEOUT_MS,
+        closed,
+        onChange: () => this.announce(),
+      });
+    }
+    for (const warning of config.warnings) this.log.warn({}, `MCP server "${name}": ${warning}`);
+  }
+
+  prompts(): readonly Prompt[] {
+    return this.promptList?.current ?? [];
   }
 
   tools(): readonly Tool[] | null {
@@ -87,6 +122,11 @@ class McpSource implements ToolSource, Connection {
   }
 
   async connect(): Promise<void> {
+    await this.ensureSession();
+    await this.firstPrompts;
+  }
+
+  private async ensureSession(): Promise<void> {
     if (this.session || this.closed.signal.aborted) return;
     this.connecting ??= this.open().finally(() => {
       this.connecting = undefined;
@@ -106,16 +146,18 @@ class McpSource implements ToolSource, Connection {
     await Promise.all([...this.retiring].map((each) => each.close({ goodbye: each === session })));
   }
 
-  async sessionFor(tool: Definition, signal: AbortSignal): Promise<Session> {
+  async sessionFor(tool: Definition | undefined, signal: AbortSignal): Promise<Session> {
     // Shorter than the call's deadline, so that a write never sets out after people were told it is overdue.
     const limit = Math.min(this.timings.connectMs, Math.floor((this.config.timeout ?? Infinity) * 0.9));
     await within(limit, signal, async () => {
       // Listing first finds a dead session or a changed tool while it is still certain that nothing was sent.
       await this.refreshing;
-      if (tool.effect === "write" || this.stale) await this.refresh();
-      await this.connect();
+      if (tool?.effect === "write" || this.stale) await this.refresh();
+      await this.ensureSession();
+      if (this.session) await this.credentials?.renewIfDue();
     });
     if (!this.session) throw this.down.fault;
+    if (!tool) return this.session;
 
     const current = this.list?.find(({ name }) => name === tool.name);
     if (current?.version === tool.version) return this.session;
@@ -136,12 +178,13 @@ class McpSource implements ToolSource, Connection {
   }
 
   hideSecrets(text: string): string {
-    return hideSecrets(text, this.config);
+    return hideSecrets(text, this.started, this.credentials?.secrets());
   }
 
   private async open(): Promise<void> {
     clearTimeout(this.timer);
-    const session: Session = new Session(this.config, {
+    const session: Session = new Session({
+      credentials: this.credentials,
       baseDir: this.baseDir,
       graceMs: this.timings.graceMs,
       log: this.log,
@@ -150,15 +193,17 @@ class McpSource implements ToolSource, Connection {
     });
     try {
       const listed = await within(this.timings.connectMs, this.closed.signal, async (signal) => {
-        await session.open();
+        this.started = withEnvFile(this.config, this.baseDir);
+        await session.open(this.started);
         this.stale = false;
         return session.listTools(signal);
       });
       this.session = session;
       this.connectedAt = performance.now();
       this.log.info({ tools: listed.length }, "Connected to an MCP server");
-      this.adopt(listed);
+      this.adopt(listed, session);
       this.pollLater();
+      this.firstPrompts = this.promptList?.refresh(session);
     } catch (error) {
       this.giveUp(session, faultOf(error));
     }
@@ -178,7 +223,10 @@ class McpSource implements ToolSource, Connection {
     this.stale = false;
     try {
       const listed = await within(this.timings.connectMs, this.closed.signal, (s) => session.listTools(s));
-      if (session === this.session) this.adopt(listed);
+      if (session !== this.session) return;
+      this.adopt(listed, session);
+      // Not awaited, since a write may be waiting for the list of tools.
+      void this.promptList?.refresh(session);
     } catch (error) {
       // A server that does one thing at a time is not dead while it works on a call.
       if (!(error instanceof Overdue && wasBusy)) this.drop(session, faultOf(error));
@@ -186,28 +234,38 @@ class McpSource implements ToolSource, Connection {
     if (session === this.session) this.pollLater();
   }
 
-  private adopt(listed: readonly unknown[]): void {
-    const listDigest = digest(listed);
+  private adopt(listed: readonly unknown[], session: Session): void {
+    const readable = session.offers("resources") && this.config.resources?.length !== 0;
+    const listDigest = digest([listed, readable]);
     if (listDigest === this.listDigest) return;
     this.listDigest = listDigest;
     const { definitions, problems } = readDefinitions(this.name, this.config, listed);
     for (const problem of problems) this.log.warn({}, `MCP server "${this.name}": ${problem}`);
+    const taken = [...this.config.disabledTools, ...listed.map((tool) => isJsonObject(tool) && tool.name)];
+    for (const tool of readable ? resourceTools(this.name, this.config.resources) : []) {
+      const clashes = taken.includes(tool.remoteName) || definitions.some(({ name }) => name === tool.name);
+      if (!clashes) definitions.push(tool);
+    }
 
     const versions = (tools: readonly { name: string; version: string }[]): string =>
       tools.map(({ name, version }) => `${name} ${version}`).join();
     if (this.list && versions(this.list) === versions(definitions)) return;
     this.list = definitions.map((definition) => this.toTool(definition));
+    this.announce();
+  }
+
+  private announce(): void {
     for (const listener of this.listeners) {
       try {
         listener();
       } catch (err) {
-        this.log.error({ err }, "Could not apply an MCP server's new list of tools");
+        this.log.error({ err }, "Could not apply an MCP server's new tools or prompts");
       }
     }
   }
 
   private toTool(definition: Definition): Tool {
-    const { remoteName: _, checkArguments, ...described } = definition;
+    const { remoteName: _name, read: _read, checkArguments, ...described } = definition;
     return {
       ...described,
       final: false,

@@ -2,37 +2,39 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import {
   type ClientRequest,
+  PromptListChangedNotificationSchema,
   type Result,
   ResultSchema,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import type { JsonObject } from "../../core/json.ts";
 import { type ChildOptions, ChildTransport } from "./child-transport.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Fault, faultOf } from "./fault.ts";
 import { createSseTransport, HttpTransport } from "./http-transport.ts";
+import type { Credentials } from "./oauth.ts";
+import { type Ask, everyPage } from "./pages.ts";
 
 // The SDK's timeout cannot be turned off; this is the longest that a timer takes.
 const NEVER_MS = 2 ** 31 - 1;
-const MAX_PAGES = 200;
 const SSE_FALLBACK_STATUSES = new Set([400, 404, 405]);
 
 interface SessionOptions extends ChildOptions {
-  /** The list of tools may have changed. */
+  credentials: Credentials | undefined;
+  /** The list of tools or prompts may have changed. */
   onStale(): void;
   onLost(fault: Fault): void;
 }
 
 /** One connection to a server, from `initialize` until it ends. It is never reopened. */
 export class Session {
-  private readonly config: McpServerConfig;
   private readonly options: SessionOptions;
   private readonly requests = new Set<Promise<unknown>>();
   private client: Client | undefined;
   private transport: (Transport & { fault?: Fault }) | undefined;
   private ended: Fault | undefined;
 
-  constructor(config: McpServerConfig, options: SessionOptions) {
-    this.config = config;
+  constructor(options: SessionOptions) {
     this.options = options;
   }
 
@@ -41,35 +43,34 @@ export class Session {
   }
 
   /** Has no deadline of its own: `close` makes it give up. */
-  async open(): Promise<void> {
-    const { config, options } = this;
+  async open(config: McpServerConfig): Promise<void> {
+    const { options } = this;
     if (config.type === "stdio") return this.initialize(new ChildTransport(config, options));
-    if (config.type === "sse") return this.initialize(createSseTransport(config));
+    if (config.type === "sse") return this.initialize(createSseTransport(config, options.credentials));
     try {
-      await this.initialize(new HttpTransport(config, options.onStale));
+      await this.initialize(new HttpTransport(config, options.credentials, options.onStale));
     } catch (error) {
       if (this.ended || !SSE_FALLBACK_STATUSES.has(faultOf(error).facts.status ?? 0)) throw error;
-      await this.initialize(createSseTransport(config)).catch(() => Promise.reject(error));
+      await this.initialize(createSseTransport(config, options.credentials)).catch(() =>
+        Promise.reject(error),
+      );
     }
   }
 
-  /** Every page, unparsed: the SDK's `listTools` gives one page, and throws if one tool is malformed. */
+  offers(capability: "tools" | "resources" | "prompts"): boolean {
+    return Boolean(this.client?.getServerCapabilities()?.[capability]);
+  }
+
   async listTools(signal: AbortSignal): Promise<unknown[]> {
-    if (!this.client?.getServerCapabilities()?.tools) return [];
-    const pages: unknown[][] = [];
-    let cursor: string | undefined;
-    while (pages.length < MAX_PAGES) {
-      const page = await this.request({ method: "tools/list", params: cursor ? { cursor } : {} }, signal);
-      if (!Array.isArray(page.tools)) throw new Fault("answered tools/list without a list of tools");
-      pages.push(page.tools);
-      if (typeof page.nextCursor !== "string" || !page.nextCursor) return pages.flat();
-      cursor = page.nextCursor;
-    }
-    throw new Fault(`lists more than ${MAX_PAGES} pages of tools`, { remedy: "Check its nextCursor." });
+    return this.offers("tools") ? everyPage(this.asker(signal), "tools/list", "tools") : [];
   }
 
-  /** @throws `Fault` */
-  async request(request: ClientRequest, signal: AbortSignal): Promise<Result> {
+  asker(signal: AbortSignal, _meta?: JsonObject): Ask {
+    return (method, params) =>
+      this.request({ method, params: { ...params, ...(_meta && { _meta }) } } as ClientRequest, signal);
+  }
+
+  private async request(request: ClientRequest, signal: AbortSignal): Promise<Result> {
     const cancelled = (unseen: boolean): Fault =>
       new Fault("had not answered when the call was stopped", { unseen, sessionIntact: true });
     if (signal.aborted) throw cancelled(true);
@@ -111,6 +112,7 @@ export class Session {
   private async initialize(transport: Transport & { fault?: Fault }): Promise<void> {
     const client = new Client({ name: "deskhand", version: "1" });
     client.setNotificationHandler(ToolListChangedNotificationSchema, this.options.onStale);
+    client.setNotificationHandler(PromptListChangedNotificationSchema, this.options.onStale);
     this.transport = transport;
     try {
       await client.connect(transport, { timeout: NEVER_MS });
