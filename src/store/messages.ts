@@ -75,6 +75,8 @@ export async function acceptedInLastMinute(db: Db, userId: string): Promise<numb
       and(
         eq(runs.userId, userId),
         gt(runs.createdAt, fromNow(-60_000)),
+        // Programs' reads have no limit, and must not use up the one on writes.
+        ne(runs.channel, "client"),
         or(isNull(runs.end), ne(runs.end, "refused")),
       ),
     );

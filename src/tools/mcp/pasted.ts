@@ -32,7 +32,9 @@ const MOST_SECONDS = 3_600;
  */
 export function acceptPasted(raw: unknown): unknown {
   if (!isJsonObject(raw)) return raw;
-  const wrappers = WRAPPERS.filter((key) => isJsonObject(raw[key]));
+  // `mcp` is Deskhand's own key too, and is VS Code's wrapper only when it holds servers.
+  const ownMcp = isJsonObject(raw.mcp) && !("servers" in raw.mcp);
+  const wrappers = WRAPPERS.filter((key) => isJsonObject(raw[key]) && !(key === "mcp" && ownMcp));
   const rest = Object.entries(raw).filter(([key]) => !wrappers.includes(key) && !HOST_SETTINGS.includes(key));
   const servers = new Map<string, Json>();
   for (const [written, entry] of wrappers.flatMap((key) => entriesIn(raw[key] as JsonObject))) {
