@@ -1,16 +1,22 @@
 import type { Card } from "../core/card.ts";
-import type { Inbox } from "../core/channel.ts";
+import type { Inbox, TextFile } from "../core/channel.ts";
 import { cardOf } from "../core/draw-card.ts";
 import type { JsonObject } from "../core/json.ts";
 import { isWaiting } from "../core/next-step.ts";
 import type { Wording } from "../core/wording/wording.ts";
 import type { Db } from "../store/database.ts";
 import { loadUnfinished } from "../store/runs.ts";
-import { conversationsAwaiting, latestRunIn, postedIn } from "../store/transcript.ts";
+import { fileOf, markCollected, tasksIn } from "../store/tasks.ts";
+import { conversationsAwaiting, latestRunIn, type PostedMessage, postedIn } from "../store/transcript.ts";
 
-export type ChatMessage = { id: string } & (
+export type ChatMessage = {
+  id: string;
+  /** The task whose result this is, until someone has collected it. */
+  uncollected?: string;
+} & (
   | { kind: "reply"; markdown: string }
   | { kind: "card" | "redraw"; card: Card }
+  | { kind: "file"; file: TextFile }
 );
 
 export interface ChatQuery {
@@ -26,8 +32,10 @@ export interface ChatView {
   messages: ChatMessage[];
   /** More will come without anyone acting. */
   busy: boolean;
+  /** A task of the thread has yet to post its result. */
+  tasksRunning: boolean;
   preview: JsonObject | null;
-  /** The thread's latest run ended in failure. */
+  /** The thread's latest run, or a task of it, ended in failure. */
   failed: boolean;
 }
 
@@ -35,30 +43,44 @@ export interface ChatView {
 export interface Chat extends Inbox {
   awaiting(userId: string): Promise<string[]>;
   view(query: ChatQuery): Promise<ChatView>;
+  /** Notes that these tasks' results were shown, so that no later reader is given them as new. */
+  collect(taskIds: string[]): Promise<void>;
 }
 
 export function createChat(db: Db, inbox: Inbox, words: Wording): Chat {
   return {
     ...inbox,
     awaiting: (userId) => conversationsAwaiting(db, userId),
+    collect: (taskIds) => markCollected(db, taskIds),
     async view({ channel, thread, also, seen }) {
       const own = await latestRunIn(db, channel, thread);
       const ids = own ? [own.conversationId, ...also] : also;
-      // Runs are read before messages, so a view that is not busy holds everything.
+      // Runs and tasks are read before messages, so a view that is not busy holds everything.
       const unfinished = await Promise.all(ids.map((id) => loadUnfinished(db, id)));
       const working = unfinished.flat().find((run) => !isWaiting(run));
+      const tasks = own ? await tasksIn(db, own.conversationId) : [];
       const posted = await postedIn(db, ids, seen);
+      const latest = working ? undefined : await latestRunIn(db, channel, thread);
       return {
-        messages: posted.map(({ id, kind, markdown, approval }) =>
-          kind === "reply" || !approval
-            ? { id, kind: "reply", markdown: markdown ?? "" }
-            : { id, kind, card: cardOf(approval, words) },
-        ),
+        messages: (await Promise.all(posted.map((message) => asChatMessage(db, message, words)))).flat(),
         busy: working !== undefined,
+        tasksRunning: tasks.some((task) => !task.posted),
         preview: working?.preview ?? null,
         failed:
-          !working && ["failed", "refused"].includes((await latestRunIn(db, channel, thread))?.end ?? ""),
+          ["failed", "refused"].includes(latest?.end ?? "") ||
+          tasks.some(({ runId, state }) => runId === latest?.id && state === "failed"),
       };
     },
   };
+}
+
+async function asChatMessage(db: Db, message: PostedMessage, words: Wording): Promise<ChatMessage[]> {
+  const { id, kind, markdown, approval, task } = message;
+  const uncollected = task && !task.collected ? task.id : undefined;
+  if (kind === "file") {
+    const file = uncollected && (await fileOf(db, uncollected));
+    return file ? [{ id, uncollected, kind, file }] : [];
+  }
+  if (kind === "reply" || !approval) return [{ id, uncollected, kind: "reply", markdown: markdown ?? "" }];
+  return [{ id, kind, card: cardOf(approval, words) }];
 }

@@ -1,6 +1,7 @@
 import type { Content } from "../core/channel.ts";
 import { cardOf } from "../core/draw-card.ts";
 import { AppError, messageOf } from "../core/errors.ts";
+import { plain } from "../core/markdown.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import {
@@ -11,14 +12,19 @@ import {
   nextPending,
   type OutboxEntry,
   postpone,
+  replaceFailed,
   saveProgress,
 } from "../store/outbox.ts";
+import { fileOf } from "../store/tasks.ts";
 import type { Services } from "./services.ts";
+import { TASK_WORDING } from "./task-wording.ts";
 
-type Courier = Pick<Services, "store" | "channel" | "words" | "redact" | "log">;
+type Courier = Pick<Services, "store" | "channel" | "words" | "language" | "redact" | "log">;
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 60_000;
+/** About a quarter of an hour. Uploads may be blocked where messages are not, and those wait behind the file. */
+const FILE_ATTEMPTS = 20;
 
 /** Sends a conversation's messages in order. One that must wait holds back those behind it. */
 export async function deliver(courier: Courier, { conversationId, signal }: HeldJob): Promise<void> {
@@ -36,8 +42,8 @@ export async function deliver(courier: Courier, { conversationId, signal }: Held
 async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
   const { store, channel, redact } = courier;
   const { id, address, origin, user, preview, progress, attempts } = entry;
-  const content = contentOf(courier, entry);
-  if (!content) return markFailed(store.db, entry, "The card to redraw was never posted.");
+  const content = await contentOf(courier, entry);
+  if (!content) return markFailed(store.db, entry, "The card to redraw, or the file, is not there.");
   try {
     const sent = await channel.send({
       ...{ id, address, origin, user, content, preview, progress },
@@ -48,7 +54,13 @@ async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
   } catch (err) {
     const log = courier.log.child({ runId: entry.runId, channel: channel.name });
     const why = redact(messageOf(err));
-    if (err instanceof AppError && !err.retryable) {
+    const hopeless = err instanceof AppError && !err.retryable;
+    if (content.kind === "file" && (hopeless || attempts + 1 >= FILE_ATTEMPTS)) {
+      log.error({ err }, "a file cannot be delivered");
+      const notice = TASK_WORDING[courier.language].fileNotSent(plain(content.file.name), plain(why));
+      return replaceFailed(store, entry, why, notice);
+    }
+    if (hopeless) {
       log.error({ err }, "a message cannot be delivered");
       // Nobody may approve what nobody was shown.
       if (
@@ -66,7 +78,12 @@ async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
   }
 }
 
-function contentOf({ words }: Courier, { kind, markdown, approval, cardRef }: OutboxEntry): Content | null {
+async function contentOf({ store, words }: Courier, entry: OutboxEntry): Promise<Content | null> {
+  const { kind, markdown, approval, cardRef, taskId } = entry;
+  if (kind === "file") {
+    const file = taskId && (await fileOf(store.db, taskId));
+    return file ? { kind, file } : null;
+  }
   if (!approval) return { kind: "reply", markdown: markdown ?? "" };
   const card = cardOf(approval, words);
   if (kind === "card") return { kind, card };

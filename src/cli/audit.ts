@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import Papa from "papaparse";
+import { NOT_READ_AS_TEXT } from "../agent/task-file.ts";
 import { duration } from "../core/duration.ts";
 import { AppError } from "../core/errors.ts";
 import { type AuditRow, jsonLine } from "../store/audit/chain.ts";
@@ -21,9 +22,6 @@ const COLUMNS: (keyof AuditRow)[] = [
   "prev",
   "hash",
 ];
-
-/** What a spreadsheet would run as a formula, or turn into a number or a date. */
-const NOT_READ_AS_TEXT = /^[\s=+\-@＝＋－＠]|^[\d.][\d\s.,:/%eE+-]*$/;
 
 export async function exportAudit(
   reader: AuditReader,

@@ -4,7 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Chat, ChatMessage, ChatView } from "../agent/chat.ts";
 import { TERMINAL, type TerminalPreview } from "../channels/terminal/channel.ts";
 import { inert, painter, renderCard, renderMarkdown } from "../channels/terminal/render.ts";
+import { saveFile } from "../channels/terminal/save-file.ts";
 import type { Card, CardAction } from "../core/card.ts";
+import type { TextFile } from "../core/channel.ts";
+import { AppError, messageOf } from "../core/errors.ts";
 import type { User } from "../core/user.ts";
 import type { Wording } from "../core/wording/wording.ts";
 
@@ -21,6 +24,7 @@ export class ChatSession {
   readonly #open = new Map<string, Card>();
   readonly #putOff = new Set<string>();
   #also: string[] = [];
+  #waitsForTasks = false;
   #closed = false;
 
   constructor(
@@ -29,10 +33,14 @@ export class ChatSession {
   ) {}
 
   async begin({ showWaiting }: { showWaiting: boolean }): Promise<void> {
+    // Only a person at the prompt will still be there when a result comes by itself.
+    this.#waitsForTasks = !showWaiting || !process.stdin.isTTY;
     this.#also = await this.chat.awaiting(this.#user.id);
     const { messages } = await this.#view();
-    const waiting = messages.filter((message) => message.kind === "card" && message.card.buttons.length > 0);
-    if (showWaiting) for (const message of waiting) this.#show(message);
+    const waiting = messages.filter(
+      (message) => message.uncollected || (message.kind === "card" && message.card.buttons.length > 0),
+    );
+    if (showWaiting) await this.#showAll(waiting);
   }
 
   async say(text: string): Promise<void> {
@@ -53,10 +61,10 @@ export class ChatSession {
   async catchUp(): Promise<boolean> {
     const before = this.#seen.length;
     while (!this.#closed) {
-      const { messages, busy, preview, failed } = await this.#view();
-      for (const message of messages) this.#show(message);
+      const { messages, busy, tasksRunning, preview, failed } = await this.#view();
+      await this.#showAll(messages);
       this.failed = failed;
-      if (!busy) break;
+      if (!busy && !(tasksRunning && this.#waitsForTasks)) break;
       this.#showProgress(preview as TerminalPreview | null);
       await sleep(POLL_MS);
     }
@@ -96,7 +104,16 @@ export class ChatSession {
     return view;
   }
 
-  #show(message: ChatMessage): void {
+  async #showAll(messages: ChatMessage[]): Promise<void> {
+    for (const message of messages) {
+      if (message.kind === "file") this.#print(inert(await save(message.file)));
+      else this.#show(message);
+    }
+    const taskIds = messages.flatMap(({ uncollected }) => uncollected ?? []);
+    if (taskIds.length > 0) await this.chat.collect(taskIds);
+  }
+
+  #show(message: Exclude<ChatMessage, { kind: "file" }>): void {
     if (message.kind === "reply") {
       this.#print(renderMarkdown(message.markdown, this.#paint));
       return;
@@ -121,6 +138,13 @@ export class ChatSession {
   #print(text: string): void {
     process.stdout.write(`${process.stdout.isTTY ? CLEAR_LINE : ""}${text}\n\n`);
   }
+}
+
+function save(file: TextFile): Promise<string> {
+  return saveFile(process.cwd(), file).catch((cause: unknown) => {
+    const remedy = "Run `deskhand chat` in a folder that you can write to, and it will be saved there.";
+    throw new AppError("file_not_saved", `Cannot save ${file.name} (${messageOf(cause)}). ${remedy}`);
+  });
 }
 
 function localUser(): User {

@@ -81,12 +81,17 @@ export interface Reading {
   earlier: Post[];
 }
 
+/** A text file. Its name is safe in a folder, and its content is not empty. */
+export type TextFile = { name: string; content: string };
+
 export type Content =
   /** Standard Markdown of any length, from a model or a tool: it must never ping or unfurl. */
   | { kind: "reply"; markdown: string }
   | { kind: "card"; card: Card }
   /** Redraws a card in place. `ref` is what sending that card returned. */
-  | { kind: "redraw"; card: Card; ref: JsonObject };
+  | { kind: "redraw"; card: Card; ref: JsonObject }
+  /** Never finishes a preview. If it cannot arrive, the error's message is shown in the conversation. */
+  | { kind: "file"; file: TextFile };
 
 export interface Delivery extends Target {
   /** The same on every attempt, and unique for ever. */

@@ -37,6 +37,15 @@ export class UnknownOutcome extends Error {
   override name = "UnknownOutcome";
 }
 
+/** Rows by column name. The first row names the columns. */
+export type Table = readonly Record<string, string | number | Date | null>[];
+
+/** Text, or a table to be written as CSV. Bytes are not taken, since they could not be masked. */
+export type ToolFile = { name: string; content: string | Table };
+
+/** The most that a task's file may hold, as UTF-8. */
+export const MAX_FILE_BYTES = 50 * 1024 * 1024;
+
 export type ToolOutput = {
   /** What the model reads. */
   text: string;
@@ -44,6 +53,8 @@ export type ToolOutput = {
   markdown?: string;
   /** The result as data, where there is one. */
   data?: Json;
+  /** Only from a background tool. */
+  file?: ToolFile;
 };
 
 /** A local or MCP tool, as the run loop sees it. */
@@ -55,6 +66,8 @@ export interface Tool extends ToolSpec {
   final: boolean;
   /** Changes with the definition, which voids approvals given for the old one. */
   version: string;
+  /** A read that runs as a task, after its call has returned. */
+  background?: boolean;
   /** Overrides the default limit. */
   timeoutMs?: number;
   /**

@@ -9,7 +9,10 @@ import { moveConversation, openConversation, type RunRef } from "./messages.ts";
 import type { ConversationRef, Queue, Store } from "./queue.ts";
 import { approvals, conversations, outbox, runs } from "./schema.ts";
 
-export type Outgoing = { kind: "reply"; markdown: string } | { kind: "card"; approvalId: string };
+export type Outgoing =
+  | { kind: "reply"; markdown: string; taskId?: string }
+  | { kind: "card"; approvalId: string }
+  | { kind: "file"; taskId: string };
 
 /** A message to one person, outside the run's own conversation. */
 export interface Direct {
@@ -22,9 +25,10 @@ export interface Direct {
 export interface OutboxEntry extends ConversationRef, Target {
   id: string;
   runId: string;
-  kind: "reply" | "card" | "redraw";
+  kind: "reply" | "card" | "redraw" | "file";
   markdown: string | null;
   approval: Approval | null;
+  taskId: string | null;
   cardId: string | null;
   /** For a redraw, where its card is. Null if the card never arrived. */
   cardRef: JsonObject | null;
@@ -120,6 +124,7 @@ export async function nextPending(db: Db, conversationId: string): Promise<Outbo
       user: runs.user,
       recipient: outbox.recipient,
       approval: approvals,
+      taskId: outbox.taskId,
       cardId: outbox.cardId,
       cardRef: card.ref,
     })
@@ -167,6 +172,19 @@ export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sen
 
 export async function markFailed(db: Db, entry: OutboxEntry, error: string): Promise<void> {
   await db.update(outbox).set({ state: "failed", error }).where(eq(outbox.id, entry.id));
+}
+
+/** Posts `markdown` in place of a message that cannot arrive. */
+export async function replaceFailed(
+  { db, queue }: Store,
+  entry: OutboxEntry,
+  error: string,
+  markdown: string,
+): Promise<void> {
+  await db.transaction(async (tx) => {
+    await markFailed(tx, entry, error);
+    await post(tx, queue, { ...entry, id: entry.runId }, [{ kind: "reply", markdown }]);
+  });
 }
 
 export async function postpone(

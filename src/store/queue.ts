@@ -3,8 +3,11 @@ import { fromDrizzle, PgBoss } from "pg-boss";
 import type { Log } from "../core/log.ts";
 import type { Database, Db } from "./database.ts";
 
-/** A job carries no work of its own. It says "look at this conversation's rows". */
-export type JobKind = "advance" | "deliver";
+/**
+ * A job carries no work of its own. It says "look at this conversation's rows".
+ * A task's job holds the task's id in the conversation's place, so that tasks run side by side.
+ */
+export type JobKind = "advance" | "deliver" | "task";
 
 export interface ConversationRef {
   channel: string;
@@ -28,7 +31,7 @@ export interface Store {
   queue: Queue;
 }
 
-const JOB_KINDS: readonly JobKind[] = ["advance", "deliver"];
+const JOB_KINDS: readonly JobKind[] = ["advance", "deliver", "task"];
 const WAKE = "deskhand_wake";
 
 /** Each channel has its own queues, so a process takes only jobs that it can answer. */

@@ -2,7 +2,7 @@ import { and, asc, eq, gt, inArray, lt, not, notInArray, or, type SQL, sql } fro
 import type { PgTable } from "drizzle-orm/pg-core";
 import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
-import { approvals, calls, conversations, outbox, runs, tokenUse, writes } from "./schema.ts";
+import { approvals, calls, conversations, outbox, runs, tasks, tokenUse, writes } from "./schema.ts";
 
 interface Limits {
   olderThanMs: number;
@@ -16,6 +16,7 @@ const ROWS_A_BATCH = 500;
 
 /** Whether the run, or something that would be deleted with it, is still in use. */
 const runInUse = sql`(${runs.end} is null
+  or exists (select from ${tasks} t where t.run_id = ${runs.id} and not t.posted)
   or exists (select from ${outbox} o left join ${approvals} a on a.id = o.approval_id
     where o.run_id = ${runs.id} and (o.state = 'pending' or (a.id is not null and a.verdict is null)))
   or exists (select from ${calls} c join ${approvals} a on a.call_id = c.id

@@ -172,6 +172,45 @@ export const approvals = pgTable(
   ],
 );
 
+export const tasks = pgTable(
+  "tasks",
+  {
+    /** Short enough to type. */
+    id: text().primaryKey(),
+    callId: uuid().notNull(),
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    userId: text().notNull(),
+    skill: text(),
+    tool: text().notNull(),
+    args: json().$type<JsonObject>().notNull(),
+    state: text({ enum: ["running", "done", "failed"] })
+      .notNull()
+      .default("running"),
+    /** Those that a shutdown cut short are not counted. */
+    attempts: integer().notNull().default(0),
+    /** The result, or why it failed: for the model, and for people. */
+    text: prose(),
+    markdown: prose(),
+    fileName: prose(),
+    /** Gzipped, in base64: the embedded database is slow to take bytes. */
+    packedFile: text(),
+    /** Its result is in the outbox. */
+    posted: boolean().notNull().default(false),
+    /** A reader that fetches its own messages has shown the result. */
+    collected: boolean().notNull().default(false),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+    endedAt: timestamp(zoned),
+  },
+  (table) => [
+    uniqueIndex().on(table.callId),
+    index().on(table.runId),
+    index().on(table.userId),
+    index("tasks_with_file").on(table.endedAt).where(sql`${table.packedFile} is not null`),
+  ],
+);
+
 export const outbox = pgTable(
   "outbox",
   {
@@ -183,12 +222,14 @@ export const outbox = pgTable(
     runId: uuid()
       .notNull()
       .references(() => runs.id, { onDelete: "cascade" }),
-    kind: text({ enum: ["reply", "card", "redraw"] }).notNull(),
+    kind: text({ enum: ["reply", "card", "redraw", "file"] }).notNull(),
     markdown: prose(),
     /** A card is drawn from its approval when it is sent, so it is never stale. */
     approvalId: uuid().references(() => approvals.id, { onDelete: "cascade" }),
     /** For a redraw, the outbox row that posted the card. */
     cardId: uuid(),
+    /** The task of this run whose result or file this is. */
+    taskId: text(),
     /** Set when it goes to one person, outside the run's own conversation. */
     recipient: json().$type<User>(),
     preview: json().$type<JsonObject>(),

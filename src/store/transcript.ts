@@ -1,22 +1,24 @@
-import { and, asc, desc, eq, inArray, isNull, notInArray } from "drizzle-orm";
+import { and, asc, desc, eq, inArray, isNull, not, notInArray, or } from "drizzle-orm";
 import type { Approval } from "../core/approval.ts";
 import type { RunEnd } from "../core/run.ts";
 import type { Db } from "./database.ts";
-import { approvals, conversations, outbox, runs } from "./schema.ts";
+import { approvals, conversations, outbox, runs, tasks } from "./schema.ts";
 
 export interface PostedMessage {
   id: string;
-  kind: "reply" | "card" | "redraw";
+  kind: "reply" | "card" | "redraw" | "file";
   markdown: string | null;
   approval: Approval | null;
+  task: { id: string; collected: boolean } | null;
 }
 
-/** The conversations in which a run of this user's has not ended. */
+/** The conversations in which a run of this user's has not ended, or a task's result has not been collected. */
 export async function conversationsAwaiting(db: Db, userId: string): Promise<string[]> {
   const rows = await db
     .selectDistinct({ id: runs.conversationId })
     .from(runs)
-    .where(and(eq(runs.userId, userId), isNull(runs.end)));
+    .leftJoin(tasks, eq(tasks.runId, runs.id))
+    .where(and(eq(runs.userId, userId), or(isNull(runs.end), not(tasks.collected))));
   return rows.map(({ id }) => id);
 }
 
@@ -24,9 +26,9 @@ export async function latestRunIn(
   db: Db,
   channel: string,
   thread: string,
-): Promise<{ conversationId: string; end: RunEnd | null } | undefined> {
+): Promise<{ id: string; conversationId: string; end: RunEnd | null } | undefined> {
   const [run] = await db
-    .select({ conversationId: runs.conversationId, end: runs.end })
+    .select({ id: runs.id, conversationId: runs.conversationId, end: runs.end })
     .from(runs)
     .innerJoin(conversations, eq(conversations.id, runs.conversationId))
     .where(and(eq(conversations.channel, channel), eq(conversations.thread, thread)))
@@ -38,9 +40,16 @@ export async function latestRunIn(
 /** By ids rather than by a cursor, since a lower number can commit later. */
 export function postedIn(db: Db, conversationIds: string[], except: string[]): Promise<PostedMessage[]> {
   return db
-    .select({ id: outbox.id, kind: outbox.kind, markdown: outbox.markdown, approval: approvals })
+    .select({
+      id: outbox.id,
+      kind: outbox.kind,
+      markdown: outbox.markdown,
+      approval: approvals,
+      task: { id: tasks.id, collected: tasks.collected },
+    })
     .from(outbox)
     .leftJoin(approvals, eq(approvals.id, outbox.approvalId))
+    .leftJoin(tasks, eq(tasks.id, outbox.taskId))
     .where(and(inArray(outbox.conversationId, conversationIds), notInArray(outbox.id, except)))
     .orderBy(asc(outbox.seq));
 }

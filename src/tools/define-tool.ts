@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { AppError, messageOf } from "../core/errors.ts";
 import type { Json, JsonObject } from "../core/json.ts";
-import { type Effect, type Tool, type ToolContext, ToolError } from "../core/tool.ts";
+import { type Effect, type Tool, type ToolContext, ToolError, type ToolFile } from "../core/tool.ts";
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -18,6 +18,8 @@ export interface ToolDefinition<Input extends z.ZodObject, Output> {
   idempotent?: boolean;
   /** Makes what `present` returns the run's answer, which no model rewords. */
   final?: boolean;
+  /** Runs a read as a task: the call returns an id at once, and the result is posted when it is ready. */
+  background?: boolean;
   timeoutMs?: number;
   /** Replaces words whose meaning could drift, such as "me", before anyone approves them. */
   resolve?(args: z.output<Input>, context: ToolContext): Awaitable<z.input<Input>>;
@@ -28,10 +30,15 @@ export interface ToolDefinition<Input extends z.ZodObject, Output> {
   run(args: z.output<Input>, context: ToolContext): Awaitable<Output>;
   /** The result as Markdown, for receipts and for commands that run without a model. */
   present?(result: Output, context: ToolContext): string;
+  /** A file to post with a task's result. The model then reads what `present` returns, not the result. */
+  file?(result: Output, context: ToolContext): Awaitable<ToolFile | undefined>;
 }
 
 // A registered symbol, so that a tool made with another copy of this package is still recognised.
 const DEFINED = Symbol.for("deskhand.tool");
+
+/** Well within the time for which the queue lets a job be held. */
+const LONGEST_TASK_MS = 6 * 3_600_000;
 
 const definitionShape = z.object({
   name: z.string().regex(/^[\w-]{1,64}$/, "use 1 to 64 letters, digits, _ and -"),
@@ -49,6 +56,8 @@ export function defineTool<Input extends z.ZodObject, Output>(
   if (!shape.success) {
     throw new AppError("tool_invalid", `Tool "${definition.name}": ${describeIssues(shape.error)}.`);
   }
+  const unfit = whyNoTask(definition);
+  if (unfit) throw new AppError("tool_invalid", `Tool "${definition.name}": ${unfit}.`);
   const { input, preview, facts } = definition;
   const parse = async (args: unknown): Promise<z.output<Input>> => {
     const parsed = await input.safeParseAsync(args);
@@ -65,6 +74,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
     final: definition.final ?? false,
     // Not the schema: an upgrade must keep waiting approvals, whose arguments are checked again anyway.
     version: definition.effect,
+    background: definition.background,
     timeoutMs: definition.timeoutMs,
     async check(args, context) {
       const given = definition.resolve ? toJson(await definition.resolve(await parse(args), context)) : args;
@@ -77,6 +87,12 @@ export function defineTool<Input extends z.ZodObject, Output>(
     facts: facts && (async (args, context) => facts(await parse(args), context)),
     async run(args, context) {
       const result = await definition.run(await parse(args), context);
+      const file = await definition.file?.(result, context);
+      if (file) {
+        // The result holds all of the file, which is too much to turn into JSON in one go.
+        const markdown = definition.present?.(result, context) ?? "";
+        return { text: markdown, markdown, file };
+      }
       // The tool has acted by now, so a fault in showing its result must not read as its failure.
       try {
         const data = toJson(result);
@@ -88,6 +104,15 @@ export function defineTool<Input extends z.ZodObject, Output>(
     },
   };
   return Object.assign(tool, { [DEFINED]: true });
+}
+
+function whyNoTask(definition: ToolDefinition<z.ZodObject, unknown>): string | undefined {
+  const { background, effect, file, timeoutMs = 0 } = definition;
+  if (!background) return file && "only a task can post a file. Add background: true";
+  if (effect !== "read") {
+    return "only a read can run in the background, because a task starts again after a restart and a write must not. Remove background";
+  }
+  return timeoutMs > LONGEST_TASK_MS ? "a task may take six hours at most. Lower timeoutMs" : undefined;
 }
 
 export function isDefinedTool(value: unknown): value is Tool {

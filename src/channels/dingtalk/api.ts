@@ -23,6 +23,7 @@ const LOOK_UPS = {
 } as const;
 
 const TOKEN_MARGIN_S = 300;
+const UPLOAD_TIMEOUT_MS = 300_000;
 
 export interface ApiOptions {
   quota: Quota;
@@ -30,7 +31,7 @@ export interface ApiOptions {
   timeoutMs: number;
 }
 
-type Request = { method?: string; body: JsonObject; token?: string; permission?: string };
+type Request = { method?: string; body: JsonObject | FormData; token?: string; permission?: string };
 
 /** DingTalk over HTTP. Every failure is an `AppError` from errors.ts. */
 export class DingTalkApi {
@@ -97,6 +98,21 @@ export class DingTalkApi {
     await this.#billed(url, { body });
   }
 
+  /** Resolves to the media id. It is counted, like a webhook's reply, in case it is billed. */
+  async upload(name: string, bytes: Uint8Array): Promise<string> {
+    const body = new FormData();
+    body.set("type", "file");
+    body.set("media", new Blob([new Uint8Array(bytes)]), name);
+    const { media_id } = await this.#withToken((token) =>
+      this.#billed(`${this.#oapi}/media/upload?type=file&access_token=${encodeURIComponent(token)}`, {
+        body,
+        permission: "qyapi_base",
+      }),
+    );
+    if (typeof media_id !== "string") throw unreachable("the answer held no media id");
+    return media_id;
+  }
+
   async lookUp(name: keyof typeof LOOK_UPS, body: JsonObject): Promise<unknown> {
     const [path, permission] = LOOK_UPS[name];
     const { result } = await this.#withToken((token) =>
@@ -151,16 +167,17 @@ export class DingTalkApi {
   }
 
   async #request(url: string, { method = "POST", body, token, permission }: Request): Promise<JsonObject> {
+    const isUpload = body instanceof FormData;
     const { status, text } = await fetch(url, {
       method,
       headers: {
-        "content-type": "application/json",
+        ...(!isUpload && { "content-type": "application/json" }),
         accept: "application/json",
         ...(token && { "x-acs-dingtalk-access-token": token }),
       },
-      body: JSON.stringify(body),
+      body: isUpload ? body : JSON.stringify(body),
       redirect: "manual",
-      signal: AbortSignal.timeout(this.#options.timeoutMs),
+      signal: AbortSignal.timeout(isUpload ? UPLOAD_TIMEOUT_MS : this.#options.timeoutMs),
     })
       .then(async (response) => ({ status: response.status, text: await response.text() }))
       .catch((error) => Promise.reject(unreachable(error)));

@@ -6,6 +6,11 @@ import { isFault, refusal } from "./errors.ts";
 import type { Message } from "./markup.ts";
 import type { Address, Origin } from "./place.ts";
 
+/** Only the robot API carries one. */
+type FileMessage = { kind: "file"; mediaId: string; fileName: string; fileType: string };
+
+const MESSAGE_KEYS = { text: "sampleText", markdown: "sampleMarkdown", file: "sampleFile" };
+
 /** Allows for our clock being a little behind. */
 const EXPIRY_MARGIN_MS = 10_000;
 
@@ -19,7 +24,7 @@ export async function post(
   message: Message,
   mention = false,
 ): Promise<void> {
-  const { group, conversationId, staffId } = delivery.address as Address;
+  const { group, staffId } = delivery.address as Address;
   const { webhook } = delivery.origin as Origin;
   if (webhook && Date.now() < webhook.expiresAt - EXPIRY_MARGIN_MS && api.ownsWebhook(webhook.url)) {
     try {
@@ -30,6 +35,14 @@ export async function post(
       if (unsure || isFault(error, "throttled", "content") || !(group || staffId)) throw error;
     }
   }
+  await postAsRobot(api, delivery.address as Address, message);
+}
+
+export async function postAsRobot(
+  api: DingTalkApi,
+  { group, conversationId, staffId }: Address,
+  message: Message | FileMessage,
+): Promise<void> {
   if (group && conversationId)
     await api.call("sendToGroup", { openConversationId: conversationId, ...robotBody(api, message) });
   else if (staffId) await postToPerson(api, staffId, message);
@@ -42,7 +55,11 @@ export async function post(
   }
 }
 
-export async function postToPerson(api: DingTalkApi, staffId: string, message: Message): Promise<void> {
+export async function postToPerson(
+  api: DingTalkApi,
+  staffId: string,
+  message: Message | FileMessage,
+): Promise<void> {
   const answer = await api.call("sendToPerson", { userIds: [staffId], ...robotBody(api, message) });
   const names = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
   // Both come with HTTP 200.
@@ -65,10 +82,10 @@ function webhookBody(message: Message, staffId = ""): JsonObject {
   return { msgtype: message.kind, [message.kind]: fields, at: { atUserIds, isAtAll: false } };
 }
 
-function robotBody({ robotCode }: DingTalkApi, { kind, ...fields }: Message): JsonObject {
+function robotBody({ robotCode }: DingTalkApi, { kind, ...fields }: Message | FileMessage): JsonObject {
   return {
     robotCode,
-    msgKey: kind === "text" ? "sampleText" : "sampleMarkdown",
+    msgKey: MESSAGE_KEYS[kind],
     msgParam: JSON.stringify(fields),
   };
 }

@@ -4,6 +4,7 @@ import { besideCard, cardAsText, drawCard, statusLine } from "./card.ts";
 import { createCard, takesCards, updateCard } from "./card-calls.ts";
 import type { Context } from "./context.ts";
 import { isFault, isPassing } from "./errors.ts";
+import { sendFile } from "./file.ts";
 import { divideReply, type Message, replyMessages, textMessages } from "./markup.ts";
 import { post } from "./messages.ts";
 import { type Address, approvalTrackId, type Origin } from "./place.ts";
@@ -29,6 +30,7 @@ type Progress = {
 export async function send(context: Context, delivery: Delivery): Promise<Sent> {
   const attempt = new Attempt(context, delivery);
   const { content } = delivery;
+  if (content.kind === "file") return sendFile(context, delivery, content.file);
   try {
     if (content.kind === "card") return { ref: await attempt.card(content.card) };
     if (content.kind === "redraw") return { ref: await attempt.redraw(content.card, content.ref) };

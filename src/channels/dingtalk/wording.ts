@@ -15,6 +15,8 @@ const en = {
   someone: "someone in the chat",
   clickFailed: "Your click may not have been recorded. If the card does not change, press the button again.",
   contentRefused: "DingTalk's content check refused my message. Try asking in another way.",
+  fileForGuest: "DingTalk lets me send files only to groups and to staff. Ask in a group.",
+  fileTooLarge: "DingTalk takes files of up to 20 MB, and this one is larger even zipped. Ask for less.",
   unheard: "That voice message came without a transcript. Please type it.",
   blanked:
     "I cannot read your message: DingTalk left out its text, because this month's Stream quota is spent. Please tell an administrator.",
@@ -35,6 +37,8 @@ const zh: typeof en = {
   someone: "某位成员",
   clickFailed: "刚才的点击可能没有生效。如果卡片没有变化，请再点一次。",
   contentRefused: "回复未通过钉钉的内容审核，请换个问法再试。",
+  fileForGuest: "钉钉机器人只能向群或企业成员发送文件，请到群里再试。",
+  fileTooLarge: "钉钉限制文件不超过 20 MB，这个文件压缩后仍然超出，请缩小范围再试。",
   unheard: "这条语音没能转成文字，请打字发给我。",
   blanked: "本月的钉钉 Stream 额度已用完，我收不到消息内容，请联系管理员。",
 };

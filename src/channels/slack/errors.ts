@@ -16,6 +16,7 @@ const TOKEN_REMEDY = {
 };
 
 const INVITE = "Invite the bot to the channel.";
+const ALLOW_FILES = "Ask a workspace admin to allow such uploads.";
 const REPORT = "Please report this as a bug.";
 
 /** Refusals that no later attempt can change, and their remedies. Anything else is tried again. */
@@ -35,6 +36,10 @@ const FINAL: Record<string, string> = {
   no_such_subteam: "Check that the user group is enabled, and that the config gives its ID, not its handle.",
   plan_upgrade_required: "User groups need a paid Slack plan. List the role's members in the config instead.",
   expired_trigger_id: "Slack allows three seconds from the click. Check how fast it and the database answer.",
+  file_uploads_disabled: ALLOW_FILES,
+  file_uploads_except_images_disabled: ALLOW_FILES,
+  file_upload_size_restricted: ALLOW_FILES,
+  storage_limit_reached: "Ask a workspace admin to free some file storage.",
   invalid_blocks: REPORT,
   invalid_arguments: REPORT,
   msg_blocks_too_long: REPORT,

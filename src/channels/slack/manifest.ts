@@ -32,6 +32,7 @@ const SCOPES = [
   "channels:history",
   "chat:write",
   "commands",
+  "files:write",
   "groups:history",
   "im:history",
   "im:write",

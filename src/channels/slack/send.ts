@@ -1,4 +1,4 @@
-import type { Content, Delivery, Sent } from "../../core/channel.ts";
+import type { Content, Delivery, Sent, TextFile } from "../../core/channel.ts";
 import type { SlackApi } from "./api.ts";
 import { cardMessages } from "./card.ts";
 import { isRefusal } from "./errors.ts";
@@ -6,6 +6,7 @@ import { stopPreview } from "./finish-preview.ts";
 import { notification, replyParts } from "./markup.ts";
 import { isMarked, overwrite, ownMessages, type Part, post, remove } from "./messages.ts";
 import { type Address, type Origin, placeOf, slackIdOf, type Unopened } from "./place.ts";
+import { shareFile, type Upload } from "./upload.ts";
 
 /** Where a delivery's parts go, and the `ts` of those that are there. It is both progress and ref. */
 type Posted = Address & { parts: string[] };
@@ -28,6 +29,7 @@ async function openDm(api: SlackApi, slackId: string): Promise<string> {
 }
 
 async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
+  if (delivery.content.kind === "file") return deliverFile(api, delivery, delivery.content.file);
   const address = delivery.address as Address;
   const parts = partsOf(delivery.content);
   const progress = delivery.progress as Posted | Detour | null;
@@ -40,14 +42,29 @@ async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
     const posted = progress ?? (await takeOverPreview(api, delivery, parts));
     return sent(address, await postParts(api, delivery, parts, posted));
   } catch (error) {
-    // What answers no message, such as an approver's copy, must not go to the asker instead.
-    const answersAsker = Object.keys(delivery.origin).length > 0 && slackIdOf(delivery.user);
-    if (!isRefusal(error, ...CANNOT_POST_THERE) || !answersAsker) throw error;
+    if (!mayDetour(delivery, error)) throw error;
     return detour(api, delivery, parts);
   }
 }
 
-function partsOf(content: Content): Part[] {
+async function deliverFile(api: SlackApi, delivery: Delivery, file: TextFile): Promise<Sent> {
+  const earlier = delivery.progress as Upload | null;
+  try {
+    return { ref: await shareFile(api, delivery, file, earlier ?? (delivery.address as Address)) };
+  } catch (error) {
+    if (!mayDetour(delivery, error)) throw error;
+    const channel = await openDm(api, slackIdOf(delivery.user) ?? "");
+    return { ref: await shareFile(api, delivery, file, { channel }) };
+  }
+}
+
+function mayDetour(delivery: Delivery, error: unknown): boolean {
+  // What answers no message, such as an approver's copy, must not go to the asker instead.
+  const answersAsker = Object.keys(delivery.origin).length > 0 && Boolean(slackIdOf(delivery.user));
+  return answersAsker && isRefusal(error, ...CANNOT_POST_THERE);
+}
+
+function partsOf(content: Exclude<Content, { kind: "file" }>): Part[] {
   if (content.kind !== "reply") return cardMessages(content.card);
   return replyParts(content.markdown).map((markdown) => ({ markdown_text: markdown }));
 }

@@ -2,6 +2,7 @@ import type { Log } from "../../core/log.ts";
 import type { Model } from "../../core/model.ts";
 import type { Tool } from "../../core/tool.ts";
 import type { Db } from "../../store/database.ts";
+import { exportTickets } from "./export.ts";
 import { queryClosedTickets, queryTicketStatus, searchTicketsTool } from "./read-tools.ts";
 import { weeklyReportTool } from "./report/tool.ts";
 import { assignTicket, closeTicket, createTicket } from "./write-tools.ts";
@@ -12,6 +13,7 @@ export function ticketTools({ db, model, log }: { db: Db; model: Model | null; l
     queryTicketStatus(db),
     searchTicketsTool(db),
     queryClosedTickets(db),
+    exportTickets(db),
     assignTicket(db),
     createTicket(db),
     closeTicket(db),

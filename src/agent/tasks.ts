@@ -1,0 +1,205 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import type { People } from "../approvals/people.ts";
+import { causesOf, messageOf } from "../core/errors.ts";
+import type { Language } from "../core/language.ts";
+import type { Log } from "../core/log.ts";
+import { fenced, plain } from "../core/markdown.ts";
+import type { Masker } from "../core/masking.ts";
+import { isWaiting } from "../core/next-step.ts";
+import type { Redact } from "../core/secrets.ts";
+import { type Tool, ToolError } from "../core/tool.ts";
+import { wordingFor } from "../core/wording/wording.ts";
+import type { HeldJob } from "../store/dispatcher.ts";
+import type { Store } from "../store/queue.ts";
+import { loadUnfinished } from "../store/runs.ts";
+import {
+  countAttempt,
+  endTask,
+  loadTask,
+  postResult,
+  startTask,
+  type Task,
+  type TaskEnd,
+} from "../store/tasks.ts";
+import { defineTool } from "../tools/define-tool.ts";
+import { isNamed } from "./attempt.ts";
+import { type Concealing, conceal, concealFile } from "./task-file.ts";
+import { TASK_WORDING } from "./task-wording.ts";
+
+interface Needs {
+  store: Store;
+  language: Language;
+  timezone: string;
+  log: Log;
+  redact: Redact;
+  masker: Masker;
+  people: Pick<People, "identitiesOf" | "isAmong">;
+}
+
+export interface Tasks {
+  /** Replaces each background tool with one that starts it, and adds `task_status`. It uses no store. */
+  wrap(tools: Tool[]): Tool[];
+  /** Runs a task of a tool that was wrapped, and posts its result. */
+  work(job: HeldJob): Promise<void>;
+}
+
+const TIME_LIMIT_MS = 30 * 60_000;
+const RUNNING_A_PERSON = 3;
+const MAX_ATTEMPTS = 3;
+const RESULT_CHARS = 20_000;
+const RUN_POLL_MS = 250;
+
+export function createTasks(needs: Needs): Tasks {
+  const background = new Map<string, Tool>();
+  return {
+    wrap(tools) {
+      for (const tool of tools) if (tool.background) background.set(tool.name, tool);
+      return [...tools.map((tool) => (tool.background ? starterOf(needs, tool) : tool)), taskStatus(needs)];
+    },
+    async work({ conversationId: id, signal }) {
+      const { db } = needs.store;
+      let task = await loadTask(db, id);
+      if (task?.state === "running") {
+        await endTask(db, id, await attempt(needs, task, background.get(task.tool), signal));
+        task = await loadTask(db, id);
+      }
+      if (!task || task.posted) return;
+      // The run must first say that the task has started.
+      while (await runIsBusy(needs, task)) await sleep(RUN_POLL_MS, undefined, { signal });
+      await postResult(needs.store, task, report(task, needs.language));
+    },
+  };
+}
+
+function starterOf(needs: Needs, tool: Tool): Tool {
+  const words = TASK_WORDING[needs.language];
+  return {
+    ...tool,
+    description: `${tool.description} It runs in the background, and returns a task id at once.`,
+    background: false,
+    timeoutMs: undefined,
+    async run(args, { callId, user, skill = null }) {
+      const started = await startTask(
+        needs.store,
+        { callId, userId: user.id, skill, tool: tool.name, args },
+        { identities: needs.people.identitiesOf(user.id), most: RUNNING_A_PERSON },
+      );
+      if ("running" in started) throw new ToolError(words.tooMany(started.running), words.tooManyHint);
+      const next = "Give the user the task id. The result will be posted here by itself; do not wait for it.";
+      const data = { taskId: started.id, state: "running" };
+      return { text: JSON.stringify({ ...data, next }), data, markdown: words.started(started.id) };
+    },
+  };
+}
+
+function taskStatus(needs: Needs): Tool {
+  const words = TASK_WORDING[needs.language];
+  return defineTool({
+    name: "task_status",
+    description:
+      "Tell whether a background task that this user started is running, done or failed, and give its result.",
+    input: z.object({
+      taskId: z
+        .string()
+        .trim()
+        .regex(/^[\w-]{1,64}$/, "give the id that the task was started with"),
+    }),
+    effect: "read",
+    async run({ taskId }, { user }) {
+      const task = await loadTask(needs.store.db, taskId.toUpperCase());
+      if (!task || !needs.people.isAmong(user.id, [task.userId])) {
+        throw new ToolError(words.noSuchTask(taskId), words.noSuchTaskHint);
+      }
+      const { id, tool, state, text, fileName } = task;
+      const facts = { taskId: id, tool, state, file: fileName ?? undefined, result: text ?? undefined };
+      // The model reads the facts, and only `present` sees the task.
+      return { toJSON: () => facts, task };
+    },
+    present: ({ task }) => report(task, needs.language),
+  });
+}
+
+function report({ id, state, markdown }: Task, language: Language): string {
+  return [TASK_WORDING[language][state](id), markdown].filter(Boolean).join("\n\n");
+}
+
+async function runIsBusy({ store }: Needs, { conversationId, runId }: Task): Promise<boolean> {
+  return (await loadUnfinished(store.db, conversationId)).some((run) => run.id === runId && !isWaiting(run));
+}
+
+/** @throws at shutdown, which is not the task's failure. */
+async function attempt(
+  needs: Needs,
+  task: Task,
+  tool: Tool | undefined,
+  shutdown: AbortSignal,
+): Promise<TaskEnd> {
+  const { store, language, timezone, redact, masker } = needs;
+  const words = TASK_WORDING[language];
+  const log = needs.log.child({ runId: task.runId, taskId: task.id, tool: task.tool });
+  const failed = (why: string): TaskEnd => {
+    log.warn({ why }, "a task failed");
+    return { state: "failed", text: why, markdown: plain(why) };
+  };
+  if (tool?.effect !== "read") return failed(words.toolGone(task.tool));
+  if (task.attempts >= MAX_ATTEMPTS) return failed(words.keptDying(task.attempts));
+
+  await countAttempt(store.db, task.id, 1);
+  const limitMs = tool.timeoutMs ?? TIME_LIMIT_MS;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), limitMs);
+  const signal = AbortSignal.any([deadline.signal, shutdown]);
+  const how = { language, timezone, redact, masker, signal, spare: JSON.stringify(task.args) };
+  try {
+    return await new Promise<TaskEnd>((resolve, reject) => {
+      signal.throwIfAborted();
+      // The tool may not heed its signal.
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      perform(task, tool, how).then(resolve, reject);
+    });
+  } catch (err) {
+    if (shutdown.aborted) {
+      await countAttempt(store.db, task.id, -1);
+      throw err;
+    }
+    if (signal.aborted) return failed(words.timedOut(wordingFor(language, timezone).duration(limitMs)));
+    if (!isNamed(err, "ToolError")) log.error({ err }, "a tool threw");
+    return failed(fitted(explain(err), how));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function perform(
+  { callId, user, message, skill, args }: Task,
+  tool: Tool,
+  how: Concealing,
+): Promise<TaskEnd> {
+  const { language, timezone, signal } = how;
+  const output = await tool.run(args, {
+    ...{ user, message, skill: skill ?? undefined, language, timezone },
+    ...{ callId, idempotencyKey: callId, signal },
+  });
+  const text = fitted(output.text, how);
+  return {
+    state: "done",
+    text,
+    markdown: output.markdown === undefined ? fenced(text) : fitted(output.markdown, how),
+    file: output.file && (await concealFile(output.file, how)),
+  };
+}
+
+function explain(error: unknown): string {
+  // The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement.
+  if (!isNamed(error, "ToolError")) return messageOf(causesOf(error).at(-1));
+  const { message, hint = "" } = error as ToolError;
+  return `${message}${message.endsWith("。") ? "" : " "}${hint}`.trim();
+}
+
+/** Masks more than it keeps, so that the cut leaves no half of a number readable. */
+function fitted(text: string, how: Concealing): string {
+  const masked = conceal(text.slice(0, 5 * RESULT_CHARS), how);
+  if (masked.length <= RESULT_CHARS) return masked;
+  return `${masked.slice(0, RESULT_CHARS).toWellFormed()}\n\n${TASK_WORDING[how.language].cut(RESULT_CHARS)}`;
+}

@@ -1,0 +1,38 @@
+import { parse } from "node:path";
+import type { Delivery, Sent, TextFile } from "../../core/channel.ts";
+import { AppError } from "../../core/errors.ts";
+import type { Context } from "./context.ts";
+import { isFault } from "./errors.ts";
+import { postAsRobot } from "./messages.ts";
+import type { Address } from "./place.ts";
+import { zip } from "./zip.ts";
+
+type Progress = { mediaId?: string; posted?: boolean };
+
+const MAX_BYTES = 20 * 1024 * 1024;
+
+/** A robot may send xlsx, pdf, zip, rar, doc and docx files. No text file is among them, so it goes zipped. */
+export async function sendFile(context: Context, delivery: Delivery, file: TextFile): Promise<Sent> {
+  const { api, words } = context;
+  const address = delivery.address as Address;
+  const progress: Progress = delivery.progress ?? {};
+  if (progress.posted) return { ref: {} };
+  if (!address.group && !address.staffId) throw new AppError("dingtalk_refused", words.fileForGuest);
+  const fileName = `${parse(file.name).name}.zip`;
+  try {
+    const mediaId = progress.mediaId ?? (await upload(context, fileName, file));
+    await delivery.saveProgress({ mediaId });
+    await postAsRobot(api, address, { kind: "file", mediaId, fileName, fileType: "zip" });
+  } catch (error) {
+    // Waiting for these to be mended would hold back later answers, which the webhook can still carry.
+    throw isFault(error, "permission", "quota") ? new AppError(error.code, error.message) : error;
+  }
+  await delivery.saveProgress({ posted: true });
+  return { ref: {} };
+}
+
+async function upload({ api, words }: Context, fileName: string, file: TextFile): Promise<string> {
+  const archive = await zip(file);
+  if (archive.length > MAX_BYTES) throw new AppError("dingtalk_refused", words.fileTooLarge);
+  return api.upload(fileName, archive);
+}

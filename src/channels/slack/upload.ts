@@ -1,0 +1,72 @@
+import type { Delivery, TextFile } from "../../core/channel.ts";
+import { AppError } from "../../core/errors.ts";
+import type { SlackApi } from "./api.ts";
+import { explain, isRefusal } from "./errors.ts";
+import { ownMessages } from "./messages.ts";
+import type { Address, Origin } from "./place.ts";
+
+/** Where a file goes, and how far it has come. It is both progress and ref. */
+export type Upload = Address & {
+  /** Slack has the bytes, and may have shared them. */
+  fileId?: string;
+  /** Slack would not share it a second time: it is on its way into the conversation, or has lapsed. */
+  spent?: boolean;
+};
+
+const UPLOAD_TIMEOUT_MS = 300_000;
+/** Slack answers before a file shows in the conversation. */
+const SHOWS_WITHIN_MS = 30_000;
+
+/** Slack shares an upload once at most, so after a lost answer the same upload is offered again. */
+export async function shareFile(
+  api: SlackApi,
+  delivery: Delivery,
+  file: TextFile,
+  from: Upload,
+): Promise<Upload> {
+  const address = { channel: from.channel, threadTs: from.threadTs } as Address;
+  if (from.fileId) {
+    const messages = await ownMessages(api, address, (delivery.origin as Origin).ts);
+    if (messages.some(({ files }) => files?.some(({ id }) => id === from.fileId))) return from;
+  }
+  const fileId = (!from.spent && from.fileId) || (await upload(api, file));
+  await delivery.saveProgress({ ...address, fileId });
+  try {
+    const files: [{ id: string; title: string }] = [{ id: fileId, title: file.name }];
+    const { channel: channel_id, threadTs: thread_ts } = address;
+    await api.client.files.completeUploadExternal(
+      thread_ts ? { files, channel_id, thread_ts } : { files, channel_id },
+    );
+    return { ...address, fileId };
+  } catch (cause) {
+    if (
+      fileId !== from.fileId ||
+      !isRefusal(cause, "file_not_found", "file_update_failed", "invalid_arguments")
+    ) {
+      throw cause;
+    }
+    await delivery.saveProgress({ ...address, fileId, spent: true });
+    const again = { retryable: true, retryAfterMs: SHOWS_WITHIN_MS, cause };
+    throw new AppError("slack_file_pending", "Slack has not shown the file yet.", again);
+  }
+}
+
+async function upload(api: SlackApi, { name, content }: TextFile): Promise<string> {
+  const body = Buffer.from(content);
+  const { upload_url = "", file_id = "" } = await api.client.files
+    .getUploadURLExternal({ filename: name, length: body.length })
+    .catch((error: unknown) => {
+      // Waiting for a reinstall would hold back every later answer in the conversation.
+      throw isRefusal(error, "missing_scope") ? new AppError("slack_scope", explain(error).message) : error;
+    });
+  const response = await fetch(upload_url, {
+    method: "POST",
+    headers: { "content-type": "application/octet-stream" },
+    body,
+    redirect: "error",
+    signal: AbortSignal.timeout(UPLOAD_TIMEOUT_MS),
+  });
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`the upload got HTTP ${response.status}`);
+  return file_id;
+}

@@ -1,0 +1,155 @@
+import { randomInt } from "node:crypto";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { and, eq, inArray, isNotNull, lt, not, sql } from "drizzle-orm";
+import type { TextFile } from "../core/channel.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { User } from "../core/user.ts";
+import { type Db, fromNow } from "./database.ts";
+import { type Outgoing, post } from "./outbox.ts";
+import type { ConversationRef, Store } from "./queue.ts";
+import { calls, outbox, runs, tasks } from "./schema.ts";
+
+interface Request {
+  callId: string;
+  userId: string;
+  skill: string | null;
+  tool: string;
+  args: JsonObject;
+}
+
+export interface Task extends Request, ConversationRef {
+  id: string;
+  runId: string;
+  user: User;
+  message: string;
+  state: "running" | "done" | "failed";
+  attempts: number;
+  text: string | null;
+  markdown: string | null;
+  fileName: string | null;
+  posted: boolean;
+}
+
+export interface TaskEnd {
+  state: "done" | "failed";
+  text: string;
+  markdown: string;
+  file?: TextFile;
+}
+
+/** Without digits, which masking might hide, and without vowels, which might spell something. */
+const ID_LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
+const ID_LENGTH = 8;
+const KEEP_FILES_MS = 7 * 86_400_000;
+
+/**
+ * Stores a call's task and queues its job, once however often the call is repeated.
+ * If the person already has `most` running, under any of their `identities`, returns those instead.
+ */
+export function startTask(
+  { db, queue }: Store,
+  request: Request,
+  { identities, most }: { identities: string[]; most: number },
+): Promise<{ id: string } | { running: string[] }> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`deskhand tasks ${identities[0]}`}))`);
+    const [same] = await tx.select({ id: tasks.id }).from(tasks).where(eq(tasks.callId, request.callId));
+    if (same) return same;
+    const running = await tx
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(and(inArray(tasks.userId, identities), eq(tasks.state, "running")))
+      .orderBy(tasks.createdAt);
+    if (running.length >= most) return { running: running.map(({ id }) => id) };
+
+    const [run] = await tx
+      .select({ id: runs.id, channel: runs.channel })
+      .from(calls)
+      .innerJoin(runs, eq(runs.id, calls.runId))
+      .where(eq(calls.id, request.callId));
+    if (!run) throw new Error("A task was started by a call that is not stored.");
+    const id = Array.from({ length: ID_LENGTH }, () => ID_LETTERS[randomInt(ID_LETTERS.length)]).join("");
+    await tx.insert(tasks).values({ ...request, id, runId: run.id });
+    await queue.enqueue(tx, "task", { channel: run.channel, conversationId: id });
+    return { id };
+  });
+}
+
+export async function loadTask(db: Db, taskId: string): Promise<Task | undefined> {
+  const { id, callId, runId, userId, skill, tool, args, state, attempts, text, markdown, fileName, posted } =
+    tasks;
+  const [task] = await db
+    .select({
+      ...{ id, callId, runId, userId, skill, tool, args, state, attempts, text, markdown, fileName, posted },
+      ...{ channel: runs.channel, conversationId: runs.conversationId, user: runs.user, message: runs.text },
+    })
+    .from(tasks)
+    .innerJoin(runs, eq(runs.id, runId))
+    .where(eq(id, taskId));
+  return task;
+}
+
+/** Count an attempt before making it: one that kills the process leaves no other sign. */
+export async function countAttempt(db: Db, id: string, change: 1 | -1): Promise<void> {
+  await db
+    .update(tasks)
+    .set({ attempts: sql`${tasks.attempts} + ${change}` })
+    .where(eq(tasks.id, id));
+}
+
+/** Of two workers that both ran a task, the first to get here decides its result. */
+export async function endTask(db: Db, id: string, { file, ...end }: TaskEnd): Promise<void> {
+  const packedFile = file && (await promisify(gzip)(file.content)).toString("base64");
+  await db
+    .update(tasks)
+    .set({ ...end, fileName: file?.name, packedFile, endedAt: sql`now()` })
+    .where(and(eq(tasks.id, id), eq(tasks.state, "running")));
+  if (file) await dropOldFiles(db);
+}
+
+/** Puts a task's result and its file in the outbox, unless they are there already. */
+export async function postResult({ db, queue }: Store, task: Task, markdown: string): Promise<void> {
+  const messages: Outgoing[] = [{ kind: "reply", markdown, taskId: task.id }];
+  if (task.fileName) messages.push({ kind: "file", taskId: task.id });
+  await db.transaction(async (tx) => {
+    const won = await tx
+      .update(tasks)
+      .set({ posted: true })
+      .where(and(eq(tasks.id, task.id), not(tasks.posted)))
+      .returning({ id: tasks.id });
+    if (won.length > 0) await post(tx, queue, { ...task, id: task.runId }, messages);
+  });
+}
+
+export async function fileOf(db: Db, id: string): Promise<TextFile | null> {
+  const [file] = await db
+    .select({ name: tasks.fileName, packed: tasks.packedFile })
+    .from(tasks)
+    .where(eq(tasks.id, id));
+  if (!file?.name || !file.packed) return null;
+  const bytes = await promisify(gunzip)(Buffer.from(file.packed, "base64"));
+  return { name: file.name, content: bytes.toString() };
+}
+
+export function tasksIn(db: Db, conversationId: string): Promise<Pick<Task, "runId" | "state" | "posted">[]> {
+  return db
+    .select({ runId: tasks.runId, state: tasks.state, posted: tasks.posted })
+    .from(tasks)
+    .innerJoin(runs, eq(runs.id, tasks.runId))
+    .where(eq(runs.conversationId, conversationId));
+}
+
+export async function markCollected(db: Db, ids: string[]): Promise<void> {
+  await db.update(tasks).set({ collected: true }).where(inArray(tasks.id, ids));
+}
+
+/** Files are large, so they do not wait for `retention`, which may be off. */
+async function dropOldFiles(db: Db): Promise<void> {
+  const sent = sql`${tasks.posted} and not exists (select from ${outbox} o
+    where o.run_id = ${tasks.runId} and o.state = 'pending')`;
+  await db
+    .update(tasks)
+    .set({ packedFile: null })
+    .where(and(isNotNull(tasks.packedFile), lt(tasks.endedAt, fromNow(-KEEP_FILES_MS)), sent));
+}
