@@ -60,14 +60,17 @@ export async function withTools<T>(
   }
 }
 
-function shippedTools({ knowledge, weather, email, notify }: Config, needs: Needs): Tool[] {
+function shippedTools(
+  { knowledge, weather, email, notify, dingtalkOapiUrl: oapiUrl }: Config,
+  needs: Needs,
+): Tool[] {
   const fitForDingTalk = (markdown: string): { title: string; text: string }[] =>
     replyMessages(markdown).flatMap((message) => (message.kind === "markdown" ? message : []));
   return [
     ...ticketTools(needs),
     ...timeTools(),
     ...skillFileTools(needs.skills),
-    ...notifyTools({ groups: notify, post: postIn.bind(null, needs.channels), fitForDingTalk }),
+    ...notifyTools({ groups: notify, post: postIn.bind(null, needs.channels), fitForDingTalk, oapiUrl }),
     ...(knowledge ? knowledgeTools({ ...knowledge, log: needs.log }) : []),
     ...(weather ? weatherTools(weather) : []),
     ...(email ? emailTools(email) : []),

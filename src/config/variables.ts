@@ -15,6 +15,8 @@ export interface Settings {
   logLevel: string | undefined;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
   slack: SlackConfig | null;
+  /** Group robots use it too, and need no keys. */
+  dingtalkOapiUrl: string | undefined;
   dingtalkKeys: { clientId: string; clientSecret: string; apiUrl?: string; oapiUrl?: string } | null;
   /** Settings that are incomplete. They stop only a command that needs them. */
   incomplete: string[];
@@ -91,6 +93,7 @@ export function settingsFrom(env: Environment, cwd: string): Settings {
       clientId && clientSecret
         ? { clientId, clientSecret, apiUrl: set.DINGTALK_API_URL, oapiUrl: set.DINGTALK_OAPI_URL }
         : null,
+    dingtalkOapiUrl: set.DINGTALK_OAPI_URL,
     incomplete: [
       !clientId !== !clientSecret &&
         "DingTalk needs both DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET, from the app's credentials page (凭证与基础信息).",

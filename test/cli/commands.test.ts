@@ -51,12 +51,12 @@ test("while a server holds the database, however deep its folder, commands work 
 test("skills list and slack manifest print JSON", async () => {
   const desk = await createDesk({ files: { "skills/bad/SKILL.md": "---\nname: bad\ntools: [\n---\n" } });
   const { skills, problems } = JSON.parse((await run(desk, ["skills", "list", "--json"])).stdout);
-  expect(skills.map(({ name }: any) => name).sort()).toEqual([
-    "assign",
-    "payments",
-    "ticket",
-    "weekly-report",
-  ]);
+  const available = skills.filter((skill: any) => skill.available).map(({ name }: any) => name);
+  expect(available).toEqual(["assign", "export-tickets", "payments", "ticket", "time", "weekly-report"]);
+  expect(skills.find(({ name }: any) => name === "email")).toMatchObject({
+    available: false,
+    needs: ["send_email"],
+  });
   expect(problems[0]).toMatchObject({ file: expect.stringContaining("bad"), line: expect.any(Number) });
   const manifest = JSON.parse((await run(desk, ["slack", "manifest"])).stdout);
   expect(manifest.features.slash_commands.map(({ command }: any) => command)).toContain("/payments");
