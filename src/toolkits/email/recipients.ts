@@ -4,6 +4,7 @@ import { isAddress } from "./config.ts";
 import { WORDING } from "./wording.ts";
 
 const MYSELF = /^(?:me|myself|我|我自己|自己|本人)$/i;
+const ENTRY = /(?:"[^"]*"|[^,;、\n])+/g;
 const MOST_RECIPIENTS = 20;
 
 /**
@@ -18,7 +19,10 @@ export function recipientsOf(
   context: ToolContext,
 ): string[] {
   const words = WORDING[context.language];
-  const given = [to].flat().flatMap((text) => addressesIn(text, context));
+  const given = [to]
+    .flat()
+    .flatMap(entriesIn)
+    .map((entry) => addressOf(entry, context));
   const addresses = [...new Map(given.map((address) => [address.toLowerCase(), address])).values()];
   if (addresses.length > MOST_RECIPIENTS) throw new ToolError(words.tooMany(MOST_RECIPIENTS), words.useList);
   const outside = addresses.filter((address) => !allowDomains?.includes(address.split("@")[1] ?? ""));
@@ -28,20 +32,23 @@ export function recipientsOf(
   return addresses;
 }
 
-function addressesIn(text: string, { user, language }: ToolContext): string[] {
-  const words = WORDING[language];
-  const unclear = new ToolError(words.notAddress(text), words.writeAddress);
-  const list = text.normalize("NFKC").replaceAll("、", ",");
-  const mailboxes = addressparser(list, { flatten: true });
-  // The parser is forgiving: it takes a second address, or any stray word, for a display name.
-  const written = mailboxes.filter(({ address }) => address).length;
-  if (mailboxes.length === 0 || written !== list.split("@").length - 1) throw unclear;
+/** Split here, since the parser would read "me, Omar <omar@example.com>" as one person. */
+function entriesIn(list: string): string[] {
+  const entries = (list.normalize("NFKC").match(ENTRY) ?? []).map((entry) => entry.trim()).filter(Boolean);
+  return entries.length > 0 ? entries : [list];
+}
 
-  return mailboxes.map(({ name, address }) => {
-    if (address && name && !list.includes("<")) throw unclear;
-    const meant = !address && MYSELF.test(name) ? user.email : address;
-    if (meant === undefined) throw new ToolError(words.noOwnAddress(user.name), words.askAddress);
-    if (!isAddress(meant)) throw unclear;
-    return meant.replace(/@.*/, (domain) => domain.toLowerCase());
-  });
+function addressOf(entry: string, { user, language }: ToolContext): string {
+  const words = WORDING[language];
+  const address = MYSELF.test(entry) ? user.email : writtenAddress(entry);
+  if (address === undefined) throw new ToolError(words.noOwnAddress(user.name), words.askAddress);
+  if (!isAddress(address)) throw new ToolError(words.notAddress(entry), words.writeAddress);
+  return address.replace(/@.*/, (domain) => domain.toLowerCase());
+}
+
+/** Empty where the parser would take a second address, or a stray word, for a display name. */
+function writtenAddress(entry: string): string {
+  const [mailbox] = addressparser(entry, { flatten: true });
+  const clear = entry.split("@").length === 2 && (!mailbox?.name || entry.includes("<"));
+  return clear && mailbox ? mailbox.address : "";
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { Lexer } from "marked";
 
 const PASSAGE_CHARS = 1_000;
@@ -17,7 +18,7 @@ type Section = { headings: { depth: number; text: string }[]; body: string };
 
 /** Cuts a document at its headings, and a long section into pieces that a model can take several of. */
 export function passagesOf(file: string, content: string): Passage[] {
-  const text = content
+  const text = stripVTControlCharacters(content)
     .replace(/\r\n?/g, "\n")
     .replace(/(?![\n\t])\p{Cc}/gu, " ")
     .replace(/(?<![ \t])[ \t]+$/gm, "");

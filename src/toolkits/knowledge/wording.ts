@@ -2,7 +2,7 @@ import type { Language } from "../../core/language.ts";
 
 const en = {
   skipped: {
-    notUtf8: "it is not UTF-8. Save it with the encoding UTF-8.",
+    notUtf8: "it is not UTF-8, or holds NUL bytes. Save it as plain text in UTF-8.",
     tooLarge: "it is over 1 MB. Split it into smaller files.",
     outside: "it links to something outside the folder. Copy that into the folder.",
     unreadable: "it cannot be read. Check the file and its permissions.",
@@ -24,7 +24,7 @@ const en = {
 
 const zh: typeof en = {
   skipped: {
-    notUtf8: "不是 UTF-8 编码，请另存为 UTF-8。",
+    notUtf8: "不是 UTF-8 编码，或含有 NUL 字节，请另存为 UTF-8 纯文本。",
     tooLarge: "超过 1 MB，请拆分成多个文件。",
     outside: "链接指向文档目录之外，请把内容复制到目录内。",
     unreadable: "无法读取，请检查文件及其权限。",
