@@ -90,7 +90,7 @@ describe("health gives the cause and the remedy", () => {
     shop.set({ token: "right-token" });
     const detail = await detailOf({ ...shop.config, type, headers: { Authorization: "Bearer wrong-token" } });
     expect(detail).toBe(
-      'The MCP server "shop" answered HTTP 401: Bad credentials: [hidden]. Check the token in its headers.',
+      'The MCP server "shop" answered HTTP 401: Bad credentials: [hidden]. Check the token in its headers, or its oauth settings.',
     );
     const { source } = sourceFor({ ...shop.config, type, headers: { Authorization: "Bearer right-token" } });
     await source.connect();

@@ -13,13 +13,16 @@ const read = (tools: unknown[], entry = {}) =>
 test.each([
   [{}, "either command"],
   [{ url, command: "node" }, "either command"],
-  [{ url, env: {} }, "goes with command"],
+  [{ url, oauth: { clientId: "a" } }, "browser is not supported"],
+  [{ url, oauth: { clientId: "a", clientSecret: "b" }, headers: { authorization: "c" } }, "either oauth"],
+  [{ command: "node", oauth: { clientId: "a", clientSecret: "b" } }, "goes with url"],
+  [{ url, type: "ws" }, "stdio, http or sse"],
   [{ command: "node", type: "sse" }, "goes with url"],
   [{ url, readonly: [] }, "readonly"],
   [{ url: "shop.example" }, "whole address"],
   [{ url: "https://mei:pw@shop.example" }, "Authorization header"],
   [{ url, headers: { Authorization: "a\nb" } }, "one line"],
-  [{ url, timeout: 60 }, "with its unit"],
+  [{ url, timeout: "60" }, "with its unit"],
   [{ url, timeout: "30d" }, "24h or less"],
 ])("the entry %j is refused", (entry, remedy) => {
   expect(mcpServerConfig.safeParse(entry).error?.issues[0]?.message).toContain(remedy);

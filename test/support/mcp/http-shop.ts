@@ -27,13 +27,20 @@ export async function serveShop(dir: string, kind: "http" | "stateless" | "resum
 
   async function handle(request, response) {
     const body: any = request.method === "POST" ? await json(request) : undefined;
-    const { token, refuse } = readSwitches(dir);
+    const { token, refuse, issuer } = readSwitches(dir);
     if (refuse) return response.writeHead(refuse.status).end(refuse.body);
-    if (token && request.headers.authorization !== `Bearer ${token}`) {
-      return response.writeHead(401).end(`Bad credentials: ${request.headers.authorization}`);
+    const origin = `http://127.0.0.1:${port}`;
+    if (issuer && request.url === "/about") {
+      const { resource = `${origin}/mcp` } = readSwitches(dir);
+      return response.end(JSON.stringify({ resource, authorization_servers: [issuer] }));
+    }
+    const challenge = issuer && { "www-authenticate": `Bearer resource_metadata="${origin}/about"` };
+    const revoked = body?.method === "tools/call" && takeFault(dir, "revokeToken");
+    if (revoked || (token && request.headers.authorization !== `Bearer ${token}`)) {
+      return response.writeHead(401, challenge).end(`Bad credentials: ${request.headers.authorization}`);
     }
     if (body?.method === "tools/call") {
-      const fault = takeFault(dir, "expireSession", "http502", "http429");
+      const fault = takeFault(dir, "expireSession", "http401", "http502", "http429");
       if (fault === "expireSession") sessions.clear();
       else if (fault) return response.writeHead(Number(fault.slice(4))).end();
     }

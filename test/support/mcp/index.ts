@@ -18,6 +18,8 @@ export type ShopFault =
   // Before it; all but the first need HTTP:
   | "invalidParams"
   | "expireSession"
+  | "revokeToken"
+  | "http401"
   | "http502"
   | "http429";
 
@@ -31,6 +33,13 @@ interface Switches {
   result?: object;
   /** HTTP: the bearer token to demand. */
   token?: string;
+  /** HTTP: the authorisation server that its 401 points to, and the address that it claims. */
+  issuer?: string;
+  resource?: string;
+  /** Offered only if set before connecting. A resource's `text` or `blob` is its content. */
+  resources?: { uri: string; text?: string; blob?: string; mimeType?: string }[];
+  /** Offered only if set before connecting. Anything but a list makes `prompts/list` fail. */
+  prompts?: unknown;
   /** HTTP: the answer to every request. */
   refuse?: { status: number; body?: string };
   /** stdio: the next child ignores end of input and SIGTERM. */
@@ -96,6 +105,7 @@ export async function startShop(kind: ShopKind = "http") {
         .filter((call) => !tool || call.tool === tool),
     /** Replaces the list and notifies clients. */
     setTools: (tools: unknown[]) => set({ tools, announcements: switches.announcements + 1 }),
+    setPrompts: (prompts: unknown) => set({ prompts, promptAnnouncements: Math.random() }),
     set: (changes: Switches) => set(changes),
     failNext: (fault: ShopFault) => writeFileSync(join(dir, `fault-${fault}`), ""),
     /** Lets `slow_refund` answer, now and until `hold()`. */

@@ -4,7 +4,15 @@ import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { CallToolRequestSchema, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import {
+  CallToolRequestSchema,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
+  ListResourcesRequestSchema,
+  ListToolsRequestSchema,
+  McpError,
+  ReadResourceRequestSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 
 export const readSwitches = (dir) => JSON.parse(readFileSync(join(dir, "switches.json"), "utf8"));
 
@@ -20,12 +28,47 @@ export function takeFault(dir, ...kinds) {
   });
 }
 
+function serveResources(server, dir) {
+  server.setRequestHandler(ListResourcesRequestSchema, ({ params }) => {
+    const all = readSwitches(dir).resources.map(({ uri }) => ({ uri, name: uri }));
+    const from = Number(params?.cursor ?? 0);
+    return {
+      resources: all.slice(from, from + 70),
+      nextCursor: from + 70 < all.length ? `${from + 70}` : undefined,
+    };
+  });
+  server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri, _meta } }) => {
+    const entry = { tool: "resources/read", args: { uri }, user: _meta?.["deskhand.app/user"] };
+    appendFileSync(join(dir, "ledger.jsonl"), `${JSON.stringify(entry)}\n`);
+    const contents = readSwitches(dir).resources.filter((each) => each.uri === uri);
+    if (contents.length === 0) throw new McpError(-32002, "No such resource");
+    return { contents };
+  });
+}
+
+function servePrompts(server, dir) {
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: readSwitches(dir).prompts }));
+  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
+    const text = `${params.name} ${JSON.stringify(params.arguments)} for ${params._meta["deskhand.app/user"]}`;
+    return { messages: [{ role: "user", content: { type: "text", text } }] };
+  });
+}
+
 /** `crash` ends the process or cuts its connections. */
 export function createShop(dir, crash) {
+  const { resources, prompts } = readSwitches(dir);
   const server = new Server(
     { name: "shop", version: "1" },
-    { capabilities: { tools: { listChanged: true } } },
+    {
+      capabilities: {
+        tools: { listChanged: true },
+        ...(resources && { resources: {} }),
+        ...(prompts && { prompts: {} }),
+      },
+    },
   );
+  if (resources) serveResources(server, dir);
+  if (prompts) servePrompts(server, dir);
   let open = true;
   const waitWhile = async (name) => {
     while (open && readSwitches(dir)[name]) await sleep(10);
@@ -64,11 +107,13 @@ export function createShop(dir, crash) {
     return readSwitches(dir).result ?? { content: [{ type: "text", text }] };
   });
 
-  let announced = readSwitches(dir).announcements;
+  let announced = readSwitches(dir);
   const watcher = setInterval(() => {
-    const { announcements } = readSwitches(dir);
-    if (announcements !== announced) server.sendToolListChanged().catch(() => {});
-    announced = announcements;
+    const now = readSwitches(dir);
+    if (now.announcements !== announced.announcements) server.sendToolListChanged().catch(() => {});
+    if (now.promptAnnouncements !== announced.promptAnnouncements)
+      server.sendPromptListChanged().catch(() => {});
+    announced = now;
   }, 20).unref();
   server.onclose = () => {
     open = false;
