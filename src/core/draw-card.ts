@@ -15,7 +15,10 @@ const HIDDEN =
 
 /** Spells out characters that are invisible or change the direction of text. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`);
+  return text.replace(
+    HIDDEN,
+    (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`,
+  );
 }
 
 export function cardOf(approval: Approval, words: Wording): Card {
@@ -30,7 +33,10 @@ export function cardOf(approval: Approval, words: Wording): Card {
       label: oneLine(name),
       value: visible(showValue(value ?? null)),
     })),
-    facts: factsOf(approval, words).map(({ label, value }) => ({ label: oneLine(label), value: oneLine(value) })),
+    facts: factsOf(approval, words).map(({ label, value }) => ({
+      label: oneLine(label),
+      value: oneLine(value),
+    })),
     status: oneLine(statusOf(approval, words)),
     buttons: (verdict ? [] : ACTIONS[kind]).map((action) => ({
       action,

@@ -67,6 +67,10 @@ export const runs = pgTable(
     workedMs: integer().notNull().default(0),
     version: integer().notNull().default(0),
     stopped: boolean().notNull().default(false),
+    /** Why it failed, for an operator. */
+    error: prose(),
+    /** Its asker's mark. */
+    helpful: boolean(),
     faults: integer().notNull().default(0),
     end: text().$type<RunEnd>(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
@@ -76,6 +80,8 @@ export const runs = pgTable(
     uniqueIndex().on(table.channel, table.key),
     index().on(table.conversationId, table.seq),
     index().on(table.userId, table.createdAt),
+    index().on(table.createdAt),
+    index().on(table.seq),
   ],
 );
 
@@ -91,6 +97,7 @@ export const turns = pgTable(
     vendor: json().$type<JsonObject>(),
     inputTokens: integer().notNull(),
     outputTokens: integer().notNull(),
+    ms: integer(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.index] })],
@@ -109,6 +116,7 @@ export const calls = pgTable(
     state: text().$type<CallState>().notNull(),
     plan: json().$type<Plan>(),
     attempts: integer().notNull(),
+    ms: integer(),
     outcome: json().$type<Outcome>(),
     reported: json().$type<Outcome>(),
     createdAt: timestamp(zoned).notNull().defaultNow(),

@@ -6,10 +6,16 @@ export async function recordTokens(db: Db, userId: string, tokens: number): Prom
   await db.insert(tokenUse).values({ userId, tokens });
 }
 
-export async function tokensUsed(db: Db, userIds: string[], windowMs: number): Promise<{ person: number; everyone: number }> {
+export async function tokensUsed(
+  db: Db,
+  userIds: string[],
+  windowMs: number,
+): Promise<{ person: number; everyone: number }> {
   const [used] = await db
     .select({
-      person: sql`sum(${tokenUse.tokens}) filter (where ${inArray(tokenUse.userId, userIds)})`.mapWith(Number),
+      person: sql`sum(${tokenUse.tokens}) filter (where ${inArray(tokenUse.userId, userIds)})`.mapWith(
+        Number,
+      ),
       everyone: sql`sum(${tokenUse.tokens})`.mapWith(Number),
     })
     .from(tokenUse)

@@ -16,7 +16,10 @@ const overResult = expressionsOver({ args: "map", result: "dyn" });
 
 const word = z.string().trim().min(1);
 /** One value may stand without its brackets. */
-const oneOrMore = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(word, "write a list"));
+const oneOrMore = z.preprocess(
+  (value) => (typeof value === "string" ? [value] : value),
+  z.array(word, "write a list"),
+);
 const atLeastOne = oneOrMore.refine((list) => list.length > 0, "name at least one");
 const positive = z.int().positive();
 
@@ -24,7 +27,11 @@ const rule = z.strictObject({
   name: word.optional(),
   tool: atLeastOne,
   when: overCall.schema("bool").optional(),
-  action: z.string().toLowerCase().pipe(z.enum(["ask", "allow", "refuse"])).default("ask"),
+  action: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["ask", "allow", "refuse"]))
+    .default("ask"),
   approvers: atLeastOne.optional(),
   quorum: positive.optional(),
   expiresIn: duration.optional(),
@@ -62,12 +69,19 @@ export const policyKeys = {
       guests: z.boolean().default(false),
       outsiders: z.boolean().default(false),
       skills: z
-        .record(z.string(), z.strictObject({ roles: atLeastOne.optional(), conversations: atLeastOne.optional() }))
+        .record(
+          z.string(),
+          z.strictObject({ roles: atLeastOne.optional(), conversations: atLeastOne.optional() }),
+        )
         .default({}),
     })
     .prefault({}),
   budgets: z
-    .strictObject({ per: duration.prefault("24h"), person: positive.optional(), everyone: positive.optional() })
+    .strictObject({
+      per: duration.prefault("24h"),
+      person: positive.optional(),
+      everyone: positive.optional(),
+    })
     .prefault({}),
 };
 
