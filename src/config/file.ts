@@ -26,11 +26,19 @@ const CHANNELS = ["slack", "dingtalk", "client", "terminal"];
 
 const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
 
+const yesOrNo = z.union([z.boolean(), z.stringbool()], "use true or false");
+
+const WRITE_ORIGIN = "write an address with no path, such as https://deskhand.example.com";
+const origin = z
+  .url({ protocol: /^https?$/, error: WRITE_ORIGIN, abort: true })
+  .refine((text) => new URL(text).href === `${new URL(text).origin}/`, WRITE_ORIGIN)
+  .transform((text) => new URL(text).origin);
+
 const configFile = z.strictObject(
   {
     language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
     timezone: timezoneConfig.optional(),
-    demo: z.union([z.boolean(), z.stringbool()], "use true or false").default(false),
+    demo: yesOrNo.default(false),
     skills: paths.optional(),
     tools: paths.default([]),
     mcpServers: z
@@ -58,6 +66,8 @@ const configFile = z.strictObject(
       .optional(),
     dingtalk: dingtalkOptions.prefault({}),
     limits: limitsConfig.prefault({}),
+    publicUrl: origin.optional(),
+    telemetry: z.strictObject({ content: yesOrNo.default(false) }).prefault({}),
   },
   {
     error: ({ code }) =>
