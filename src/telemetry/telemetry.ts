@@ -1,0 +1,40 @@
+import { Registry } from "prom-client";
+import type { Log } from "../core/log.ts";
+import type { Observer } from "../core/observer.ts";
+import type { Redact } from "../core/secrets.ts";
+import { measuringObserver } from "./metrics.ts";
+
+export interface TelemetryOptions {
+  /** Sends spans to the collector that the standard `OTEL_*` variables name. */
+  tracing: boolean;
+  /** Spans also hold messages, arguments and results, after `conceal`. */
+  content: boolean;
+  conceal: Redact;
+  version: string;
+  log: Log;
+}
+
+export interface Telemetry {
+  observer: Observer;
+  registry: Registry;
+  /** Sends the last spans, waiting only a moment for the collector. Never throws. */
+  close(): Promise<void>;
+}
+
+export async function createTelemetry(options: TelemetryOptions): Promise<Telemetry> {
+  const registry = new Registry();
+  const measuring = measuringObserver(registry, options.version);
+  if (!options.tracing) return { observer: measuring, registry, close: async () => {} };
+
+  // The SDK is slow to load, and most installations never need it.
+  const { startExport } = await import("./export.ts");
+  const { tracingObserver } = await import("./spans.ts");
+  const { tracer, close } = startExport(options.version, options.log);
+  const tracing = tracingObserver(tracer, options.content ? options.conceal : null);
+  const observer: Observer = {
+    run: (run, perform) => tracing.run(run, () => measuring.run(run, perform)),
+    model: (model, name) => tracing.model(measuring.model(model, name), name),
+    call: (call, perform) => tracing.call(call, () => measuring.call(call, perform)),
+  };
+  return { observer, registry, close };
+}
