@@ -12,6 +12,8 @@ import { REQUESTER } from "../core/policy/config.ts";
 import { ASK_REQUESTER } from "../core/policy/rules.ts";
 import { type Call, type Plan, planOf } from "../core/run.ts";
 import { findTwin } from "../store/approvals.ts";
+import { wasRestored } from "../store/backup/unfinished.ts";
+import { RESTORE_WORDING } from "../store/backup/wording.ts";
 import { pausedBy } from "../store/control.ts";
 import { insertWrite, lastTwin, lockWrites, unknownWrites, writeOf } from "../store/writes.ts";
 import { postCard } from "./cards.ts";
@@ -48,7 +50,8 @@ export async function gate(work: Work, call: Call, plan: Plan): Promise<void> {
     const inDoubt = (await unknownWrites(db, plan.tool)).some(({ userId }) =>
       services.people.isAmong(userId, [run.user.id]),
     );
-    if (judgement.kind === "allow" && (inDoubt || twin?.state === "not_happened")) judgement = ASK_AGAIN;
+    const needsLook = inDoubt || twin?.state === "not_happened" || (await wasRestored(db, run));
+    if (judgement.kind === "allow" && needsLook) judgement = ASK_AGAIN;
   }
   if (judgement.kind === "ask") await ask(work, call, judgement);
   else work.update(call, { state: "ready" });
@@ -171,7 +174,9 @@ async function ask(work: Work, call: Call, { terms, expiresIn }: Asking): Promis
     editors: plan.editors ?? [],
   });
   if (approvers.kind === "refuse") return work.refuse(call, "refused", approvers.why);
-  const facts = await gatherFacts(work, call);
+  const restored = plan.effect === "write" && (await wasRestored(store.db, run));
+  const warnings = restored ? [RESTORE_WORDING[services.language].warning] : [];
+  const facts = [...warnings, ...(await gatherFacts(work, call))];
   await postCard(
     work,
     call,

@@ -61,10 +61,10 @@ export async function markUnknown(work: Work, call: Call): Promise<void> {
   work.record(call, "result", { outcome: "unknown" });
   work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");
 
-  const terms = {
-    ...(call.approval?.verdict === "approved" ? call.approval.terms : ASK_REQUESTER),
-    quorum: 1,
-  };
+  // A restore cancels a request that may have been approved since, and its approvers are the ones to ask.
+  const { approval } = call;
+  const governs = approval?.verdict === "approved" || approval?.verdict === "voided";
+  const terms = { ...(governs ? approval.terms : ASK_REQUESTER), quorum: 1 };
   const found = await findApprovers(services, terms, {
     requester: run.user,
     editors: planOf(call).editors ?? [],

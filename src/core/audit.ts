@@ -14,6 +14,7 @@ export interface AuditEvent {
     | "pause"
     | "resume"
     | "stop"
+    | "restore"
     | "retention";
   /** Who acted, such as the voter. Null for what time or code did. */
   actor: string | null;
