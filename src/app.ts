@@ -78,7 +78,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     if (database.exclusive) closers.push(await serveOverSocket(config.dataDir, operations));
     closers.push(startSweeping(shared), startRetention(config, db, log));
 
-    const stopSchedules = startSchedules(shared, inbox, serves ? config.schedules : []);
+    const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};
     const drain = startWorkers(built, channels);
     for (const channel of channels) channel.start(inbox);
     closers.push(async () => {

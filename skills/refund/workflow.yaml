@@ -22,7 +22,9 @@ steps:
       en: Order {{ steps.order.orderId }} cannot be refunded. Its return window closed on {{ steps.order.returnBy }}.
       zh: 订单 {{ steps.order.orderId }} 的退货期已于 {{ steps.order.returnBy }} 截止，无法退款。
 
+  # With the same ticket, asking twice is the same refund, and so points to its card.
   - id: ticket
+    if: "!has(steps.order.ticketIds) || size(steps.order.ticketIds) == 0"
     tool: create_support_ticket
     args:
       orderId: "{{ steps.order.orderId }}"
@@ -32,9 +34,10 @@ steps:
     args:
       orderId: "{{ steps.order.orderId }}"
       amount: "{{ steps.order.refundable }}"
-      ticketId: "{{ steps.ticket.ticketId }}"
+      ticketId: "{{ has(steps.ticket) ? steps.ticket.ticketId : steps.order.ticketIds[0] }}"
   - reply:
       en: >-
-        Your refund of {{ steps.order.refundable }} {{ steps.order.currency }} is on its way, and should arrive by
-        {{ steps.refund.expectedDate }}. Your ticket number is {{ steps.ticket.ticketId }}.
-      zh: 已为你退款 {{ steps.order.refundable }} {{ steps.order.currency }}，预计 {{ steps.refund.expectedDate }} 前到账。售后工单号：{{ steps.ticket.ticketId }}。
+        Your refund of {{ steps.refund.amount }} {{ steps.order.currency }} is on its way, and should arrive by
+        {{ steps.refund.expectedDate }}. Your ticket number is {{ has(steps.ticket) ? steps.ticket.ticketId : steps.order.ticketIds[0] }}.
+      zh: >-
+        已为你退款 {{ steps.refund.amount }} {{ steps.order.currency }}，预计 {{ steps.refund.expectedDate }} 前到账。售后工单号：{{ has(steps.ticket) ? steps.ticket.ticketId : steps.order.ticketIds[0] }}。

@@ -2,7 +2,7 @@ import { failingClosed } from "../approvals/judge.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Tool } from "../core/tool.ts";
 import type { User } from "../core/user.ts";
-import { resolveToolNames } from "../skills/tool-names.ts";
+import { resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
 import type { SharedServices } from "./services.ts";
 
 export const READ_SKILL_FILE = "read_skill_file";
@@ -42,6 +42,11 @@ export async function toolsOpenTo(services: SharedServices, user: User): Promise
   const listedBy = (skills: Skill[]): Set<string> =>
     new Set(skills.flatMap((skill) => resolveToolNames(skill, names).names));
   const closed = listedBy(services.skills().filter(({ name }) => barred.has(name)));
-  const open = listedBy(services.skills().filter(({ name }) => !barred.has(name)));
-  return local.filter(({ name }) => name !== READ_SKILL_FILE && (open.has(name) || !closed.has(name)));
+  const available = services.registry.all().map(({ name }) => name);
+  const open = listedBy(
+    services.skills().filter((skill) => !barred.has(skill.name) && unmetNeeds(skill, available).length === 0),
+  );
+  return local.filter(
+    ({ name, postsFile }) => name !== READ_SKILL_FILE && !postsFile && (open.has(name) || !closed.has(name)),
+  );
 }

@@ -4,11 +4,12 @@ import type { Inbox } from "../core/channel.ts";
 import { AppError } from "../core/errors.ts";
 import { repeat } from "../core/repeat.ts";
 import { dueTimes, type Schedule } from "../core/schedule.ts";
-import { raiseTally } from "../store/tally.ts";
+import { forgetTallies, raiseTally } from "../store/tally.ts";
 import type { Services } from "./services.ts";
 
 type Scheduling = Pick<Services, "store" | "people" | "policy" | "timezone" | "log">;
 
+const PREFIX = "schedule ";
 const TICK_MS = 1_000;
 /** After an outage, how many missed times of one schedule are made up for, and from how far back. */
 const MOST_MISSED = 10;
@@ -24,7 +25,18 @@ export function startSchedules(
   schedules: readonly Schedule[],
 ): () => Promise<void> {
   const ticks = schedules.map((schedule) => ticker(services, inbox, schedule));
-  const tickAll = (): Promise<unknown> => Promise.all(ticks.map((tick) => tick()));
+  let tidied = false;
+  const tickAll = async (): Promise<void> => {
+    // One that is taken out and put back must not make up for the time between.
+    if (!tidied)
+      await forgetTallies(
+        services.store.db,
+        PREFIX,
+        schedules.map((schedule) => nameOf(schedule, services.timezone)),
+      );
+    tidied = true;
+    await Promise.all(ticks.map((tick) => tick()));
+  };
   return repeat(TICK_MS, tickAll, services.log, "could not start a scheduled run yet");
 }
 
@@ -42,10 +54,7 @@ function ticker(
   }
   const identities = policy.people[as] ?? [as];
   const user = { id: identities.find((id) => channelOf(id) === channel) ?? identities[0] ?? as, name: as };
-  const name = `schedule ${createHash("sha256")
-    .update(JSON.stringify([cron, zone, text, to, as]))
-    .digest("hex")
-    .slice(0, 16)}`;
+  const name = nameOf(schedule, timezone);
   let reached: number | undefined;
 
   return async () => {
@@ -63,4 +72,9 @@ function ticker(
     }
     reached = Math.max(reached, now);
   };
+}
+
+function nameOf({ cron, run, to, as, timezone }: Schedule, defaultZone: string): string {
+  const digest = createHash("sha256").update(JSON.stringify([cron, timezone ?? defaultZone, run, to, as]));
+  return PREFIX + digest.digest("hex").slice(0, 16);
 }

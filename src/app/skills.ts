@@ -3,7 +3,7 @@ import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import type { Prompt, Skill, SkillProblem } from "../core/skill.ts";
 import { openSkillLibrary } from "../skills/library.ts";
-import { toolProblems } from "../skills/tool-names.ts";
+import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import { hintFor } from "../skills/workflow-file.ts";
 import type { Registry } from "../tools/registry.ts";
 
@@ -24,6 +24,7 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
     await registry.listed();
     const names = registry.all().map(({ name }) => name);
     for (const skill of skills) onProblems(await toolProblems(skill, names));
+    for (const warning of waysRound(config, skills, names)) log.warn({}, warning);
   };
   const onReload = (skills: readonly Skill[]): void => {
     log.info({ skills: skills.length }, "skills reloaded");
@@ -52,6 +53,22 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
     log.warn({}, message);
   }
   return { all, problems: () => library.problems(), close: () => library.close() };
+}
+
+/** Limiting a skill keeps nobody from a tool that an open skill lists too. */
+function waysRound({ access }: Config, skills: readonly Skill[], tools: readonly string[]): string[] {
+  const usable = skills.filter((skill) => unmetNeeds(skill, tools).length === 0);
+  const isLimited = ({ name, declaredName = name }: Skill): boolean =>
+    Object.hasOwn(access.skills, declaredName);
+  const toolsOf = (skill: Skill): string[] => resolveToolNames(skill, tools).names;
+  return usable.filter(isLimited).flatMap((limited) =>
+    usable.flatMap((other) => {
+      const shared = isLimited(other) ? [] : toolsOf(other).filter((tool) => toolsOf(limited).includes(tool));
+      return shared.length === 0
+        ? []
+        : `/${limited.name} is limited, but the open skill /${other.name} also lists ${shared.join(", ")}. If that matters, limit it too, or add a rule for the tool.`;
+    }),
+  );
 }
 
 /** Prompts are left out, since their servers may not have answered yet. */

@@ -147,7 +147,7 @@ function save(file: TextFile): Promise<string> {
   });
 }
 
-function localUser(): User {
+export function localUser(): User {
   let name: string;
   try {
     name = userInfo().username;

@@ -1,4 +1,3 @@
-import { userInfo } from "node:os";
 import { Writable } from "node:stream";
 import { openWorkspace } from "../app/workspace.ts";
 import { TERMINAL } from "../channels/terminal/channel.ts";
@@ -6,6 +5,7 @@ import { AppError } from "../core/errors.ts";
 import type { User } from "../core/user.ts";
 import { type Clients, clientNamed } from "../http/clients.ts";
 import { answerStream } from "../http/mcp/transports.ts";
+import { localUser } from "./chat-session.ts";
 import { loadContext, stopRequested } from "./context.ts";
 
 export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<void> {
@@ -25,17 +25,6 @@ export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<
       await app.stop();
     }
   });
-}
-
-function localUser(): User {
-  let name: string;
-  try {
-    name = userInfo().username;
-  } catch {
-    // A container may run under a number that has no account.
-    name = `uid${process.getuid?.()}`;
-  }
-  return { id: `${TERMINAL}:${name}`, name };
 }
 
 function configuredClient(given: string, clients: Clients): User {

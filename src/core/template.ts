@@ -17,7 +17,7 @@ export const PLACEHOLDER = /\{\{(.*?)\}\}/gs;
 export const JUST_AN_INPUT = /^\s*input\.([\p{L}\p{N}_]+)\s*$/u;
 
 const overScope = expressionsOver({
-  input: "map",
+  input: "map<string, string>",
   steps: "map",
   user: { id: "string", name: "string", email: "string" },
   language: "string",

@@ -64,6 +64,8 @@ export interface Tool extends ToolSpec {
   idempotent: boolean;
   /** Its output is the run's answer, which no model rewords. */
   final: boolean;
+  /** Its result is a file, which only a conversation can receive. */
+  postsFile?: boolean;
   /** Changes with the definition, which voids approvals given for the old one. */
   version: string;
   /** A read that runs as a task, after its call has returned. */

@@ -160,7 +160,7 @@ function checkExpression(
     if (type || !JUST_AN_INPUT.test(source)) compile(source, type);
   } catch (error) {
     const remedy = type
-      ? "Write a condition over input, steps, user, now and language, without {{ }}."
+      ? "Write a condition over input, steps, user, now and language, without {{ }}. Inputs are text: compare int(input.NAME) with a number."
       : "Write it as {{ input.NAME }}, {{ steps.ID.FIELD }} or other CEL.";
     complain(path, `The expression is broken: ${messageOf(error)}.`, remedy);
     return;

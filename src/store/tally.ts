@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { and, notInArray, sql } from "drizzle-orm";
 import type { Tally } from "../core/tally.ts";
 import type { Db } from "./database.ts";
 import { tallies } from "./schema.ts";
@@ -24,4 +24,10 @@ export async function raiseTally(db: Db, name: string, least: number, first: num
     .onConflictDoUpdate({ target: tallies.name, set: { count: sql`greatest(${tallies.count}, ${least})` } })
     .returning();
   return row?.count ?? first;
+}
+
+export async function forgetTallies(db: Db, prefix: string, except: string[]): Promise<void> {
+  await db
+    .delete(tallies)
+    .where(and(sql`starts_with(${tallies.name}, ${prefix})`, notInArray(tallies.name, except)));
 }

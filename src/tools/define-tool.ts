@@ -72,6 +72,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
     effect: definition.effect,
     idempotent: definition.idempotent ?? false,
     final: definition.final ?? false,
+    postsFile: definition.file !== undefined,
     // Not the schema: an upgrade must keep waiting approvals, whose arguments are checked again anyway.
     version: definition.effect,
     background: definition.background,

@@ -58,6 +58,7 @@ steps:
       3,
       'No earlier step is called "later"',
     ],
+    [`${STEP}    if: input.a == 100\ninputs: [{ name: a }]`, 3, "expression is broken"],
     [`${STEP}    if: "1 + 1"`, 3, "where bool is needed"],
     [`${STEP}  - then: [{ reply: a }]`, 3, '"then" goes with "if"'],
     [`${STEP}    reply: a`, 2, "cannot have both"],

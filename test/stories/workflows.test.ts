@@ -69,3 +69,18 @@ test("a schedule runs once for each due time, also across a restart, and its wri
   await bot.dingtalk.mention("u100", /approve \w{6}/.exec(request.text)![0]);
   await expect.poll(() => bot.desk.calls("pay")[0]).toMatchObject({ user: { id: "dingtalk:u100" } });
 });
+
+test("a schedule that was taken out and put back does not make up for the time between", async () => {
+  const schedules = [{ cron: "* * * * * *", run: "/settle closed", to: "slack:C2", as: "slack:U1" }];
+  const bot = await startBot({ files: settle(), config: { schedules } });
+  await bot.sees("closed is closed");
+  await bot.restart(() => bot.desk.configure({ schedules: [] }));
+  const takenOut = Date.now();
+  await sleep(2500);
+  const putBack = Date.now();
+  await bot.restart(() => bot.desk.configure());
+  const due = async () =>
+    (await bot.app.db.select().from(runs)).map(({ key }) => Date.parse(key.split(" ")[2]!));
+  await expect.poll(async () => Math.max(...(await due()))).toBeGreaterThan(putBack);
+  expect((await due()).filter((time) => time > takenOut && time < putBack)).toEqual([]);
+});
