@@ -1,6 +1,5 @@
 import { Writable } from "node:stream";
 import { openWorkspace } from "../app/workspace.ts";
-import { TERMINAL } from "../channels/terminal/channel.ts";
 import { AppError } from "../core/errors.ts";
 import type { User } from "../core/user.ts";
 import { type Clients, clientNamed } from "../http/clients.ts";

@@ -36,7 +36,8 @@ export function rulingFor(rules: readonly Rule[], { tool, effect, ...variables }
     const rule = labelOf(entry, index);
     try {
       const matches = entry.when ? entry.when.evaluate(variables) : true;
-      if (typeof matches !== "boolean") return { kind: "broken", rule, why: "it gave neither true nor false" };
+      if (typeof matches !== "boolean")
+        return { kind: "broken", rule, why: "it gave neither true nor false" };
       if (!matches) continue;
     } catch (error) {
       return { kind: "broken", rule, why: messageOf(error) };
@@ -46,7 +47,9 @@ export function rulingFor(rules: readonly Rule[], { tool, effect, ...variables }
     const { approvers = [REQUESTER], quorum = 1, expiresIn } = entry;
     return { kind: "ask", terms: { approvers, quorum, rule }, expiresIn };
   }
-  return effect === "read" ? { kind: "allow", rule: null } : { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
+  return effect === "read"
+    ? { kind: "allow", rule: null }
+    : { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
 }
 
 /** Roles may cost a look-up, so they are fetched only for rules that could read them. */
@@ -55,7 +58,7 @@ export function needsRoles(rules: readonly Rule[], tool: string): boolean {
   return rules.some((rule) => covers(rule.tool, tool) && readsRoles.test(rule.when?.source ?? ""));
 }
 
-export function labelOf({ name, when, tool }: Rule, index: number): string {
+function labelOf({ name, when, tool }: Rule, index: number): string {
   return `#${index + 1} (${name ?? when?.source ?? tool.join(", ")})`;
 }
 
@@ -71,22 +74,29 @@ export function isGroup(identity: string): boolean {
   return /^\w+:(group|role):/.test(identity);
 }
 
-export type Excess = { cap: Cap } & ({ kind: "count" | "total"; used: number } | { kind: "broken"; why: string });
+export type Excess = { cap: Cap } & (
+  | { kind: "count" | "total"; used: number }
+  | { kind: "broken"; why: string }
+);
 
 /** How one more write would break a cap, given the arguments of those that count towards it. */
 export function excessOver(cap: Cap, earlier: readonly JsonObject[], args: JsonObject): Excess | null {
-  if (cap.count !== undefined && earlier.length >= cap.count) return { cap, kind: "count", used: earlier.length };
+  if (cap.count !== undefined && earlier.length >= cap.count)
+    return { cap, kind: "count", used: earlier.length };
   if (cap.total === undefined) return null;
   // In millionths, so that 0.1 and 0.2 make 0.3.
   const amountOf = (of: JsonObject): number => {
     const amount = cap.amount?.evaluate({ args: of });
     // A negative amount would make room for more.
-    if (typeof amount !== "number" || !(amount >= 0)) throw new Error("the amount is not a number of 0 or more");
+    if (typeof amount !== "number" || !(amount >= 0))
+      throw new Error("the amount is not a number of 0 or more");
     return Math.round(amount * 1e6);
   };
   try {
     const used = earlier.reduce<number>((sum, each) => sum + amountOf(each), 0);
-    return used + amountOf(args) > Math.round(cap.total * 1e6) ? { cap, kind: "total", used: used / 1e6 } : null;
+    return used + amountOf(args) > Math.round(cap.total * 1e6)
+      ? { cap, kind: "total", used: used / 1e6 }
+      : null;
   } catch (error) {
     return { cap, kind: "broken", why: messageOf(error) };
   }
