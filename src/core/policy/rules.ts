@@ -58,7 +58,7 @@ export function needsRoles(rules: readonly Rule[], tool: string): boolean {
   return rules.some((rule) => covers(rule.tool, tool) && readsRoles.test(rule.when?.source ?? ""));
 }
 
-export function labelOf({ name, when, tool }: Rule, index: number): string {
+function labelOf({ name, when, tool }: Rule, index: number): string {
   return `#${index + 1} (${name ?? when?.source ?? tool.join(", ")})`;
 }
 
