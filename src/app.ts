@@ -1,4 +1,6 @@
+import { randomBytes } from "node:crypto";
 import { sql } from "drizzle-orm";
+import type { Router } from "express";
 import { advance } from "./agent/advance.ts";
 import { createChat } from "./agent/chat.ts";
 import { deliver } from "./agent/deliver.ts";
@@ -6,6 +8,7 @@ import { createInbox } from "./agent/inbox.ts";
 import { startSchedules } from "./agent/schedules.ts";
 import { createToolCalls } from "./agent/tool-calls.ts";
 import { createPlatforms } from "./app/platforms.ts";
+import { ownRouters } from "./app/routers.ts";
 import { type Built, buildServices } from "./app/services.ts";
 import { type Operations, storeOperations } from "./app/workspace.ts";
 import { startSweeping } from "./approvals/sweep.ts";
@@ -16,7 +19,6 @@ import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
 import { repeat } from "./core/repeat.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
-import { mcpRouter } from "./http/mcp/router.ts";
 import { type Status, startHttp } from "./http/server.ts";
 import type { Database, Db } from "./store/database.ts";
 import { dispatch } from "./store/dispatcher.ts";
@@ -28,6 +30,8 @@ export interface App {
   operations: Operations;
   /** Null unless it serves. */
   url: string | null;
+  /** Signs in to the demo's console. */
+  demoUrl: string | null;
   /** Finishes what is under way, within `limits.shutdown`, and closes everything, the database too. */
   stop(): Promise<void>;
 }
@@ -46,7 +50,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     const { db } = database;
     // Even where they do not serve, platforms answer look-ups and are sent copies of cards.
     const platforms = await createPlatforms(config, createTally(db), log);
-    const fetched = [TERMINAL, "client"].map(createFetchedChannel);
+    const fetched = [TERMINAL, "client", "web"].map(createFetchedChannel);
     const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
     const built = await buildServices(config, {
       database,
@@ -56,7 +60,8 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     });
     const { shared } = built;
     const channels = serves ? [...fetched, ...platforms] : fetched;
-    const inbox = createInbox(shared);
+    let url = `http://${config.host}:${config.port}`;
+    const inbox = createInbox(shared, () => config.publicUrl ?? url);
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
     const operations = { ...storeOperations(db), toolCalls, chat: createChat(db, inbox, shared.words) };
 
@@ -67,14 +72,16 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       channels: healthOf(platforms),
       servers: healthOf(shared.registry.sources),
     });
-    const routers = [
+    const demoLink = config.demo ? randomBytes(24).toString("base64url") : null;
+    const routers = (): Router[] => [
       ...platforms.flatMap(({ router }) => router ?? []),
-      mcpRouter({ calls: toolCalls, clients: config.clients, origins: config.mcp.origins ?? [], log }),
+      ...ownRouters(config, built, operations, { status, demoLink }),
     ];
     const http = serves
-      ? await startHttp({ host: config.host, port: config.port, routers, status, log })
+      ? await startHttp({ host: config.host, port: config.port, routers: routers(), status, log })
       : null;
     if (http) closers.push(http.close);
+    url = http?.url.replace(/\/\/(0\.0\.0\.0|\[::\])/, "//127.0.0.1") ?? url;
     if (database.exclusive) closers.push(await serveOverSocket(config.dataDir, operations));
     closers.push(startSweeping(shared), startRetention(config, db, log));
 
@@ -86,7 +93,12 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       await Promise.all([stopSchedules(), ...channels.map((channel) => channel.stop())]);
       await drain();
     });
-    return { operations, url: http?.url ?? null, stop: close };
+    return {
+      operations,
+      url: http?.url ?? null,
+      demoUrl: http && demoLink && `${url}/#link=${demoLink}`,
+      stop: close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -5,6 +5,7 @@ import { type ConfigFile, readConfigFile } from "./config/file.ts";
 import { type Environment, parseDotEnv, type Settings, secretsIn, settingsFrom } from "./config/variables.ts";
 import { AppError } from "./core/errors.ts";
 import { policyKeys } from "./core/policy/config.ts";
+import { withSampleRules } from "./demo/people.ts";
 import { SAMPLE_FACTS } from "./demo/servers.ts";
 import { emailSecrets } from "./toolkits/email/config.ts";
 import { notifySecrets } from "./toolkits/notify/config.ts";
@@ -48,6 +49,7 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
     ...settings,
     // Sample data never mixes with real data.
     ...(isDemo && { databaseUrl: undefined, dataDir: join(settings.dataDir, "demo") }),
+    ...(isDemo && withSampleRules(file, file.language)),
     baseDir,
     demo: isDemo,
     timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",

@@ -1,9 +1,9 @@
-import { causesOf } from "../core/errors.ts";
+import { causesOf, messageOf } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
 import { stopSignal } from "../store/control.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
-import { countFault, loadUnfinished } from "../store/runs.ts";
+import { countFault, loadUnfinished, noteFault } from "../store/runs.ts";
 import { barredSkills } from "./access.ts";
 import { check, checkEdited } from "./check.ts";
 import { read, write } from "./execute.ts";
@@ -32,10 +32,13 @@ export async function advance(
     const unlisten = services.store.queue.onSignal(stopSignal(run.id), () => work.stop());
     try {
       if (run === interrupted && (await countFault(db, run)) >= MAX_FAULTS) await giveUp(work);
-      else await advanceRun(work, runs.slice(0, index));
+      else await services.observer.run(run, () => advanceRun(work, runs.slice(0, index)));
     } catch (err) {
       await work.closePreview();
-      if (!signal.aborted) work.log.warn({ err }, "the run hit a fault");
+      if (!signal.aborted) {
+        work.log.warn({ err }, "the run hit a fault");
+        await noteFault(db, run, services.conceal(messageOf(causesOf(err).at(-1))));
+      }
       throw err;
     } finally {
       unlisten();
@@ -45,6 +48,8 @@ export async function advance(
 
 async function advanceRun(work: Work, earlier: readonly Run[]): Promise<void> {
   const { run, services } = work;
+  // It has another chance, so the last fault is no longer why it failed.
+  run.error = null;
   work.barredSkills = await barredSkills(services, run.user, services.channel.directory?.roomOf(run.address));
   while (run.end === null) {
     work.shutdown.throwIfAborted();

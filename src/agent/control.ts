@@ -14,14 +14,20 @@ import type { Db } from "../store/database.ts";
 import type { RunRef } from "../store/messages.ts";
 import { postDirect } from "../store/outbox.ts";
 
+import { signInControl } from "./sign-in.ts";
+
 /** Does a message's work in the transaction that stores it, and returns the answer as Markdown. */
 export type Control = (tx: Db, run: RunRef) => Promise<string>;
 
-const COMMANDS = ["approvals", "pause", "resume", "stop"];
+const COMMANDS = ["approvals", "console", "pause", "resume", "stop"];
 const LONGEST_LISTED_ARGS = 400;
 
 /** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
-export async function controlFor(desk: Editing, message: IncomingMessage): Promise<Control | null> {
+export async function controlFor(
+  desk: Editing,
+  message: IncomingMessage,
+  consoleUrl: () => string,
+): Promise<Control | null> {
   const { words, store } = desk;
   const { text, user } = message;
   const typed = parseDecision(text);
@@ -48,6 +54,8 @@ export async function controlFor(desk: Editing, message: IncomingMessage): Promi
       return asAdmin(desk, message, async (tx, by) =>
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
+    case "console":
+      return signInControl(desk, message, consoleUrl());
     case "approvals":
       return listWaiting(desk, message);
     default:

@@ -6,12 +6,12 @@ import { acceptedInLastMinute, hasAskedIn, insertRun } from "../store/messages.t
 import { post } from "../store/outbox.ts";
 import { controlFor } from "./control.ts";
 
-export function createInbox(desk: Editing): Inbox {
+export function createInbox(desk: Editing, consoleUrl: () => string): Inbox {
   const { db } = desk.store;
   return {
     async message(message) {
       if (message.followUp && !(await hasAskedIn(db, message))) return "ignored";
-      return (await accept(desk, message)) ? "accepted" : "duplicate";
+      return (await accept(desk, message, consoleUrl)) ? "accepted" : "duplicate";
     },
     decide: async ({ approvalId, ...click }) =>
       db.transaction(await prepareDecision(desk, { ...click, key: { id: approvalId } })),
@@ -20,13 +20,13 @@ export function createInbox(desk: Editing): Inbox {
 }
 
 /** One transaction stores the message and queues what follows from it. False for a redelivery. */
-async function accept(desk: Editing, message: IncomingMessage): Promise<boolean> {
+async function accept(desk: Editing, message: IncomingMessage, consoleUrl: () => string): Promise<boolean> {
   const { store, limits, words, log } = desk;
   const { text, user } = message;
   // `length` counts an emoji twice.
   const tooLong = text.length > limits.messageChars && [...text].length > limits.messageChars;
   // Someone who is over their rate must still be able to deny or stop.
-  const control = tooLong || message.call ? null : await controlFor(desk, message);
+  const control = tooLong || message.call ? null : await controlFor(desk, message, consoleUrl);
   const flooding =
     !tooLong &&
     !control &&

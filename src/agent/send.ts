@@ -13,7 +13,36 @@ import type { Work } from "./work.ts";
 const LATE_RESULT_MS = 10 * 60_000;
 const REPORT_TRIES = 120;
 
-export async function runRead(work: Work, call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
+export function runRead(work: Work, call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
+  return observed(work, call, { tool, args }, () => attemptRead(work, call, tool, args));
+}
+
+/** Resolves with null when the result is hidden. It outlives the step that began it, and never throws. */
+export function runWrite(
+  work: Work,
+  call: Call,
+  tool: Tool,
+  idempotencyKey: string,
+): Promise<Outcome | null> {
+  return observed(work, call, { tool, args: planOf(call).args }, () =>
+    attemptWrite(work, call, tool, idempotencyKey),
+  );
+}
+
+async function observed<T extends Outcome | null>(
+  work: Work,
+  call: Call,
+  use: { tool: Tool; args: JsonObject },
+  attempt: () => Promise<T>,
+): Promise<T> {
+  const began = Date.now();
+  const outcome = await work.services.observer.call({ id: call.id, ...use }, attempt);
+  // A look-up for a card runs under the call that it is about.
+  if (use.tool.name === planOf(call).tool) call.ms = Date.now() - began;
+  return outcome;
+}
+
+async function attemptRead(work: Work, call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
   if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
   try {
     const output = await withinLimit(work, tool, (signal) =>
@@ -25,8 +54,7 @@ export async function runRead(work: Work, call: Call, tool: Tool, args: JsonObje
   }
 }
 
-/** Resolves with null when the result is hidden. It outlives the step that began it, and never throws. */
-export async function runWrite(
+async function attemptWrite(
   work: Work,
   call: Call,
   tool: Tool,

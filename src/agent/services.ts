@@ -2,6 +2,7 @@ import type { Editing } from "../approvals/edit.ts";
 import type { Channel } from "../core/channel.ts";
 import type { createMasker } from "../core/masking.ts";
 import type { Model } from "../core/model.ts";
+import type { Observer } from "../core/observer.ts";
 import type { Redact } from "../core/secrets.ts";
 import type { Skill } from "../core/skill.ts";
 
@@ -11,6 +12,7 @@ export interface Services extends Editing {
   /** As they stand now, since an edit takes effect without a restart. */
   skills(): Skill[];
   channel: Channel;
+  observer: Observer;
   redact: Redact;
   masker: ReturnType<typeof createMasker>;
 }

@@ -12,6 +12,7 @@ const RECEIPT_MARK = /^([\s*_>]*)✅\uFE0F?\s*(?=[*_]*(?:Done|已完成)[*_]*[:�
 export async function think(work: Work, last: boolean): Promise<void> {
   const { run, services } = work;
   const { words, limits, model } = services;
+  const began = Date.now();
   let reply: ModelReply;
   try {
     if (!model) throw new AppError("model_failed", "The run needs a model, and none is configured any more.");
@@ -23,12 +24,19 @@ export async function think(work: Work, last: boolean): Promise<void> {
     work.say(
       words.join(explain(work, err), (wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)),
     );
+    run.error = services.conceal(err.message);
     run.end = "failed";
     return;
   }
 
   const { content, usage, vendor = null } = reply;
-  const turn = { content, vendor, inputTokens: usage.input, outputTokens: usage.output };
+  const turn = {
+    content,
+    vendor,
+    inputTokens: usage.input,
+    outputTokens: usage.output,
+    ms: Date.now() - began,
+  };
   if (last) {
     // Text beside a call announces that call, and is no answer.
     const answer = reply.calls.length === 0 ? content : "";

@@ -30,6 +30,7 @@ export async function followWorkflow(work: Work, workflow: StartedWorkflow): Pro
       return finish(work, "presented");
     case "broken":
       work.log.error({ skill: run.skill, why: position.why }, "a workflow could not go on");
+      run.error = services.conceal(position.why);
       return work.end("failed", words.fault.workflow(plain(position.why), run.id));
   }
 }

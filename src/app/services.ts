@@ -6,11 +6,14 @@ import type { Channel } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
 import { createMasker } from "../core/masking.ts";
 import type { Model } from "../core/model.ts";
+import type { Observer } from "../core/observer.ts";
 import { policyWarnings } from "../core/policy/problems.ts";
 import { redactor } from "../core/secrets.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Database } from "../store/database.ts";
 import { openQueue } from "../store/queue.ts";
+import { createTelemetry } from "../telemetry/telemetry.ts";
+import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { buildRegistry } from "./toolbox.ts";
@@ -18,6 +21,7 @@ import { buildRegistry } from "./toolbox.ts";
 export interface Built {
   shared: SharedServices;
   library: Skills;
+  telemetry: Awaited<ReturnType<typeof createTelemetry>>;
   tasks: ReturnType<typeof createTasks>;
 }
 
@@ -46,7 +50,16 @@ export async function buildServices(
   const conceal = (text: string): string => masker.text(redact(text));
   const authority = buildAuthority(config, channels, log);
   const basics = { ...authority, store: { db, queue }, limits, language, timezone, redact, masker, conceal };
-  const unmetered = await createConfiguredModel(config, log);
+  const telemetry = await createTelemetry({
+    ...config.telemetry,
+    tracing: config.tracing,
+    conceal,
+    version: VERSION,
+    log,
+  });
+  onStop(() => telemetry.close());
+  const { observer } = telemetry;
+  const unmetered = await createConfiguredModel(config, observer, log);
   const model = unmetered && withBudgets(unmetered, config.budgets, authority.people, db);
 
   const tasks = createTasks(basics);
@@ -63,11 +76,18 @@ export async function buildServices(
     };
     for (const warning of policyWarnings(authority.policy, known)) log.warn({}, warning);
   });
-  return { shared: { ...basics, model, skills, registry }, library, tasks };
+  return { shared: { ...basics, model, skills, registry, observer }, library, tasks, telemetry };
 }
 
-async function createConfiguredModel({ model, limits }: Config, log: Log): Promise<Model | null> {
+async function createConfiguredModel(
+  { model, limits }: Config,
+  observer: Observer,
+  log: Log,
+): Promise<Model | null> {
   if (!model) return null;
   const { createModel } = await import("../model/client.ts");
-  return createModel({ ...model, silenceMs: limits.modelSilence, replyMs: limits.modelReply }, log);
+  return observer.model(
+    createModel({ ...model, silenceMs: limits.modelSilence, replyMs: limits.modelReply }, log),
+    model.name,
+  );
 }

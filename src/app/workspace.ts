@@ -7,6 +7,7 @@ import type { Log } from "../core/log.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
 import { type AuditReader, createAuditReader } from "../store/audit/read.ts";
+import { createBackups } from "../store/backup/dump.ts";
 import type { Database, Db } from "../store/database.ts";
 import { createTicketImports, type TicketImports } from "../toolkits/tickets/import/store.ts";
 import { weeklyReport } from "../toolkits/tickets/report/report.ts";
@@ -14,6 +15,7 @@ import { weeklyReport } from "../toolkits/tickets/report/report.ts";
 /** What commands do with the database. Everything is plain JSON, so it also works over the socket. */
 export interface StoreOperations {
   audit: AuditReader;
+  backups: ReturnType<typeof createBackups>;
   imports: TicketImports;
   tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
 }
@@ -52,6 +54,7 @@ export async function openWorkspace(config: Config, log: Log): Promise<Workspace
 export function storeOperations(db: Db): StoreOperations {
   return {
     audit: createAuditReader(db),
+    backups: createBackups(db),
     imports: createTicketImports(db),
     tickets: { report: (options) => weeklyReport(db, options) },
   };

@@ -1,27 +1,11 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import Papa from "papaparse";
-import { NOT_READ_AS_TEXT } from "../agent/task-file.ts";
+import { auditText } from "../approvals/audit-text.ts";
 import { duration } from "../core/duration.ts";
 import { AppError } from "../core/errors.ts";
-import { type AuditRow, jsonLine } from "../store/audit/chain.ts";
-import { type AuditReader, pagesOf } from "../store/audit/read.ts";
+import type { AuditReader } from "../store/audit/read.ts";
 import { verifyChain } from "../store/audit/verify.ts";
 import { createDateReader, orderOf } from "../toolkits/tickets/import/dates.ts";
-
-const COLUMNS: (keyof AuditRow)[] = [
-  "seq",
-  "at",
-  "event",
-  "actor",
-  "runId",
-  "callId",
-  "approvalId",
-  "tool",
-  "details",
-  "prev",
-  "hash",
-];
 
 export async function exportAudit(
   reader: AuditReader,
@@ -39,22 +23,12 @@ export async function exportAudit(
   const since = flags.since === undefined ? undefined : readSince(flags.since.trim(), timezone);
   const { first, last } = await reader.extent();
   const from = since ? await reader.firstSince(since) : first;
-  async function* chunks(): AsyncGenerator<string> {
-    // Without the byte order mark, Excel does not read the file as UTF-8.
-    if (format === "csv") yield `\uFEFF${COLUMNS.join(",")}\r\n`;
-    if (from === null) return;
-    for await (const rows of pagesOf(reader, from, last)) {
-      yield format === "csv" ? csvLines(rows) : `${rows.map(jsonLine).join("\n")}\n`;
-    }
-  }
-  await pipeline(chunks, out, { end: false }).catch((error: NodeJS.ErrnoException) => {
-    // A reader such as `head` may close the pipe early.
-    if (error.code !== "EPIPE" || error.syscall !== "write") throw error;
-  });
-}
-
-function csvLines(rows: AuditRow[]): string {
-  return `${Papa.unparse(rows, { columns: COLUMNS, header: false, escapeFormulae: NOT_READ_AS_TEXT })}\r\n`;
+  await pipeline(auditText(reader, format, from ?? last + 1, last), out, { end: false }).catch(
+    (error: NodeJS.ErrnoException) => {
+      // A reader such as `head` may close the pipe early.
+      if (error.code !== "EPIPE" || error.syscall !== "write") throw error;
+    },
+  );
 }
 
 function readSince(text: string, timezone: string): string {

@@ -1,17 +1,17 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import type { StoreOperations } from "../app/workspace.ts";
 import type { Config } from "../config.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
+import { VERSION } from "../version.ts";
 
-const { version, description } = JSON.parse(
-  readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
-);
 const DEMO = "use sample data and sample servers, with a database of their own";
 
 // Each command imports only what it needs, so that the small ones start at once.
-const program = new Command("deskhand").description(description).version(version).showHelpAfterError();
+const program = new Command("deskhand")
+  .description("A self-hosted Slack and DingTalk assistant that asks before it acts.")
+  .version(VERSION)
+  .showHelpAfterError();
 
 program
   .command("serve")
@@ -25,6 +25,33 @@ program
   .argument("[message...]", "answer this and exit")
   .option("--demo", DEMO)
   .action(async (words, flags) => (await import("./chat.ts")).chat(words, flags));
+
+program
+  .command("init")
+  .description("write a config, an .env and a first skill, overwriting nothing")
+  .argument("[dir]", "the folder to write them in (default: this one)")
+  .action(async (dir) => void (await (await import("./init.ts")).init(dir)));
+
+program
+  .command("doctor")
+  .description("check the database, the model, the platforms, the servers, the skills and the policy")
+  .option("--json", "print JSON")
+  .option("--demo", DEMO)
+  .action(async (flags) => (await import("./doctor.ts")).doctor(flags));
+
+program
+  .command("backup")
+  .description("write everything that is stored to a file")
+  .argument("<file>")
+  .option("--demo", DEMO)
+  .action(async (file, flags) => (await import("./backup.ts")).backup(file, flags));
+
+program
+  .command("restore")
+  .description("load a backup into an empty database")
+  .argument("<file>")
+  .option("--demo", DEMO)
+  .action(async (file, flags) => (await import("./backup.ts")).restore(file, flags));
 
 const tickets = program.command("tickets").description("import tickets and report on them");
 tickets

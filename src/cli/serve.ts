@@ -1,10 +1,12 @@
 import { openWorkspace } from "../app/workspace.ts";
 import { startApp } from "../app.ts";
 import { AppError } from "../core/errors.ts";
+import { wordingFor } from "../core/wording/wording.ts";
 import { loadContext, requireComplete, stopRequested } from "./context.ts";
 
 export async function serve({ demo }: { demo?: boolean }): Promise<void> {
-  const { config, log } = loadContext({ demo, format: "json" });
+  // Someone who runs the demo in a terminal is looking for its link, not for a log.
+  const { config, log } = loadContext({ demo, format: demo && process.stderr.isTTY ? "text" : "json" });
   requireComplete(config);
   const stopping = stopRequested();
   // A promise that a user's tool forgot must not take every conversation down with it.
@@ -29,7 +31,8 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
     { url: app.url, database, model: config.model?.name ?? null, demo: config.demo },
     "Deskhand is running",
   );
-  if (!config.slack && !config.dingtalkKeys) {
+  if (app.demoUrl) console.log(wordingFor(config.language, config.timezone).terminal.demoLink(app.demoUrl));
+  else if (!config.slack && !config.dingtalkKeys) {
     log.warn(
       {},
       "No chat platform is configured. See docs/slack.md or docs/dingtalk.md, or talk to it with `deskhand chat`.",

@@ -1,20 +1,10 @@
 import { SingleBar } from "cli-progress";
-import { Info } from "luxon";
-import { AppError } from "../core/errors.ts";
-import { FIELDS, isUtc, parseMapping } from "../toolkits/tickets/import/columns.ts";
-import type { DateOrder } from "../toolkits/tickets/import/dates.ts";
+import { FIELDS } from "../toolkits/tickets/import/columns.ts";
 import { readText } from "../toolkits/tickets/import/file.ts";
+import { type ImportFlags, importOptions, notesOn } from "../toolkits/tickets/import/options.ts";
 import { readTickets, type TicketExport } from "../toolkits/tickets/import/read.ts";
 import { saveTickets } from "../toolkits/tickets/import/save.ts";
 import type { ImportCounts, TicketImports } from "../toolkits/tickets/import/store.ts";
-import { quote } from "../toolkits/tickets/import/text.ts";
-
-interface ImportFlags {
-  encoding?: string;
-  dateOrder?: string;
-  timezone?: string;
-  map?: string[];
-}
 
 interface ImportContext {
   timezone: string;
@@ -25,13 +15,8 @@ interface ImportContext {
 
 /** `deskhand tickets import`. The database is not opened until the whole file has been checked. */
 export async function importTickets(file: string, flags: ImportFlags, context: ImportContext): Promise<void> {
-  const encoding = checkEncoding(flags.encoding ?? "utf-8");
-  const options = {
-    mapping: parseMapping(flags.map ?? []),
-    timezone: checkTimezone(flags.timezone ?? context.timezone),
-    dateOrder: checkDateOrder(flags.dateOrder),
-  };
-  const text = await readText(file, encoding, context.maxBytes);
+  const options = importOptions(flags, context.timezone);
+  const text = await readText(file, options.encoding, context.maxBytes);
   const found = await withProgress("Checking", async (onProgress) =>
     readTickets(text, { ...options, onProgress }),
   );
@@ -39,32 +24,6 @@ export async function importTickets(file: string, flags: ImportFlags, context: I
     withProgress("Storing ", (onProgress) => saveTickets(imports, found, onProgress)),
   );
   process.stdout.write(summary(found, counts, options.timezone));
-}
-
-function checkEncoding(encoding: string): string {
-  try {
-    return new TextDecoder(encoding).encoding;
-  } catch (cause) {
-    throw new AppError(
-      "import_option",
-      `--encoding ${quote(encoding)} is not known. Use a name such as utf-8, utf-16le, gb18030 or windows-1252.`,
-      { cause },
-    );
-  }
-}
-
-function checkTimezone(timezone: string): string {
-  if (Info.normalizeZone(timezone).isValid) return timezone;
-  throw new AppError(
-    "import_option",
-    `--timezone ${quote(timezone)} is not known. Use a name such as Europe/Madrid, Asia/Shanghai or UTC.`,
-  );
-}
-
-function checkDateOrder(flag: string | undefined): DateOrder | undefined {
-  const order = flag?.toLowerCase();
-  if (order === undefined || order === "dmy" || order === "mdy") return order;
-  throw new AppError("import_option", `--date-order ${quote(order)} is not known. Use dmy or mdy.`);
 }
 
 async function withProgress<T>(
@@ -91,13 +50,11 @@ async function withProgress<T>(
 }
 
 function summary(found: TicketExport, { added, updated, unchanged }: ImportCounts, timezone: string): string {
-  const { columns, tickets, dateOrder, warnings } = found;
-  const zone = columns.created && isUtc(columns.created) ? "UTC" : timezone;
+  const { columns, tickets, warnings } = found;
   return [
     "Columns:",
     ...FIELDS.flatMap((field) => (columns[field] ? `  ${field.padEnd(12)}${columns[field].header}` : [])),
-    `Times that name no zone were read as ${zone}.`,
-    ...(dateOrder ? [`Dates were read with the ${dateOrder === "dmy" ? "day" : "month"} first.`] : []),
+    ...notesOn(found, timezone),
     `Imported ${tickets.length} ticket${tickets.length === 1 ? "" : "s"}: ` +
       `${added} added, ${updated} updated, ${unchanged} unchanged.`,
     ...warnings.map((warning) => `Warning: ${warning}`),

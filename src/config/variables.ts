@@ -13,6 +13,8 @@ export interface Settings {
   host: string;
   port: number;
   logLevel: string | undefined;
+  /** A collector is named. The exporter reads the standard OTEL_ variables itself. */
+  tracing: boolean;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
   slack: SlackConfig | null;
   /** Group robots use it too, and need no keys. */
@@ -83,6 +85,7 @@ export function settingsFrom(env: Environment, cwd: string): Settings {
     dataDir: resolve(cwd, set.DESKHAND_DATA_DIR),
     host: set.HOST,
     port: set.PORT,
+    tracing: Boolean(given.OTEL_EXPORTER_OTLP_ENDPOINT ?? given.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
     logLevel: set.DESKHAND_LOG_LEVEL,
     model: set.OPENAI_MODEL
       ? { name: set.OPENAI_MODEL, baseUrl: set.OPENAI_BASE_URL, apiKey: set.OPENAI_API_KEY }

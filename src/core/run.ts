@@ -80,6 +80,8 @@ export interface Call {
   state: CallState;
   plan: Plan | null;
   attempts: number;
+  /** How long its tool took. */
+  ms?: number | null;
   outcome: Outcome | null;
   /** What a write reported, stored by whoever heard it, however late. */
   reported: Outcome | null;
@@ -96,6 +98,7 @@ export interface Turn {
   vendor: JsonObject | null;
   inputTokens: number;
   outputTokens: number;
+  ms?: number | null;
 }
 
 /** A copy of the definition, so that editing the file changes no run that waits. */
@@ -122,6 +125,8 @@ export interface RunState {
   /** Time spent working, without the waits for people. */
   workedMs: number;
   end: RunEnd | null;
+  /** Why it failed, for an operator. */
+  error: string | null;
 }
 
 export interface Run extends RunState {

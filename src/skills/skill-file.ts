@@ -7,7 +7,7 @@ import { type Frontmatter, readFrontmatter, scalarText } from "./frontmatter.ts"
 import type { FileProblems } from "./problems.ts";
 import { readRequires, readToolLists } from "./tool-lists.ts";
 
-export const RESERVED_NAMES = ["help", "new", "stop", "pause", "resume", "approvals", "deskhand"];
+export const RESERVED_NAMES = ["help", "new", "stop", "pause", "resume", "approvals", "console", "deskhand"];
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1536;
 

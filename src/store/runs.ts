@@ -81,12 +81,12 @@ export async function lockRun(tx: Db, run: Run): Promise<void> {
  * @throws `claim_lost` when another worker has written to the run since it was loaded.
  */
 export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChanges): Promise<void> {
-  const { opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end } = run;
+  const { opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end, error } = run;
   const posts = changes.outgoing.length > 0;
   const [row] = await tx
     .update(runs)
     .set({
-      ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end },
+      ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end, error },
       version: run.version + 1,
       faults: 0,
       ...(end && { endedAt: sql`now()` }),
@@ -123,8 +123,8 @@ async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
   await tx
     .insert(calls)
     .values(
-      changed.map(({ id, turn, position, request, state, plan, attempts, outcome }) => ({
-        ...{ id, turn, position, request, state, plan, attempts, outcome },
+      changed.map(({ id, turn, position, request, state, plan, attempts, ms, outcome }) => ({
+        ...{ id, turn, position, request, state, plan, attempts, ms, outcome },
         runId: run.id,
       })),
     )
@@ -134,6 +134,7 @@ async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
         state: sql`excluded.state`,
         plan: sql`excluded.plan`,
         attempts: sql`excluded.attempts`,
+        ms: sql`excluded.ms`,
         outcome: sql`excluded.outcome`,
         updatedAt: sql`now()`,
       },
@@ -161,4 +162,13 @@ export async function countFault(db: Db, run: Run): Promise<number> {
     .where(eq(runs.id, run.id))
     .returning({ faults: runs.faults });
   return row?.faults ?? 0;
+}
+
+/** Best effort: the fault may be the database's. */
+export async function noteFault(db: Db, run: Run, error: string): Promise<void> {
+  await db
+    .update(runs)
+    .set({ error })
+    .where(claimOn(run))
+    .catch(() => {});
 }

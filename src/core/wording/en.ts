@@ -144,6 +144,7 @@ export const en = {
       count === 0
         ? "Nothing waits for you."
         : `Waiting for you: ${count}${shown < count ? `, of which the oldest ${shown} follow` : ""}`,
+    auditIntact: (rows: number, head: string) => `The record verifies. Rows: ${rows}. Head: ${head}`,
     listSent: "I have sent you the list in a direct message.",
   },
   receipt: {
@@ -211,6 +212,8 @@ export const en = {
   terminal: {
     welcome: "Deskhand. Type /help for the commands, and /exit to leave.",
     demoWelcome: "Deskhand demo, on sample tickets. Type /help for the commands, and /exit to leave.",
+    demoLink: (url: string) =>
+      `\nThe Deskhand demo is running, on sample data. Open this link on this machine:\n\n  ${url}\n\nCtrl-C stops it.`,
     demoNext: "Now try a change, which waits for your approval: /assign T20250615001 me",
     ask: (code: string) => `Approve ${code}? [y = approve, n = deny, e = edit, Enter = later] `,
     inquire: (code: string) => `Did ${code} happen? [y, n, Enter = later] `,
@@ -222,6 +225,7 @@ export const en = {
     commands: "**Commands**",
     own: {
       approvals: "List what waits for your decision.",
+      console: "Get a link to the console, by direct message.",
       stop: "End your request.",
       pause: "Hold all writes, until `/resume`. For admins.",
       new: "Start afresh, forgetting this conversation.",

@@ -126,6 +126,7 @@ export const zh: typeof en = {
       count === 0
         ? "没有待你处理的申请。"
         : `有 ${count} 条申请待你处理${shown < count ? `，以下是最早的 ${shown} 条` : ""}`,
+    auditIntact: (rows, head) => `校验通过，共 ${rows} 条记录。链头：${head}`,
     listSent: "清单已私信发给你。",
   },
   receipt: {
@@ -178,6 +179,7 @@ export const zh: typeof en = {
   terminal: {
     welcome: "Deskhand 已就绪。输入 /help 查看命令，输入 /exit 退出。",
     demoWelcome: "Deskhand 演示模式，使用示例工单。输入 /help 查看命令，输入 /exit 退出。",
+    demoLink: (url) => `\nDeskhand 演示已启动，使用示例数据。请在本机打开：\n\n  ${url}\n\n按 Ctrl-C 停止。`,
     demoNext: "再试一个需要你审批的操作：/assign T20250615001 我",
     ask: (code) => `是否批准 ${code}？[y 批准，n 拒绝，e 修改，回车稍后处理] `,
     inquire: (code) => `${code} 生效了吗？[y 已生效，n 未生效，回车稍后处理] `,
@@ -188,6 +190,7 @@ export const zh: typeof en = {
     commands: "**可用命令**",
     own: {
       approvals: "查看待我处理的申请。",
+      console: "私信获取控制台的登录链接。",
       stop: "停止我的请求。",
       pause: "暂停所有写操作，`/resume` 可恢复。仅限管理员。",
       new: "清空上下文，开始新对话。",

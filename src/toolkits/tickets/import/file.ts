@@ -8,7 +8,10 @@ import { AppError, messageOf } from "../../../core/errors.ts";
 const WORKBOOK_SIGNATURES = ["504b0304", "d0cf11e0"];
 
 export async function readText(file: string, encoding: string, maxBytes: number): Promise<string> {
-  const content = await readBytes(file, maxBytes);
+  return decodeExport(await readBytes(file, maxBytes), file, encoding);
+}
+
+export function decodeExport(content: Buffer, file: string, encoding: string): string {
   if (WORKBOOK_SIGNATURES.includes(content.toString("hex", 0, 4))) {
     throw new AppError(
       "import_invalid",

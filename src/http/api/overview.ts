@@ -1,0 +1,27 @@
+import { Router } from "express";
+import { DateTime } from "luxon";
+import { z } from "zod";
+import type { Overview } from "../../core/api.ts";
+import { figuresFrom } from "../../store/statistics.ts";
+import { type ApiNeeds, adminOnly, HttpError } from "./needs.ts";
+
+const span = z.coerce.number().int().min(1).max(90).default(7);
+
+export function overviewRoutes({ services, status }: ApiNeeds): Router {
+  return Router().get("/overview", adminOnly, async (request, response) => {
+    const { data: days } = span.safeParse(request.query.days);
+    if (!days) throw new HttpError(400, "bad_request", "`days` is a number from 1 to 90.");
+    const [unit, length] = days === 1 ? (["hour", 24] as const) : (["day", days] as const);
+    const latest = DateTime.now().setZone(services.timezone).startOf(unit);
+    const starts = Array.from({ length }, (_, index) =>
+      latest.minus({ [unit]: length - 1 - index }).toJSDate(),
+    );
+
+    const [{ periods, total, pending }, { database, channels, servers }] = await Promise.all([
+      figuresFrom(services.store.db, starts),
+      status(),
+    ]);
+    const points = periods.map((figures, index) => ({ at: starts[index]?.toISOString() ?? "", ...figures }));
+    response.json({ points, totals: { ...total, pending }, database, channels, servers } satisfies Overview);
+  });
+}

@@ -1,0 +1,48 @@
+import { Router } from "express";
+import { barredSkills } from "../../agent/access.ts";
+import { usageOf } from "../../agent/help.ts";
+import type { SkillList } from "../../core/api.ts";
+import { resolveToolNames, toolProblems, unmetNeeds } from "../../skills/tool-names.ts";
+import { runsBySkill } from "../../store/statistics.ts";
+import { type ApiNeeds, viewerOf } from "./needs.ts";
+
+const COUNTED_MS = 30 * 86_400_000;
+
+export function skillsRoutes({ services, skillProblems }: ApiNeeds): Router {
+  return Router().get("/skills", async (_request, response) => {
+    const { user, admin, words } = viewerOf(response);
+    const tools = services.registry.all();
+    const available = tools.map(({ name }) => name);
+    const [barred, counts] = await Promise.all([
+      barredSkills({ ...services, words }, user),
+      runsBySkill(services.store.db, COUNTED_MS, admin ? null : services.people.identitiesOf(user.id)),
+    ]);
+
+    const skills = services.skills().map((skill): SkillList["skills"][number] => {
+      const { name } = skill;
+      const { names, missing } = resolveToolNames(skill, available);
+      const { runs = 0, failed = 0, unhelpful = 0 } = counts.find((row) => row.skill === name) ?? {};
+      const unmet = unmetNeeds(skill, available).length > 0;
+      return {
+        ...{ name, runs, failed, unhelpful },
+        usage: usageOf(skill),
+        description: skill.help?.[words.language] ?? skill.description,
+        needsModel: skill.workflow === null,
+        unavailable:
+          barred.get(name) ??
+          (unmet ? words.join(words.policy.skillUnavailable(name), skill.requires?.setup ?? "") : null),
+        tools: [...names, ...missing].map((tool) => ({
+          name: tool,
+          effect: tools.find((each) => each.name === tool)?.effect ?? null,
+        })),
+      };
+    });
+    const lacking = admin
+      ? await Promise.all(services.skills().map((skill) => toolProblems(skill, available)))
+      : [];
+    response.json({
+      skills,
+      problems: admin ? [...skillProblems(), ...lacking.flat()] : [],
+    } satisfies SkillList);
+  });
+}
