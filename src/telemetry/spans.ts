@@ -15,6 +15,8 @@ import { concealedJson, finishReason, inputMessages, outputMessages } from "./co
 import { faultName, outcomeName } from "./outcomes.ts";
 
 const AGENT = "deskhand";
+/** The protocol spoken, whoever serves it. */
+const PROVIDER = "openai";
 
 interface Tracing {
   tracer: Tracer;
@@ -40,6 +42,7 @@ function traceRuns({ tracer, current }: Tracing): Observer["run"] {
   return (run, perform) => {
     const attributes = {
       "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.provider.name": PROVIDER,
       "gen_ai.agent.name": AGENT,
       "deskhand.channel": run.channel,
       ...idsOf(run),
@@ -62,8 +65,7 @@ function traceModel(tracing: Tracing): Observer["model"] {
     reply(request) {
       const span = startChild(tracing, `chat ${name}`, SpanKind.CLIENT, {
         "gen_ai.operation.name": "chat",
-        // The conventions name the protocol spoken, whoever serves it.
-        "gen_ai.provider.name": "openai",
+        "gen_ai.provider.name": PROVIDER,
         "gen_ai.request.model": name,
       });
       return within(span, async () => {
