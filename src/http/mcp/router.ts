@@ -1,13 +1,8 @@
-import express, {
-  type ErrorRequestHandler,
-  type Request,
-  type RequestHandler,
-  type Response,
-  type Router,
-} from "express";
+import express, { type ErrorRequestHandler, type RequestHandler, type Response, type Router } from "express";
 import type { ToolCalls } from "../../agent/tool-calls.ts";
 import type { Log } from "../../core/log.ts";
 import { type Clients, clientOf } from "../clients.ts";
+import { hostnameOf, LOOPBACK } from "../hosts.ts";
 
 export interface McpOptions {
   calls: ToolCalls;
@@ -20,7 +15,6 @@ export interface McpOptions {
 const BODY_LIMIT = "1MB";
 const SERVER_ERROR = -32000;
 const PARSE_ERROR = -32700;
-const LOOPBACK = /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|::1|\[::1\])$/;
 
 export function mcpRouter({ calls, clients, origins, log }: McpOptions): Router {
   const answer: RequestHandler = async (request, response) => {
@@ -61,10 +55,6 @@ function checkSite(origins: readonly string[]): RequestHandler {
       .set("Access-Control-Allow-Headers", request.get("Access-Control-Request-Headers") ?? "")
       .sendStatus(204);
   };
-}
-
-function hostnameOf({ headers }: Request): string {
-  return (headers.host ?? "").toLowerCase().replace(/:\d+$/, "");
 }
 
 function checkToken(clients: Clients): RequestHandler {

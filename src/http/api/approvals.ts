@@ -1,0 +1,121 @@
+import express, { type Router } from "express";
+import { z } from "zod";
+import { createInbox } from "../../agent/inbox.ts";
+import type { SharedServices } from "../../agent/services.ts";
+import { failingClosed } from "../../approvals/judge.ts";
+import type { ApprovalList, DecisionAnswer } from "../../core/api.ts";
+import { type Approval, requestersOf } from "../../core/approval.ts";
+import { CARD_ACTIONS } from "../../core/card.ts";
+import { cardOf } from "../../core/draw-card.ts";
+import { findApproval, pendingApprovals } from "../../store/approvals.ts";
+import { type ApprovalFilter, type ApprovalRow, findApprovals } from "../../store/console/approvals.ts";
+import { type ApiNeeds, adminOnly, type Viewer, viewerOf } from "./needs.ts";
+import { jsonBody, read } from "./request.ts";
+
+const PAGE = 50;
+
+const listing = z.object({
+  view: z.enum(["waiting", "mine", "decided", "all"]).default("waiting"),
+  before: z.guid().optional(),
+});
+const decision = z.object({
+  action: z.enum(CARD_ACTIONS),
+  values: z.record(z.string(), z.string()).optional(),
+});
+
+export function approvalRoutes({ services, inbox }: ApiNeeds): Router {
+  const router = express.Router();
+
+  router.get(
+    "/approvals",
+    (request, response, next) => (request.query.view === "all" ? adminOnly(request, response, next) : next()),
+    async (request, response) => {
+      const viewer = viewerOf(response);
+      const rows = await rowsFor(services, viewer, read(request, "query", listing));
+      const approvals = await Promise.all(
+        rows.slice(0, PAGE).map(async ({ approval, runId }) => ({
+          card: cardOf(approval, viewer.words),
+          runId,
+          at: approval.createdAt.toISOString(),
+          channel: approval.channel,
+          mayApprove: await waitsFor(services, viewer, approval),
+        })),
+      );
+      const next = rows.length > PAGE ? (approvals.at(-1)?.card.approvalId ?? null) : null;
+      response.json({ approvals, next } satisfies ApprovalList);
+    },
+  );
+
+  router.post("/approvals/:id/decision", jsonBody, async (request, response) => {
+    const viewer = viewerOf(response);
+    const { user, words } = viewer;
+    const { language } = words;
+    const approvalId = String(request.params.id);
+    const desk = language === services.language ? inbox : createInbox({ ...services, words, language });
+    const answer = await desk.decide({ ...read(request, "body", decision), approvalId, user });
+    // In a chat, whoever clicks a card can already see it. Here an id is all that it takes.
+    const shown = answer.counted || (answer.card && (await maySee(services, viewer, approvalId)));
+    response.json({ ...answer, card: shown ? answer.card : null } satisfies DecisionAnswer);
+  });
+  return router;
+}
+
+/** Whether this person's yes would count. It only draws buttons: a decision checks afresh. */
+export async function waitsFor(
+  services: SharedServices,
+  viewer: Viewer,
+  approval: Approval,
+): Promise<boolean> {
+  const { user, admin } = viewer;
+  const { verdict, requester, votes, kind } = approval;
+  const voters = votes.map((vote) => vote.user.id);
+  if (verdict || (requester.delegated && requester.id === user.id)) return false;
+  if (services.people.isAmong(user.id, voters)) return false;
+  return (kind === "inquiry" && admin) || isApprover(services, viewer, approval);
+}
+
+export async function countWaiting(services: SharedServices, viewer: Viewer): Promise<number> {
+  let count = 0;
+  for (const approval of await pendingApprovals(services.store.db)) {
+    if (await waitsFor(services, viewer, approval)) count += 1;
+  }
+  return count;
+}
+
+async function isApprover(services: SharedServices, { user }: Viewer, approval: Approval): Promise<boolean> {
+  const ask = (): Promise<boolean> =>
+    services.people.mayApprove(user, approval.terms, requestersOf(approval), false);
+  return (await failingClosed(services, ask)) === true;
+}
+
+async function maySee(services: SharedServices, viewer: Viewer, id: string): Promise<boolean> {
+  const approval = await findApproval(services.store.db, { id });
+  if (!approval) return false;
+  const asked = services.people.isAmong(viewer.user.id, requestersOf(approval));
+  return viewer.admin || asked || isApprover(services, viewer, approval);
+}
+
+/** More than a page, if there are more. */
+async function rowsFor(
+  services: SharedServices,
+  viewer: Viewer,
+  { view, before }: z.output<typeof listing>,
+): Promise<ApprovalRow[]> {
+  const own = services.people.identitiesOf(viewer.user.id);
+  const filters: Record<typeof view, ApprovalFilter> = {
+    waiting: { open: true },
+    all: { open: true },
+    mine: { askedBy: own },
+    decided: { open: false, involving: viewer.admin ? undefined : own },
+  };
+  const kept: ApprovalRow[] = [];
+  // Who may approve is known to the platforms, not to the database.
+  for (let cursor = before; ; ) {
+    const rows = await findApprovals(services.store.db, { ...filters[view], before: cursor }, PAGE + 1);
+    for (const row of rows) {
+      if (view !== "waiting" || (await waitsFor(services, viewer, row.approval))) kept.push(row);
+    }
+    if (kept.length > PAGE || rows.length <= PAGE) return kept;
+    cursor = rows.at(-1)?.approval.id;
+  }
+}

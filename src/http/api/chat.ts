@@ -1,0 +1,117 @@
+import express, { type Request, type Router } from "express";
+import { z } from "zod";
+import type { SharedServices } from "../../agent/services.ts";
+import type { ChatEntry, ChatList, ChatThread } from "../../core/api.ts";
+import { cardOf } from "../../core/draw-card.ts";
+import { isWaiting } from "../../core/next-step.ts";
+import type { User } from "../../core/user.ts";
+import { type Asked, type Posted, threadsOf, transcriptOf } from "../../store/console/threads.ts";
+import { loadUnfinished } from "../../store/runs.ts";
+import { fileOf, loadTask, tasksIn } from "../../store/tasks.ts";
+import { latestRunIn } from "../../store/transcript.ts";
+import { waitsFor } from "./approvals.ts";
+import { type ApiNeeds, HttpError, type Viewer, viewerOf } from "./needs.ts";
+import { jsonBody, read, wordingOf } from "./request.ts";
+import { startOf } from "./runs.ts";
+import { suggestionsFor } from "./suggestions.ts";
+
+const WEB = "web";
+const TITLE_CHARS = 80;
+
+const name = z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, _ and -");
+const question = z.object({ key: name, text: z.string().trim().min(1, "write a message") });
+
+export function chatRoutes(needs: ApiNeeds): Router {
+  const { services, inbox } = needs;
+  const { db } = services.store;
+  const router = express.Router();
+
+  router.get("/chat", async (_request, response) => {
+    const viewer = viewerOf(response);
+    const threads = (await threadsOf(db, WEB, viewer.user.id)).map(({ thread, first, at }) => ({
+      thread: thread.slice(0, thread.indexOf(" ")),
+      title: startOf(services.conceal(first), TITLE_CHARS),
+      at: at.toISOString(),
+    }));
+    response.json({ threads, suggestions: await suggestionsFor(needs, viewer) } satisfies ChatList);
+  });
+
+  router.get("/chat/:thread", async (request, response) => {
+    const viewer = viewerOf(response);
+    response.json(await viewThread(services, viewer, threadIn(request, viewer.user)));
+  });
+
+  router.post("/chat/:thread", jsonBody, async (request, response) => {
+    const { user } = viewerOf(response);
+    const { key, text } = read(request, "body", question);
+    const place = { channel: WEB, thread: threadIn(request, user), address: {}, origin: {} };
+    const result = await inbox.message({ ...place, key: `${key} ${user.id}`, user, text });
+    response.json({ accepted: result === "accepted" });
+  });
+
+  router.get("/files/:task", async (request, response) => {
+    const { user, admin } = viewerOf(response);
+    const task = await loadTask(db, read(request, "params", z.object({ task: name })).task);
+    const file =
+      task && (admin || services.people.isAmong(user.id, [task.userId])) && (await fileOf(db, task.id));
+    if (!file) throw new HttpError(404, "not_found", wordingOf(request).noFile);
+    response.attachment(file.name).type("application/octet-stream").send(Buffer.from(file.content));
+  });
+  return router;
+}
+
+/** The stored name holds its owner, so nobody has a way to name another's thread. */
+function threadIn(request: Request, user: User): string {
+  return `${read(request, "params", z.object({ thread: name })).thread} ${user.id}`;
+}
+
+async function viewThread(services: SharedServices, viewer: Viewer, thread: string): Promise<ChatThread> {
+  const { db } = services.store;
+  const conversationId = (await latestRunIn(db, WEB, thread))?.conversationId;
+  if (!conversationId) return { entries: [], busy: false, preview: null };
+  // Runs and tasks are read before messages, so a view that is not busy holds everything.
+  const working = (await loadUnfinished(db, conversationId)).find((run) => !isWaiting(run));
+  const tasks = await tasksIn(db, conversationId);
+  const { asked, posted } = await transcriptOf(db, conversationId);
+
+  const questions = asked.map(
+    ({ id, text, createdAt }): ChatEntry => ({
+      ...{ kind: "asked", id, runId: id },
+      ...{ at: createdAt.toISOString(), text: services.conceal(text) },
+    }),
+  );
+  const lastReplies = new Map(
+    posted.filter(({ kind }) => kind === "reply").map(({ runId, id }) => [runId, id]),
+  );
+  const answers = await Promise.all(
+    posted.map((message) => {
+      const concludes = asked.find(({ id }) => id === message.runId && lastReplies.get(id) === message.id);
+      return entryOf(services, viewer, message, concludes);
+    }),
+  );
+  const preview = working?.preview as ChatThread["preview"] | undefined;
+  return {
+    entries: [...questions, ...answers].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
+    busy: working !== undefined || tasks.some((task) => !task.posted),
+    preview: preview ? { text: preview.text, running: preview.running } : null,
+  };
+}
+
+/** `concludes` is the run whose last reply this is. */
+async function entryOf(
+  services: SharedServices,
+  viewer: Viewer,
+  { id, runId, createdAt, kind, markdown, approval, task }: Posted,
+  concludes: Asked | undefined,
+): Promise<ChatEntry> {
+  const entry = { id, runId, at: createdAt.toISOString() };
+  if (kind === "card" && approval) {
+    const mayApprove = await waitsFor(services, viewer, approval);
+    return { ...entry, kind, card: cardOf(approval, viewer.words), mayApprove };
+  }
+  if (kind === "file" && task)
+    return { ...entry, kind, name: task.fileName ?? "", url: `/api/files/${task.id}` };
+  const end = concludes?.end;
+  const markable = Boolean(end) && end !== "control" && end !== "reset";
+  return { ...entry, kind: "reply", markdown: markdown ?? "", markable, helpful: concludes?.helpful ?? null };
+}

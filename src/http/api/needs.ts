@@ -1,0 +1,53 @@
+import type { RequestHandler, Response } from "express";
+import type { Chat } from "../../agent/chat.ts";
+import type { SharedServices } from "../../agent/services.ts";
+import type { Inbox } from "../../core/channel.ts";
+import type { SkillProblem } from "../../core/skill.ts";
+import type { User } from "../../core/user.ts";
+import type { Wording } from "../../core/wording/wording.ts";
+import type { Clients } from "../clients.ts";
+import type { Status } from "../server.ts";
+
+export interface ApiNeeds {
+  services: SharedServices;
+  inbox: Inbox;
+  chat: Chat;
+  clients: Clients;
+  publicUrl: string | undefined;
+  /** The public addresses of reverse proxies. */
+  origins: readonly string[];
+  /** `link` is the secret that follows `#link=`. It signs in as the first of `people`. */
+  demo: { link: string; people: (User & { role: string })[] } | null;
+  status(): Promise<Status>;
+  skillProblems(): readonly SkillProblem[];
+}
+
+/** Who has signed in, with the wording in their browser's language. */
+export interface Viewer {
+  user: User;
+  admin: boolean;
+  words: Wording;
+}
+
+/** Answered as an `ApiError`, so its message is for the caller to read. */
+export class HttpError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function viewerOf(response: Response): Viewer {
+  const { viewer } = response.locals;
+  if (!viewer) throw new Error("A route was mounted ahead of the sign-in check.");
+  return viewer;
+}
+
+export const adminOnly: RequestHandler = (_request, response, next) => {
+  const { admin, words } = viewerOf(response);
+  if (!admin) throw new HttpError(403, "admin_only", words.control.notAdmin);
+  next();
+};

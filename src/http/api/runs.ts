@@ -1,0 +1,92 @@
+import express, { type Request, type Response, type Router } from "express";
+import { z } from "zod";
+import type { RunDetail, RunList, RunStatus, RunSummary } from "../../core/api.ts";
+import { findRuns, markRun, type RunRow, stepsOf } from "../../store/console/runs.ts";
+import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
+import { jsonBody, read, wordingOf } from "./request.ts";
+import { timelineOf } from "./timeline.ts";
+
+const PAGE = 50;
+const SUMMARY_CHARS = 200;
+const STATUSES = [
+  ...(["working", "waiting", "answered", "handed_off", "expired"] as const),
+  ...(["failed", "refused", "stopped", "control", "reset"] as const),
+] satisfies RunStatus[];
+
+// As the stored text has it, since Postgres takes no NUL.
+const searched = z
+  .string()
+  .max(200)
+  .transform((text) => text.replaceAll("\0", "\uFFFD"));
+const listing = z.object({
+  q: searched.optional(),
+  skill: searched.optional(),
+  status: z.enum(STATUSES).optional(),
+  helpful: z.stringbool().optional(),
+  before: z.coerce.number().int().positive().optional(),
+});
+
+export function runRoutes({ services }: ApiNeeds): Router {
+  const { store, people, conceal } = services;
+  const ownersFor = (response: Response): string[] | null => {
+    const { user, admin } = viewerOf(response);
+    return admin ? null : people.identitiesOf(user.id);
+  };
+  const router = express.Router();
+
+  router.get("/runs", async (request, response) => {
+    const filter = { ...read(request, "query", listing), owners: ownersFor(response) };
+    const rows = await findRuns(store.db, filter, PAGE + 1);
+    response.json({
+      runs: rows.slice(0, PAGE).map((run) => summaryOf(run, startOf(conceal(run.text), SUMMARY_CHARS))),
+      next: rows.length > PAGE ? String(rows[PAGE - 1]?.seq) : null,
+    } satisfies RunList);
+  });
+
+  router.get("/runs/:id", async (request, response) => {
+    const [run] = await findRuns(store.db, { id: idIn(request), owners: ownersFor(response) }, 1);
+    if (!run) throw noRun(request);
+    const timeline = timelineOf(run, await stepsOf(store.db, run.id), viewerOf(response), services);
+    response.json({ ...summaryOf(run, conceal(run.text)), timeline } satisfies RunDetail);
+  });
+
+  router.post("/runs/:id/mark", jsonBody, async (request, response) => {
+    const { helpful } = read(request, "body", z.object({ helpful: z.boolean().nullable() }));
+    const own = people.identitiesOf(viewerOf(response).user.id);
+    if (!(await markRun(store.db, idIn(request), own, helpful))) throw noRun(request);
+    response.json({ helpful });
+  });
+  return router;
+}
+
+export function startOf(text: string, chars: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > chars ? `${line.slice(0, chars - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}
+
+function summaryOf(run: RunRow, text: string): RunSummary {
+  const { id, createdAt, channel, user, skill, status, workedMs, tokens, helpful } = run;
+  const at = createdAt.toISOString();
+  return {
+    id,
+    at,
+    channel,
+    user: { id: user.id, name: user.name },
+    text,
+    skill,
+    status,
+    workedMs,
+    tokens,
+    helpful,
+  };
+}
+
+function idIn(request: Request): string {
+  const { data } = z.guid().safeParse(request.params.id);
+  if (!data) throw noRun(request);
+  return data;
+}
+
+function noRun(request: Request): HttpError {
+  return new HttpError(404, "not_found", wordingOf(request).noRun);
+}

@@ -1,0 +1,95 @@
+import type { SharedServices } from "../../agent/services.ts";
+import type { TimelineEvent } from "../../core/api.ts";
+import { parseCommand } from "../../core/command.ts";
+import { cardOf } from "../../core/draw-card.ts";
+import { isJsonObject, type Json } from "../../core/json.ts";
+import { USE_SKILL } from "../../core/run.ts";
+import type { RunRow, RunSteps } from "../../store/console/runs.ts";
+import type { Viewer } from "./needs.ts";
+
+type CallRow = RunSteps["calls"][number];
+
+export function timelineOf(
+  run: RunRow,
+  { turns, calls, replies }: RunSteps,
+  viewer: Viewer,
+  { redact, conceal }: SharedServices,
+): TimelineEvent[] {
+  const steps = turns.flatMap((turn): TimelineEvent[] => {
+    const { author, content, inputTokens, outputTokens, ms, createdAt } = turn;
+    const made = calls.filter((call) => call.turn === turn.index).flatMap((call) => eventsOf(call, viewer));
+    if (author === "workflow") return made;
+    return [
+      { kind: "turn", at: createdAt.toISOString(), ms, text: content, inputTokens, outputTokens },
+      ...made,
+    ];
+  });
+  const posted = replies.map(
+    ({ createdAt, markdown, state, error }): TimelineEvent => ({
+      ...{ kind: "reply", at: createdAt.toISOString(), ms: null },
+      ...{ markdown: markdown ?? "", delivery: state, error },
+    }),
+  );
+  const at = (run.endedAt ?? new Date()).toISOString();
+  const errors: TimelineEvent[] = run.error
+    ? [{ kind: "error", at, ms: null, message: conceal(run.error) }]
+    : [];
+  // What was committed together has one time, and keeps this order.
+  const events = [...firstRoute(run, calls), ...steps, ...errors, ...posted].sort(
+    (a, b) => Date.parse(a.at) - Date.parse(b.at),
+  );
+  return JSON.parse(
+    JSON.stringify(events, (_, value) => (typeof value === "string" ? redact(value) : value)),
+  );
+}
+
+/** The run keeps only its last skill, so the first is read from its first call. */
+function firstRoute(run: RunRow, calls: CallRow[]): TimelineEvent[] {
+  const firstSwitch = calls.findIndex((call) => skillChosenBy(call));
+  const before = firstSwitch < 0 ? calls : calls.slice(0, firstSwitch);
+  const skill = before.find(({ plan }) => plan)?.plan?.skill ?? (firstSwitch < 0 ? run.skill : null);
+  if (!skill) return [];
+  const by = parseCommand(run.text, [skill])?.name === skill ? "command" : "follow-up";
+  return [{ kind: "route", at: run.createdAt.toISOString(), ms: null, skill, by }];
+}
+
+function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
+  const { plan, request, state, ms, approvals } = call;
+  const at = call.updatedAt.toISOString();
+  const skill = skillChosenBy(call);
+  if (skill) return [{ kind: "route", at, ms: null, skill, by: "model" }];
+  const outcome = call.outcome ?? call.reported;
+  const waits = approvals.map(
+    (approval): TimelineEvent => ({
+      kind: "wait",
+      at: approval.createdAt.toISOString(),
+      ms: approval.decidedAt && approval.decidedAt.getTime() - approval.createdAt.getTime(),
+      card: cardOf(approval, words),
+    }),
+  );
+  return [
+    ...waits,
+    {
+      ...{ kind: "call", at, ms, state },
+      tool: plan?.tool ?? request.name,
+      args: plan?.args ?? askedWith(call),
+      result: outcome?.kind === "success" ? outcome.output.text : null,
+      failure: outcome?.kind === "failure" ? outcome.why : null,
+    },
+  ];
+}
+
+function skillChosenBy(call: CallRow): string | null {
+  if (call.request.name !== USE_SKILL || call.outcome?.kind !== "success") return null;
+  const args = askedWith(call);
+  return isJsonObject(args) && typeof args.name === "string" ? args.name : null;
+}
+
+/** Arguments that are not JSON are shown as the model wrote them. */
+function askedWith({ request }: CallRow): Json {
+  try {
+    return JSON.parse(request.arguments);
+  } catch {
+    return request.arguments;
+  }
+}

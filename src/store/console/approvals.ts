@@ -1,0 +1,46 @@
+import { and, desc, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { approvals, calls, runs } from "../schema.ts";
+
+export interface ApprovalFilter {
+  open?: boolean;
+  askedBy?: string[];
+  /** These identities asked, edited, voted or decided. */
+  involving?: string[];
+  /** The id of the last approval on the page before. */
+  before?: string;
+}
+
+export type ApprovalRow = { approval: typeof approvals.$inferSelect; runId: string };
+
+/** The newest run's first, which is an order that an index gives. */
+export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Promise<ApprovalRow[]> {
+  const { open, askedBy, involving, before } = filter;
+  return db
+    .select({ approval: approvals, runId: runs.id })
+    .from(approvals)
+    .innerJoin(calls, eq(calls.id, approvals.callId))
+    .innerJoin(runs, eq(runs.id, calls.runId))
+    .where(
+      and(
+        open === undefined ? undefined : (open ? isNull : isNotNull)(approvals.verdict),
+        askedBy && inArray(runs.userId, askedBy),
+        involving && or(inArray(runs.userId, involving), ...involving.map(actedOnBy)),
+        before ? after(before) : undefined,
+      ),
+    )
+    .orderBy(desc(runs.seq), desc(approvals.createdAt), desc(approvals.id))
+    .limit(limit);
+}
+
+function after(id: string): SQL {
+  const from = sql`from approvals a join calls c on c.id = a.call_id join runs r on r.id = c.run_id where a.id = ${id}`;
+  return sql`${runs.seq} <= (select r.seq ${from})
+    and (${runs.seq}, ${approvals.createdAt}, ${approvals.id}) < (select r.seq, a.created_at, a.id ${from})`;
+}
+
+// Matched as text, since Postgres cannot look inside JSON that holds a NUL. No name can match: its quotes are escaped.
+function actedOnBy(userId: string): SQL {
+  const { editors, votes, decidedBy } = approvals;
+  return sql`strpos(concat(${editors}, ${votes}, ${decidedBy}), ${`"id":${JSON.stringify(userId)}`}) > 0`;
+}

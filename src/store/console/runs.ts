@@ -1,0 +1,126 @@
+import { and, asc, desc, eq, ilike, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import type { RunStatus } from "../../core/api.ts";
+import type { User } from "../../core/user.ts";
+import type { Db } from "../database.ts";
+import { approvals, calls, outbox, runs, turns } from "../schema.ts";
+
+export interface RunFilter {
+  /** The identities whose runs the reader may see, or null for everyone's. */
+  owners: string[] | null;
+  id?: string;
+  q?: string;
+  status?: RunStatus;
+  skill?: string;
+  helpful?: boolean;
+  before?: number;
+}
+
+export interface RunRow
+  extends Pick<
+    typeof runs.$inferSelect,
+    "id" | "seq" | "createdAt" | "endedAt" | "channel" | "text" | "skill" | "workedMs" | "helpful" | "error"
+  > {
+  user: User;
+  status: RunStatus;
+  tokens: number;
+}
+
+export interface RunSteps {
+  turns: Omit<typeof turns.$inferSelect, "vendor">[];
+  calls: (typeof calls.$inferSelect & { approvals: (typeof approvals.$inferSelect)[] })[];
+  replies: Pick<typeof outbox.$inferSelect, "markdown" | "state" | "error" | "createdAt">[];
+}
+
+// Written out, since Drizzle leaves a lone table's columns unqualified, and a subquery would take them for its own.
+const status = sql<RunStatus>`coalesce(runs."end", case when not runs.stopped and exists (
+  select from calls c where c.run_id = runs.id and (
+    (c.state = 'held' and exists (select from pauses))
+    or exists (select from approvals a where a.call_id = c.id and a.verdict is null))
+  ) then 'waiting' else 'working' end)`;
+const tokens = sql`(select coalesce(sum(t.input_tokens + t.output_tokens), 0)
+  from turns t where t.run_id = runs.id)`.mapWith(Number);
+// Matched as text, since Postgres cannot look inside JSON that holds a NUL.
+const askerName = sql`substring(${runs.user}::text from '"name": ?"([^"]*)')`;
+
+/** Newest first. */
+export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunRow[]> {
+  const { id, seq, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error } = runs;
+  return db
+    .select({
+      id,
+      seq,
+      createdAt,
+      endedAt,
+      channel,
+      user,
+      text,
+      skill,
+      workedMs,
+      helpful,
+      error,
+      status,
+      tokens,
+    })
+    .from(runs)
+    .where(
+      and(
+        filter.owners ? inArray(runs.userId, filter.owners) : undefined,
+        filter.id ? eq(id, filter.id) : undefined,
+        filter.status ? eq(status, filter.status) : undefined,
+        filter.skill ? eq(skill, filter.skill) : undefined,
+        filter.helpful === undefined ? undefined : eq(helpful, filter.helpful),
+        filter.before === undefined ? undefined : lt(seq, filter.before),
+        ...(filter.q?.match(/\S+/g) ?? []).map(mentions),
+      ),
+    )
+    .orderBy(desc(seq))
+    .limit(limit);
+}
+
+function mentions(word: string): SQL | undefined {
+  const literal = word.replace(/[\\%_]/g, "\\$&");
+  const anywhere = `%${literal}%`;
+  return or(
+    ilike(runs.text, anywhere),
+    ilike(runs.userId, anywhere),
+    sql`${askerName} ilike ${anywhere}`,
+    // A shorter word, such as an amount, would match ids by chance.
+    word.length >= 8 ? sql`${runs.id}::text ilike ${`${literal}%`}` : undefined,
+  );
+}
+
+/** Messages to one recipient are left out: they hold sign-in links and other people's requests. */
+export async function stepsOf(db: Db, runId: string): Promise<RunSteps> {
+  return {
+    turns: await db.query.turns.findMany({
+      columns: { vendor: false },
+      where: eq(turns.runId, runId),
+      orderBy: asc(turns.index),
+    }),
+    calls: await db.query.calls.findMany({
+      where: eq(calls.runId, runId),
+      orderBy: [asc(calls.turn), asc(calls.position)],
+      with: { approvals: { orderBy: asc(approvals.createdAt) } },
+    }),
+    replies: await db.query.outbox.findMany({
+      columns: { markdown: true, state: true, error: true, createdAt: true },
+      where: and(eq(outbox.runId, runId), eq(outbox.kind, "reply"), isNull(outbox.recipient)),
+      orderBy: asc(outbox.seq),
+    }),
+  };
+}
+
+/** False unless one of `owners` asked. */
+export async function markRun(
+  db: Db,
+  id: string,
+  owners: string[],
+  helpful: boolean | null,
+): Promise<boolean> {
+  const marked = await db
+    .update(runs)
+    .set({ helpful })
+    .where(and(eq(runs.id, id), inArray(runs.userId, owners)))
+    .returning({ id: runs.id });
+  return marked.length > 0;
+}
