@@ -6,6 +6,8 @@ import { ASK_REQUESTER } from "../core/policy/rules.ts";
 import { type Call, failure, planOf } from "../core/run.ts";
 import type { ToolOutput } from "../core/tool.ts";
 import { voidApprovals } from "../store/approvals.ts";
+import { RESTORE_WORDING } from "../store/backup/wording.ts";
+import { writeOf } from "../store/writes.ts";
 import { postCard } from "./cards.ts";
 import type { Work } from "./work.ts";
 
@@ -56,7 +58,10 @@ export async function settleWrite(work: Work, call: Call): Promise<void> {
 /** Says that nobody knows, and asks someone who could approve the write whether it happened. */
 export async function markUnknown(work: Work, call: Call): Promise<void> {
   const { run, services } = work;
-  work.sayAbout(call, (summary) => services.words.receipt.unknown(summary, run.id));
+  // Only a restore marks a write unknown before its call.
+  const restored = (await writeOf(services.store.db, call.id))?.state === "unknown";
+  const { unknown } = restored ? RESTORE_WORDING[services.language] : services.words.receipt;
+  work.sayAbout(call, (summary) => unknown(summary, run.id));
   work.update(call, { state: "unknown" });
   work.record(call, "result", { outcome: "unknown" });
   work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");

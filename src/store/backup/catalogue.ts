@@ -9,7 +9,7 @@ export interface Table {
 }
 
 /** A restore must not bring back a sign-in that has since been used or ended. */
-const SIGN_INS = /^(console_)?(sessions|sign_in_links|sign_ins|links)$/;
+const SIGN_INS = ["sessions", "sign_in_links"];
 
 /** The tables that hold data, each after those that it points to. */
 export async function dataTables(db: Db): Promise<Table[]> {
@@ -22,7 +22,9 @@ export async function dataTables(db: Db): Promise<Table[]> {
       (select coalesce(json_agg(p.relname), '[]')
         from pg_constraint k join pg_class p on p.oid = k.confrelid where k.conrelid = c.oid) as parents
     from pg_class c where c.relnamespace = 'public'::regnamespace and c.relkind = 'r' order by 1`);
-  const unvisited = new Map(rows.filter(({ name }) => !SIGN_INS.test(name)).map((row) => [row.name, row]));
+  const unvisited = new Map(
+    rows.filter(({ name }) => !SIGN_INS.includes(name)).map((row) => [row.name, row]),
+  );
   const withParents = (name: string): Table[] => {
     const table = unvisited.get(name);
     unvisited.delete(name);
