@@ -218,6 +218,28 @@ describe.each<[string, Start]>([
     });
   });
 
+  describe("a file", () => {
+    const file = { name: "工单 1.csv", content: "\uFEFFid,标题\r\n1,打印机\r\n" };
+
+    test("arrives whole and once, though an answer to its upload is lost", async () => {
+      const chat = await connect();
+      const attempt = queued(chat.channel.send, await chat.ask(), { kind: "file", file });
+      chat.loseUploadResponse();
+      await untilSent(attempt);
+      await attempt();
+      expect(chat.shown()).toMatchObject([{ file, group: 0 }]);
+    });
+
+    test("that the app may not send fails for good, and names the permission", async () => {
+      const chat = await connect();
+      const permission = chat.forbidFiles();
+      await expect(chat.send(await chat.ask(), { kind: "file", file })).rejects.toMatchObject({
+        retryable: false,
+        message: expect.stringContaining(permission),
+      });
+    });
+  });
+
   describe("a preview", () => {
     async function previewing(timings?: Parameters<Start>[0]) {
       const chat = await connect(timings);

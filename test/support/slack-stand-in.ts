@@ -56,6 +56,7 @@ export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], sc
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  workspace.url = `http://${host}`;
   const sockets = serveSockets(server, workspace.violations);
   let requestUrl: string | undefined;
 

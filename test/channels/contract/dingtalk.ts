@@ -62,6 +62,11 @@ export const dingTalk: Start = async (timings) => {
       dingtalk.throttle("sendToGroup", { after });
     },
     loseCardResponse: () => dingtalk.loseResponse("createCard"),
+    loseUploadResponse: () => dingtalk.loseResponse("upload"),
+    forbidFiles() {
+      dingtalk.deny("qyapi_robot_sendmsg");
+      return "qyapi_robot_sendmsg";
+    },
     dropSocket: dingtalk.dropSocket,
     silenceSocket: dingtalk.silenceSocket,
     goDown: () => dingtalk.goDown({ keepSockets: true }),

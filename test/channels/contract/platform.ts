@@ -14,6 +14,7 @@ export interface Shown {
   /** It still streams or spins. */
   unfinished: boolean;
   group: number;
+  file?: { name: string; content: string };
 }
 
 /**
@@ -39,6 +40,9 @@ export interface Platform {
   /** Throttles one post, after letting this many through. */
   throttle(after: number): void;
   loseCardResponse(): void;
+  loseUploadResponse(): void;
+  /** Takes away the permission that files need, and returns its name. */
+  forbidFiles(): string;
   dropSocket(): void;
   silenceSocket(): void;
   goDown(): void;

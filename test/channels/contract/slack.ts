@@ -5,7 +5,7 @@ const USERS = { mei: "U1", omar: "U2" };
 const GROUPS = ["C1", "C2"];
 
 export const slack: Start = async (timings) => {
-  const { slack, channel, create, inbox } = await startChannel({
+  const { slack, channel, create, inbox, scopes } = await startChannel({
     transport: "socket",
     timings,
     start: false,
@@ -30,6 +30,11 @@ export const slack: Start = async (timings) => {
     writes: () => slack.calls.filter(({ method }) => method.startsWith("chat.")).length,
     throttle: (after) => slack.rateLimit("chat.postMessage", 1, { after }),
     loseCardResponse: () => slack.loseResponse("chat.postMessage"),
+    loseUploadResponse: () => slack.loseResponse("files.completeUploadExternal"),
+    forbidFiles() {
+      scopes.splice(scopes.indexOf("files:write"), 1);
+      return "files:write";
+    },
     dropSocket: slack.dropSocket,
     silenceSocket: slack.silenceSocket,
     goDown: slack.goDown,

@@ -17,7 +17,7 @@ export async function startChannel({
   timings = {},
   retryDelaysMs = [0, 50, 300],
 } = {}) {
-  const scopes = (slackManifest([], {}).manifest as any).oauth_config.scopes.bot;
+  const scopes: string[] = [...(slackManifest([], {}).manifest as any).oauth_config.scopes.bot];
   const slack = await startSlack({ transport, scopes, retryDelaysMs });
   const logged: string[] = [];
   const write = (fields: any, message: string) => void logged.push(`${message} ${fields.err?.message ?? ""}`);
@@ -69,6 +69,7 @@ export async function startChannel({
     channel,
     create,
     inbox,
+    scopes,
     url,
     ready,
     queue,

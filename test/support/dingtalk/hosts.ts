@@ -1,8 +1,9 @@
 import type { IncomingMessage, RequestListener } from "node:http";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { must, Refusal, serialised } from "./refusal.ts";
 
 export type Permission =
+  | "qyapi_base"
   | "qyapi_robot_sendmsg"
   | "Card.Instance.Write"
   | "Card.Streaming.Write"
@@ -34,6 +35,7 @@ const ROUTES = {
   updateCard: billed("PUT /v1.0/card/instances", "Card.Instance.Write"),
   streamCard: billed("PUT /v1.0/card/streaming", "Card.Streaming.Write"),
   webhook: { host: "oapi", request: "POST /robot/sendBySession" },
+  upload: { host: "oapi", request: "POST /media/upload", permission: "qyapi_base" },
   getUser: { host: "oapi", request: "POST /topapi/v2/user/get", permission: "qyapi_get_member" },
   listRoles: { host: "oapi", request: "POST /topapi/role/list", permission: "qyapi_get_department_list" },
   listHolders: {
@@ -91,12 +93,18 @@ function authorise(state: HostState, route: Route, request: IncomingMessage, que
   if (route.billed && state.quotaSpent) throw new Refusal("Forbidden.AccessDenied.ApiCountLimitForOrg");
 }
 
+async function uploadIn(raw: Buffer, type: string) {
+  const form = await new Response(new Uint8Array(raw), { headers: { "content-type": type } }).formData();
+  const media = form.get("media") as File;
+  return { type: form.get("type"), name: media.name, bytes: Buffer.from(await media.arrayBuffer()) };
+}
+
 /** One of the two origins. They report failure differently, and neither serves the other's routes. */
 export function host(name: Route["host"], state: HostState): RequestListener {
   return async (request, response) => {
     const answer = (status: number, body: object) =>
       void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
-    const raw = await text(request).catch(() => undefined);
+    const raw = await buffer(request).catch(() => undefined);
     if (raw === undefined) return;
     const { pathname, searchParams } = new URL(request.url!, "http://127.0.0.1");
     const line = `${request.method} ${pathname}`;
@@ -114,8 +122,9 @@ export function host(name: Route["host"], state: HostState): RequestListener {
       return void response.writeHead(503, { "content-type": "text/html" }).end("<h1>Unavailable</h1>");
     }
     try {
-      call.body = serialised(raw, "the body");
-      must(request.headers["content-type"]?.includes("application/json"), "content-type must be JSON");
+      const type = request.headers["content-type"] ?? "";
+      must(endpoint === "upload" || type.includes("application/json"), "content-type must be JSON");
+      call.body = endpoint === "upload" ? await uploadIn(raw, type) : serialised(raw.toString(), "the body");
       if (endpoint === "gateway") must(request.headers.accept?.includes("json"), "Accept must name JSON");
       authorise(state, route, request, searchParams);
       if (effect === "throttle")

@@ -39,6 +39,8 @@ export interface SeenMessage {
   outTrackId?: string;
   template?: string;
   params?: Record<string, string>;
+  /** What is inside the archive that the message carries. */
+  file?: { name: string; content: string };
 }
 
 export interface StoredCard {
@@ -54,7 +56,7 @@ export interface StoredCard {
 }
 
 type Posted = Pick<SeenMessage, "to" | "via" | "title" | "markdown"> &
-  Partial<Pick<SeenMessage, "buttons" | "mentions">> & { plain?: boolean };
+  Partial<Pick<SeenMessage, "buttons" | "mentions" | "file">> & { plain?: boolean };
 
 export const streams = ({ template }: StoredCard) => [TEMPLATES.ai, TEMPLATES.streaming].includes(template);
 

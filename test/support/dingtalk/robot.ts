@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { crc32, inflateRawSync } from "node:zlib";
 import { CLIENT_ID, type Organisation } from "./organisation.ts";
 import { filled, must, Refusal, serialised } from "./refusal.ts";
 
@@ -7,13 +8,30 @@ export interface Webhook {
   expiresAt: number;
 }
 
-function fromKey({ robotCode, msgKey, msgParam }: any) {
+/** Finds an archive's only file as a reader does, from the directory at its end. */
+function unzip(zip: Buffer) {
+  const end = zip.subarray(-22);
+  must(end.readUInt32LE(0) === 0x06054b50 && end.readUInt16LE(10) === 1, "not an archive of one file");
+  const listed = zip.subarray(end.readUInt32LE(16));
+  const entry = zip.subarray(listed.readUInt32LE(42));
+  const data = entry.subarray(30 + entry.readUInt16LE(26) + entry.readUInt16LE(28));
+  const bytes = inflateRawSync(data.subarray(0, listed.readUInt32LE(20)));
+  must(crc32(bytes) === listed.readUInt32LE(16), "the archive is damaged");
+  return { name: listed.toString("utf8", 46, 46 + listed.readUInt16LE(28)), content: bytes.toString() };
+}
+
+function fromKey({ robotCode, msgKey, msgParam }: any, media: Map<string, Buffer>) {
   must(robotCode === CLIENT_ID, "robotCode must be the Client ID");
   const param = serialised(msgParam, "msgParam");
   must(Buffer.byteLength(msgParam) <= 15_000, "msgParam is too long", "invalidParameter.msgParam.tooLong");
   if (msgKey === "sampleText") {
     must(filled(param.content), "content is empty");
     return { title: "", markdown: param.content, plain: true };
+  }
+  if (msgKey === "sampleFile") {
+    must(["xlsx", "pdf", "zip", "rar", "doc", "docx"].includes(param.fileType), "unsupported fileType");
+    must(filled(param.fileName) && media.has(param.mediaId), "fileName and mediaId are required");
+    return { title: param.fileName, markdown: "", file: unzip(media.get(param.mediaId)!) };
   }
   must(["sampleMarkdown", "sampleActionCard6"].includes(msgKey), `unknown msgKey ${msgKey}`);
   must(filled(param.title) && filled(param.text), "title and text are required");
@@ -39,9 +57,22 @@ function fromType(body: any) {
 }
 
 export function robotApi(organisation: Organisation, webhooks: Map<string, Webhook>) {
+  const media = new Map<string, Buffer>();
   return {
+    upload({ type, name, bytes }: any) {
+      must(
+        type === "file" && /\.(docx?|xlsx?|pptx?|zip|pdf|rar)$/.test(name),
+        "unsupported file type",
+        40005,
+      );
+      must(bytes.length <= 20 * 2 ** 20, "the file is too large", 40006);
+      const id = `@${randomUUID()}`;
+      media.set(id, bytes);
+      return { errcode: 0, media_id: id, type };
+    },
+
     sendToGroup(body: any) {
-      const message = fromKey(body);
+      const message = fromKey(body, media);
       const group = organisation.groups[body.openConversationId];
       must(group, "openConversationId is no group");
       if (group.disbanded) throw new Refusal("group.disbanded");
@@ -50,7 +81,7 @@ export function robotApi(organisation: Organisation, webhooks: Map<string, Webho
     },
 
     sendToUsers(body: any) {
-      const message = fromKey(body);
+      const message = fromKey(body, media);
       const ids: string[] = body.userIds;
       must(Array.isArray(ids) && ids.length >= 1 && ids.length <= 20, "userIds must hold 1 to 20 ids");
       must(

@@ -8,6 +8,7 @@ const TASK_STATES = ["pending", "in_progress", "complete", "error"];
 /** The scope that a call needs, if any. */
 export function scopeOf(workspace: Workspace, method: string, args: any) {
   if (method.startsWith("chat.")) return "chat:write";
+  if (method.startsWith("files.")) return "files:write";
   if (method === "users.info") return "users:read";
   if (method === "usergroups.users.list") return "usergroups:read";
   if (method === "conversations.open") return "im:write";
@@ -138,6 +139,23 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
     const message = post(workspace, args, { ...contentOf(args), metadata: checkMetadata(args.metadata) });
     recordEffects(workspace, message, args);
     return { channel: message.channel, ts: message.ts };
+  },
+
+  "files.getUploadURLExternal"(workspace, { filename, length }) {
+    if (!filename || !(Number(length) > 0)) throw new Violation("invalid_arguments", "a name and a length");
+    const id = `F${workspace.nextTs().replace(".", "")}`;
+    workspace.uploads.set(id, { name: filename, length: Number(length) });
+    return { file_id: id, upload_url: `${workspace.url}/upload/${id}` };
+  },
+
+  "files.completeUploadExternal"(workspace, { files: [{ id }], channel_id: channel, thread_ts }) {
+    const upload = workspace.uploads.get(id);
+    if (!upload) throw new Refusal("file_not_found");
+    if (!upload.content) throw new Violation("file_not_found", "no bytes were sent");
+    workspace.uploads.delete(id);
+    const files = [{ id, name: upload.name, content: upload.content.toString() }];
+    post(workspace, { channel, thread_ts }, { text: "", files });
+    return { files: [{ id }] };
   },
 
   "chat.postEphemeral"(workspace, args) {

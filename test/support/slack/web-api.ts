@@ -5,10 +5,10 @@ import { Refusal, Violation, visibleText, type Workspace } from "./workspace.ts"
 
 export const BOT_TOKEN = "xoxb-stand-in";
 export const APP_TOKEN = "xapp-stand-in";
-const JSON_ARGUMENTS = ["blocks", "chunks", "metadata", "view"];
+const JSON_ARGUMENTS = ["blocks", "chunks", "files", "metadata", "view"];
 
 export interface Fault {
-  /** A Web API method, `response_url`, or `*` for all. */
+  /** A Web API method, `response_url`, `upload`, or `*` for all. */
   method: string;
   /** Calls to let through first. */
   after: number;
@@ -95,6 +95,14 @@ export function webApi(state: WebApiState) {
       const { method } = request.params;
       const token = request.headers.authorization?.replace("Bearer ", "");
       answer(response, method, args, () => callMethod(state, method, args, token));
+    })
+    .post("/upload/:id", express.raw({ limit: "60mb" }), (request, response) => {
+      answer(response, "upload", {}, () => {
+        const upload = state.workspace.uploads.get(request.params.id);
+        if (upload?.length !== request.body.length) throw new Violation("wrong_length");
+        upload!.content = request.body;
+        return {};
+      });
     })
     .post("/hooks/:index", express.json({ limit: "2mb" }), (request, response) => {
       const hook = state.hooks[Number(request.params.index)];

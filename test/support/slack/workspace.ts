@@ -64,6 +64,10 @@ export class Workspace {
     GOUT: { type: "group", member: false },
   };
   readonly stored: Stored[] = [];
+  /** Those that have not been shared yet, by file id. */
+  readonly uploads = new Map<string, { name: string; length: number; content?: Buffer }>();
+  /** Where the stand-in listens. */
+  url = "";
   readonly ephemerals: { channel: string; user: string; text: string; via: string }[] = [];
   readonly pings: string[] = [];
   readonly unfurls: string[] = [];
@@ -149,6 +153,7 @@ export function view(message: Stored) {
     tasks: Object.values(message.tasks ?? {}) as { title: string; status: string }[],
     streaming: message.streaming === true,
     blocks: message.blocks ?? [],
+    file: message.files?.[0] as { name: string; content: string } | undefined,
   };
 }
 
