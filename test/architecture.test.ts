@@ -26,6 +26,6 @@ test("the loop names no platform", () => {
   expect(naming.filter((path) => /^(core|store|agent|approvals)\//.test(path))).toEqual([]);
 });
 
-test("one file runs tools", () => {
-  expect(filesMatching(/\btool\.run\(/)).toEqual(["agent/send.ts"]);
+test("tools run in two places: a run's calls, and background reads", () => {
+  expect(filesMatching(/\btool\.run\(/)).toEqual(["agent/send.ts", "agent/tasks.ts"]);
 });

@@ -7,7 +7,7 @@ import { reportOutcome } from "../store/reports.ts";
 import { failureOf, hidesResult, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
 import type { Work } from "./work.ts";
 
-// This is the only file that runs a tool.
+// This is the only file that runs a write.
 
 /** How long after its time limit a write may still report, and so settle an unknown outcome. */
 const LATE_RESULT_MS = 10 * 60_000;

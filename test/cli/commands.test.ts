@@ -52,7 +52,15 @@ test("skills list and slack manifest print JSON", async () => {
   const desk = await createDesk({ files: { "skills/bad/SKILL.md": "---\nname: bad\ntools: [\n---\n" } });
   const { skills, problems } = JSON.parse((await run(desk, ["skills", "list", "--json"])).stdout);
   const available = skills.filter((skill: any) => skill.available).map(({ name }: any) => name);
-  expect(available).toEqual(["assign", "export-tickets", "payments", "ticket", "time", "weekly-report"]);
+  expect(available).toEqual([
+    "assign",
+    "export-tickets",
+    "payments",
+    "task",
+    "ticket",
+    "time",
+    "weekly-report",
+  ]);
   expect(skills.find(({ name }: any) => name === "email")).toMatchObject({
     available: false,
     needs: ["send_email"],

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { and, eq, gt, ilike, inArray, isNull, lte, ne, or, type SQL } from "drizzle-orm";
+import { and, gt, lte, type SQL } from "drizzle-orm";
 import { DateTime } from "luxon";
 import { z } from "zod";
 import { plain } from "../../core/markdown.ts";
@@ -8,7 +8,7 @@ import type { Db } from "../../store/database.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import { personNamed, text } from "./arguments.ts";
 import { EXPORT_WORDING } from "./export-wording.ts";
-import type { Search } from "./queries.ts";
+import { matching, type Search } from "./queries.ts";
 import { TICKET_STATES, type Ticket, tickets, URGENCIES } from "./schema.ts";
 import { statusOf } from "./view.ts";
 import { WORDING } from "./wording.ts";
@@ -119,23 +119,6 @@ async function* pagesOf(db: Db, where: SQL | undefined): AsyncGenerator<Ticket[]
       .orderBy(tickets.id);
     after = last && gt(tickets.id, last.id);
   } while (after);
-}
-
-function matching({ query = "", state = "any", assignee, unassigned, minPriority }: Search): SQL | undefined {
-  const containing = (part: string): string => `%${part.replace(/[\\%_]/g, "\\$&")}%`;
-  const worded = [tickets.title, tickets.description, tickets.type, tickets.status];
-  return and(
-    ...(query.match(/\S+/g) ?? []).map((word) =>
-      or(
-        ilike(tickets.id, containing(word.replace(/^#(?=.)/, ""))),
-        ...worded.map((column) => ilike(column, containing(word))),
-      ),
-    ),
-    state === "any" ? undefined : state === "closed" ? ne(tickets.state, "open") : eq(tickets.state, state),
-    assignee ? ilike(tickets.assignee, containing(assignee)) : undefined,
-    unassigned ? isNull(tickets.assignee) : undefined,
-    minPriority && inArray(tickets.urgency, URGENCIES.slice(0, URGENCIES.indexOf(minPriority) + 1)),
-  );
 }
 
 function rowOf(ticket: Ticket, context: ToolContext): Row {

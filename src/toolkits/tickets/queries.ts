@@ -54,10 +54,15 @@ export async function requireTicket(db: Db, ticketNo: string, language: Language
   throw new ToolError(words.noSuchTicket(ticketNo), any ? words.checkNumber : words.importFirst);
 }
 
-export function searchTickets(db: Db, search: Search, page: number): Promise<Found> {
-  const { query = "", state = "any", assignee, unassigned, minPriority } = search;
+export function matching({
+  query = "",
+  state = "any",
+  assignee,
+  unassigned,
+  minPriority,
+}: Search): SQL | undefined {
   const words = query.split(/\s+/).filter(Boolean);
-  const where = and(
+  return and(
     ...words.map((word) =>
       or(
         ilike(tickets.id, containing(word.replace(/^#(?=.)/, ""))),
@@ -71,8 +76,11 @@ export function searchTickets(db: Db, search: Search, page: number): Promise<Fou
     unassigned ? isNull(tickets.assignee) : undefined,
     minPriority && inArray(tickets.urgency, URGENCIES.slice(0, URGENCIES.indexOf(minPriority) + 1)),
   );
+}
+
+export function searchTickets(db: Db, search: Search, page: number): Promise<Found> {
   const order = [desc(eq(tickets.state, "open")), byUrgency(), sql`${tickets.createdAt} desc nulls last`];
-  return pageOf(db, where, order, page);
+  return pageOf(db, matching(search), order, page);
 }
 
 export function ticketsResolved(db: Db, start: Date, end: Date, page: number): Promise<Found> {

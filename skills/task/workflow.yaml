@@ -1,0 +1,5 @@
+inputs:
+  - { name: task }
+steps:
+  - tool: task_status
+    args: { taskId: "{{ input.task }}" }
