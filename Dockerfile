@@ -12,7 +12,6 @@ RUN tar -xzf /source/deskhand-*.tgz --strip-components=1 \
     && chmod +x dist/cli/main.js
 
 FROM node:24-bookworm-slim
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates tini \
     && rm -rf /var/lib/apt/lists/*

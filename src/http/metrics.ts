@@ -3,9 +3,9 @@ import { Gauge, Registry } from "prom-client";
 import type { Db } from "../store/database.ts";
 import { type Backlog, readBacklog } from "../store/gauges.ts";
 import { type Clients, clientOf } from "./clients.ts";
+import { hostnameOf, LOOPBACK } from "./hosts.ts";
 import type { Status } from "./server.ts";
 
-const LOOPBACK = /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|::1|\[::1\])$/i;
 const FORWARDING = /^(forwarded|via|x-forwarded-.*|x-real-ip)$/;
 
 export interface MetricsNeeds {
@@ -33,9 +33,11 @@ export function metricsRouter({ registry, db, clients, status }: MetricsNeeds): 
 }
 
 /** A proxy on this machine connects from loopback too, and so does a web page whose name resolves to it. */
-function isDirectLoopback({ socket, hostname, headers }: Request): boolean {
-  const forwarded = Object.keys(headers).some((name) => FORWARDING.test(name));
-  return !forwarded && LOOPBACK.test(socket.remoteAddress ?? "") && LOOPBACK.test(hostname ?? "");
+function isDirectLoopback(request: Request): boolean {
+  const forwarded = Object.keys(request.headers).some((name) => FORWARDING.test(name));
+  return (
+    !forwarded && LOOPBACK.test(request.socket.remoteAddress ?? "") && LOOPBACK.test(hostnameOf(request))
+  );
 }
 
 /** Made afresh for each scrape, so that a figure that could not be read is absent and never stale. */
