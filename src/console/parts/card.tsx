@@ -1,0 +1,170 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { DecisionAnswer, DecisionRequest } from "../../core/api.ts";
+import type { Card, CardLine, Form } from "../../core/card.ts";
+import { useLocale, useSession } from "../context.ts";
+import { request } from "../request.ts";
+import { useAction } from "../resource.ts";
+import { Icon } from "./icon.tsx";
+import { Failure } from "./states.tsx";
+
+export function CardView({ card, children }: { card: Card; children?: ComponentChildren }): VNode {
+  const open = card.buttons.length > 0;
+  return (
+    <article class={open ? "card open" : "card"} aria-label={`${card.title} ${card.code}`}>
+      <header>
+        <Icon name={open ? "clock" : "approvals"} />
+        <h3 class="grow">{card.title}</h3>
+        <code>{card.code}</code>
+      </header>
+      <div class="card-body">
+        <p class="summary exact">{card.summary}</p>
+        <Lines lines={card.args} kind="args" />
+        <Lines lines={card.facts} kind="facts" />
+      </div>
+      <footer>
+        <p class="status exact" aria-live="polite">
+          {card.status}
+        </p>
+        {children}
+      </footer>
+    </article>
+  );
+}
+
+function Lines({ lines, kind }: { lines: CardLine[]; kind: string }): VNode | null {
+  if (lines.length === 0) return null;
+  return (
+    <dl class={`lines ${kind}`}>
+      {lines.map(({ label, value }, index) => (
+        <div key={index}>
+          <dt>{label}</dt>
+          <dd class="exact">{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+interface DecidableProps {
+  card: Card;
+  mayApprove: boolean;
+  onAnswer(answer: DecisionAnswer): Promise<void>;
+  children?: ComponentChildren;
+}
+
+/** Every button shows to everyone: the server decides whose click counts, and says why one does not. */
+export function DecidableCard({ card, mayApprove, onAnswer, children }: DecidableProps): VNode {
+  const { words } = useLocale();
+  const { session, refresh } = useSession();
+  const { busy, error, run } = useAction();
+  const [form, setForm] = useState<Form | null>(null);
+  const [notice, setNotice] = useState("");
+  const controls = useRef<HTMLDivElement>(null);
+  const open = card.buttons.length > 0;
+
+  function closeForm(): void {
+    setForm(null);
+    // The focused control is about to go, which would send a keyboard back to the top of the page.
+    controls.current?.focus({ preventScroll: true });
+  }
+  function decide(decision: DecisionRequest): Promise<void> {
+    return run(async () => {
+      setNotice("");
+      const answer = await request<DecisionAnswer>(
+        "POST",
+        `approvals/${encodeURIComponent(card.approvalId)}/decision`,
+        decision,
+      );
+      if (answer.counted) closeForm();
+      else if (answer.form && !decision.values) return setForm(answer.form);
+      else setNotice(answer.notice);
+      await Promise.all([onAnswer(answer), refresh()]);
+    });
+  }
+  return (
+    <CardView card={card}>
+      <div class="controls" ref={controls} tabIndex={-1}>
+        {open && form && <DecisionForm form={form} busy={busy} onSubmit={decide} onCancel={closeForm} />}
+        {open && !form && (
+          <div class="row">
+            {card.buttons.map(({ action, label }) => (
+              <button
+                key={action}
+                type="button"
+                class={action === "approve" && mayApprove ? "primary" : undefined}
+                aria-disabled={busy}
+                onClick={() => decide({ action })}
+              >
+                {label}
+              </button>
+            ))}
+          </div>
+        )}
+        {open && !mayApprove && session.samplePeople.length > 0 && (
+          <p class="muted small">{words.sample.fourEyes}</p>
+        )}
+        {notice && (
+          <p class="notice warn exact" role="alert">
+            {notice}
+          </p>
+        )}
+        <Failure error={error} />
+        {children}
+      </div>
+    </CardView>
+  );
+}
+
+function DecisionForm(props: {
+  form: Form;
+  busy: boolean;
+  onSubmit(decision: DecisionRequest): void;
+  onCancel(): void;
+}): VNode {
+  const { words } = useLocale();
+  const { form } = props;
+  const element = useRef<HTMLFormElement>(null);
+  // Only what was typed is sent: a text area rewrites the line endings of what it merely shows.
+  const [values, setValues] = useState<Record<string, string>>({});
+  useEffect(() => element.current?.querySelector("textarea")?.focus(), []);
+  function submit(event: Event): void {
+    event.preventDefault();
+    props.onSubmit({ action: form.action, values });
+  }
+  return (
+    <form
+      ref={element}
+      class="stack"
+      aria-label={form.title}
+      onSubmit={submit}
+      onKeyDown={({ key }) => key === "Escape" && props.onCancel()}
+    >
+      <div>
+        <h4>{form.title}</h4>
+        <p class="muted exact">{form.intro}</p>
+      </div>
+      {form.fields.map(({ name, label, value, optional }) => (
+        <label key={name} class="field">
+          <span>
+            {label} {optional && <small>{words.optional}</small>}
+          </span>
+          <textarea
+            rows={Math.min(value.split("\n").length, 8)}
+            required={!optional}
+            value={Object.hasOwn(values, name) ? values[name] : value}
+            onInput={({ currentTarget }) => setValues({ ...values, [name]: currentTarget.value })}
+          />
+        </label>
+      ))}
+      <div class="row">
+        <button type="submit" class="primary" aria-disabled={props.busy}>
+          {form.submit}
+        </button>
+        <button type="button" onClick={props.onCancel}>
+          {form.cancel}
+        </button>
+      </div>
+    </form>
+  );
+}

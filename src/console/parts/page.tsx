@@ -1,0 +1,71 @@
+import type { ComponentChildren, VNode } from "preact";
+
+export function Page(props: {
+  title: string;
+  lead: string;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <div class="page">
+      <header class="page-head">
+        <div>
+          <h1>{props.title}</h1>
+          <p class="muted">{props.lead}</p>
+        </div>
+        {props.actions && <div class="row">{props.actions}</div>}
+      </header>
+      {props.children}
+    </div>
+  );
+}
+
+export function Tabs({
+  label,
+  tabs,
+}: {
+  label: string;
+  tabs: { href: string; text: string; current: boolean }[];
+}): VNode {
+  return (
+    <nav class="segments" aria-label={label}>
+      {tabs.map(({ href, text, current }) => (
+        <a key={href} href={href} aria-current={current}>
+          {text}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Table({ columns, children }: { columns: string[]; children: ComponentChildren }): VNode {
+  return (
+    <div class="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Figures({ figures }: { figures: [label: string, value: ComponentChildren][] }): VNode {
+  return (
+    <dl class="figures">
+      {figures.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

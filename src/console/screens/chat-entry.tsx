@@ -1,0 +1,82 @@
+import type { VNode } from "preact";
+import type { ChatEntry, ChatThread } from "../../core/api.ts";
+import { useLocale } from "../context.ts";
+import { DecidableCard } from "../parts/card.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Failure } from "../parts/states.tsx";
+import { request } from "../request.ts";
+import { useAction } from "../resource.ts";
+
+export function Entry({ entry, onChange }: { entry: ChatEntry; onChange(): Promise<void> }): VNode {
+  switch (entry.kind) {
+    case "asked":
+      return <p class="asked exact">{entry.text}</p>;
+    case "card":
+      return <DecidableCard card={entry.card} mayApprove={entry.mayApprove} onAnswer={onChange} />;
+    case "file":
+      return (
+        <a class="button file" href={entry.url} download={entry.name}>
+          <Icon name="download" />
+          {entry.name}
+        </a>
+      );
+    case "reply":
+      return <Reply reply={entry} onChange={onChange} />;
+  }
+}
+
+function Reply({
+  reply,
+  onChange,
+}: {
+  reply: ChatEntry & { kind: "reply" };
+  onChange(): Promise<void>;
+}): VNode {
+  const { words, format } = useLocale();
+  const { run, error } = useAction();
+  const mark = (helpful: boolean): VNode => {
+    const label = helpful ? words.chat.helpful : words.chat.unhelpful;
+    return (
+      <button
+        type="button"
+        class="quiet"
+        title={label}
+        aria-label={label}
+        aria-pressed={reply.helpful === helpful}
+        onClick={() => run(() => request("POST", `runs/${reply.runId}/mark`, { helpful }).then(onChange))}
+      >
+        <Icon name={helpful ? "up" : "down"} />
+      </button>
+    );
+  };
+  return (
+    <div class="reply">
+      <Markdown text={reply.markdown} />
+      <div class="row muted small">
+        <time dateTime={reply.at}>{format.hour(reply.at)}</time>
+        <a href={`#/runs/${reply.runId}`}>{words.viewRun}</a>
+        {reply.markable && (
+          <span>
+            {mark(true)}
+            {mark(false)}
+          </span>
+        )}
+      </div>
+      <Failure error={error} />
+    </div>
+  );
+}
+
+export function Progress({ preview }: Pick<ChatThread, "preview">): VNode {
+  const { chat } = useLocale().words;
+  return (
+    <div class="reply">
+      {preview?.text && <Markdown text={preview.text} />}
+      <p class="row muted" role="status">
+        <span class="spinner" />
+        {preview?.running.length ? chat.running(preview.running) : chat.working}
+      </p>
+    </div>
+  );
+}

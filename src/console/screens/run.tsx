@@ -1,0 +1,163 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { RunDetail, TimelineEvent } from "../../core/api.ts";
+import { useLocale } from "../context.ts";
+import { CardView } from "../parts/card.tsx";
+import { Icon, type IconName } from "../parts/icon.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Figures } from "../parts/page.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { Status } from "../parts/status.tsx";
+import { RequestError } from "../request.ts";
+import { useResource } from "../resource.ts";
+import type { Words } from "../wording/en.ts";
+
+export function Run({ id }: { id: string }): VNode {
+  const { words } = useLocale();
+  const run = useResource<RunDetail>(`runs/${id}`, (data) =>
+    data?.status === "working" || data?.status === "waiting" ? 2000 : null,
+  );
+  const missing = run.error instanceof RequestError && run.error.status === 404;
+  return (
+    <div class="page">
+      <a class="back" href="#/runs">
+        <Icon name="back" />
+        {words.nav.runs}
+      </a>
+      {missing ? (
+        <Empty icon="search" {...words.run.missing} />
+      ) : (
+        <Loaded from={run}>{(data) => <Detail run={data} />}</Loaded>
+      )}
+    </div>
+  );
+}
+
+function Detail({ run }: { run: RunDetail }): VNode {
+  const { words, format } = useLocale();
+  const { runs } = words;
+  return (
+    <>
+      <header>
+        <h1 class={run.text.length > 120 ? "exact long" : "exact"}>{run.text}</h1>
+        <p class="muted">
+          {format.moment(run.at)} · {run.channel} · <code>{run.id}</code>
+        </p>
+      </header>
+      <Figures
+        figures={[
+          [runs.status, <Status key="status" run={run} />],
+          [runs.person, run.user.name],
+          [runs.skill, run.skill ?? "–"],
+          [runs.worked, format.duration(run.workedMs)],
+          [runs.tokens, format.number(run.tokens)],
+        ]}
+      />
+      <h2>{words.run.timeline}</h2>
+      {run.timeline.length === 0 && <p class="muted">{words.run.noSteps}</p>}
+      <ol class="timeline" aria-label={words.run.timeline}>
+        {run.timeline.map((event, index) => (
+          <Step key={index} event={event} />
+        ))}
+      </ol>
+    </>
+  );
+}
+
+function Step({ event }: { event: TimelineEvent }): VNode {
+  const { words, format } = useLocale();
+  const { icon, title, note, body, failed } = describe(event, words.run);
+  return (
+    <li class={failed ? "failed" : undefined}>
+      <span class="dot">
+        <Icon name={icon} />
+      </span>
+      <div class="step">
+        <div class="row">
+          <h3>{title}</h3>
+          <span class="grow muted">{note}</span>
+          {event.ms !== null && <span class="badge">{format.duration(event.ms)}</span>}
+          <time class="muted small" dateTime={event.at}>
+            {format.clock(event.at)}
+          </time>
+        </div>
+        {body}
+      </div>
+    </li>
+  );
+}
+
+type Description = {
+  icon: IconName;
+  title: ComponentChildren;
+  note?: string;
+  body?: ComponentChildren;
+  failed?: boolean;
+};
+
+function describe(event: TimelineEvent, words: Words["run"]): Description {
+  const fault = (text: string | null): ComponentChildren => text && <p class="notice bad exact">{text}</p>;
+  const answer = (text: string): ComponentChildren =>
+    text && (
+      <div class="panel">
+        <Markdown text={text} />
+      </div>
+    );
+  const fold = (label: string, text: string): VNode => (
+    <details>
+      <summary>{label}</summary>
+      <pre>{text}</pre>
+    </details>
+  );
+  switch (event.kind) {
+    case "route":
+      return { icon: "skills", title: words.routed(event.skill), note: words.by[event.by] };
+    case "turn":
+      return {
+        icon: "turn",
+        title: words.turn,
+        note: words.tokens(event.inputTokens, event.outputTokens),
+        body: answer(event.text),
+      };
+    case "call":
+      return {
+        icon: "tool",
+        title: <code>{event.tool}</code>,
+        note: event.failure ? words.callFailed : (words.calls[event.state] ?? event.state),
+        failed: event.failure !== null,
+        body: (
+          <>
+            {fault(event.failure && (event.result ?? event.failure))}
+            {fold(words.args, JSON.stringify(event.args, null, 2))}
+            {!event.failure && event.result !== null && fold(words.result, event.result)}
+          </>
+        ),
+      };
+    case "wait":
+      return {
+        icon: "clock",
+        title: words.wait,
+        note: event.card.status,
+        body: (
+          <details>
+            <summary>{event.card.summary}</summary>
+            <CardView card={event.card} />
+          </details>
+        ),
+      };
+    case "reply":
+      return {
+        icon: "chat",
+        title: words.reply,
+        note: words.delivery[event.delivery],
+        failed: event.delivery === "failed",
+        body: (
+          <>
+            {fault(event.error)}
+            {answer(event.markdown)}
+          </>
+        ),
+      };
+    case "error":
+      return { icon: "alert", title: words.error, failed: true, body: fault(event.message) };
+  }
+}
