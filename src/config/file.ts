@@ -1,81 +1,23 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
-import { dingtalkOptions } from "../channels/dingtalk/config.ts";
-import { duration } from "../core/duration.ts";
+import type { z } from "zod";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
-import { LANGUAGES } from "../core/language.ts";
-import { limitsConfig } from "../core/limits.ts";
-import { maskingConfig } from "../core/masking.ts";
-import { policyKeys } from "../core/policy/config.ts";
 import { policyProblems } from "../core/policy/problems.ts";
-import { scheduleConfig, timezoneConfig } from "../core/schedule.ts";
-import { clientsConfig, mcpConfig } from "../http/clients.ts";
-import { emailConfig } from "../toolkits/email/config.ts";
-import { knowledgeConfig } from "../toolkits/knowledge/config.ts";
-import { notifyConfig } from "../toolkits/notify/config.ts";
-import { weatherConfig } from "../toolkits/weather/config.ts";
-import { acceptPasted, mcpServerConfig } from "../tools/mcp/config.ts";
+import { acceptPasted } from "../tools/mcp/config.ts";
+import { type ConfigFile, configFile } from "./keys.ts";
+import { keysAt, namesAt, withSpelling } from "./spelling.ts";
 import { type Environment, SECRET_NAME } from "./variables.ts";
 
+export type { ConfigFile };
+
 type Path = readonly PropertyKey[];
+type Report = (key: Path, message: string) => void;
 
+const SERVER_WRAPPERS = ["mcpServers", "servers", "mcp"];
+const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 const CHANNELS = ["slack", "dingtalk", "client", "terminal"];
-
-const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
-
-const yesOrNo = z.union([z.boolean(), z.stringbool()], "use true or false");
-
-const WRITE_ORIGIN = "write an address with no path, such as https://deskhand.example.com";
-const origin = z
-  .url({ protocol: /^https?$/, error: WRITE_ORIGIN, abort: true })
-  .refine((text) => new URL(text).href === `${new URL(text).origin}/`, WRITE_ORIGIN)
-  .transform((text) => new URL(text).origin);
-
-const configFile = z.strictObject(
-  {
-    language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
-    timezone: timezoneConfig.optional(),
-    demo: yesOrNo.default(false),
-    skills: paths.optional(),
-    tools: paths.default([]),
-    mcpServers: z
-      .record(z.string().regex(/^(?!.*__)[\w-]{1,32}$/), mcpServerConfig, {
-        error: ({ code }) =>
-          code === "invalid_key"
-            ? "name the server with up to 32 letters, digits, - and single _"
-            : undefined,
-      })
-      .default({}),
-    ...policyKeys,
-    schedules: z.array(scheduleConfig, "write a list of schedules").default([]),
-    clients: clientsConfig.prefault({}),
-    mcp: mcpConfig.prefault({}),
-    notify: notifyConfig.prefault({}),
-    knowledge: knowledgeConfig.optional(),
-    weather: weatherConfig.optional(),
-    email: emailConfig.optional(),
-    masking: maskingConfig.prefault({}),
-    retention: duration
-      .refine(
-        (ms) => ms >= 2 * 86_400_000,
-        "keep at least 2d, since a redelivered message is known by its stored run",
-      )
-      .optional(),
-    dingtalk: dingtalkOptions.prefault({}),
-    limits: limitsConfig.prefault({}),
-    publicUrl: origin.optional(),
-    telemetry: z.strictObject({ content: yesOrNo.default(false) }).prefault({}),
-  },
-  {
-    error: ({ code }) =>
-      code === "invalid_type" ? "write keys and values, such as language: en" : undefined,
-  },
-);
-
-export type ConfigFile = z.output<typeof configFile>;
 
 /** Also as Cursor and VS Code write them. */
 const VARIABLE = /\$\{(?:env:|(input):)?([\w-]+)(?::-([^}]*))?\}/g;
@@ -95,15 +37,18 @@ export function readConfigFile(
   );
   if (problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
 
-  const report = (key: Path, message: string): void => {
-    problems.push(`${at(offsetOf(document, key))}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${message}.`);
+  const raw: unknown = document.toJS() ?? {};
+  const report = (read: Path, message: string): void => {
+    const key = asWritten(raw, read);
+    const sentence = message.endsWith("?") ? message : `${message}.`;
+    problems.push(`${at(offsetOf(document, key))}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${sentence}`);
   };
   const folders = new Map([
     ["workspaceFolder", dirname(path)],
     ["userHome", homedir()],
   ]);
   const secrets: string[] = [];
-  const expanded = mapTexts(acceptPasted(document.toJS() ?? {}), [], (value, key) => {
+  const expanded = mapTexts(acceptPasted(raw), [], (value, key) => {
     const secretKey = key[0] !== "facts" && key.at(-1) !== "tokenUrl" && SECRET_NAME.test(String(key.at(-1)));
     const result = value.replace(
       VARIABLE,
@@ -119,28 +64,50 @@ export function readConfigFile(
     return result;
   });
 
-  const parsed = configFile.safeParse(expanded);
-  for (const issue of problems.length > 0 ? [] : (parsed.error?.issues ?? [])) {
-    if (issue.code !== "unrecognized_keys") report(issue.path, issue.message);
-    else
-      for (const key of issue.keys)
-        report([...issue.path, key], "unknown key; correct its spelling or remove it");
-  }
-  for (const { path: key, message } of parsed.data ? policyProblems(parsed.data, CHANNELS) : [])
-    report(key, message);
-  for (const [index, { as }] of parsed.data?.schedules.entries() ?? []) {
-    if (
-      Object.hasOwn(parsed.data?.people ?? {}, as) ||
-      CHANNELS.some((channel) => as.startsWith(`${channel}:`))
-    )
-      continue;
-    report(
-      ["schedules", index, "as"],
-      `"${as}" is neither a name under people nor an identity such as slack:U123`,
-    );
-  }
+  const parsed = configFile.safeParse(expanded, { reportInput: true });
+  if (problems.length === 0) for (const issue of parsed.error?.issues ?? []) reportIssue(issue, report);
+  if (parsed.success) reportNames(parsed.data, report);
   if (!parsed.success || problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
   return { file: parsed.data, secrets };
+}
+
+function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
+  if (issue.code === "unrecognized_keys") {
+    const known = keysAt(issue.path);
+    const otherwise = `unknown key; remove it, or use one of ${known.join(", ")}`;
+    for (const key of issue.keys)
+      report([...issue.path, key], withSpelling("unknown key", key, known, otherwise));
+  } else if (issue.code === "invalid_value") {
+    const values = issue.values.map(String);
+    report(issue.path, withSpelling(`use ${EITHER.format(values)}`, String(issue.input), values));
+  } else report(issue.path, issue.message);
+}
+
+/** What the keys say of each other. */
+function reportNames(file: ConfigFile, report: Report): void {
+  const strangers = file.schedules.flatMap(({ as }, index) => {
+    if (Object.hasOwn(file.people, as) || CHANNELS.some((channel) => as.startsWith(`${channel}:`))) return [];
+    const message = `"${as}" is neither a name under people nor an identity such as slack:U123`;
+    return { path: ["schedules", index, "as"], message };
+  });
+  for (const { path, message } of [...policyProblems(file, CHANNELS), ...strangers]) {
+    const name = /^"(.+?)" is /.exec(message)?.[1];
+    report(path, name ? withSpelling(message, name, namesAt(path, file)) : message);
+  }
+}
+
+/** A pasted server is read as an entry of `mcpServers`, but stands under another key or name in the file. */
+function asWritten(raw: unknown, key: Path): Path {
+  const [top, name, ...rest] = key;
+  if (top !== "mcpServers" || name === undefined) return key;
+  const find = (group: unknown, above: Path): Path[] =>
+    Object.entries(isJsonObject(group) ? group : {}).flatMap(([written, entry]) => {
+      const inside = SERVER_WRAPPERS.includes(written) ? find(entry, [...above, written]) : [];
+      if (inside.length > 0 || above.length === 0) return inside;
+      const { mcpServers } = acceptPasted({ mcpServers: { [written]: entry } }) as { mcpServers: object };
+      return Object.hasOwn(mcpServers, name) ? [[...above, written, ...rest]] : [];
+    });
+  return find(raw, [])[0] ?? key;
 }
 
 /** Expands after parsing, so that a variable's value is never read as YAML. A key left empty is dropped. */

@@ -1,7 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Ajv } from "ajv";
 import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { configJsonSchema } from "../../src/config/json-schema.ts";
 import { loadConfig } from "../../src/config.ts";
 
 function load(files: Record<string, string>, env = {}, demo = false) {
@@ -59,7 +62,7 @@ test.for([
   ["timezone: Beijing", /:1: timezone: name a time zone/],
   ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
   ["language: en\n\tdemo: true", /:\d: this is not valid YAML/],
-  ["mcpServers:\n  my shop: { command: x }", /:2: mcpServers.my shop: name the server/],
+  ["mcpServers:\n  my__shop: { command: x }", /:2: mcpServers.my__shop: name the server/],
 ] as const)("%j is refused with its line and remedy", ([yaml, message]) => {
   expect(() => load({ "deskhand.yaml": yaml })).toThrow(message);
 });
@@ -76,4 +79,46 @@ test("a line of .env that sets nothing is named, and a value may span lines", ()
     /\.env:2: write it as NAME=value/,
   );
   expect(load({ ".env": 'PEM="one\ntwo three"\nexport PORT=4000' }).port).toBe(4000);
+});
+
+test.for([
+  ["languge: zh", /:1: languge: unknown key. Did you mean "language"\?$/],
+  ["public_url: https://a.example", /Did you mean "publicUrl"/],
+  ["limits:\n  ruonds: 3", /:2: limits.ruonds: .* "rounds"/],
+  ["limits:\n  banana: 3", /unknown key; remove it, or use one of rounds, callsPerTurn/],
+  ["policy:\n  - tool: a\n    aprovers: [b]", /:3: policy.0.aprovers: .* "approvers"/],
+  [
+    "policy:\n  - tool: a\n    action: alow",
+    /:3: policy.0.action: use ask, allow or refuse. Did you mean "allow"/,
+  ],
+  ["access:\n  skills:\n    a: { role: b }", /:3: access.skills.a.role: .* "roles"/],
+  ["weather:\n  apikey: x", /:2: weather.apikey: .* "apiKey"/],
+  ["notify:\n  ops:\n    webhok: x", /:3: notify.ops.webhok: .* "webhook"/],
+  ["roles: { finance: [] }\npolicy:\n  - { tool: a, approvers: finanse }", /:3: .* Did you mean "finance"/],
+  ["people: { mei: slack:U1 }\nroles:\n  a: [Mei]", /:3: .* Did you mean "mei"/],
+  ["demo: true\nservers:\n  My Shop:\n    command: x\n    arg: [a]", /:5: servers.My Shop.arg: .* "args"/],
+  ["mcp:\n  servers:\n    a:\n      command: x\n      type: stido", /:5: mcp.servers.a.type: .* "stdio"/],
+  ["publicUrl: https://a.example/console", /:1: publicUrl: write an address with no path/],
+] as const)("%j is refused with its line and the likely spelling", ([yaml, message]) => {
+  expect(() => load({ "deskhand.yaml": yaml })).toThrow(message);
+});
+
+test("the committed JSON Schema is the current one (RENEW_SCHEMA=1 writes it)", () => {
+  const schema = configJsonSchema();
+  const file = new URL("../../deskhand.schema.json", import.meta.url);
+  if (process.env.RENEW_SCHEMA) writeFileSync(file, JSON.stringify(schema, null, 2));
+  expect(JSON.parse(readFileSync(file, "utf8"))).toEqual(schema);
+  expect(Object.values(schema.properties!).filter((key: any) => !key.description)).toEqual([]);
+});
+
+test("the JSON Schema takes what loads, and refuses a misspelt key", () => {
+  const fits = new Ajv({ strict: false }).compile(configJsonSchema());
+  const yaml = `
+    roles: { finance: slack:U1 }
+    policy: [{ tool: a, approvers: finance, action: Ask, expiresIn: 2H }]
+    notify: { ops: slack:C1 }
+    servers: { a: { url: "\${URL:-http://127.0.0.1:1}", timeout: 30, autoApprove: [] } }`;
+  expect(load({ "deskhand.yaml": yaml }).policy).toHaveLength(1);
+  expect(fits(parse(yaml)) || fits.errors).toBe(true);
+  expect(fits({ limits: { ruonds: 1 } })).toBe(false);
 });

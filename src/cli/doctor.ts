@@ -1,0 +1,10 @@
+import { inert } from "../channels/terminal/render.ts";
+import { examine } from "../doctor/examine.ts";
+import { describeFindings } from "../doctor/findings.ts";
+
+export async function doctor({ demo, json }: { demo?: boolean; json?: boolean }): Promise<void> {
+  const findings = await examine({ demo });
+  const ok = findings.every(({ status }) => status !== "error");
+  console.log(json ? JSON.stringify({ ok, findings }, null, 2) : inert(describeFindings(findings)));
+  if (!ok) process.exitCode = 1;
+}

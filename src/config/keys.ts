@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { dingtalkOptions } from "../channels/dingtalk/config.ts";
+import { duration } from "../core/duration.ts";
+import { LANGUAGES } from "../core/language.ts";
+import { limitsConfig } from "../core/limits.ts";
+import { maskingConfig } from "../core/masking.ts";
+import { policyKeys } from "../core/policy/config.ts";
+import { scheduleConfig, timezoneConfig } from "../core/schedule.ts";
+import { clientsConfig, mcpConfig } from "../http/clients.ts";
+import { emailConfig } from "../toolkits/email/config.ts";
+import { knowledgeConfig } from "../toolkits/knowledge/config.ts";
+import { notifyConfig } from "../toolkits/notify/config.ts";
+import { weatherConfig } from "../toolkits/weather/config.ts";
+import { mcpServerConfig } from "../tools/mcp/config.ts";
+
+const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
+
+const yesOrNo = z.union([z.boolean(), z.stringbool()], "use true or false");
+
+const WRITE_ORIGIN = "write an address with no path, such as https://deskhand.example.com";
+const origin = z
+  .url({ protocol: /^https?$/, error: WRITE_ORIGIN, abort: true })
+  .refine((text) => new URL(text).href === `${new URL(text).origin}/`, WRITE_ORIGIN)
+  .transform((text) => new URL(text).origin);
+
+export const configFile = z.strictObject(
+  {
+    language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
+    timezone: timezoneConfig.optional(),
+    demo: yesOrNo.default(false),
+    skills: paths.optional(),
+    tools: paths.default([]),
+    mcpServers: z
+      .record(z.string().regex(/^(?!.*__)[\w-]{1,32}$/), mcpServerConfig, {
+        error: ({ code }) =>
+          code === "invalid_key"
+            ? "name the server with up to 32 letters, digits, - and single _"
+            : undefined,
+      })
+      .default({}),
+    ...policyKeys,
+    schedules: z.array(scheduleConfig, "write a list of schedules").default([]),
+    clients: clientsConfig.prefault({}),
+    mcp: mcpConfig.prefault({}),
+    notify: notifyConfig.prefault({}),
+    knowledge: knowledgeConfig.optional(),
+    weather: weatherConfig.optional(),
+    email: emailConfig.optional(),
+    masking: maskingConfig.prefault({}),
+    retention: duration
+      .refine(
+        (ms) => ms >= 2 * 86_400_000,
+        "keep at least 2d, since a redelivered message is known by its stored run",
+      )
+      .optional(),
+    dingtalk: dingtalkOptions.prefault({}),
+    limits: limitsConfig.prefault({}),
+    publicUrl: origin.optional(),
+    telemetry: z.strictObject({ content: yesOrNo.default(false) }).prefault({}),
+  },
+  {
+    error: ({ code }) =>
+      code === "invalid_type" ? "write keys and values, such as language: en" : undefined,
+  },
+);
+
+export type ConfigFile = z.output<typeof configFile>;

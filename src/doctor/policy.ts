@@ -1,0 +1,89 @@
+import { buildAuthority } from "../app/authority.ts";
+import { channelOf, type People } from "../approvals/people.ts";
+import type { Config } from "../config.ts";
+import type { Terms } from "../core/approval.ts";
+import { REQUESTER, type Rule } from "../core/policy/config.ts";
+import { policyWarnings } from "../core/policy/problems.ts";
+import { isGroup } from "../core/policy/rules.ts";
+import type { Tool } from "../core/tool.ts";
+import { counted, error, type Finding, failure, ok, partsOf, warning } from "./findings.ts";
+import { quiet } from "./log.ts";
+import { idlePlatforms } from "./services.ts";
+
+export async function checkPolicy(config: Config, tools: readonly Tool[]): Promise<Finding[]> {
+  const platforms = await idlePlatforms(config);
+  const { people } = buildAuthority(config, platforms, quiet);
+  const known = { tools: tools.map(({ name }) => name), platforms: platforms.length };
+  const named = [
+    ...Object.values(config.roles).flat(),
+    ...config.policy.flatMap(({ approvers = [] }) => approvers),
+    ...Object.values(config.access.skills).flatMap(({ roles = [] }) => roles),
+  ];
+  const lookedUp = await Promise.all([
+    ...[...new Set(named.filter(isGroup))].map((group) => checkGroup(group, people)),
+    ...config.policy.map((rule, index) => checkQuorum(rule, `Rule ${index + 1}`, people, config)),
+  ]);
+  const findings = [
+    ...policyWarnings(config, known).map((text) => warning(...partsOf(text, "Correct the rule."))),
+    ...lookedUp.flat(),
+  ];
+  if (findings.length > 0) return findings;
+  const rules = config.policy.length;
+  return [
+    ok(
+      rules > 0
+        ? `${counted(rules, "rule")}, with no problem.`
+        : "No rules: each write waits for whoever asked.",
+    ),
+  ];
+}
+
+async function checkGroup(group: string, people: People): Promise<Finding[]> {
+  const directory = people.directoryOf(group);
+  if (!directory) {
+    return [
+      warning(
+        `${group} cannot be looked up, since ${channelOf(group)} is not set up.`,
+        "Set its keys in .env, or remove the group.",
+      ),
+    ];
+  }
+  try {
+    const members = await directory.membersOf(group);
+    if (!members) {
+      return [
+        warning(
+          `The members of ${group} cannot be listed.`,
+          "Let the app read the organisation's roles and their members.",
+        ),
+      ];
+    }
+    return members.length > 0 ? [] : [warning(`${group} has no members.`, "Add some, or correct its name.")];
+  } catch (thrown) {
+    return [failure(thrown, `${group} cannot be looked up`)];
+  }
+}
+
+async function checkQuorum(
+  { approvers, quorum = 1 }: Rule,
+  label: string,
+  people: People,
+  { clients }: Config,
+): Promise<Finding[]> {
+  if (!approvers) return [];
+  // A group that cannot be listed has a finding of its own.
+  const listed = await people.approversUnder({ approvers, quorum } as Terms, []).catch(() => null);
+  if (!listed?.complete) return [];
+  const canAnswer = (id: string): boolean =>
+    channelOf(id) === "client"
+      ? Object.hasOwn(clients, id.slice("client:".length))
+      : channelOf(id) === "terminal" || people.directoryOf(id) !== undefined;
+  const others = listed.ids.filter((id) => people.identitiesOf(id).some(canAnswer)).length;
+  const ownYes = approvers.includes(REQUESTER) ? 1 : 0;
+  const needs = `${label} needs ${counted(quorum, "approval")} from ${approvers.join(", ")}`;
+  const remedy = `Add approvers who are on a configured platform or under clients${quorum > 1 ? ", or lower quorum" : ""}.`;
+  if (others + ownYes < quorum) return [error(`${needs}, and ${others + ownYes} could be given.`, remedy)];
+  return others + ownYes > quorum || others === 0 || (ownYes > 0 && quorum === 1)
+    ? []
+    : [warning(`${needs}, so too few are left when an approver is the one who asks.`, remedy)];
+}
