@@ -1,7 +1,7 @@
 import express, { type Router } from "express";
 import { z } from "zod";
-import { createInbox } from "../../agent/inbox.ts";
 import type { SharedServices } from "../../agent/services.ts";
+import { prepareDecision } from "../../approvals/decide.ts";
 import { failingClosed } from "../../approvals/judge.ts";
 import type { ApprovalList, DecisionAnswer } from "../../core/api.ts";
 import { type Approval, requestersOf } from "../../core/approval.ts";
@@ -51,8 +51,14 @@ export function approvalRoutes({ services, inbox }: ApiNeeds): Router {
     const { user, words } = viewer;
     const { language } = words;
     const approvalId = String(request.params.id);
-    const desk = language === services.language ? inbox : createInbox({ ...services, words, language });
-    const answer = await desk.decide({ ...read(request, "body", decision), approvalId, user });
+    const click = { ...read(request, "body", decision), user };
+    // The inbox makes this same call, but can answer only in the bot's language.
+    const answer =
+      language === services.language
+        ? await inbox.decide({ ...click, approvalId })
+        : await services.store.db.transaction(
+            await prepareDecision({ ...services, words, language }, { ...click, key: { id: approvalId } }),
+          );
     // In a chat, whoever clicks a card can already see it. Here an id is all that it takes.
     const shown = answer.counted || (answer.card && (await maySee(services, viewer, approvalId)));
     response.json({ ...answer, card: shown ? answer.card : null } satisfies DecisionAnswer);

@@ -1,7 +1,7 @@
 import { barredSkills } from "../../agent/access.ts";
 import type { ChatList } from "../../core/api.ts";
 import { bindInputs } from "../../core/workflow.ts";
-import { resolveToolNames } from "../../skills/tool-names.ts";
+import { resolveToolNames, unmetNeeds } from "../../skills/tool-names.ts";
 import type { ApiNeeds, Viewer } from "./needs.ts";
 import { API_WORDING } from "./wording.ts";
 
@@ -26,6 +26,7 @@ export async function suggestionsFor(
   const usable = services
     .skills()
     .filter((skill) => skill.userInvocable && !barred.has(skill.name))
+    .filter((skill) => unmetNeeds(skill, tools).length === 0)
     .filter((skill) => resolveToolNames(skill, tools).missing.length === 0);
   const candidates = [
     ...(demo ? SAMPLES.map((sample) => ({ ...sample, label: labels[sample.label] })) : []),
