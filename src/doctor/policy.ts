@@ -6,6 +6,7 @@ import { REQUESTER, type Rule } from "../core/policy/config.ts";
 import { policyWarnings } from "../core/policy/problems.ts";
 import { isGroup } from "../core/policy/rules.ts";
 import type { Tool } from "../core/tool.ts";
+import { samplePeople } from "../demo/people.ts";
 import { counted, error, type Finding, failure, ok, partsOf, warning } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { idlePlatforms } from "./services.ts";
@@ -68,15 +69,16 @@ async function checkQuorum(
   { approvers, quorum = 1 }: Rule,
   label: string,
   people: People,
-  { clients }: Config,
+  { clients, demo, language }: Config,
 ): Promise<Finding[]> {
   if (!approvers) return [];
   // A group that cannot be listed has a finding of its own.
   const listed = await people.approversUnder({ approvers, quorum } as Terms, []).catch(() => null);
   if (!listed?.complete) return [];
+  const samples = demo ? samplePeople(language).map(({ id }) => id) : [];
   const canAnswer = (id: string): boolean =>
     channelOf(id) === "client"
-      ? Object.hasOwn(clients, id.slice("client:".length))
+      ? Object.hasOwn(clients, id.slice("client:".length)) || samples.includes(id)
       : channelOf(id) === "terminal" || people.directoryOf(id) !== undefined;
   const others = listed.ids.filter((id) => people.identitiesOf(id).some(canAnswer)).length;
   const ownYes = approvers.includes(REQUESTER) ? 1 : 0;
