@@ -17,12 +17,13 @@ export function Chat({ thread }: { thread: string | null }): VNode {
   const [open, setOpen] = useState(false);
   // A new chat has its id before its first message, so that sending it redraws nothing.
   const id = useMemo(() => thread ?? randomId(), [thread]);
+  useEffect(() => setOpen(false), [thread]);
   return (
     <div class="chat">
       <h1 class="unseen">{words.nav.chat}</h1>
       <nav class={open ? "threads open" : "threads"} aria-label={words.chat.threads}>
         <div class="row">
-          <a class="button grow" href="#/chat" onClick={() => setOpen(false)}>
+          <a class="button grow" href="#/chat">
             <Icon name="plus" />
             {words.chat.start}
           </a>
@@ -42,7 +43,6 @@ export function Chat({ thread }: { thread: string | null }): VNode {
               <a
                 href={`#/chat/${encodeURIComponent(thread)}`}
                 aria-current={encodeURIComponent(thread) === id}
-                onClick={() => setOpen(false)}
               >
                 <span class="clip">{title}</span>
                 <time class="muted small" dateTime={at}>
