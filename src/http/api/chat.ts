@@ -44,7 +44,7 @@ export function chatRoutes(needs: ApiNeeds): Router {
   router.post("/chat/:thread", jsonBody, async (request, response) => {
     const { user } = viewerOf(response);
     const { key, text } = read(request, "body", question);
-    const place = { channel: WEB, thread: threadIn(request, user), address: {}, origin: {} };
+    const place = { channel: WEB, thread: threadIn(request, user), address: { user: user.id }, origin: {} };
     const result = await inbox.message({ ...place, key: `${key} ${user.id}`, user, text });
     response.json({ accepted: result === "accepted" });
   });
