@@ -1,12 +1,10 @@
-import { type Request, Router } from "express";
+import { Router } from "express";
 import { Gauge, Registry } from "prom-client";
 import type { Db } from "../store/database.ts";
 import { type Backlog, readBacklog } from "../store/gauges.ts";
+import { isLocal } from "./api/site.ts";
 import { type Clients, clientOf } from "./clients.ts";
-import { hostnameOf, LOOPBACK } from "./hosts.ts";
 import type { Status } from "./server.ts";
-
-const FORWARDING = /^(forwarded|via|x-forwarded-.*|x-real-ip)$/;
 
 export interface MetricsNeeds {
   registry: Registry;
@@ -19,7 +17,7 @@ type Sample = [labels: Record<string, string>, value: number | boolean];
 
 export function metricsRouter({ registry, db, clients, status }: MetricsNeeds): Router {
   return Router().get("/metrics", async (request, response) => {
-    if (!isDirectLoopback(request) && !clientOf(request.headers.authorization, clients)) {
+    if (!isLocal(request) && !clientOf(request.headers.authorization, clients)) {
       response.status(401).set("WWW-Authenticate", "Bearer").type("text");
       response.send("Send a token from `clients` in the config, as Authorization: Bearer TOKEN.\n");
       return;
@@ -30,14 +28,6 @@ export function metricsRouter({ registry, db, clients, status }: MetricsNeeds): 
     const text = await Registry.merge([registry, gaugesOf(now, backlog)]).metrics();
     response.set({ "Content-Type": registry.contentType, "Cache-Control": "no-store" }).end(text);
   });
-}
-
-/** A proxy on this machine connects from loopback too, and so does a web page whose name resolves to it. */
-function isDirectLoopback(request: Request): boolean {
-  const forwarded = Object.keys(request.headers).some((name) => FORWARDING.test(name));
-  return (
-    !forwarded && LOOPBACK.test(request.socket.remoteAddress ?? "") && LOOPBACK.test(hostnameOf(request))
-  );
 }
 
 /** Made afresh for each scrape, so that a figure that could not be read is absent and never stale. */
