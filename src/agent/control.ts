@@ -1,6 +1,7 @@
 import { prepareDecision } from "../approvals/decide.ts";
 import type { Editing } from "../approvals/edit.ts";
 import { failingClosed } from "../approvals/judge.ts";
+import { channelOf } from "../approvals/people.ts";
 import { waitingFor } from "../approvals/waiting.ts";
 import type { Card } from "../core/card.ts";
 import type { IncomingMessage } from "../core/channel.ts";
@@ -93,7 +94,8 @@ async function listWaiting(
 ): Promise<Control> {
   const { heading, cards } = await waitingFor(desk, user);
   const markdown = [`**${plain(heading)}**`, ...cards.map(listed)].join("\n\n");
-  const directory = desk.people.directoryOf(user.id);
+  // In the console, a platform's user is alone already.
+  const directory = channelOf(user.id) === channel ? desk.people.directoryOf(user.id) : undefined;
   const place =
     directory && !directory.roomOf(address).direct && cards.length > 0 && directory.directTo(user.id, key);
   if (!place) return async () => markdown;

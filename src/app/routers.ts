@@ -25,7 +25,6 @@ export function ownRouters(
     consoleRouter({
       services,
       inbox: chat,
-      chat,
       clients,
       publicUrl,
       origins,

@@ -1,5 +1,4 @@
 import type { RequestHandler, Response } from "express";
-import type { Chat } from "../../agent/chat.ts";
 import type { SharedServices } from "../../agent/services.ts";
 import type { Inbox } from "../../core/channel.ts";
 import type { SkillProblem } from "../../core/skill.ts";
@@ -11,7 +10,6 @@ import type { Status } from "../server.ts";
 export interface ApiNeeds {
   services: SharedServices;
   inbox: Inbox;
-  chat: Chat;
   clients: Clients;
   publicUrl: string | undefined;
   /** The public addresses of reverse proxies. */
