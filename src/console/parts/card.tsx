@@ -63,6 +63,10 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
   const controls = useRef<HTMLDivElement>(null);
   const open = card.buttons.length > 0;
 
+  useEffect(() => {
+    if (notice || error) controls.current?.scrollIntoView({ block: "nearest" });
+  }, [notice, error]);
+
   function closeForm(): void {
     setForm(null);
     // The focused control is about to go, which would send a keyboard back to the top of the page.
@@ -127,7 +131,10 @@ function DecisionForm(props: {
   const element = useRef<HTMLFormElement>(null);
   // Only what was typed is sent: a text area rewrites the line endings of what it merely shows.
   const [values, setValues] = useState<Record<string, string>>({});
-  useEffect(() => element.current?.querySelector("textarea")?.focus(), []);
+  useEffect(() => {
+    element.current?.scrollIntoView({ block: "nearest" });
+    element.current?.querySelector("textarea")?.focus();
+  }, []);
   function submit(event: Event): void {
     event.preventDefault();
     props.onSubmit({ action: form.action, values });

@@ -10,6 +10,7 @@ import { Entry, Progress } from "./chat-entry.tsx";
 
 const BUSY_POLL_MS = 400;
 const IDLE_POLL_MS = 3000;
+const CHIPS = 4;
 
 export function Chat({ thread }: { thread: string | null }): VNode {
   const { words, format } = useLocale();
@@ -110,7 +111,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
         <Failure error={sending.error} />
         {entries.length > 0 && (
           <div class="chips">
-            {list.data?.suggestions.map(({ label, text }) => (
+            {list.data?.suggestions.slice(0, CHIPS).map(({ label, text }) => (
               <button key={text} type="button" title={text} onClick={() => send(text)}>
                 {label}
               </button>
