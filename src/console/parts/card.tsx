@@ -13,7 +13,7 @@ export function CardView({ card, children }: { card: Card; children?: ComponentC
   return (
     <article class={open ? "card open" : "card"} aria-label={`${card.title} ${card.code}`}>
       <header>
-        <Icon name={open ? "clock" : "approvals"} />
+        <Icon name={open ? "clock" : "audit"} />
         <h3 class="grow">{card.title}</h3>
         <code>{card.code}</code>
       </header>

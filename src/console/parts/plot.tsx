@@ -19,7 +19,7 @@ export function Plot({ title, tone, points, show, units = [1] }: PlotProps): VNo
   const y = (value: number): number => BOTTOM - (value / (step * steps)) * (BOTTOM - TOP);
   const slot = (WIDTH - LEFT - 12) / points.length;
   const bar = Math.min(slot * 0.66, 30);
-  const labelEvery = Math.ceil(points.length / 7);
+  const labelEvery = Math.ceil(points.length / 5);
   return (
     <figure class={`panel plot ${tone ?? ""}`}>
       <figcaption>{title}</figcaption>

@@ -71,7 +71,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   const following = useRef(true);
   useLayoutEffect(() => {
     if (following.current && entries.length > 0) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  }, [entries.length, busy, preview?.text]);
+  }, [entries.length, busy, preview?.text, list.data]);
   const cards = entries.filter(({ kind }) => kind === "card").length;
   useEffect(() => void (cards > 0 && refresh()), [cards]);
 

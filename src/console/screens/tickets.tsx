@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { ImportResult, TicketReport } from "../../core/api.ts";
 import { useLocale, useSession } from "../context.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -40,6 +40,10 @@ function Upload({ onImported }: { onImported(): Promise<void> }): VNode {
   const words = useLocale().words.tickets;
   const { busy, error, run } = useAction();
   const [result, setResult] = useState<ImportResult | null>(null);
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (error || result) element.current?.scrollIntoView({ block: "end" });
+  }, [error, result]);
   async function upload(form: FormData): Promise<void> {
     const file = form.get("file") as File;
     const text = (name: string): string => String(form.get(name)).trim();
@@ -57,6 +61,7 @@ function Upload({ onImported }: { onImported(): Promise<void> }): VNode {
   }
   return (
     <form
+      ref={element}
       class="panel stack"
       onSubmit={(event) => {
         event.preventDefault();
@@ -93,13 +98,16 @@ function Upload({ onImported }: { onImported(): Promise<void> }): VNode {
   );
 }
 
+/** The importer's messages name its options by their flags, so each label shows its own. */
 function Options(): VNode {
   const words = useLocale().words.tickets;
   const { timezone } = useSession().session;
   return (
     <>
       <label class="field">
-        <span>{words.encoding}</span>
+        <span>
+          {words.encoding} <small>--encoding</small>
+        </span>
         <input name="encoding" list="encodings" placeholder="utf-8" />
       </label>
       <datalist id="encodings">
@@ -108,7 +116,9 @@ function Options(): VNode {
         ))}
       </datalist>
       <label class="field">
-        <span>{words.dateOrder}</span>
+        <span>
+          {words.dateOrder} <small>--date-order</small>
+        </span>
         <select name="dateOrder">
           <option value="">{words.fromFile}</option>
           <option value="dmy">{words.dmy}</option>
@@ -116,11 +126,15 @@ function Options(): VNode {
         </select>
       </label>
       <label class="field">
-        <span>{words.timezone}</span>
+        <span>
+          {words.timezone} <small>--timezone</small>
+        </span>
         <input name="timezone" placeholder={timezone} />
       </label>
       <label class="field">
-        <span>{words.map}</span>
+        <span>
+          {words.map} <small>--map</small>
+        </span>
         <textarea name="map" rows={2} placeholder={words.mapExample} />
         <small>{words.mapHint}</small>
       </label>
