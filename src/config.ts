@@ -6,7 +6,7 @@ import { type Environment, parseDotEnv, type Settings, secretsIn, settingsFrom }
 import { AppError } from "./core/errors.ts";
 import { policyKeys } from "./core/policy/config.ts";
 import { withSampleRules } from "./demo/people.ts";
-import { SAMPLE_FACTS } from "./demo/servers.ts";
+import { sampleFacts } from "./demo/servers.ts";
 import { emailSecrets } from "./toolkits/email/config.ts";
 import { notifySecrets } from "./toolkits/notify/config.ts";
 
@@ -60,7 +60,10 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
       : isDemo
         ? { folder: SAMPLE_DOCS }
         : undefined,
-    facts: [...file.facts, ...(isDemo && !file.mcpServers.shop ? policyKeys.facts.parse(SAMPLE_FACTS) : [])],
+    facts: [
+      ...file.facts,
+      ...(isDemo && !file.mcpServers.shop ? policyKeys.facts.parse(sampleFacts(file.language)) : []),
+    ],
     tools: file.tools.map((module) => resolve(baseDir, module)),
     secrets: [
       ...secrets,

@@ -5,6 +5,7 @@ import { consoleRouter } from "../http/console.ts";
 import { mcpRouter } from "../http/mcp/router.ts";
 import { metricsRouter } from "../http/metrics.ts";
 import type { Status } from "../http/server.ts";
+import { throttleTokens } from "../http/throttle.ts";
 import type { Built } from "./services.ts";
 import type { Operations } from "./workspace.ts";
 
@@ -20,6 +21,7 @@ export function ownRouters(
   const origins = [...config.mcp.origins, ...(publicUrl ? [publicUrl] : [])];
   const demo = demoLink === null ? null : { link: demoLink, people: samplePeople(config.language) };
   return [
+    throttleTokens(["/mcp", "/metrics"]),
     mcpRouter({ calls: toolCalls, clients, origins, log: services.log }),
     metricsRouter({ registry: telemetry.registry, db: services.store.db, clients, status }),
     consoleRouter({

@@ -146,7 +146,11 @@ export function channelOf(identity: string): string {
 
 async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<T> {
   try {
-    return await lookUp();
+    // A kept-alive connection may have been closed meanwhile, which is no reason to turn someone away.
+    return await lookUp().catch((error: unknown) => {
+      if (error instanceof AppError && error.code.endsWith("_unreachable")) return lookUp();
+      throw error;
+    });
   } catch (cause) {
     throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause });
   }

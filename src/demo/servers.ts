@@ -4,14 +4,14 @@ import type { Language } from "../core/language.ts";
 import { type McpServerConfig, mcpServerConfig } from "../tools/mcp/config.ts";
 
 /** Entries for the `facts` key, so that a refund's card shows what the shop says of the order. */
-export const SAMPLE_FACTS = [
+export const sampleFacts = (language: Language): object[] => [
   {
     tool: "shop__initiate_refund",
     from: "shop__get_order_details",
     args: { orderId: "args.orderId" },
     show: {
-      "Order total": 'result.total + " " + result.currency',
-      "Already refunded": 'result.refunded + " " + result.currency',
+      [language === "zh" ? "订单金额" : "Order total"]: 'result.total + " " + result.currency',
+      [language === "zh" ? "已退金额" : "Already refunded"]: 'result.refunded + " " + result.currency',
     },
   },
 ];

@@ -39,6 +39,9 @@ export interface OutboxEntry extends ConversationRef, Target {
   waitMs: number;
 }
 
+/** Nothing reads a message to one person again, and it may hold a sign-in link. */
+const FORGET_PRIVATE = { markdown: sql`case when ${outbox.recipient} is null then ${outbox.markdown} end` };
+
 export async function post(
   tx: Db,
   queue: Queue,
@@ -160,7 +163,10 @@ export async function saveProgress(db: Db, entry: OutboxEntry, progress: JsonObj
 
 export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sent): Promise<void> {
   const mark = (on: Db): Promise<unknown> =>
-    on.update(outbox).set({ state: "sent", ref, error: null }).where(eq(outbox.id, entry.id));
+    on
+      .update(outbox)
+      .set({ state: "sent", ref, error: null, ...FORGET_PRIVATE })
+      .where(eq(outbox.id, entry.id));
   if (!movedTo && !entry.cardId) return void (await mark(db));
   await db.transaction(async (tx) => {
     await mark(tx);
@@ -171,7 +177,10 @@ export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sen
 }
 
 export async function markFailed(db: Db, entry: OutboxEntry, error: string): Promise<void> {
-  await db.update(outbox).set({ state: "failed", error }).where(eq(outbox.id, entry.id));
+  await db
+    .update(outbox)
+    .set({ state: "failed", error, ...FORGET_PRIVATE })
+    .where(eq(outbox.id, entry.id));
 }
 
 /** Posts `markdown` in place of a message that cannot arrive. */

@@ -63,7 +63,7 @@ test("an approval expires, also while the bot is down, and a late click changes 
   await bot.slack.click("U1", card, "Approve");
   await bot.sees("The approval expired");
   expect((await bot.sees("with no decision")).buttons).toEqual([]);
-  expect(bot.slack.ephemerals).toMatchObject([{ text: expect.stringContaining("Expired") }]);
+  await expect.poll(() => bot.slack.ephemerals).toMatchObject([{ text: expect.stringContaining("Expired") }]);
   expect(bot.desk.calls()).toEqual([]);
 });
 

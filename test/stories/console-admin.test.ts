@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import { expect, test } from "vitest";
+import { outbox } from "../../src/store/schema.ts";
 import { startBot } from "../support/bot.ts";
 import { calls, fails, says } from "../support/model-stand-in.ts";
 
@@ -73,4 +74,22 @@ test("an upload is imported like a file, and a bad one names its row and changes
   expect((await json("boss", "/tickets")).figures.total).toBe(0);
   expect(await json("boss", path, csv)).toMatchObject({ added: 1, updated: 0 });
   expect((await json("boss", "/tickets")).figures).toMatchObject({ total: 1, opened: 1 });
+});
+
+test("guessing a token is slowed on /mcp too, and a sign-in link is not kept once it is sent", async () => {
+  const { bot } = await start();
+  const statuses = [];
+  for (let tries = 0; tries < 12; tries++) {
+    statuses.push(
+      (await fetch(`${bot.app.url}/mcp`, { method: "POST", headers: { authorization: "Bearer wrong" } }))
+        .status,
+    );
+  }
+  expect([statuses[0], statuses.at(-1)]).toEqual([401, 429]);
+
+  await bot.slack.mention("U1", "/console");
+  await bot.sees("#link=");
+  await expect
+    .poll(async () => JSON.stringify(await bot.app.db.select().from(outbox)))
+    .not.toContain("#link=");
 });

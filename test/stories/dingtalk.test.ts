@@ -238,6 +238,7 @@ test("a sender with no staff id has a history, but gets no card and approves not
   bot.model.push(pay());
   await dingtalk.mention("guest", "/payments pay acme");
   await bot.sees("I cannot tell who you are");
+  await bot.sees(/^re: .*"refused"/s);
   expect(await bot.app.db.select().from(approvals)).toEqual([]);
 
   bot.model.push(pay());

@@ -79,6 +79,7 @@ function addWrites(server: McpServer, accountOf: AccountOf, language: Language):
   server.registerTool(
     "create_support_ticket",
     {
+      title: words.titles.ticket,
       description: "Open a customer support ticket in the sample shop, and return its number.",
       inputSchema: {
         orderId: orderId.optional(),
@@ -94,6 +95,7 @@ function addWrites(server: McpServer, accountOf: AccountOf, language: Language):
   server.registerTool(
     "initiate_refund",
     {
+      title: words.titles.refund,
       description:
         "Refund all or part of a delivered order in the sample shop, inside its return window. " +
         "Returns the date by which the money is expected.",

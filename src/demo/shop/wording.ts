@@ -11,6 +11,7 @@ const en = {
     `Refunded: ${refunded}\nNot yet refunded: ${refundable}`,
   openTicket: (id: string): string => `Support ticket: ${id}`,
   orders: (total: number, shown: number): string => `${total} orders, showing ${shown}`,
+  titles: { ticket: "Open a support ticket", refund: "Refund the order" },
   opened: (id: string): string => `Opened support ticket ${id}.`,
   refund: (id: string, amount: string, orderId: string, day: string): string =>
     `Refund ${id}: ${amount} for ${orderId}, expected by ${day}.`,
@@ -35,6 +36,7 @@ const zh: typeof en = {
   refunded: (refunded, refundable) => `已退款：${refunded}\n未退金额：${refundable}`,
   openTicket: (id) => `售后工单：${id}`,
   orders: (total, shown) => `共 ${total} 个订单，显示 ${shown} 个`,
+  titles: { ticket: "创建售后工单", refund: "为订单退款" },
   opened: (id) => `已创建售后工单 ${id}。`,
   refund: (id, amount, orderId, day) => `退款 ${id}：订单 ${orderId} 退回 ${amount}，预计 ${day} 前到账。`,
   anonymous: "商城无法确认请求者的身份，请在 _meta 中提供 deskhand.app/user。",

@@ -60,8 +60,12 @@ export function approvalRoutes({ services, inbox }: ApiNeeds): Router {
             await prepareDecision({ ...services, words, language }, { ...click, key: { id: approvalId } }),
           );
     // In a chat, whoever clicks a card can already see it. Here an id is all that it takes.
-    const shown = answer.counted || (answer.card && (await maySee(services, viewer, approvalId)));
-    response.json({ ...answer, card: shown ? answer.card : null } satisfies DecisionAnswer);
+    const shown = answer.counted || (await maySee(services, viewer, approvalId));
+    response.json(
+      (shown
+        ? answer
+        : { counted: false, notice: words.click.notFound, card: null }) satisfies DecisionAnswer,
+    );
   });
   return router;
 }

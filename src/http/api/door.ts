@@ -65,7 +65,7 @@ export class Door {
     if (user) return { user, via: "link", proof: null };
     this.#throttle(request);
     this.#failures.add(addressOf(request));
-    throw new HttpError(401, "bad_link", wordingOf(request).badLink);
+    throw new HttpError(401, "bad_link", wordingOf(request)[demo ? "oldDemoLink" : "badLink"]);
   }
 
   #client(request: Request, authorization: string): User {

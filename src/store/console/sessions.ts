@@ -1,8 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, eq, gt, isNotNull, isNull, lt, ne, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, lt, sql } from "drizzle-orm";
 import type { User } from "../../core/user.ts";
 import { type Db, fromNow } from "../database.ts";
-import { outbox } from "../schema.ts";
 import { sessions, signInLinks } from "./schema.ts";
 
 export type StoredSession = Pick<typeof sessions.$inferSelect, "user" | "via" | "proof">;
@@ -59,12 +58,7 @@ export async function redeemLink(db: Db, secret: string): Promise<User | undefin
     .set({ usedAt: NOW })
     .where(and(eq(digest, digestOf(secret)), isNull(usedAt), gt(expiresAt, NOW)))
     .returning();
-  if (!link) return undefined;
-  await db
-    .update(outbox)
-    .set({ markdown: null })
-    .where(and(eq(outbox.runId, link.runId), isNotNull(outbox.recipient), ne(outbox.state, "pending")));
-  return link.user;
+  return link?.user;
 }
 
 function digestOf(secret: string): string {

@@ -17,6 +17,8 @@ export interface Definition
   extends Pick<Tool, "name" | "description" | "parameters" | "effect" | "idempotent" | "version"> {
   /** What the server calls it. */
   remoteName: string;
+  /** For people, where the server gives one. */
+  title?: string;
   checkArguments(args: JsonObject): void;
   /** Takes the place of `tools/call`, for a read that the server does not list as a tool. */
   read?(ask: Ask, args: JsonObject): Promise<string>;
@@ -68,6 +70,7 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
   const parameters = raw.inputSchema as JsonObject;
   return {
     remoteName: name,
+    title: typeof raw.title === "string" ? raw.title.slice(0, MAX_NAME * 2) : undefined,
     description: [raw.description, raw.title].find((text) => typeof text === "string") ?? name,
     parameters,
     effect,

@@ -265,7 +265,7 @@ class McpSource implements ToolSource, Connection {
   }
 
   private toTool(definition: Definition): Tool {
-    const { remoteName: _name, read: _read, checkArguments, ...described } = definition;
+    const { remoteName: _name, read: _read, title, checkArguments, ...described } = definition;
     return {
       ...described,
       final: false,
@@ -274,6 +274,7 @@ class McpSource implements ToolSource, Connection {
         checkArguments(args);
         return args;
       },
+      ...(title && { preview: async () => title }),
       run: (args, context) => callTool(this, definition, args, context),
     };
   }
