@@ -8,6 +8,7 @@ import { seedSampleTickets } from "../demo/tickets.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
 import { type AuditReader, createAuditReader } from "../store/audit/read.ts";
 import { createBackups } from "../store/backup/dump.ts";
+import { type RecordedRun, recordedRun, runIdsFrom } from "../store/console/recorded-run.ts";
 import type { Database, Db } from "../store/database.ts";
 import { createTicketImports, type TicketImports } from "../toolkits/tickets/import/store.ts";
 import { weeklyReport } from "../toolkits/tickets/report/report.ts";
@@ -17,6 +18,7 @@ export interface StoreOperations {
   audit: AuditReader;
   backups: ReturnType<typeof createBackups>;
   imports: TicketImports;
+  runs: { idsFrom(start: string): Promise<string[]>; recorded(id: string): Promise<RecordedRun | null> };
   tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
 }
 
@@ -56,6 +58,7 @@ export function storeOperations(db: Db): StoreOperations {
     audit: createAuditReader(db),
     backups: createBackups(db),
     imports: createTicketImports(db),
+    runs: { idsFrom: (start) => runIdsFrom(db, start), recorded: (id) => recordedRun(db, id, null) },
     tickets: { report: (options) => weeklyReport(db, options) },
   };
 }

@@ -93,6 +93,9 @@ export type TimelineEvent = { at: string; ms: number | null } & (
 /** `GET /api/runs/:id`, with the whole message as `text`. Another person's run is a 404, except to admins. */
 export type RunDetail = RunSummary & { timeline: TimelineEvent[] };
 
+/** `GET /api/runs/:id/case`. `yaml` is a whole `evals.yaml` with one masked case. */
+export type RunCase = { yaml: string; skill: string | null };
+
 /** `GET /api/overview?days=7|30`, for admins. With `days=1` the points are hours. */
 export type Overview = {
   points: { at: string; runs: number; failures: number; tokens: number; medianApprovalMs: number | null }[];

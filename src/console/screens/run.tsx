@@ -1,10 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { RunDetail, TimelineEvent } from "../../core/api.ts";
 import { useLocale } from "../context.ts";
 import { CardView } from "../parts/card.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Figures } from "../parts/page.tsx";
+import { SavedCase } from "../parts/saved-case.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
 import { RequestError } from "../request.ts";
@@ -26,7 +28,7 @@ export function Run({ id }: { id: string }): VNode {
       {missing ? (
         <Empty icon="search" {...words.run.missing} />
       ) : (
-        <Loaded from={run}>{(data) => <Detail run={data} />}</Loaded>
+        <Loaded from={run}>{(data) => <Detail key={data.id} run={data} />}</Loaded>
       )}
     </div>
   );
@@ -35,6 +37,7 @@ export function Run({ id }: { id: string }): VNode {
 function Detail({ run }: { run: RunDetail }): VNode {
   const { words, format } = useLocale();
   const { runs } = words;
+  const [saving, setSaving] = useState(false);
   return (
     <>
       <header>
@@ -52,6 +55,15 @@ function Detail({ run }: { run: RunDetail }): VNode {
           [runs.tokens, format.number(run.tokens)],
         ]}
       />
+      {run.status !== "control" && run.status !== "reset" && (
+        <div class="row">
+          <button type="button" aria-expanded={saving} onClick={() => setSaving(!saving)}>
+            <Icon name="plus" />
+            {words.run.evalCase.save}
+          </button>
+        </div>
+      )}
+      {saving && <SavedCase runId={run.id} />}
       <h2>{words.run.timeline}</h2>
       {run.timeline.length === 0 && <p class="muted">{words.run.noSteps}</p>}
       <ol class="timeline" aria-label={words.run.timeline}>

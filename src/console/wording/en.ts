@@ -142,6 +142,16 @@ export const en = {
     reply: "Reply",
     error: "Error",
     delivery: { pending: "not sent yet", sent: "sent", failed: "could not be sent" },
+    evalCase: {
+      save: "Save as eval case",
+      title: "Eval case",
+      hint: (skill: string | null): string =>
+        `Add this to the evals.yaml beside ${skill ? `the skill ${skill}` : "the skill that should have answered"}, and correct it to what should have happened.`,
+      copy: "Copy",
+      copied: "Copied.",
+      selected: "The text is selected. Press Ctrl+C or ⌘C to copy it.",
+      download: "Download",
+    },
   },
   skills: {
     lead: "What the bot can do, and the tools that each skill may use.",

@@ -120,6 +120,16 @@ export const zh: Words = {
     reply: "回复",
     error: "错误",
     delivery: { pending: "待发送", sent: "已发送", failed: "发送失败" },
+    evalCase: {
+      save: "存为评测用例",
+      title: "评测用例",
+      hint: (skill) =>
+        `请把它加入${skill ? `技能 ${skill} ` : "本应处理它的技能"}的 evals.yaml，并改成应有的结果。`,
+      copy: "复制",
+      copied: "已复制。",
+      selected: "已选中文本，请按 Ctrl+C 或 ⌘C 复制。",
+      download: "下载",
+    },
   },
   skills: {
     lead: "机器人能做的事，以及每项技能可用的工具。",

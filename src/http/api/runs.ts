@@ -1,9 +1,11 @@
 import express, { type Request, type Response, type Router } from "express";
 import { z } from "zod";
-import type { RunDetail, RunList, RunStatus, RunSummary } from "../../core/api.ts";
+import type { RunCase, RunDetail, RunList, RunStatus, RunSummary } from "../../core/api.ts";
+import { caseFromRun } from "../../evals/from-run.ts";
+import { recordedRun } from "../../store/console/recorded-run.ts";
 import { findRuns, markRun, type RunRow, stepsOf } from "../../store/console/runs.ts";
 import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
-import { jsonBody, read, wordingOf } from "./request.ts";
+import { jsonBody, languageOf, read, wordingOf } from "./request.ts";
 import { timelineOf } from "./timeline.ts";
 
 const PAGE = 50;
@@ -48,6 +50,14 @@ export function runRoutes({ services }: ApiNeeds): Router {
     if (!run) throw noRun(request);
     const timeline = timelineOf(run, await stepsOf(store.db, run.id), viewerOf(response), services);
     response.json({ ...summaryOf(run, conceal(run.text)), timeline } satisfies RunDetail);
+  });
+
+  router.get("/runs/:id/case", async (request, response) => {
+    const run = await recordedRun(store.db, idIn(request), ownersFor(response));
+    if (!run) throw noRun(request);
+    const { redact, masker, policy } = services;
+    const yaml = caseFromRun(run, { redact, masker, people: policy.people, language: languageOf(request) });
+    response.json({ yaml, skill: run.skill } satisfies RunCase);
   });
 
   router.post("/runs/:id/mark", jsonBody, async (request, response) => {

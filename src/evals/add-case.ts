@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { FileProblems } from "../skills/problems.ts";
+import { parseCases } from "./cases.ts";
+
+/**
+ * The text of an `evals.yaml` with the one case of `addition` at its end. It is `text` itself when a case there has
+ * the same messages, whose expectations someone may have corrected since, and null when `text` has errors.
+ */
+export function withCase(text: string, addition: string, problems: FileProblems): string | null {
+  // With this schema every value is written back as it was typed.
+  const document = parseDocument(text, { schema: "failsafe" });
+  const list = isMap(document.contents) ? document.get("cases", true) : undefined;
+  const item = addition.slice(addition.indexOf("\n") + 1);
+  const ended = text === "" || text.endsWith("\n") ? text : `${text}\n`;
+  const isBlank = isScalar(document.contents) ? document.contents.source === "" : !document.contents;
+  const isBegun = isScalar(list) && list.source === "";
+
+  if (!isBlank && !isBegun) {
+    const [added] = parseCases(addition, "", new FileProblems(problems.file));
+    const present = parseCases(text, "", problems);
+    if (problems.hasError) return null;
+    if (present.some(({ say }) => isDeepStrictEqual(say, added?.say))) return text;
+  }
+
+  let result: string;
+  if (isBlank) result = ended + addition;
+  else if (!isSeq(list)) result = ended + item;
+  else if (list.flow) {
+    list.flow = false;
+    if (isMap(document.contents)) document.contents.flow = false;
+    const cases = parseDocument(addition, { schema: "failsafe" });
+    const node = cases.getIn(["cases", 0], true) as Node;
+    node.commentBefore = (cases.get("cases", true) as Node).commentBefore;
+    list.add(node);
+    result = document.toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY });
+  } else {
+    // As text, so that not a character of the other cases changes.
+    const start = list.range?.[0] ?? 0;
+    const indent = " ".repeat(start - text.lastIndexOf("\n", start) - 1);
+    result = `${ended}\n${item.replace(/^ {2}/gm, indent)}`;
+  }
+  parseCases(result, "", problems);
+  return problems.hasError ? null : result;
+}

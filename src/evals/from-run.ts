@@ -1,0 +1,155 @@
+import { Document, isScalar, type Node, visit } from "yaml";
+import { parseCommand } from "../core/command.ts";
+import { AppError } from "../core/errors.ts";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import type { Language } from "../core/language.ts";
+import { USE_SKILL } from "../core/run.ts";
+import { dataOf } from "../core/tool.ts";
+import type { RecordedRun } from "../store/console/recorded-run.ts";
+import { anonymise, type Concealment } from "./anonymise.ts";
+import { NO_SKILL } from "./cases.ts";
+import { type Person, partsOf } from "./pseudonyms.ts";
+
+export interface CaseSettings extends Concealment {
+  /** The config's `people`. */
+  people: Record<string, readonly string[]>;
+  /** Of the comments. */
+  language: Language;
+}
+
+const LONGEST_RESULT = 2_000;
+
+const en = {
+  heading: (id: string, end: string): string[] => [
+    `Saved from run ${id} (${end}). This is what happened: correct it to what should have happened.`,
+    "Personal data is masked where it was recognised. Read the case before you share it.",
+  ],
+  route: "Is this the right skill? Write none for no skill.",
+  calls: "Correct these, and keep only the calls and arguments that matter.",
+  noCalls: "It called no tool. If it should have, add: calls: [{ tool: NAME, args: { ... } }]",
+  failed: (code: string): string => `This call did not succeed (${code}).`,
+  strays: (tools: string): string => `It also tried what its skill does not have: ${tools}`,
+  noMessage:
+    "This run was a control command, a program's call or a message without text, so it makes no case.",
+};
+const zh: typeof en = {
+  heading: (id, end) => [
+    `保存自运行 ${id}（${end}）。以下是实际发生的情况，请改成应有的结果。`,
+    "已识别的个人信息均已脱敏，分享前请再检查一遍。",
+  ],
+  route: "技能选对了吗？不该用技能时写 none。",
+  calls: "请改正，只保留关键的调用和参数。",
+  noCalls: "没有调用工具。如果应该调用，请加上：calls: [{ tool: NAME, args: { ... } }]",
+  failed: (code) => `这次调用未成功（${code}）。`,
+  strays: (tools) => `还尝试了技能之外的工具：${tools}`,
+  noMessage: "这次运行是控制命令、程序调用或没有文字的消息，无法存为用例。",
+};
+
+/**
+ * A whole `evals.yaml` whose one case holds what happened in the run, masked.
+ *
+ * @throws `no_case` when nobody typed a request.
+ */
+export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
+  const words = { en, zh }[settings.language];
+  if (run.direct || run.end === "control" || run.end === "reset" || run.text.trim() === "")
+    throw new AppError("no_case", words.noMessage);
+
+  const tried = run.calls.filter(({ request }) => request.name !== USE_SKILL);
+  const strays = tried.filter(({ outcome }) => outcome?.kind === "failure" && outcome.code === "not_allowed");
+  const made = tried.filter((call) => !strays.includes(call));
+  const isCommand = run.skill !== null && parseCommand(run.text, [run.skill])?.name === run.skill;
+  const messages = [...(isCommand ? [] : run.before), run.text].map((text) => text.trim());
+  // A command's name is nobody's, even if someone is called the same.
+  const commands = messages.map((text) => /^[/／][a-z][a-z-]*(?![\w/@.])/i.exec(text)?.[0] ?? "");
+  const masked = anonymise(
+    { say: messages.map((text, at) => text.slice(commands[at]?.length)), calls: made.map(detailsOf) },
+    peopleIn(run, settings.people),
+    settings,
+  );
+  const say = masked.say.map((text, at) => `${commands[at]}${text}`);
+  const calls = made.map((call, at) => ({ tool: toolOf(call), ...masked.calls[at] }));
+
+  const route = run.skill ?? NO_SKILL;
+  const document = new Document(
+    { cases: [{ say: say.length > 1 ? say : say[0], route, ...(calls.length > 0 && { calls }) }] },
+    { aliasDuplicateObjects: false },
+  );
+  const at = (...path: (string | number)[]): Node => document.getIn(["cases", 0, ...path], true) as Node;
+  at().commentBefore = comment([
+    ...words.heading(run.id, run.end ?? "unfinished"),
+    ...(calls.length === 0 ? [words.noCalls] : []),
+    ...(strays.length > 0 ? [words.strays([...new Set(strays.map(toolOf))].join(", "))] : []),
+  ]);
+  at("route").comment = comment([words.route]);
+  if (calls.length > 0) at("calls").commentBefore = comment([words.calls]);
+  for (const [index, { outcome }] of made.entries())
+    if (outcome?.kind === "failure")
+      at("calls", index, "tool").comment = comment([words.failed(outcome.code)]);
+  return written(document);
+}
+
+type RecordedCall = RecordedRun["calls"][number];
+
+/** A model may make up a name, of any characters. */
+function toolOf({ plan, request }: RecordedCall): string {
+  return (plan?.tool ?? request.name).replace(/[^\w.-]/g, "_").slice(0, 128) || "_";
+}
+
+/** The arguments as they were asked for, before defaults were added and "me" became a name. */
+function detailsOf({ request, plan, outcome }: RecordedCall): JsonObject {
+  const asked = dataOf({ text: request.arguments });
+  // A value with the key `matches` would be read as a pattern.
+  const args = Object.entries(isJsonObject(asked) ? asked : {}).filter(
+    ([, value]) => !/[{,]"matches":/.test(JSON.stringify(value)),
+  );
+  const result: Json =
+    plan?.effect === "write" && outcome?.kind === "success" ? dataOf(outcome.output) : null;
+  return {
+    ...(args.length > 0 && { args: Object.fromEntries(args) }),
+    ...(isJsonObject(result) && JSON.stringify(result).length <= LONGEST_RESULT && { result }),
+  };
+}
+
+function peopleIn({ involved, askers }: RecordedRun, configured: CaseSettings["people"]): Person[] {
+  return [
+    ...involved.map(({ id, name }) => ({ names: partsOf(name), ids: id ? [id] : [] })),
+    ...Object.entries(configured).map(([name, ids]) => ({ names: [name], ids: [...ids] })),
+    // Of bystanders only whole names, since "Will" and "May" are words too.
+    ...askers
+      .filter((name) => /\S\s+\S|\p{Script=Han}/u.test(name))
+      .map((name) => ({ names: [name], ids: [] })),
+  ];
+}
+
+function comment(lines: string[]): string {
+  return lines.map((line) => ` ${line}`).join("\n");
+}
+
+/** Every text is quoted and on one line, so that it stays text and the case can be indented anew. */
+function written(document: Document): string {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key)) return;
+      if (!/^[a-z_]\w*$/i.test(String(key.value))) key.type = "QUOTE_DOUBLE";
+      if (
+        (key.value === "route" || key.value === "tool") &&
+        isScalar(value) &&
+        /^[a-z][\w-]*$/.test(String(value.value))
+      )
+        value.type = "PLAIN";
+    },
+  });
+  return document
+    .toString({
+      defaultStringType: "QUOTE_DOUBLE",
+      defaultKeyType: "PLAIN",
+      doubleQuotedAsJSON: true,
+      lineWidth: 0,
+    })
+    .replace(
+      // JSON leaves these invisible characters as they are, and an eval file may not hold them.
+      /[\u007f-\u009f\u2028\u2029\ufeff]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+}

@@ -1,0 +1,85 @@
+import { and, desc, eq, inArray, isNull, lt, notInArray, or, sql } from "drizzle-orm";
+import type { Call, RunEnd } from "../../core/run.ts";
+import type { User } from "../../core/user.ts";
+import type { Db } from "../database.ts";
+import { runs } from "../schema.ts";
+import { stepsOf } from "./runs.ts";
+
+/** What an eval case is made from, as plain JSON. Nothing in it is masked yet. */
+export interface RecordedRun {
+  id: string;
+  text: string;
+  /** The asker's earlier messages in the conversation since `/new`, oldest first. */
+  before: string[];
+  skill: string | null;
+  end: RunEnd | null;
+  /** A program's single call, whose text only describes it. */
+  direct: boolean;
+  calls: Pick<Call, "request" | "plan" | "outcome">[];
+  /** The asker, the others in the conversation, and those who voted or edited. */
+  involved: (Pick<User, "name"> & Partial<User>)[];
+  /** The names of everyone who has asked anything, since a mention is stored as a bare name. */
+  askers: string[];
+}
+
+const EARLIER_MESSAGES = 5;
+const EARLIER_RUNS = 200;
+
+/** The runs whose id starts so. Two are enough to tell that it is ambiguous. */
+export async function runIdsFrom(db: Db, start: string): Promise<string[]> {
+  const rows = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(sql`starts_with(${runs.id}::text, ${start})`)
+    .limit(2);
+  return rows.map(({ id }) => id);
+}
+
+/** `owners` are the identities whose runs the reader may see, or null for everyone's. */
+export async function recordedRun(db: Db, id: string, owners: string[] | null): Promise<RecordedRun | null> {
+  const run = await db.query.runs.findFirst({
+    where: and(eq(runs.id, id), owners ? inArray(runs.userId, owners) : undefined),
+  });
+  if (!run) return null;
+  const history = await db.query.runs.findMany({
+    columns: { user: true, text: true, earlier: true, end: true },
+    where: and(
+      eq(runs.conversationId, run.conversationId),
+      lt(runs.seq, run.seq),
+      or(isNull(runs.end), notInArray(runs.end, ["refused", "control"])),
+    ),
+    orderBy: desc(runs.seq),
+    limit: EARLIER_RUNS,
+  });
+  history.reverse();
+  const { calls } = await stepsOf(db, id);
+  const askers = await db.selectDistinctOn([runs.userId], { user: runs.user }).from(runs);
+
+  return {
+    ...{ id, text: run.text, skill: run.skill, end: run.end, direct: run.workflow?.direct ?? false },
+    before: history
+      .slice(history.findLastIndex(({ end }) => end === "reset") + 1)
+      .filter(({ user, text }) => user.id === run.userId && text.trim() !== "")
+      .slice(-EARLIER_MESSAGES)
+      .map(({ text }) => text),
+    calls: calls.map(({ request, plan, outcome, reported }) => ({
+      request,
+      plan,
+      outcome: outcome ?? reported,
+    })),
+    involved: [
+      ...[run, ...history].flatMap(({ user, earlier }) => [
+        user,
+        ...earlier.map(({ author }) => ({ name: author })),
+      ]),
+      ...calls
+        .flatMap(({ approvals }) => approvals)
+        .flatMap(({ votes, editors, decidedBy }) => [
+          ...votes.map(({ user }) => user),
+          ...editors,
+          ...(decidedBy ? [decidedBy] : []),
+        ]),
+    ],
+    askers: askers.map(({ user }) => user.name),
+  };
+}
