@@ -10,7 +10,9 @@ import { sampleFacts } from "./demo/servers.ts";
 import { emailSecrets } from "./toolkits/email/config.ts";
 import { notifySecrets } from "./toolkits/notify/config.ts";
 
-export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone"> {
+export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone" | "model"> {
+  /** The file's `model` key. `model` itself is what the OPENAI_ variables say. */
+  modelOptions: ConfigFile["model"];
   /** The folder that the config's paths are relative to. */
   baseDir: string;
   timezone: string;
@@ -50,6 +52,7 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
     // Sample data never mixes with real data.
     ...(isDemo && { databaseUrl: undefined, dataDir: join(settings.dataDir, "demo") }),
     ...(isDemo && withSampleRules(file, file.language)),
+    modelOptions: file.model,
     baseDir,
     demo: isDemo,
     timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
@@ -68,6 +71,7 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
     secrets: [
       ...secrets,
       ...secretsIn(env),
+      ...[file.model.fallback?.apiKey, file.embeddings?.apiKey].flatMap((key) => key?.trim() || []),
       ...notifySecrets(file.notify),
       ...(file.email ? emailSecrets(file.email) : []),
     ],

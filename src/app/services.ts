@@ -5,8 +5,6 @@ import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
 import { createMasker } from "../core/masking.ts";
-import type { Model } from "../core/model.ts";
-import type { Observer } from "../core/observer.ts";
 import { policyWarnings } from "../core/policy/problems.ts";
 import { redactor } from "../core/secrets.ts";
 import type { Skill } from "../core/skill.ts";
@@ -15,6 +13,7 @@ import { openQueue } from "../store/queue.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
+import { createConfiguredModel } from "./models.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { buildRegistry } from "./toolbox.ts";
 
@@ -77,17 +76,4 @@ export async function buildServices(
     for (const warning of policyWarnings(authority.policy, known)) log.warn({}, warning);
   });
   return { shared: { ...basics, model, skills, registry, observer }, library, tasks, telemetry };
-}
-
-async function createConfiguredModel(
-  { model, limits }: Config,
-  observer: Observer,
-  log: Log,
-): Promise<Model | null> {
-  if (!model) return null;
-  const { createModel } = await import("../model/client.ts");
-  return observer.model(
-    createModel({ ...model, silenceMs: limits.modelSilence, replyMs: limits.modelReply }, log),
-    model.name,
-  );
 }

@@ -7,6 +7,8 @@ const DESCRIPTIONS: Record<keyof ConfigFile, string> = {
   language: "The language of the bot's own words: en or zh.",
   timezone: "The team's time zone, such as Asia/Shanghai. Default: the machine's.",
   demo: "Use sample data and sample servers, with a database of their own.",
+  model: "How the model that OPENAI_MODEL names is asked, and a fallback for when it is out.",
+  embeddings: "An embedding model, which shortlists skills when there are too many to describe.",
   skills: "Folders of skills. Default: the shipped skills and ./skills.",
   tools: "JavaScript modules that export your own tools.",
   mcpServers: "MCP servers by name, each with a command to start or a url to reach.",

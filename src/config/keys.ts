@@ -7,6 +7,7 @@ import { maskingConfig } from "../core/masking.ts";
 import { policyKeys } from "../core/policy/config.ts";
 import { scheduleConfig, timezoneConfig } from "../core/schedule.ts";
 import { clientsConfig, mcpConfig } from "../http/clients.ts";
+import { embeddingsConfig, modelOptionsConfig } from "../model/config.ts";
 import { emailConfig } from "../toolkits/email/config.ts";
 import { knowledgeConfig } from "../toolkits/knowledge/config.ts";
 import { notifyConfig } from "../toolkits/notify/config.ts";
@@ -28,6 +29,8 @@ export const configFile = z.strictObject(
     language: z.string().toLowerCase().pipe(z.enum(LANGUAGES, "use en or zh")).default("en"),
     timezone: timezoneConfig.optional(),
     demo: yesOrNo.default(false),
+    model: modelOptionsConfig.prefault({}),
+    embeddings: embeddingsConfig.optional(),
     skills: paths.optional(),
     tools: paths.default([]),
     mcpServers: z

@@ -17,6 +17,18 @@ language: en
 ## The team's time zone, where it is not this machine's.
 # timezone: Asia/Shanghai
 
+## How the model named in .env is asked. Use toolCalling: json for one that cannot call tools.
+# model:
+#   temperature: 0.2
+#   toolCalling: native
+#   fallback:
+#     name: my-local-model
+#     baseUrl: http://127.0.0.1:8081/v1
+
+## An embedding model, which shortlists skills when there are very many.
+# embeddings:
+#   model: text-embedding-3-small
+
 ## Tokens that sign in to the console. This one acts as client:admin.
 ${hasToken ? CLIENT : CLIENT.replace(/^/gm, "# ")}
 

@@ -3,6 +3,7 @@ import { parseEnv } from "node:util";
 import { z } from "zod";
 import type { SlackConfig } from "../channels/slack/channel.ts";
 import { AppError } from "../core/errors.ts";
+import { OPENAI_URL } from "../model/config.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -16,6 +17,8 @@ export interface Settings {
   /** A collector is named. The exporter reads the standard OTEL_ variables itself. */
   tracing: boolean;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
+  /** Where a fallback and embeddings are, unless they name a place of their own. */
+  openai: { baseUrl: string; apiKey: string | undefined };
   slack: SlackConfig | null;
   /** Group robots use it too, and need no keys. */
   dingtalkOapiUrl: string | undefined;
@@ -90,6 +93,7 @@ export function settingsFrom(env: Environment, cwd: string): Settings {
     model: set.OPENAI_MODEL
       ? { name: set.OPENAI_MODEL, baseUrl: set.OPENAI_BASE_URL, apiKey: set.OPENAI_API_KEY }
       : null,
+    openai: { baseUrl: set.OPENAI_BASE_URL ?? OPENAI_URL, apiKey: set.OPENAI_API_KEY },
     slack:
       botToken && slackTransport ? { botToken, appToken, signingSecret, apiUrl: set.SLACK_API_URL } : null,
     dingtalkKeys:

@@ -54,3 +54,8 @@ export interface Model {
    */
   reply(request: ModelRequest): Promise<ModelReply>;
 }
+
+export interface Embedder {
+  /** One vector for each text, in order. @throws AppError */
+  embed(texts: readonly string[], signal: AbortSignal): Promise<number[][]>;
+}

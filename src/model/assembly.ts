@@ -51,8 +51,7 @@ export class Assembly {
     return this.#calls
       .filter((call) => call.name || call.arguments)
       .map((call) => {
-        // Nine letters and digits suit the strictest provider.
-        const id = taken.has(call.id) ? `c${randomBytes(4).toString("hex")}` : call.id;
+        const id = taken.has(call.id) ? newCallId() : call.id;
         taken.add(id);
         return {
           id,
@@ -96,6 +95,11 @@ export class Assembly {
     call.arguments += fragment.arguments;
     Object.assign(call.fields, fragment.fields);
   }
+}
+
+/** Nine letters and digits suit the strictest provider. */
+export function newCallId(): string {
+  return `c${randomBytes(4).toString("hex")}`;
 }
 
 /** Some providers give every call one index, or none; others repeat the id and name on every fragment. */

@@ -1,29 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import pLimit, { type LimitFunction } from "p-limit";
 import { AppError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
 import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { Assembly } from "./assembly.ts";
-import { type Endpoint, openEndpoint } from "./endpoint.ts";
-import { demandIn, explain, ProviderFault } from "./faults.ts";
-import { type Demand, requestBody, wireName } from "./request.ts";
-import { finalText, streamingText } from "./visible-text.ts";
+import { type Endpoint, type EndpointConfig, openEndpoint } from "./endpoint.ts";
+import { demandsIn, explain, Outage, ProviderFault, remedyFor } from "./faults.ts";
+import { replyInJson, type Turn } from "./json-mode.ts";
+import { type Demand, type RequestOptions, requestBody, wireName } from "./request.ts";
+import { ATTEMPTS, waitAfter } from "./retry.ts";
+import { ReasoningFilter } from "./visible-text.ts";
 
-export interface ModelConfig {
-  /** OpenAI's own, if absent. */
-  baseUrl?: string;
-  apiKey?: string;
-  name: string;
+export interface ModelConfig extends EndpointConfig, RequestOptions {
   /** The longest wait for the next chunk. */
   silenceMs: number;
   /** The longest wait for a whole reply, retries included. */
   replyMs: number;
-  /** Added to every request, for a provider's own switches. */
-  extraBody?: JsonObject;
+  /** The longest pause before another attempt. A provider that asks for more has failed. */
+  longestWaitMs?: number;
+  toolCalling?: "native" | "json";
+  /** The most requests in flight. */
+  concurrency?: number;
 }
 
-const ATTEMPTS = 3;
-const FIRST_BACKOFF_MS = 500;
+const CONCURRENCY = 100;
+/** The most that OpenAI takes in one request. */
+export const MOST_TOOLS = 128;
 /** Only usage follows the finish reason, and that is not worth a long wait. */
 const AFTER_FINISH_MS = 3000;
 
@@ -38,13 +42,14 @@ class ChatModel implements Model {
   readonly #endpoint: Endpoint;
   /** What this provider's refusals have taught us to send. */
   readonly #demands = new Set<Demand>();
-  /** Its last reply began with reasoning that had no opening tag, so the next one probably will. */
-  #startsInReasoning = false;
+  readonly #filter = new ReasoningFilter();
+  readonly #slots: LimitFunction;
 
   constructor(config: ModelConfig, log: Log) {
     this.#config = config;
     this.#log = log;
     this.#endpoint = openEndpoint(config);
+    this.#slots = pLimit(config.concurrency ?? CONCURRENCY);
   }
 
   async reply(request: ModelRequest): Promise<ModelReply> {
@@ -59,7 +64,9 @@ class ChatModel implements Model {
     try {
       request.signal.throwIfAborted();
       const onText = onlyChanges((text) => request.onText?.(text));
-      return await this.#retry({ ...request, signal: stop.signal, onText }, Date.now() + replyMs);
+      const reply = await this.#turn({ ...request, signal: stop.signal, onText }, Date.now() + replyMs);
+      onText(reply.content);
+      return reply;
     } catch (error) {
       throw stop.signal.aborted ? stop.signal.reason : error;
     } finally {
@@ -68,52 +75,65 @@ class ChatModel implements Model {
     }
   }
 
-  async #retry(request: Required<Omit<ModelRequest, "userId">>, deadline: number): Promise<ModelReply> {
+  #turn(request: ModelRequest, deadline: number): Promise<ModelReply> {
+    const { name, role, toolCalling } = this.#config;
+    if (toolCalling === "json")
+      return replyInJson(request, (plain) => this.#retry(plain, deadline), name, this.#log);
+    if (request.tools.length <= MOST_TOOLS) return this.#retry(request, deadline);
+    // Leaving some out would hide them from the model without anyone knowing.
+    const what = `${name} would be offered ${request.tools.length} tools, and providers take at most ${MOST_TOOLS}.`;
+    const remedy = "List fewer tools in the skill, split it in two, or set model.toolCalling to json.";
+    throw new AppError("model_failed", `${what} ${remedyFor(role, remedy)}`);
+  }
+
+  async #retry(request: ModelRequest, deadline: number): Promise<Turn> {
+    const { name, longestWaitMs = Number.POSITIVE_INFINITY } = this.#config;
     const demands = new Set(this.#demands);
+    const bodyWith = (...more: Demand[]): JsonObject =>
+      requestBody(request, {
+        ...this.#config,
+        source: this.#endpoint.source,
+        demands: new Set([...demands, ...more]),
+      });
     let failures = 0;
     for (;;) {
+      const body = bodyWith();
       try {
-        const reply = await this.#attempt(request, demands);
+        const reply = await this.#attempt(body, request);
         for (const demand of demands) this.#demands.add(demand);
         return reply;
       } catch (fault) {
         if (!(fault instanceof ProviderFault)) throw fault;
-        const demand = demandIn(fault);
-        if (demand && !demands.has(demand)) {
+        const demand = demandsIn(fault).find((each) => !isDeepStrictEqual(bodyWith(each), body));
+        if (demand) {
           demands.add(demand);
           this.#log.info({ demand }, "adapting the request to the model's provider");
           continue;
         }
-        const error = explain(fault, this.#config.name, this.#endpoint);
+        const error = explain(fault, name, this.#endpoint);
         failures += 1;
-        const waitMs = (error.retryAfterMs ?? 0) + backoffMs(failures, error.retryAfterMs);
+        const waitMs = waitAfter(failures, error);
         const attempts = fault.kind === "leaked_call" ? 2 : ATTEMPTS;
-        if (!error.retryable || failures >= attempts || Date.now() + waitMs >= deadline) throw error;
+        const tooLong = waitMs > longestWaitMs || Date.now() + waitMs >= deadline;
+        if (!error.retryable || failures >= attempts || tooLong) throw error;
         this.#log.warn({ err: error, waitMs }, "asking the model again");
-        request.onText("");
+        request.onText?.("");
         await sleep(waitMs, undefined, { signal: request.signal });
       }
     }
   }
 
-  async #attempt(
-    request: Required<Omit<ModelRequest, "userId">>,
-    demands: ReadonlySet<Demand>,
-  ): Promise<ModelReply> {
-    const { name, extraBody } = this.#config;
+  async #attempt(body: JsonObject, request: ModelRequest): Promise<Turn> {
     const { source } = this.#endpoint;
-    const body = requestBody(request, { name, extraBody, source, demands });
-    const assembly = await this.#read(body, request);
-
-    const { text, leakedCall, startedInReasoning } = finalText(assembly.text);
-    if (assembly.text.trim()) this.#startsInReasoning = startedInReasoning;
+    const assembly = await this.#inSlot(request.signal, () => this.#read(body, request));
     const cutShort = assembly.ending === "cut";
     const names = new Map(request.tools.map((tool) => [wireName(tool.name), tool.name]));
     const calls = cutShort ? [] : assembly.calls(source);
-    if (leakedCall && !cutShort && calls.length === 0) throw new ProviderFault("leaked_call");
-
-    request.onText(text);
+    const { text, leakedCall } = this.#filter.final(assembly.text, { cutShort, called: calls.length > 0 });
+    const leaked = leakedCall && !cutShort && calls.length === 0;
+    if (leaked && this.#config.toolCalling !== "json") throw new ProviderFault("leaked_call");
     return {
+      ...(leaked && { leaked: assembly.text }),
       content: text,
       calls: calls.map((call) => ({ ...call, name: names.get(call.name) ?? call.name })),
       cutShort,
@@ -122,11 +142,20 @@ class ChatModel implements Model {
     };
   }
 
+  /** p-limit cannot withdraw a task, so an aborted one stays queued, and ends at once when its turn comes. */
+  #inSlot<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const onAbort = (): void => reject(signal.reason);
+      signal.addEventListener("abort", onAbort);
+      this.#slots(task)
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener("abort", onAbort));
+    });
+  }
+
   /** Reads one stream to its finish reason. The SDK's own timeout ends when the headers arrive. */
-  async #read(
-    body: JsonObject,
-    { signal, onText }: Required<Omit<ModelRequest, "userId">>,
-  ): Promise<Assembly> {
+  async #read(body: JsonObject, { signal, onText }: ModelRequest): Promise<Assembly> {
     const { name, silenceMs } = this.#config;
     const assembly = new Assembly();
     const stop = new AbortController();
@@ -140,7 +169,7 @@ class ChatModel implements Model {
         assembly.add(chunk);
         clearTimeout(timer);
         timer = setTimeout(onAbort, assembly.ending ? Math.min(silenceMs, AFTER_FINISH_MS) : silenceMs);
-        if (assembly.text.length > before) onText(streamingText(assembly.text, this.#startsInReasoning));
+        if (assembly.text.length > before) onText?.(this.#filter.streaming(assembly.text));
       }
     } catch (fault) {
       const onlyTheTailIsLost = assembly.ending && fault instanceof ProviderFault && fault.kind === "broken";
@@ -155,14 +184,8 @@ class ChatModel implements Model {
     if (assembly.ending) return assembly;
     if (!stop.signal.aborted) throw new ProviderFault("broken", "the stream ended with no finish_reason");
     const remedy = `Check ${this.#endpoint.address}, or raise the limit on silence for a model that starts slowly.`;
-    throw new AppError("model_silent", `${name} sent nothing for ${silenceMs / 1000} s. ${remedy}`);
+    throw new Outage("model_silent", `${name} sent nothing for ${silenceMs / 1000} s. ${remedy}`);
   }
-}
-
-/** Jitter keeps runs that failed together from returning together, even after one `Retry-After`. */
-function backoffMs(failures: number, retryAfterMs: number | undefined): number {
-  if (retryAfterMs !== undefined) return Math.round(Math.random() * Math.min(retryAfterMs, FIRST_BACKOFF_MS));
-  return Math.round(FIRST_BACKOFF_MS * 2 ** (failures - 1) * (0.5 + Math.random() / 2));
 }
 
 function onlyChanges(show: (text: string) => void): (text: string) => void {

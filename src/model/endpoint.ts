@@ -1,19 +1,30 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
 import { AppError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { ProviderFault } from "./faults.ts";
+import { OPENAI_URL } from "./config.ts";
+import { ProviderFault, type Role, remedyFor } from "./faults.ts";
+
+export interface EndpointConfig {
+  /** OpenAI's own, if absent. */
+  baseUrl?: string;
+  apiKey?: string;
+  name: string;
+  role?: Role;
+}
 
 /** One model at one OpenAI-compatible address. */
 export interface Endpoint {
   /** Safe to show. */
   address: string;
+  role: Role | undefined;
   /** Marks the vendor fields that this model, and no other, may get back. */
   source: string;
   /** Ends quietly or throws when the signal aborts. @throws `ProviderFault`, which holds no secret. */
   stream(body: JsonObject, signal: AbortSignal): AsyncIterable<unknown>;
+  /** The answer as it came. @throws as `stream` does. */
+  embed(input: string[], signal: AbortSignal): Promise<unknown>;
 }
 
-const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 class Client extends OpenAI {
@@ -28,10 +39,11 @@ class Client extends OpenAI {
   }
 }
 
-export function openEndpoint(config: { baseUrl?: string; apiKey?: string; name: string }): Endpoint {
-  const url = parseBaseUrl(config.baseUrl?.trim() || DEFAULT_BASE_URL);
-  const address = url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
-  const key = parseKey(config.apiKey);
+export function openEndpoint(config: EndpointConfig): Endpoint {
+  const { name, role } = config;
+  const url = parseBaseUrl(config.baseUrl?.trim() || OPENAI_URL, role);
+  const address = url.origin + url.pathname.replace(/(\/chat\/completions|\/embeddings)?\/*$/, "");
+  const key = parseKey(config.apiKey ?? "", role);
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   const secrets = [key, ...url.searchParams.values()].filter((secret) => secret.length >= 8);
 
@@ -65,24 +77,36 @@ export function openEndpoint(config: { baseUrl?: string; apiKey?: string; name: 
       throw error instanceof ProviderFault ? error : toFault(error, secrets);
     }
   }
-  return { address, source: `${config.name} at ${address}`, stream };
+
+  async function embed(input: string[], signal: AbortSignal): Promise<unknown> {
+    try {
+      // Left alone, the SDK asks for base64, which many servers do not know.
+      return await client.embeddings.create({ model: name, input, encoding_format: "float" }, { signal });
+    } catch (error) {
+      throw toFault(error, secrets);
+    }
+  }
+  return { address, role, source: `${name} at ${address}`, stream, embed };
 }
 
-function parseBaseUrl(text: string): URL {
+function parseBaseUrl(text: string, role: Role | undefined): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
   throw new AppError(
     "config_invalid",
-    `OPENAI_BASE_URL must be an http or https URL with no user name or password, such as ${DEFAULT_BASE_URL}.`,
+    remedyFor(
+      role,
+      `OPENAI_BASE_URL must be an http or https URL with no user name or password, such as ${OPENAI_URL}.`,
+    ),
   );
 }
 
-function parseKey(text = ""): string {
+function parseKey(text: string, role: Role | undefined): string {
   const key = text.trim();
   if (/^[!-~]*$/.test(key)) return key;
   throw new AppError(
     "config_invalid",
-    "OPENAI_API_KEY holds a space or a non-ASCII character. Copy it again.",
+    remedyFor(role, "OPENAI_API_KEY holds a space or a non-ASCII character. Copy it again."),
   );
 }
 

@@ -17,17 +17,48 @@ export class ProviderFault extends Error {
   }
 }
 
+/** The provider cannot serve now, whatever is asked of it, so another may. */
+export class Outage extends AppError {}
+
+/** Which of the configured endpoints this is. */
+export type Role = "main" | "fallback" | "embeddings";
+
+const KEYS: Record<Role, Record<string, string>> = {
+  main: {},
+  fallback: {
+    OPENAI_MODEL: "model.fallback.name",
+    OPENAI_BASE_URL: "model.fallback.baseUrl",
+    OPENAI_API_KEY: "model.fallback.apiKey",
+    "model.toolCalling": "model.fallback.toolCalling",
+  },
+  embeddings: {
+    OPENAI_MODEL: "embeddings.model",
+    OPENAI_BASE_URL: "embeddings.baseUrl",
+    OPENAI_API_KEY: "embeddings.apiKey",
+    " and any extra body": "",
+  },
+};
+
+/** Remedies name the main model's settings. This names another endpoint's in their place. */
+export function remedyFor(role: Role | undefined, remedy: string): string {
+  return Object.entries(KEYS[role ?? "main"]).reduce(
+    (text, [main, own]) => text.replaceAll(main, own),
+    remedy,
+  );
+}
+
 interface Diagnosis {
   what: string;
   remedy: string;
   retryable?: boolean;
+  outage?: boolean;
   code?: "model_overflow";
 }
 
 const LONGEST_QUOTE = 400;
 const CHECK_URL = "Check OPENAI_BASE_URL, which usually ends in /v1";
 const ENABLE_TOOLS =
-  "Set OPENAI_MODEL to a model that calls tools. vLLM needs --enable-auto-tool-choice and --tool-call-parser; llama.cpp needs --jinja.";
+  "Set model.toolCalling to json in deskhand.yaml, set OPENAI_MODEL to a model that calls tools, or turn on tool calling in its server (vLLM: --enable-auto-tool-choice and --tool-call-parser; llama.cpp: --jinja).";
 
 /** The first match decides. Providers disagree on statuses, so their words count whatever the status. */
 const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly number[] })[] = [
@@ -49,6 +80,7 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
     statuses: [402],
     what: "has no credit left",
     remedy: "Top up the account, or set OPENAI_API_KEY to the key of another.",
+    outage: true,
   },
   {
     words: /invalid[_ ]api[_ -]key|incorrect api key|api key not valid/i,
@@ -72,6 +104,7 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
     statuses: [429],
     what: "is limiting requests",
     remedy: "Try again later, or ask the provider for a higher rate limit.",
+    outage: true,
     retryable: true,
   },
 ];
@@ -80,15 +113,26 @@ const DEMANDS: readonly [RegExp, Demand][] = [
   [/reasoning_effort/i, "no_reasoning_effort"],
   [/reasoning_content/i, "reasoning_on_every_turn"],
   [/thought[_ ]signature/i, "signature_on_every_call"],
+  [/temperature/i, "no_temperature"],
+  [/stream_options|include_usage/i, "no_usage"],
+  [
+    /max_completion_tokens|(unsupported|unknown|unrecognized).*max_tokens|max_tokens.*not (supported|permitted)/i,
+    "max_completion_tokens",
+  ],
 ];
 
-/** The change to the request that this refusal asks for, if any. */
-export function demandIn(fault: ProviderFault): Demand | undefined {
-  return fault.kind === "refused" ? DEMANDS.find(([words]) => words.test(fault.message))?.[1] : undefined;
+/** The changes to the request that this refusal may be asking for. */
+export function demandsIn(fault: ProviderFault): Demand[] {
+  if (fault.kind !== "refused" || diagnose(fault).code === "model_overflow") return [];
+  return DEMANDS.filter(([words]) => words.test(fault.message)).map(([, demand]) => demand);
 }
 
-export function explain(fault: ProviderFault, model: string, { address }: { address: string }): AppError {
-  const { what, remedy, retryable, code = "model_failed" } = diagnose(fault);
+export function explain(
+  fault: ProviderFault,
+  model: string,
+  { address, role }: { address: string; role?: Role },
+): AppError {
+  const { what, remedy, retryable, outage, code = "model_failed" } = diagnose(fault);
   const { status, retryAfterMs } = fault;
   const details = [
     status && `HTTP ${status}`,
@@ -96,10 +140,14 @@ export function explain(fault: ProviderFault, model: string, { address }: { addr
     retryAfterMs && `retry after ${Math.ceil(retryAfterMs / 1000)} s`,
   ].filter(Boolean);
   const evidence = details.length > 0 ? ` [${details.join("; ")}]` : "";
-  return new AppError(code, `${model} at ${address} ${what}${evidence}. ${remedy}`, {
-    retryable,
-    retryAfterMs,
-  });
+  return new (outage ? Outage : AppError)(
+    code,
+    `${model} at ${address} ${what}${evidence}. ${remedyFor(role, remedy)}`,
+    {
+      retryable,
+      retryAfterMs,
+    },
+  );
 }
 
 function diagnose(fault: ProviderFault): Diagnosis {
@@ -108,6 +156,7 @@ function diagnose(fault: ProviderFault): Diagnosis {
       return {
         what: "cannot be reached",
         remedy: `${CHECK_URL}, and that the server is up.`,
+        outage: true,
         retryable: true,
       };
     case "not_a_stream":
@@ -119,6 +168,7 @@ function diagnose(fault: ProviderFault): Diagnosis {
       return {
         what: "broke off its reply",
         remedy: "Try again, or check any proxy in between.",
+        outage: true,
         retryable: true,
       };
     case "leaked_call":
@@ -132,7 +182,12 @@ function diagnoseRefusal({ message, status = 500 }: ProviderFault): Diagnosis {
   const known = REFUSALS.find(({ words, statuses }) => words?.test(message) || statuses?.includes(status));
   if (known) return known;
   if (status >= 500 || status === 408 || status === 409) {
-    return { what: "failed", remedy: "Try again later, or check the provider's status.", retryable: true };
+    return {
+      what: "failed",
+      remedy: "Try again later, or check the provider's status.",
+      retryable: true,
+      outage: true,
+    };
   }
   return {
     what: "refused the request",

@@ -4,14 +4,31 @@ import type { ModelCall, ModelMessage, ModelRequest, ToolSpec } from "../core/mo
 import { portableSchema } from "./schema.ts";
 
 /** Something that one provider requires and others would refuse. */
-export type Demand = "no_reasoning_effort" | "reasoning_on_every_turn" | "signature_on_every_call";
+export type Demand =
+  | "no_reasoning_effort"
+  | "reasoning_on_every_turn"
+  | "signature_on_every_call"
+  | "no_temperature"
+  | "no_usage"
+  | "max_completion_tokens";
 
-interface Recipient {
+export interface RequestOptions {
+  /** Null sends none. */
+  temperature?: number | null;
+  maxTokens?: number;
+  /** Whether to ask for the provider's own count of tokens. */
+  usage?: boolean;
+  /** Added to every request, for a provider's own switches. */
+  extraBody?: JsonObject;
+}
+
+interface Recipient extends RequestOptions {
   name: string;
-  extraBody: JsonObject | undefined;
   source: string;
   demands: ReadonlySet<Demand>;
 }
+
+const TEMPERATURE = 0.2;
 
 /** What Gemini accepts on a call that it did not make, such as a workflow's. */
 const NO_SIGNATURE = { extra_content: { google: { thought_signature: "skip_thought_signature_validator" } } };
@@ -23,16 +40,25 @@ export function requestBody({ messages, tools }: ModelRequest, to: Recipient): J
     (message) => message.role !== "system" && !isEmptyTurn(message),
   );
   if (system.length > 0) ordered.unshift({ role: "system", content: system.join("\n\n") });
-  // A steady order keeps the provider's prompt cache warm.
-  const sorted = tools.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const { temperature = TEMPERATURE, maxTokens, usage = true, demands } = to;
   return {
-    ...(to.demands.has("no_reasoning_effort") && { reasoning_effort: "none" }),
+    ...(temperature !== null && !demands.has("no_temperature") && { temperature }),
+    ...(maxTokens && {
+      [demands.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens"]: maxTokens,
+    }),
+    ...(usage && !demands.has("no_usage") && { stream_options: { include_usage: true } }),
+    ...(demands.has("no_reasoning_effort") && { reasoning_effort: "none" }),
     ...to.extraBody,
     model: to.name,
     messages: ordered.map((message) => wireMessage(message, to)),
     stream: true,
-    tools: sorted.length > 0 ? sorted.map(wireTool) : undefined,
+    tools: tools.length > 0 ? sortedTools(tools).map(wireTool) : undefined,
   };
+}
+
+/** A steady order keeps the provider's prompt cache warm. */
+export function sortedTools(tools: readonly ToolSpec[]): ToolSpec[] {
+  return tools.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** A name that providers accept. One bad name, even in an old call, would fail the whole request. */

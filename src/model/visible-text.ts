@@ -54,3 +54,23 @@ export function streamingText(written: string, startsInReasoning: boolean): stri
   const settled = undecided ? written.slice(0, written.length - tail.length) : written;
   return finalText(startsInReasoning ? `<think>${settled}` : settled).text;
 }
+
+/**
+ * Reads one model's replies. Where a server's template opens the reasoning, only a closing tag tells it from an
+ * answer, and by then a preview would have shown it. So text streams only from a model known not to do that.
+ */
+export class ReasoningFilter {
+  #starts: "unknown" | "in_reasoning" | "plainly" = "unknown";
+
+  streaming(written: string): string {
+    return streamingText(written, this.#starts !== "plainly");
+  }
+
+  final(written: string, { cutShort, called }: { cutShort: boolean; called: boolean }): Reading {
+    const reading = finalText(written);
+    if (reading.startedInReasoning) this.#starts = "in_reasoning";
+    else if (cutShort) return this.#starts === "in_reasoning" ? finalText(`<think>${written}`) : reading;
+    else if (this.#starts === "unknown" && (called || written.trim())) this.#starts = "plainly";
+    return reading;
+  }
+}
