@@ -22,13 +22,26 @@ export interface Turn {
 
 export type Script = readonly Turn[] | ((request: ChatRequest) => Turn | Promise<Turn>);
 
+/** Gives a text its vector. To fail the whole request, it returns a turn such as `fails(503)`. */
+export type Embed = (text: string) => readonly number[] | Turn;
+
 export type ModelStandIn = Awaited<ReturnType<typeof startModel>>;
 
 /**
  * A Chat Completions server on loopback that refuses what real providers refuse.
- * With `apiKey: null` it stands for a local server, and expects no key.
+ * With `apiKey: null` it stands for a local server, and expects no key. With `embed` it serves embeddings too.
  */
-export async function startModel(script: Script = [], { apiKey = API_KEY as string | null } = {}) {
+export async function startModel(
+  script: Script = [],
+  { apiKey = API_KEY as string | null, embed = undefined as Embed | undefined } = {},
+) {
+  const embeddings = {
+    /** May be replaced at any time. */
+    embed,
+    /** Every text that was asked for, and the same texts by request. */
+    inputs: [] as string[],
+    requests: [] as { model: string; input: string[] }[],
+  };
   const turns = typeof script === "function" ? [] : [...script];
   const requests: ChatRequest[] = [];
   const headers: IncomingHttpHeaders[] = [];
@@ -38,9 +51,23 @@ export async function startModel(script: Script = [], { apiKey = API_KEY as stri
     violations.push(message);
     return fails(status, { error: { type: "invalid_request_error", message } });
   };
+  const answerEmbeddings = (request: any) => {
+    const [fault] = embeddingFaults(request);
+    if (fault) return refuse(400, fault);
+    if (!embeddings.embed) return refuse(400, "Embeddings were asked for, and the test gave no embed");
+    const { model, input } = request as { model: string; input: string[] };
+    embeddings.requests.push({ model, input });
+    embeddings.inputs.push(...input);
+    const vectors = input.map((text) => embeddings.embed!(text));
+    const data = vectors.map((embedding, index) => ({ object: "embedding", index, embedding }));
+    // Backwards, because only the index says which text a vector belongs to.
+    return vectors.find((each) => "send" in each) ?? fails(200, { model, data: data.reverse() });
+  };
   const answer = async (route: string, sent: IncomingHttpHeaders, body: string) => {
-    if (route !== "POST /v1/chat/completions") return refuse(404, `Unknown route: ${route}`);
+    if (!/^POST \/v1\/(chat\/completions|embeddings)$/.test(route))
+      return refuse(404, `Unknown route: ${route}`);
     if (sent.authorization !== (apiKey ? `Bearer ${apiKey}` : undefined)) return refuse(401, "Wrong API key");
+    if (route.endsWith("/embeddings")) return answerEmbeddings(JSON.parse(body));
     const request: ChatRequest = JSON.parse(body);
     requests.push(request);
     headers.push(sent);
@@ -67,6 +94,7 @@ export async function startModel(script: Script = [], { apiKey = API_KEY as stri
     /** The body of each request, and at the same index its headers. */
     requests,
     headers,
+    embeddings,
     /** Complete after `close`, which adds the turns that nobody asked for. */
     violations,
     /** Queues more turns. They come before those of a script that is a function. */
@@ -182,6 +210,17 @@ function* faultsOf(request: ChatRequest): Generator<string> {
     for (const fault of schemaFaults(schema)) yield `${tool.name}: ${fault}`;
   }
   if (names.size > 128) yield "More than 128 tools";
+}
+
+function* embeddingFaults({ model, input, encoding_format: format, ...others }: any): Generator<string> {
+  if (!model) yield "model is missing";
+  if (format !== "float") yield "encoding_format must be float";
+  for (const field of Object.keys(others)) yield `Unknown field: ${field}`;
+  if (!Array.isArray(input) || input.length === 0) yield "input must be a list of texts";
+  if (input.length > 10) yield "More than 10 texts";
+  if (input.some((text) => typeof text !== "string" || !text || !text.isWellFormed())) {
+    yield "input holds an empty or malformed text";
+  }
 }
 
 function* messageFaults(messages: any[]): Generator<string> {
