@@ -18,6 +18,7 @@ import type { Channel } from "./core/channel.ts";
 import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
 import { repeat } from "./core/repeat.ts";
+import { ticketPages } from "./evals/ticket-copy.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
 import { type Status, startHttp } from "./http/server.ts";
 import type { Database, Db } from "./store/database.ts";
@@ -82,7 +83,8 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       : null;
     if (http) closers.push(http.close);
     url = http?.url.replace(/\/\/(0\.0\.0\.0|\[::\])/, "//127.0.0.1") ?? url;
-    if (database.exclusive) closers.push(await serveOverSocket(config.dataDir, operations));
+    if (database.exclusive)
+      closers.push(await serveOverSocket(config.dataDir, { ...operations, ticketPages: ticketPages(db) }));
     closers.push(startSweeping(shared), startRetention(config, db, log));
 
     const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};

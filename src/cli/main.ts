@@ -84,6 +84,29 @@ program
   .option("--demo", DEMO)
   .action(async (dir, flags) => (await import("./skills.ts")).listSkills(dir, flags));
 
+const addTags = (typed: string, tags: string[] = []): string[] => [...tags, ...typed.split(/ *, */)];
+const evals = program.command("eval").description("try skills' cases on the configured model");
+evals
+  .command("run", { isDefault: true })
+  .description("play the cases in each skill's evals.yaml, running no write (the default)")
+  .argument("[skill...]", "only these skills' cases")
+  .option("--demo", "use sample data and sample servers, which the shipped skills' cases need")
+  .option("--repeat <n>", "play each case this often, to find flaky ones", "1")
+  .option("--threshold <share>", "fail if a smaller share of the cases passes", "0.9")
+  .option("--tag <tag>", "only cases with this tag; repeat it to add others", addTags)
+  .option("--skip-tag <tag>", "leave out cases with this tag; repeat it for each", addTags)
+  .option("--json", "print JSON")
+  .option("--transcripts <file>", "write each case's turns, calls and answer there")
+  .action(async (names, flags) => (await import("./eval.ts")).evaluate(names, flags));
+evals
+  .command("save")
+  .description("add a run to its skill's evals.yaml as a case, with personal data masked")
+  .argument("<run>", "the run's id, or its first eight characters")
+  .option("--skill <name>", "the skill that gets the case; by default, the one that the run used")
+  .option("--to <file>", "add it to this file instead")
+  .option("--demo", "take the run from the demo's database")
+  .action(async (id, flags) => (await import("./eval-save.ts")).saveCaseCommand(id, flags));
+
 program
   .command("slack")
   .description("set up Slack")

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { isMap, isScalar, isSeq, parseDocument, Scalar } from "yaml";
 import { FileProblems } from "../skills/problems.ts";
 import { parseCases } from "./cases.ts";
 
@@ -23,18 +23,19 @@ export function withCase(text: string, addition: string, problems: FileProblems)
     if (present.some(({ say }) => isDeepStrictEqual(say, added?.say))) return text;
   }
 
+  if (isSeq(list) && list.flow && isMap(document.contents)) {
+    // A case with comments needs lines of its own.
+    list.flow = false;
+    document.contents.flow = false;
+    if (list.items.length === 0)
+      document.set("cases", Object.assign(new Scalar(""), { comment: list.comment }));
+    return withCase(document.toString({ lineWidth: 0 }), addition, problems);
+  }
+
   let result: string;
   if (isBlank) result = ended + addition;
   else if (!isSeq(list)) result = ended + item;
-  else if (list.flow) {
-    list.flow = false;
-    if (isMap(document.contents)) document.contents.flow = false;
-    const cases = parseDocument(addition, { schema: "failsafe" });
-    const node = cases.getIn(["cases", 0], true) as Node;
-    node.commentBefore = (cases.get("cases", true) as Node).commentBefore;
-    list.add(node);
-    result = document.toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY });
-  } else {
+  else {
     // As text, so that not a character of the other cases changes.
     const start = list.range?.[0] ?? 0;
     const indent = " ".repeat(start - text.lastIndexOf("\n", start) - 1);

@@ -1,5 +1,6 @@
 /** One person, in every way that a text may refer to them. */
 export interface Person {
+  /** The whole name first. */
   names: string[];
   /** Such as `slack:U123`. */
   ids: string[];
@@ -17,10 +18,14 @@ const LETTER = String.raw`[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\d
  */
 export function pseudonymsFor(people: readonly Person[]): (text: string) => string {
   const known = new Map<string, { kind: "Person" | "user"; who: string }>();
+  const wholeNames = new Set<string>();
   for (const { names, ids } of people) {
     const [called, spelt] = [names.map(fold), ids.flatMap(spellingsOf).map(fold)];
-    const who =
-      [...spelt, ...called].map((form) => known.get(form)?.who).find(Boolean) ?? spelt[0] ?? called[0];
+    // A shared surname does not make two people one, but "Mei" alone is taken for "Mei Lin".
+    const whole = [...spelt, ...called.slice(0, 1)];
+    const same = [...whole, ...called.filter((form) => wholeNames.has(form))];
+    const who = same.map((form) => known.get(form)?.who).find(Boolean) ?? whole[0];
+    for (const form of whole) wholeNames.add(form);
     for (const [kind, forms] of [["Person", called] as const, ["user", spelt] as const])
       for (const form of forms)
         if (who && form.length > 1 && !known.has(form)) known.set(form, { kind, who });

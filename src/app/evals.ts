@@ -1,0 +1,107 @@
+import { existsSync, rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createFetchedChannel, TERMINAL } from "../channels/terminal/channel.ts";
+import type { Config } from "../config.ts";
+import { AppError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import type { User } from "../core/user.ts";
+import { samplePeople } from "../demo/people.ts";
+import { seedSampleTickets } from "../demo/tickets.ts";
+import type { Stage } from "../evals/play.ts";
+import type { World } from "../evals/select.ts";
+import { withoutWrites } from "../evals/stand-ins.ts";
+import { copyTickets, type TicketPages, ticketPages } from "../evals/ticket-copy.ts";
+import type { Db } from "../store/database.ts";
+import { openEmbedded } from "../store/embedded.ts";
+import { createTally } from "../store/tally.ts";
+import { createPlatforms } from "./platforms.ts";
+import { buildServices } from "./services.ts";
+import { type Operations, openWorkspace } from "./workspace.ts";
+
+const SHIPPED_SKILLS = fileURLToPath(new URL("../../skills/", import.meta.url));
+
+/** The same on every machine, so that results can be compared. */
+const DEFAULT_ASKER: User = { id: `${TERMINAL}:tester`, name: "tester" };
+
+/** Lends the configured bot, in a folder that is removed at exit and with tools that cannot write. */
+export async function withStage<T>(
+  real: Config,
+  log: Log,
+  use: (stage: Stage, world: World) => Promise<T>,
+): Promise<T> {
+  if (!real.model) throw noModel(real);
+  const dataDir = await mkdtemp(join(tmpdir(), "deskhand-eval-"));
+  // At exit, so that a second Ctrl-C or a closer that fails leaves no copy of the tickets behind.
+  process.once("exit", () => rmSync(dataDir, { recursive: true, force: true }));
+  const closers: (() => Promise<unknown>)[] = [];
+  const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
+  try {
+    const config: Config = {
+      ...real,
+      ...{ dataDir, databaseUrl: undefined, tracing: false },
+      // A fallback would be scored in the name of the model that is down.
+      modelOptions: { ...real.modelOptions, fallback: undefined },
+      budgets: { per: real.budgets.per },
+      limits: { ...real.limits, messagesPerMinute: Number.MAX_SAFE_INTEGER },
+    };
+    const database = await openEmbedded(dataDir, log);
+    if (!database) throw new Error("A new folder was locked.");
+    onStop(() => database.close());
+    await (config.demo ? seedSampleTickets(database.db, config) : copyRealTickets(real, database.db, log));
+
+    // Platforms lend their directories, for roles, and nothing that can send.
+    const platforms = await createPlatforms(config, createTally(database.db), log);
+    const channel = { ...createFetchedChannel(TERMINAL), preview: undefined };
+    const channels = [channel, ...platforms.map(({ name, directory }) => ({ ...channel, name, directory }))];
+    const { shared, library } = await buildServices(config, { database, channels, log, onStop });
+    if (!shared.model) throw noModel(real);
+    const registry = withoutWrites(shared.registry);
+    await registry.listed();
+    const down = registry.sources.find((source) => source.tools() === null);
+    if (down) {
+      const why = `The MCP server ${down.name} does not answer, so the model would not see what it sees in chat.`;
+      throw new AppError("server_down", `${why} \`deskhand doctor\` says how to mend it.`);
+    }
+    return await use(
+      { ...shared, model: shared.model, registry, channel },
+      {
+        skills: shared.skills(),
+        skillProblems: library.problems(),
+        tools: registry.all(),
+        askerOf: (name) => (name === undefined ? DEFAULT_ASKER : askerNamed(name, config)),
+        needsDemo: ({ file }) => !config.demo && file.startsWith(SHIPPED_SKILLS),
+      },
+    );
+  } finally {
+    for (const closer of closers.reverse()) await closer();
+  }
+}
+
+function noModel({ incomplete }: Config): AppError {
+  const remedy = "Evals need a model. Set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL.";
+  return new AppError("config_invalid", [...incomplete, remedy].join("\n"));
+}
+
+function askerNamed(name: string, { people, demo, language }: Config): User | undefined {
+  const [identity] = Object.hasOwn(people, name) ? (people[name] ?? []) : [];
+  if (identity) return { id: identity, name };
+  const sample = demo && samplePeople(language).find(({ id }) => id === name || id.endsWith(`-${name}`));
+  if (sample) return { id: sample.id, name: sample.name };
+  const [, platformId] = /^(?:slack|dingtalk|client|terminal):(\S+)$/.exec(name) ?? [];
+  return platformId ? { id: name, name: platformId } : undefined;
+}
+
+async function copyRealTickets(config: Config, to: Db, log: Log): Promise<void> {
+  if (!config.databaseUrl && !existsSync(join(config.dataDir, "database"))) return;
+  const workspace = await openWorkspace(config, log);
+  if (workspace.kind === "served")
+    return copyTickets((workspace.operations as Operations & { ticketPages: TicketPages }).ticketPages, to);
+  try {
+    await copyTickets(ticketPages(workspace.database.db), to);
+  } finally {
+    await workspace.database.close();
+  }
+}
