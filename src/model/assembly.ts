@@ -46,6 +46,11 @@ export class Assembly {
     else if (reason) this.ending ??= "complete";
   }
 
+  /** The server has sent reasoning in a field of its own, so the text does not begin with any. */
+  get reasonsApart(): boolean {
+    return Boolean(textOf(this.#fields.reasoning_content) || textOf(this.#fields.reasoning));
+  }
+
   calls(source: string): ModelCall[] {
     const taken = new Set([""]);
     return this.#calls

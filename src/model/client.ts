@@ -27,7 +27,7 @@ export interface ModelConfig extends EndpointConfig, RequestOptions {
 
 const CONCURRENCY = 100;
 /** The most that OpenAI takes in one request. */
-export const MOST_TOOLS = 128;
+const MOST_TOOLS = 128;
 /** Only usage follows the finish reason, and that is not worth a long wait. */
 const AFTER_FINISH_MS = 3000;
 
@@ -169,7 +169,8 @@ class ChatModel implements Model {
         assembly.add(chunk);
         clearTimeout(timer);
         timer = setTimeout(onAbort, assembly.ending ? Math.min(silenceMs, AFTER_FINISH_MS) : silenceMs);
-        if (assembly.text.length > before) onText?.(this.#filter.streaming(assembly.text));
+        if (assembly.text.length > before)
+          onText?.(this.#filter.streaming(assembly.text, assembly.reasonsApart));
       }
     } catch (fault) {
       const onlyTheTailIsLost = assembly.ending && fault instanceof ProviderFault && fault.kind === "broken";

@@ -57,7 +57,7 @@ interface Diagnosis {
 
 const LONGEST_QUOTE = 400;
 const CHECK_URL = "Check OPENAI_BASE_URL, which usually ends in /v1";
-const ENABLE_TOOLS =
+export const ENABLE_TOOLS =
   "Set model.toolCalling to json in deskhand.yaml, set OPENAI_MODEL to a model that calls tools, or turn on tool calling in its server (vLLM: --enable-auto-tool-choice and --tool-call-parser; llama.cpp: --jinja).";
 
 /** The first match decides. Providers disagree on statuses, so their words count whatever the status. */

@@ -62,7 +62,8 @@ export function streamingText(written: string, startsInReasoning: boolean): stri
 export class ReasoningFilter {
   #starts: "unknown" | "in_reasoning" | "plainly" = "unknown";
 
-  streaming(written: string): string {
+  streaming(written: string, reasonsApart: boolean): string {
+    if (reasonsApart && this.#starts === "unknown") this.#starts = "plainly";
     return streamingText(written, this.#starts !== "plainly");
   }
 

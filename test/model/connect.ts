@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import type { ModelRequest } from "../../src/core/model.ts";
 import { createModel, type ModelConfig } from "../../src/model/client.ts";
-import { type Script, startModel } from "../support/model-stand-in.ts";
+import { type Script, says, startModel, type Turn } from "../support/model-stand-in.ts";
 
 /** A client and its stand-in, which must see no violation by the end of the test. */
 export async function connect(script: Script, config: Partial<ModelConfig> = {}, local = false) {
@@ -33,4 +33,13 @@ export async function connect(script: Script, config: Partial<ModelConfig> = {},
       });
   };
   return { server, ask: client(), client, shown, logged };
+}
+
+/** A client that has seen one plain reply, and so streams the next. */
+export async function connectStreaming(turns: readonly Turn[], config: Partial<ModelConfig> = {}) {
+  const connection = await connect([says("Ready"), ...turns], config);
+  await connection.ask();
+  connection.shown.length = 0;
+  connection.server.requests.length = 0;
+  return connection;
 }

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { chunk, fails, raw, says, stalls } from "../support/model-stand-in.ts";
-import { connect } from "./connect.ts";
+import { connect, connectStreaming } from "./connect.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
 
@@ -9,6 +9,13 @@ test.each([
   [400, { error: { code: "context_length_exceeded", message: "No" } }, "model_overflow", "larger context"],
   [400, [{ error: { message: "The input token count is too high" } }], "model_overflow", "input token count"],
   [500, { message: "Unsupported param: tools" }, "model_failed", "cannot call tools"],
+  [400, { error: { message: "tiny does not support tools" } }, "model_failed", "model.toolCalling to json"],
+  [
+    400,
+    { message: '"auto" tool choice requires --enable-auto-tool-choice' },
+    "model_failed",
+    "cannot call tools",
+  ],
   [429, { error: { code: "insufficient_quota", message: "No" } }, "model_failed", "Top up"],
   [429, { error: { code: "1113", message: "No" } }, "model_failed", "Top up"],
   [402, "", "model_failed", "Top up"],
@@ -27,6 +34,32 @@ test.each([
 });
 
 test.each([
+  "This model's Maximum Context Length is 8192 tokens. Lower max_completion_tokens.",
+  "Your input exceeds the context window of this model",
+  "prompt is too long: 201000 tokens",
+  "Range of input length should be [1, 30720]",
+  "Your request exceeded model token limit",
+  "the request exceeds the available context size",
+])("%j is an overflow, whatever the status", async (message) => {
+  const { ask } = await connect([fails(500, { error: { message } })], { maxTokens: 100 });
+  await expect(ask()).rejects.toMatchObject({ code: "model_overflow", retryable: false });
+});
+
+test.each([408, 409, 429, 502])("HTTP %i is tried again", async (status) => {
+  const { ask } = await connect([fails(status, "", AT_ONCE), says("Hi")]);
+  expect((await ask()).content).toBe("Hi");
+});
+
+test("a call that an error interrupts is discarded", async () => {
+  const call = { index: 0, id: "a", function: { name: "pay", arguments: "{}" } };
+  const { ask } = await connect([
+    raw([chunk({ tool_calls: [call] }), { error: { message: "No" } }]),
+    says("Hi"),
+  ]);
+  expect(await ask()).toMatchObject({ content: "Hi", calls: [] });
+});
+
+test.each([
   ["an error event", raw([chunk({ content: "Half" }), { error: { message: "Overloaded" } }])],
   ["no finish reason", raw([chunk({ content: "Half" })])],
   ["a failing finish reason", raw([chunk({ content: "Half" }, "error")])],
@@ -34,14 +67,14 @@ test.each([
   ["a chunk that is not JSON", raw([chunk({ content: "Half" }), "data: {oops\n\n"])],
   ["a call written as text", says("", { chunks: ["Half <tool_", 'call>{"name":"f"}</tool_call>'] })],
 ])("after %s the reply starts afresh", async (_, turn) => {
-  const { ask, shown } = await connect([turn, says("Whole", { chunks: 1 })]);
+  const { ask, shown } = await connectStreaming([turn, says("Whole", { chunks: 1 })]);
   expect(await ask()).toMatchObject({ content: "Whole", calls: [] });
   expect(shown).toEqual(["Half", "", "Whole"]);
 });
 
 test("a call written as text twice is a failure", async () => {
   const leak = says('<｜DSML｜tool_calls><｜DSML｜invoke name="f">');
-  const { ask, shown } = await connect([leak, leak]);
+  const { ask, shown } = await connectStreaming([leak, leak]);
   await expect(ask()).rejects.toThrow("wrote a tool call as text");
   expect(shown).toEqual([]);
 });

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { finalText, streamingText } from "../../src/model/visible-text.ts";
-import { callsAll, chunk, raw, says } from "../support/model-stand-in.ts";
-import { connect } from "./connect.ts";
+import { callsAll, chunk, REASONING, raw, says } from "../support/model-stand-in.ts";
+import { connect, connectStreaming } from "./connect.ts";
 
 const part = (index, id, name, args) => ({ index, id, function: { name, arguments: args } });
 const _ = undefined;
 
 test("text streams as a whole so far, and usage is estimated if none comes", async () => {
-  const { ask, shown } = await connect([says("abcd")]);
+  const { ask, shown } = await connectStreaming([says("abcd")]);
   const reply = await ask();
   expect(reply).toEqual({ content: "abcd", calls: [], cutShort: false, usage: expect.anything() });
   expect(Math.min(reply.usage.input, reply.usage.output)).toBeGreaterThan(0);
@@ -71,14 +71,35 @@ test("odd chunks are passed over, and usage is read after the finish reason", as
   expect(await ask()).toMatchObject({ content: "No", usage: { input: 90, output: 7 } });
 });
 
-test("reasoning with no opening tag is dropped, and held back from then on", async () => {
-  const turn = says("", { chunks: ["secret", "</think>", "Hi"] });
-  const { ask, shown } = await connect([turn, turn, says("Plain")]);
+test("reasoning with no opening tag reaches no preview, even in a first reply or one cut short", async () => {
+  const turn = says("", { chunks: ["secret", "</th", "ink>", "H", "i"] });
+  const { ask, shown } = await connect([
+    turn,
+    says("Plain"),
+    turn,
+    raw([chunk({ content: "secret" }, "length")]),
+  ]);
+  for (const content of ["Hi", "Plain", "Hi", ""]) expect((await ask()).content).toBe(content);
+  expect(shown).toEqual(["H", "Hi", "Plain", "H", "Hi"]);
+});
+
+test("a first reply with no sign of where its reasoning is comes whole, and later ones stream", async () => {
+  const { ask, shown } = await connect([says("abcd"), says("efgh")]);
+  await ask();
+  await ask();
+  expect(shown).toEqual(["abcd", "ef", "efgh"]);
+});
+
+test.each([
+  ["in tags", [chunk({ content: "<think>secret</th" }), chunk({ content: "ink>" })]],
+  ["in reasoning_content", [REASONING]],
+  ["in reasoning", [chunk({ reasoning: "secret" })]],
+])("after reasoning %s a first reply streams, without it", async (_label, opening) => {
+  const { ask, shown } = await connect([
+    raw([...opening, chunk({ content: "H" }), chunk({ content: "i" }, "stop")]),
+  ]);
   expect((await ask()).content).toBe("Hi");
-  shown.length = 0;
-  await ask();
-  await ask();
-  expect(shown).toEqual(["Hi", "Plain"]);
+  expect(shown).toEqual(["H", "Hi"]);
 });
 
 test.each([

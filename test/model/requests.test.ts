@@ -15,7 +15,16 @@ test("only the portable fields and the extra body are sent", async () => {
     extraBody: { enable_thinking: false, stream: false, tools: [] },
   });
   await ask();
-  expect(server.requests).toEqual([{ model: "m", messages: [user], stream: true, enable_thinking: false }]);
+  expect(server.requests).toEqual([
+    {
+      model: "m",
+      messages: [user],
+      stream: true,
+      stream_options: { include_usage: true },
+      temperature: 0.2,
+      enable_thinking: false,
+    },
+  ]);
 });
 
 test("a history that providers would refuse is made valid", async () => {
@@ -91,6 +100,44 @@ test("a model that refuses every reasoning effort has its limit named", async ()
   const refusal = fails(400, { error: { param: "reasoning_effort", message: "Not supported" } });
   const { ask } = await connect([refusal, refusal]);
   await expect(ask()).rejects.toThrow("Responses API");
+});
+
+test("the system messages become one, the first, with the later text last", async () => {
+  const { ask, server } = await connect([says("Hi"), says("Hi")]);
+  const on = (day: string) => [
+    { role: "system", content: "Rules" } as const,
+    user,
+    { role: "system", content: day } as const,
+  ];
+  await ask({ messages: on("Monday"), tools: [tool("b"), tool("a")] });
+  await ask({ messages: on("Friday"), tools: [tool("a"), tool("b")] });
+  expect(server.requests[0]?.messages).toEqual([{ role: "system", content: "Rules\n\nMonday" }, user]);
+  const [monday, friday] = server.requests.map((body) => JSON.stringify(body));
+  expect(monday?.replace("Monday", "Friday")).toBe(friday);
+});
+
+test("schemas that a provider would refuse are repaired on their way", async () => {
+  const { ask, server } = await connect([says("Hi")]);
+  const schemas = [
+    { type: "object" },
+    { type: "object", properties: { list: { type: "array" } } },
+    ...["anyOf", "oneOf", "allOf"].map((keyword) => ({ [keyword]: [{ properties: { id: text } }] })),
+    { $schema: "draft", $defs: { id: text }, properties: { id: { $ref: "#/$defs/id" } } },
+  ];
+  await ask({ tools: schemas.map((schema, index) => tool(`t${index}`, schema)) });
+  expect(server.requests[0]?.tools?.map((each) => each.function.parameters.properties)).toEqual([
+    {},
+    { list: { type: "array", items: {} } },
+    ...Array(4).fill({ id: text }),
+  ]);
+});
+
+test("128 tools are sent, and more are refused rather than hidden", async () => {
+  const { ask, server } = await connect([says("Hi")]);
+  const tools = Array.from({ length: 129 }, (_, index) => tool(`t${index}`));
+  await ask({ tools: tools.slice(1) });
+  await expect(ask({ tools })).rejects.toThrow(/129 tools.*List fewer/);
+  expect(server.requests.map((body) => body.tools?.length)).toEqual([128]);
 });
 
 test("schemas are completed and inlined, without touching names or data", () => {

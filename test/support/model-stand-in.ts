@@ -112,10 +112,14 @@ export function chunk(delta: object, finishReason: string | null = null) {
   return { object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason: finishReason }] };
 }
 
+/** A model's first reply streams only after this, so it opens every turn that is meant to be watched. */
+export const REASONING = chunk({ reasoning_content: "Reasoning that nobody may see." });
+
 /** `chunks` is how many pieces the text comes in, or the pieces. `delayMs` passes before each. */
 export function says(text: string, { chunks = 2 as number | string[], delayMs = 0 } = {}): Turn {
   const pieces = typeof chunks === "number" ? split(text, chunks) : chunks;
   const events = [...pieces.map((content) => chunk({ content })), chunk({}, "stop")];
+  if (delayMs) events.unshift(REASONING);
   return { ...raw(events, { delayMs }), label: `says ${text}` };
 }
 
@@ -162,7 +166,7 @@ export function fails(
 
 /** Sends its headers and any `text`, then nothing more. */
 export function stalls(text = ""): Turn {
-  return { ...raw(text ? [chunk({ content: text })] : [], { end: "stall" }), label: "stalls" };
+  return { ...raw(text ? [REASONING, chunk({ content: text })] : [], { end: "stall" }), label: "stalls" };
 }
 
 /** Sends each object as an event, and each string as it is. */
