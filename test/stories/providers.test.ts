@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { provider } from "../model/configured.ts";
+import { startBot } from "../support/bot.ts";
+import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
+
+const payment = { to: "acme", amount: 5 };
+const extra_content = { google: { thought_signature: "opaque" } };
+const thoughtfulPayment = raw([
+  chunk({ reasoning_content: "Private thought." }),
+  chunk(
+    {
+      tool_calls: [{ id: "a", function: { name: "pay", arguments: JSON.stringify(payment) }, extra_content }],
+    },
+    "stop",
+  ),
+]);
+
+test("vendor fields return after an approval and a restart, and reasoning never reaches the chat", async () => {
+  const bot = await startBot({
+    script: [thoughtfulPayment, says("Private aside.</think>Paid."), says("Welcome.")],
+  });
+  const asked = await bot.slack.mention("U1", "/payments pay acme");
+  const card = await bot.card();
+  await bot.restart();
+  await bot.slack.click("U1", card, "Approve");
+  await bot.sees("Paid.");
+  await bot.slack.reply("U1", "thanks", asked);
+  await bot.sees("Welcome.");
+
+  const replayed = { reasoning_content: "Private thought.", tool_calls: [{ extra_content }] };
+  expect(
+    bot.model.requests.slice(1).map(({ messages }) => messages.find((each) => each.tool_calls)),
+  ).toMatchObject([replayed, replayed]);
+  expect(bot.matching("Private")).toEqual([]);
+});
+
+test("a fallback that takes over after a write is told its result, and the write is not repeated", async () => {
+  const spare = await provider([says("Paid, says the spare.")], { apiKey: null });
+  const bot = await startBot({
+    script: [thoughtfulPayment, fails(503, "", { "retry-after": "60" })],
+    config: { model: { fallback: { name: "spare", baseUrl: spare.url } } },
+  });
+  await bot.slack.mention("U1", "/payments pay acme");
+  await bot.slack.click("U1", await bot.card(), "Approve");
+  await bot.sees("Paid, says the spare.");
+
+  expect(bot.desk.calls()).toMatchObject([{ tool: "pay", args: payment }]);
+  expect(spare.requests[0]?.messages.at(-1)).toMatchObject({ role: "tool", content: bot.lastResult() });
+  expect(JSON.stringify(spare.requests)).not.toMatch(/Private thought|opaque/);
+});
+
+test("a call in JSON mode passes the same checks, and waits for the same card", async () => {
+  const writes = (tool: string, args: object) => says(JSON.stringify({ tool, args }));
+  const bot = await startBot({
+    script: [
+      writes("close_ticket", { id: "T-1" }),
+      writes("pay", { to: "acme" }),
+      writes("pay", payment),
+      says("Paid."),
+    ],
+    config: { model: { toolCalling: "json" } },
+  });
+  await bot.slack.mention("U1", "/payments pay acme");
+  const card = await bot.card("Pay 5 to acme");
+  const told = bot.model.requests.map(({ messages }) => messages.at(-1).content);
+  expect(told.slice(1)).toEqual([
+    expect.stringMatching(/close_ticket.*close_ticket/s),
+    expect.stringContaining("amount"),
+  ]);
+  expect(bot.matching("Approval needed")).toHaveLength(1);
+  expect(bot.desk.calls()).toEqual([]);
+
+  await bot.slack.click("U1", card, "Approve");
+  await bot.sees("Paid.");
+  expect(bot.desk.calls()).toMatchObject([{ tool: "pay", args: payment, user: { id: "slack:U1" } }]);
+  expect(bot.model.requests.filter(({ tools }) => tools)).toEqual([]);
+  expect(bot.matching('"tool"')).toEqual([]);
+});
