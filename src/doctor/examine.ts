@@ -3,8 +3,9 @@ import { messageOf } from "../core/errors.ts";
 import { mapStrings, redactor } from "../core/secrets.ts";
 import { checkDatabase } from "./database.ts";
 import { type CheckedFinding, error, type Finding, failure, off, ok, partsOf } from "./findings.ts";
+import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
 import { checkPolicy } from "./policy.ts";
-import { checkDingTalk, checkModel, checkSlack, checkTargets } from "./services.ts";
+import { checkDingTalk, checkSlack, checkTargets } from "./services.ts";
 import { checkSkills, checkTools, listTools } from "./tools.ts";
 
 /** Longer than an MCP server has to connect, so that its own account of a failure comes first. */
@@ -27,6 +28,8 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
     config: async () => checkConfig(config),
     database: () => checkDatabase(config),
     model: (signal) => checkModel(config, signal),
+    fallback: (signal) => checkFallback(config, signal),
+    embeddings: (signal) => checkEmbeddings(config, signal),
     slack: () => checkSlack(config),
     dingtalk: () => checkDingTalk(config),
     mcp: async () => (await listing).servers,

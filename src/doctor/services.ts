@@ -4,28 +4,10 @@ import { probeKeys } from "../channels/dingtalk/diagnose.ts";
 import { slackProbes } from "../channels/slack/diagnose.ts";
 import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
-import { probeToolCalling } from "../model/diagnose.ts";
 import { error, type Finding, failure, off, ok, warning } from "./findings.ts";
 import { quiet } from "./log.ts";
 
 const REINSTALL = "Update the app from `deskhand slack manifest`, then reinstall it.";
-
-export async function checkModel({ model, limits }: Config, signal: AbortSignal): Promise<Finding[]> {
-  if (!model) {
-    return [
-      off(
-        "No model is set, so only commands work.",
-        "To add one, set OPENAI_MODEL, OPENAI_API_KEY and OPENAI_BASE_URL.",
-      ),
-    ];
-  }
-  const timed = { ...model, silenceMs: limits.modelSilence, replyMs: limits.modelReply };
-  const outcome = await probeToolCalling(timed, signal, quiet);
-  if (outcome === "called") return [ok(`${model.name} answers, and calls tools.`)];
-  const fault = outcome === "ignored" ? "did not call the tool it was told to" : "garbled its tool call";
-  const remedy = "Set OPENAI_MODEL to a model that calls tools, or turn on tool calling in its server.";
-  return [error(`${model.name} answers, but ${fault}.`, remedy)];
-}
 
 export async function checkSlack({ slack }: Config): Promise<Finding[]> {
   if (!slack) return [off("Slack is not set up.", "To add it, start with `deskhand slack manifest`.")];

@@ -85,7 +85,7 @@ test("each fault is found beside the others, with its remedy and no secret", asy
   const secrets = { CRM_TOKEN: "crm-0123456789", SLACK_APP_TOKEN: "xapp-0123456789" };
   const text = await report(cwd, { ...env, ...model.env, ...secrets });
   for (const expected of [
-    /✗ model .*did not call.*\n +→ Set OPENAI_MODEL/,
+    /✗ model .*did not call.*\n +→ Set model.toolCalling to json/,
     /✗ slack .*invalid_auth.*\n +→ Set SLACK_APP_TOKEN/,
     /✗ dingtalk .*\n +→ Set DINGTALK_CLIENT_ID/,
     /✗ mcp .*"crm".*\n +Its stderr: bad key/,
