@@ -1,0 +1,56 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { stringify } from "yaml";
+import { withTools } from "../../src/app/toolbox.ts";
+import { loadConfig } from "../../src/config.ts";
+import { NO_SKILL, parseCases } from "../../src/evals/cases.ts";
+import { means } from "../../src/evals/match.ts";
+import { selectCases } from "../../src/evals/select.ts";
+import { createLog } from "../../src/log.ts";
+import { loadSkills } from "../../src/skills/load.ts";
+import { FileProblems } from "../../src/skills/problems.ts";
+import { ROOT } from "../support/desk.ts";
+
+const { skills } = await loadSkills([join(ROOT, "skills")]);
+
+test.each(skills)("$name has model-labelled cases in both languages, some held out", (skill) => {
+  const problems = new FileProblems(join(dirname(skill.file), "evals.yaml"));
+  const text = readFileSync(problems.file, "utf8");
+  const cases = parseCases(text, skill.name, problems);
+  expect(problems.found).toEqual([]);
+  expect(text).toMatch(/^#.*model-labelled.*sample data/);
+
+  const kinds = new Set(cases.map(({ tags }) => tags.join(" ")));
+  expect([...kinds].sort()).toEqual(["en", "en held-out", "zh", "zh held-out"]);
+  const routes = cases.map(({ route }) => route[0]);
+  expect(routes).toContain(skill.name);
+  if (skill.modelInvocable) expect(routes).toContain(NO_SKILL);
+});
+
+test("every skill, tool and argument that a case names exists, and its skill has that tool", async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "deskhand-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
+  const email = { smtp: "smtp://127.0.0.1:2525", from: "bot@example.com" };
+  writeFileSync(join(cwd, "deskhand.yaml"), stringify({ weather: true, email }));
+  const config = loadConfig({ demo: true, cwd, env: {} });
+  const log = createLog({ level: "error", format: "json", redact: (line) => line, write: () => {} });
+  const tools = await withTools(config, log, async (registry) => registry.all());
+
+  const asker = { id: "terminal:tester", name: "tester" };
+  const { cases, skipped } = await selectCases(
+    { skills, skillProblems: [], tools, askerOf: () => asker, needsDemo: () => false },
+    { skills: [], tags: [], skipTags: [] },
+  );
+  expect(skipped).toEqual([]);
+  expect(new Set(cases.map(({ test }) => test.skill)).size).toBe(skills.length);
+
+  const unreachable = cases.filter(({ test: { route, calls } }) =>
+    route.some((name) => {
+      const listed = skills.find((skill) => skill.name === name)?.tools ?? [];
+      return calls.some(({ tool }) => !listed.some((it) => means(it, tool)));
+    }),
+  );
+  expect(unreachable.map(({ test }) => `${test.file}:${test.line}`)).toEqual([]);
+});
