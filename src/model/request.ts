@@ -84,10 +84,11 @@ function wireMessage(message: ModelMessage, to: Recipient): JsonObject {
   const content = message.content.toWellFormed();
   if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
   if (message.role !== "assistant") return { role: message.role, content };
+  const own = ownFields(message.vendor, to);
   return {
+    ...own,
     // A space, because a provider may take an empty string for a missing one.
-    ...(to.demands.has("reasoning_on_every_turn") && { reasoning_content: " " }),
-    ...ownFields(message.vendor, to),
+    ...(to.demands.has("reasoning_on_every_turn") && !own.reasoning_content && { reasoning_content: " " }),
     role: "assistant",
     content,
     tool_calls: message.calls.length > 0 ? message.calls.map((call) => wireCall(call, to)) : undefined,

@@ -27,6 +27,12 @@ test("only the portable fields and the extra body are sent", async () => {
   ]);
 });
 
+test("no call is forced, and no schema is strict", async () => {
+  const { ask, server } = await connect([says("Hi")]);
+  await ask({ tools: [tool("f")] });
+  expect(JSON.stringify(server.requests)).not.toMatch(/tool_choice|response_format|strict/);
+});
+
 test("a history that providers would refuse is made valid", async () => {
   const { ask, server } = await connect([says("Hi")]);
   await ask({
@@ -53,8 +59,8 @@ test("tools are sorted, and one with an unacceptable name is still callable", as
   expect((await ask({ tools: [tool("z"), tool(name)] })).calls[0]?.name).toBe(name);
 });
 
-test("vendor fields survive storage, and go back only to the model that sent them", async () => {
-  const extra_content = { google: { thought_signature: "opaque" } };
+test.each(["google", "vertex"])("stored vendor fields go back only to their own model: %s", async (key) => {
+  const extra_content = { [key]: { thought_signature: "opaque" } };
   const detail = { type: "reasoning.text", index: 0 };
   const { ask, client, server, shown } = await connect([
     raw([
@@ -85,7 +91,12 @@ test("vendor fields survive storage, and go back only to the model that sent the
 test.each([
   ["Function tools with reasoning_effort are not supported", (body) => body.reasoning_effort === "none"],
   ["reasoning_content must be passed back", (body) => body.messages[1].reasoning_content],
-  ["Function call is missing a thought_signature", (body) => body.messages[1].tool_calls[0].extra_content],
+  [
+    "Function call is missing a thought_signature",
+    (body) =>
+      body.messages[1].tool_calls[0].extra_content?.google.thought_signature ===
+      "skip_thought_signature_validator",
+  ],
 ])("the refusal %j is met, and remembered", async (message, isMet) => {
   const { ask, server } = await connect((body) =>
     isMet(body) ? says("Hi") : fails(400, { error: { message } }),
@@ -94,6 +105,17 @@ test.each([
   await ask(request);
   await ask(request);
   expect(server.requests).toHaveLength(3);
+});
+
+test("where reasoning is required, a turn that came with empty reasoning is filled in too", async () => {
+  const call = { id: "a", function: { name: "f", arguments: "{}" } };
+  const { ask, server } = await connect([
+    raw([chunk({ reasoning_content: "", tool_calls: [call] }, "tool_calls")]),
+    fails(400, { error: { message: "reasoning_content is missing in assistant tool call message" } }),
+    says("Hi"),
+  ]);
+  await ask({ messages: [user, { role: "assistant", ...(await ask()) }, result] });
+  expect(server.requests.slice(1).map((body) => body.messages[1].reasoning_content)).toEqual(["", " "]);
 });
 
 test("a model that refuses every reasoning effort has its limit named", async () => {
