@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { provider } from "../model/configured.ts";
 import { startBot } from "../support/bot.ts";
-import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
+import { calls, chunk, fails, raw, says } from "../support/model-stand-in.ts";
 
 const payment = { to: "acme", amount: 5 };
 const extra_content = { google: { thought_signature: "opaque" } };
@@ -32,6 +32,37 @@ test("vendor fields return after an approval and a restart, and reasoning never 
     bot.model.requests.slice(1).map(({ messages }) => messages.find((each) => each.tool_calls)),
   ).toMatchObject([replayed, replayed]);
   expect(bot.matching("Private")).toEqual([]);
+});
+
+test("two writes under one call id each wait for their own card", async () => {
+  const second = { to: "zenith", amount: 9 };
+  const bot = await startBot({ script: [calls("pay", payment), calls("pay", second), says("Both paid.")] });
+  await bot.slack.mention("U1", "/payments pay both");
+  await bot.slack.click("U1", await bot.card("Pay 5 to acme"), "Approve");
+  const card = await bot.card("Pay 9 to zenith");
+  expect(bot.desk.calls()).toMatchObject([{ args: payment }]);
+  await bot.slack.click("U1", card, "Approve");
+  await bot.sees("Both paid.");
+
+  expect(bot.desk.calls()).toMatchObject([{ args: payment }, { args: second }]);
+  const results = bot.model.requests[2]!.messages.filter(({ role }) => role === "tool");
+  expect(results.map((result) => result.tool_call_id)).toEqual(["call_0", "call_0"]);
+});
+
+test("under one skill, each request begins with the whole of the one before", async () => {
+  const bot = await startBot({
+    script: [calls("balance", { account: "a" }), says("Plenty."), says("Welcome.")],
+  });
+  const asked = await bot.slack.mention("U1", "/payments how much is there?");
+  await bot.sees("Plenty.");
+  await bot.slack.reply("U1", "thanks", asked);
+  await bot.sees("Welcome.");
+
+  const sent = bot.model.requests.map(({ tools, messages }) =>
+    [tools, ...messages].map((part) => JSON.stringify(part)),
+  );
+  expect(sent).toHaveLength(3);
+  for (const request of sent) expect(sent.at(-1)!.slice(0, request.length)).toEqual(request);
 });
 
 test("a fallback that takes over after a write is told its result, and the write is not repeated", async () => {
