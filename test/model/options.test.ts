@@ -1,6 +1,10 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadConfig } from "../../src/config.ts";
 import { embeddingsConfig, modelOptionsConfig } from "../../src/model/config.ts";
 import { fails, says, stalls } from "../support/model-stand-in.ts";
+import { folderWith } from "./configured.ts";
 import { connect } from "./connect.ts";
 
 const refusal = (message: string) => fails(400, { error: { message } });
@@ -21,6 +25,7 @@ test.each([
 test.each([
   ["temperature", "Unsupported value: 'temperature' does not support 0.2 with this model."],
   ["temperature", "invalid temperature: only 1 is allowed for this model"],
+  ["temperature", "`temperature` is deprecated for this model."],
   ["stream_options", "Unrecognized request argument supplied: stream_options"],
   ["max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."],
 ])("%s is dropped after %j, and stays dropped", async (field, message) => {
@@ -98,4 +103,18 @@ test.each([
   [{ fallback: { name: "m", baseUrl: "localhost:8080" } }, "the whole address"],
 ])("model: %j is refused with its remedy", (options, words) => {
   expect(modelOptionsConfig.safeParse(options).error?.issues[0]?.message).toContain(words);
+});
+
+test("the documented options load", () => {
+  const page = readFileSync(new URL("../../docs/models.md", import.meta.url), "utf8");
+  const cwd = folderWith({});
+  const loaded = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => {
+    writeFileSync(join(cwd, "deskhand.yaml"), yaml!);
+    return loadConfig({ cwd, env: { OPENAI_MODEL: "m", DEEPSEEK_API_KEY: "sk-0123456789" } }).modelOptions;
+  });
+  expect(loaded).toMatchObject([
+    { temperature: null },
+    { fallback: { apiKey: "sk-0123456789" } },
+    { toolCalling: "json" },
+  ]);
 });
