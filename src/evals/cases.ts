@@ -64,9 +64,6 @@ const caseShape = mapping({
 });
 const fileShape = mapping({ cases: z.array(caseShape, 'List the cases, as in `- say: "hello"`.') });
 
-/** A case as it is written in the file. */
-export type WrittenCase = z.input<typeof caseShape>;
-
 /** Reads the `evals.yaml` beside a skill. After an error it returns no cases. */
 export function parseCases(text: string, skill: string, problems: FileProblems): EvalCase[] {
   const source = parseYaml(text, "core");

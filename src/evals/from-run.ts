@@ -3,12 +3,12 @@ import { parseCommand } from "../core/command.ts";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
 import type { Language } from "../core/language.ts";
-import { USE_SKILL } from "../core/run.ts";
 import { dataOf } from "../core/tool.ts";
 import type { RecordedRun } from "../store/console/recorded-run.ts";
 import { anonymise, type Concealment } from "./anonymise.ts";
 import { NO_SKILL } from "./cases.ts";
 import { type Person, partsOf } from "./pseudonyms.ts";
+import { isToolCall } from "./verdict.ts";
 
 export interface CaseSettings extends Concealment {
   /** The config's `people`. */
@@ -55,7 +55,7 @@ export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
   if (run.direct || run.end === "control" || run.end === "reset" || run.text.trim() === "")
     throw new AppError("no_case", words.noMessage);
 
-  const tried = run.calls.filter(({ request }) => request.name !== USE_SKILL);
+  const tried = run.calls.filter(isToolCall);
   const strays = tried.filter(({ outcome }) => outcome?.kind === "failure" && outcome.code === "not_allowed");
   const made = tried.filter((call) => !strays.includes(call));
   const isCommand = run.skill !== null && parseCommand(run.text, [run.skill])?.name === run.skill;

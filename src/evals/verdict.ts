@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { type Call, isSwitch, type Run, USE_SKILL } from "../core/run.ts";
+import { type Call, isSwitch, type Run, SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { ANY_WRITE, type EvalCase, type ExpectedCall, NO_SKILL } from "./cases.ts";
 import { isExpected, means, mentions } from "./match.ts";
@@ -37,7 +37,7 @@ export function verdictOn(test: EvalCase, exchange: Exchange, tools: Tools): Ver
   const misses: Miss[] = [];
   if (!route) misses.push({ expected: `route ${test.route.join(" or ")}`, got: routes[0] ?? "no route" });
   if (missing) {
-    const made = run.calls.filter(({ request }) => request.name !== USE_SKILL).map(describeCall);
+    const made = run.calls.filter(isToolCall).map(describeCall);
     const got = made.join("; ") || (answer ? `no call, and ${said}` : "no call");
     misses.push({ expected: `call ${missing.tool} ${JSON.stringify(missing.args)}`, got });
   }
@@ -63,7 +63,12 @@ export function isDecided(test: EvalCase, exchange: Exchange, tools: Tools, mayC
   return routed && (called !== false || !mayCall) && (!passed || !needsWholeRun(test));
 }
 
-export function describeCall({ request, plan, outcome }: Call): string {
+/** Finding and picking a skill belong to the route. */
+export function isToolCall({ request }: Pick<Call, "request">): boolean {
+  return request.name !== USE_SKILL && request.name !== SEARCH_SKILLS;
+}
+
+function describeCall({ request, plan, outcome }: Call): string {
   if (plan) return `${plan.tool} ${JSON.stringify(plan.args)}`;
   const rejected = outcome?.kind === "failure" ? ` (rejected: ${outcome.why})` : "";
   return `${request.name} ${request.arguments}${rejected}`;
@@ -80,7 +85,7 @@ export function isCall(expected: ExpectedCall, call: Call): boolean {
 function routesOf({ say, run }: Exchange): string[] {
   const pick = run.calls.find(isSwitch);
   const before = pick ? run.calls.slice(0, run.calls.indexOf(pick)) : run.calls;
-  const used = before.find(({ plan }) => plan)?.plan?.skill;
+  const used = before.filter(isToolCall).find(({ plan }) => plan)?.plan?.skill;
   if (pick) return [pickedBy(pick), ...(used ? [used] : [])];
   if (used) return [used];
   if (run.end === null || run.error) return [];

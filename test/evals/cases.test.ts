@@ -7,6 +7,7 @@ import { stringify } from "yaml";
 import { parseCases } from "../../src/evals/cases.ts";
 import { fits, mentions } from "../../src/evals/match.ts";
 import { selectCases } from "../../src/evals/select.ts";
+import { verdictOn } from "../../src/evals/verdict.ts";
 import { FileProblems } from "../../src/skills/problems.ts";
 
 function parse(text: string) {
@@ -81,6 +82,19 @@ test.each([
 test("a phrase is found through Markdown", () => {
   expect(mentions("It **has been** Refunded: ORD\\-1", "has been refunded: ord-1")).toBe(true);
   expect(mentions("It has not been refunded", "has been refunded")).toBe(false);
+});
+
+test("searching for a skill and picking it count as the route, not as calls", () => {
+  const [expected] = parse("cases: [{ say: hi, calls: [{ tool: pay }] }]").cases;
+  const calls = ["search_skills", "use_skill"].map((name): any => ({
+    request: { name, arguments: '{"name":"assign"}' },
+    ...{ plan: null, outcome: { kind: "success", output: { text: "" } } },
+  }));
+  const run = { skill: "assign", turns: [], calls, end: null, error: null };
+  expect(verdictOn(expected!, { say: "hi", run, replies: [] }, [])).toMatchObject({
+    route: true,
+    misses: [{ got: "no call" }],
+  });
 });
 
 test("an unknown skill, tool, argument or asker is an error with its line", async () => {

@@ -12,7 +12,7 @@ import type { RecordedRun } from "../../src/store/console/recorded-run.ts";
 import { clientsNamed, withToken } from "../api/callers.ts";
 import { run as cli } from "../support/binary.ts";
 import { startBot } from "../support/bot.ts";
-import { calls, says } from "../support/model-stand-in.ts";
+import { calls, fails, says } from "../support/model-stand-in.ts";
 
 const settings = {
   redact: redactor(["hunter2-of-the-operator"]),
@@ -83,6 +83,7 @@ describe("a case from a run", () => {
       before: ["phone: 5550 1234, p@corp.cn"],
       text: "give it to priya, pin is zq81-kkpw",
       calls: [
+        call("search_skills", { query: "pay" }),
         call("use_skill", { name: "payments" }),
         call(
           "pay",
@@ -186,7 +187,7 @@ describe("adding a case", () => {
   });
 });
 
-test("a run is saved over the API by those who may see it, and by the command while the server runs", async () => {
+test("a failed run is saved over the API by those who may see it, and by the command while the server runs", async () => {
   const bot = await startBot({
     config: {
       clients: clientsNamed("ann", "eve", "boss"),
@@ -196,9 +197,8 @@ test("a run is saved over the API by those who may see it, and by the command wh
     files: { "kept.yaml": "# Mine.\r\ncases:\r\n  - say: first\r\n" },
     script: ({ messages }) => {
       const { role, content } = messages.at(-1);
-      return role === "user" && content.includes("balance")
-        ? calls("use_skill", { name: "payments" })
-        : says("Done.");
+      if (role !== "user") return fails(400, { error: { message: "Failed to parse the tool call" } });
+      return content.includes("balance") ? calls("use_skill", { name: "payments" }) : says("Done.");
     },
   });
   const [ann, eve, boss] = ["ann", "eve", "boss"].map((name) => withToken(bot, name)) as any[];
@@ -210,6 +210,7 @@ test("a run is saved over the API by those who may see it, and by the command wh
 
   const path = `/api/runs/${id}/case`;
   const { body } = await ann.get(path);
+  expect(body.yaml).toContain(`${id} (failed)`);
   expect(casesIn(body.yaml)).toMatchObject([
     { say: ["hi, Person1 here", "balance for •••••••5678?"], route: ["payments"] },
   ]);
