@@ -197,17 +197,37 @@ test("a missing model, a refused key and a bad flag give the remedy and no score
   }
 });
 
-test("Ctrl-C during a slow turn keeps the finished cases, and removes the throwaway database", async () => {
+async function stallInSecondCase() {
+  const shop = await startShop("stdio");
+  onTestFinished(shop.close);
+  shop.set({ stubborn: true });
   const silent: Turn = { label: "never answers", send: async () => {} };
-  const { desk, model, temp } = await setUp([{ say: "one" }, { say: "two" }], [pick("payments"), silent]);
-  const { kill } = launch(desk, ["eval", "payments", "--transcripts", "out.txt"], { env: { TMPDIR: temp } });
-  onTestFinished(async () => void (await kill()));
-  await expect.poll(() => model.requests.length).toBe(2);
+  const { desk, model, temp } = await setUp([{ say: "one" }, { say: "two" }], [pick("payments"), silent], {
+    config: { mcpServers: { shop: shop.config } },
+  });
+  const command = launch(desk, ["eval", "payments", "--transcripts", "out.txt"], { env: { TMPDIR: temp } });
+  onTestFinished(async () => void (await command.kill()));
+  await expect.poll(() => model.requests.length, { timeout: 90_000 }).toBe(2);
   expect(readFileSync(join(desk.dir, "out.txt"), "utf8")).toMatch(/^=== PASS .*"one"/);
   expect(readdirSync(temp)).toHaveLength(1);
+  expect(shop.connections()).toBe(1);
+  return { ...command, shop, temp };
+}
 
+test("Ctrl-C during a slow turn keeps the finished cases, and leaves no folder or process", async () => {
+  const { kill, shop, temp } = await stallInSecondCase();
   const { code, stdout } = await kill("SIGINT");
   expect(stdout).toMatch(/Total +1\/1 [\s\S]*1 still to run/);
   expect(code).toBe(1);
   expect(readdirSync(temp)).toEqual([]);
+  expect(shop.connections()).toBe(0);
+});
+
+test("a second Ctrl-C, while a server is slow to stop, leaves none either", async () => {
+  const { child, output, kill, shop, temp } = await stallInSecondCase();
+  child.kill("SIGINT");
+  await expect.poll(() => output.stdout).toContain("still to run");
+  expect((await kill("SIGINT")).code).toBe(1);
+  expect(readdirSync(temp)).toEqual([]);
+  await expect.poll(shop.connections).toBe(0);
 });
