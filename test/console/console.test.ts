@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Locator, Page } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { launch, serve } from "../support/binary.ts";
@@ -58,6 +59,17 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await expect
       .poll(() => steps.allTextContents())
       .toEqual(expect.arrayContaining(["Routed to refund", "shop__initiate_refund", "Approval", "Reply"]));
+
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await button(page, "Save as eval case").click();
+    const saved = page.getByRole("region", { name: "Eval case" });
+    const yaml = await saved.locator("pre").textContent();
+    expect(yaml).toMatch(/route: refund[\s\S]*tool: shop__initiate_refund/);
+    await button(saved, "Copy").click();
+    await saved.getByText("Copied.").waitFor();
+    expect(await page.evaluate("navigator.clipboard.readText()")).toBe(yaml);
+    const [download] = await Promise.all([page.waitForEvent("download"), saved.getByRole("link").click()]);
+    expect(readFileSync(await download.path(), "utf8")).toBe(yaml);
 
     await go(page, "Chat");
     await ask(page, "/refund ORD-1002");
