@@ -1,3 +1,4 @@
+import { unlessAborted } from "../core/abort.ts";
 import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { type Failure, failure, type Outcome } from "../core/run.ts";
@@ -34,11 +35,7 @@ export async function withinLimit<T>(
     timeLimitOf(work, tool),
   );
   try {
-    return await new Promise<T>((resolve, reject) => {
-      signal.throwIfAborted();
-      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-      act(signal).then(resolve, reject);
-    });
+    return await unlessAborted(signal, () => act(signal));
   } finally {
     clearTimeout(timer);
   }

@@ -1,8 +1,18 @@
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { type Call, type Failure, failure, type Outcome, type Plan, planOf, USE_SKILL } from "../core/run.ts";
+import {
+  type Call,
+  type Failure,
+  failure,
+  type Outcome,
+  type Plan,
+  planOf,
+  SEARCH_SKILLS,
+  USE_SKILL,
+} from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { bindInputs } from "../core/workflow.ts";
 import { failureOf, isNamed, withinLimit } from "./attempt.ts";
+import { howToChoose, searchSkills } from "./catalogue.ts";
 import { gate } from "./gate.ts";
 import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import type { Work } from "./work.ts";
@@ -21,6 +31,8 @@ export async function check(work: Work, call: Call): Promise<void> {
   }
   if (call.request.name === USE_SKILL && !work.run.workflow)
     return work.settle(call, switchSkill(work, args));
+  if (call.request.name === SEARCH_SKILLS && !work.run.workflow)
+    return work.settle(call, await searchSkills(work, args));
 
   const tool = await allowedTool(work, call.request.name);
   if ("kind" in tool) {
@@ -56,8 +68,7 @@ function parseArguments(text: string): JsonObject | null {
 }
 
 function switchSkill(work: Work, { name }: JsonObject): Outcome {
-  const catalogue = catalogueOf(work);
-  const skill = catalogue.find((candidate) => candidate.name === name);
+  const skill = catalogueOf(work).find((candidate) => candidate.name === name);
   if (!maySwitch(work)) {
     return failure(
       "limit",
@@ -65,10 +76,8 @@ function switchSkill(work: Work, { name }: JsonObject): Outcome {
       "Go on with the active skill, or answer.",
     );
   }
-  if (!skill) {
-    const hint = `Use one of these, or answer without one: ${catalogue.map((known) => known.name).join(", ")}.`;
-    return failure("bad_arguments", `There is no skill ${JSON.stringify(name)}.`, hint);
-  }
+  if (!skill)
+    return failure("bad_arguments", `There is no skill ${JSON.stringify(name)}.`, howToChoose(work));
   const input = skill.workflow?.whenRouted ? bindInputs(skill.workflow, "") : null;
   work.run.skill = skill.name;
   if (skill.workflow && input)

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { People } from "../approvals/people.ts";
+import { unlessAborted } from "../core/abort.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
 import type { Language } from "../core/language.ts";
 import type { Log } from "../core/log.ts";
@@ -152,12 +153,7 @@ async function attempt(
   const signal = AbortSignal.any([deadline.signal, shutdown]);
   const how = { language, timezone, redact, masker, signal, spare: JSON.stringify(task.args) };
   try {
-    return await new Promise<TaskEnd>((resolve, reject) => {
-      signal.throwIfAborted();
-      // The tool may not heed its signal.
-      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-      perform(task, tool, how).then(resolve, reject);
-    });
+    return await unlessAborted(signal, () => perform(task, tool, how));
   } catch (err) {
     if (shutdown.aborted) {
       await countAttempt(store.db, task.id, -1);

@@ -1,8 +1,9 @@
 import { AppError, hasCode } from "../core/errors.ts";
 import type { Model, ModelReply, ToolSpec } from "../core/model.ts";
+import { showCatalogue } from "./catalogue.ts";
 import { conversationFor } from "./history.ts";
-import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
-import { systemPrompt, useSkillSpec } from "./prompt.ts";
+import { maySwitch, toolsOf } from "./offer.ts";
+import { routingSpecs, systemMessages } from "./prompt.ts";
 import type { Work } from "./work.ts";
 
 /** Only code may start a line as a receipt does. */
@@ -55,8 +56,8 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
   const { run, services, signal } = work;
   // The catalogue depends on servers' tools, but one that hangs must not hold up every answer.
   await Promise.race([services.registry.listed(), services.registry.patience]);
-  const catalogue = catalogueOf(work);
-  const system = systemPrompt({
+  const catalogue = await showCatalogue(work);
+  const system = systemMessages({
     catalogue,
     active: work.skill,
     user: run.user,
@@ -64,12 +65,12 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
     last,
   });
   const tools: ToolSpec[] = last ? [] : await toolsOf(work);
-  if (!last && catalogue.length > 0 && maySwitch(work)) tools.push(useSkillSpec(catalogue));
+  if (!last && maySwitch(work)) tools.push(...routingSpecs(catalogue));
   const history = await work.history();
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
     const reply = await model.reply({
-      messages: [{ role: "system", content: system }, ...conversationFor(run, history, budgetChars)],
+      messages: [...system, ...conversationFor(run, history, budgetChars)],
       tools,
       signal,
       userId: run.user.id,

@@ -18,6 +18,7 @@ import {
 } from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 import type { ToolContext } from "../core/tool.ts";
+import type { Ranking } from "../skills/ranking.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
 import type { NewApproval } from "../store/approvals.ts";
 import type { Db } from "../store/database.ts";
@@ -47,6 +48,8 @@ export class Work {
   readonly signal: AbortSignal;
   /** The skills that the asker may not use here, each with the reason. */
   barredSkills: ReadonlyMap<string, string> = new Map();
+  /** The skills in order of fit to the message, once they have been ranked. */
+  ranking: Promise<Ranking<Skill>> | undefined;
 
   constructor(
     readonly run: Run,

@@ -1,3 +1,4 @@
+import { outgrows } from "../agent/catalogue.ts";
 import type { SharedServices } from "../agent/services.ts";
 import { createTasks } from "../agent/tasks.ts";
 import { withBudgets } from "../approvals/budget.ts";
@@ -8,12 +9,13 @@ import { createMasker } from "../core/masking.ts";
 import { policyWarnings } from "../core/policy/problems.ts";
 import { redactor } from "../core/secrets.ts";
 import type { Skill } from "../core/skill.ts";
+import { createRanker } from "../skills/ranking.ts";
 import type { Database } from "../store/database.ts";
 import { openQueue } from "../store/queue.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
-import { createConfiguredModel } from "./models.ts";
+import { createConfiguredEmbedder, createConfiguredModel } from "./models.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { buildRegistry } from "./toolbox.ts";
 
@@ -67,6 +69,11 @@ export async function buildServices(
   onStop(registry.close);
   const library: Skills = await openSkills(config, registry, log);
   onStop(library.close);
+  const embedder = await createConfiguredEmbedder(config, log);
+  const ranker = createRanker(embedder && { ...config.embeddings, embedder }, log);
+  onStop(async () => ranker.close());
+  const routable = skills().filter(({ modelInvocable }) => modelInvocable);
+  if (model && outgrows(routable, limits.catalogueChars)) void ranker.prepare(routable);
 
   void registry.listed().then(() => {
     const known = {
@@ -75,5 +82,5 @@ export async function buildServices(
     };
     for (const warning of policyWarnings(authority.policy, known)) log.warn({}, warning);
   });
-  return { shared: { ...basics, model, skills, registry, observer }, library, tasks, telemetry };
+  return { shared: { ...basics, model, skills, ranker, registry, observer }, library, tasks, telemetry };
 }

@@ -18,6 +18,7 @@ export const limitsConfig = z.strictObject({
   runTime: duration.prefault("15m"),
   toolResultChars: count.default(8_000),
   historyChars: count.default(32_000),
+  catalogueChars: count.default(8_000),
   messageChars: count.default(40_000),
   messagesPerMinute: count.default(30),
   toolCall: duration.prefault("60s"),

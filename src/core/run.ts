@@ -7,6 +7,8 @@ import type { Effect, ToolOutput } from "./tool.ts";
 import type { User } from "./user.ts";
 
 export const USE_SKILL = "use_skill";
+/** Finds skills that the prompt has no room to describe. */
+export const SEARCH_SKILLS = "search_skills";
 
 export type RunEnd =
   | "answered"

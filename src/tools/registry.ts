@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError } from "../core/errors.ts";
+import { SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import type { ToolSource } from "./source.ts";
 
@@ -27,7 +28,9 @@ const PATIENCE_MS = 8_000;
 
 export function createRegistry(local: readonly Tool[], sources: readonly ToolSource[]): Registry {
   const names = local.map(({ name }) => name);
-  const clash = names.find((name, index) => name === "use_skill" || names.indexOf(name) !== index);
+  const clash = names.find(
+    (name, index) => name === USE_SKILL || name === SEARCH_SKILLS || names.indexOf(name) !== index,
+  );
   if (clash) {
     throw new AppError("tool_invalid", `The tool name "${clash}" is taken. Rename the tool in your module.`);
   }

@@ -6,7 +6,7 @@ import { redactor } from "../../src/core/secrets.ts";
 import { createLog } from "../../src/log.ts";
 import { createDesk, type DeskOptions } from "./desk.ts";
 import { startDingTalk } from "./dingtalk-stand-in.ts";
-import { type Script, startModel } from "./model-stand-in.ts";
+import { type Embed, type Script, startModel } from "./model-stand-in.ts";
 import { startSlack, type Transport } from "./slack-stand-in.ts";
 
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 60_000);
@@ -35,8 +35,8 @@ export async function strictDingTalk() {
   return dingtalk;
 }
 
-export async function strictModel(script: Script) {
-  const model = await startModel(script);
+export async function strictModel(script: Script, embed?: Embed) {
+  const model = await startModel(script, { embed });
   onTestFinished(async () => {
     await model.close();
     expect(model.violations).toEqual([]);
@@ -71,6 +71,7 @@ type Platform = "slack" | "dingtalk";
 
 interface BotOptions extends DeskOptions {
   script?: Script;
+  embed?: Embed;
   /** Those that the bot is given keys for. `sees`, `card` and `matching` watch the first. */
   platforms?: Platform[];
   /** One that is down from the start. */
@@ -78,14 +79,14 @@ interface BotOptions extends DeskOptions {
 }
 
 /** The whole bot in this process, between stand-in platforms and a stand-in model. With no script it has no model. */
-export async function startBot({ script, platforms = ["slack"], down, ...options }: BotOptions = {}) {
+export async function startBot({ script, embed, platforms = ["slack"], down, ...options }: BotOptions = {}) {
   const slack = await strictSlack("http");
   const dingtalk = await strictDingTalk();
   const standIns = { slack, dingtalk };
   const keys = Object.assign({}, ...platforms.map((name) => standIns[name].env));
   const readiness = down ? `/readyz?channel=${platforms.find((name) => name !== down)}` : "/readyz";
   if (down) standIns[down].goDown();
-  const model = await strictModel(script ?? []);
+  const model = await strictModel(script ?? [], embed);
   const desk = await createDesk(options);
   const logs: any[] = [];
 

@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import MiniSearch from "minisearch";
 import type { Log } from "../../core/log.ts";
+import { indexTerms } from "../../core/terms.ts";
 import { type Document, listDocuments, type Skipped } from "./folder.ts";
 import { type Passage, passagesOf } from "./passages.ts";
-import { indexTerms } from "./terms.ts";
 import { WORDING } from "./wording.ts";
 
 export type Findings = { passages: Passage[]; documents: number; skipped: Skipped[] };

@@ -2,12 +2,12 @@ import { z } from "zod";
 import type { Language } from "../../core/language.ts";
 import type { Log } from "../../core/log.ts";
 import { plain } from "../../core/markdown.ts";
+import { queryTerms } from "../../core/terms.ts";
 import { type Tool, type ToolContext, ToolError } from "../../core/tool.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import type { Skipped } from "./folder.ts";
 import type { Findings, Library } from "./library.ts";
 import type { Passage } from "./passages.ts";
-import { queryTerms } from "./terms.ts";
 import { WORDING } from "./wording.ts";
 
 const PAGE_PASSAGES = 5;

@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
+import { clip } from "../../core/clip.ts";
 import { plain } from "../../core/markdown.ts";
 import type { ToolContext } from "../../core/tool.ts";
-import { clip } from "./clip.ts";
 import { type Found, PAGE_SIZE } from "./queries.ts";
 import type { Ticket } from "./schema.ts";
 import { WORDING } from "./wording.ts";

@@ -1,12 +1,12 @@
 import { eq, sql } from "drizzle-orm";
 import { DateTime } from "luxon";
 import { z } from "zod";
+import { clip } from "../../core/clip.ts";
 import { plain } from "../../core/markdown.ts";
 import { type Tool, type ToolContext, ToolError } from "../../core/tool.ts";
 import type { Db } from "../../store/database.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import { day, line, person, personNamed, text, ticketNumber } from "./arguments.ts";
-import { clip } from "./clip.ts";
 import { changeOnce } from "./ledger.ts";
 import { countSubtasks, findTicket, requireTicket } from "./queries.ts";
 import { type Ticket, tickets, URGENCIES } from "./schema.ts";

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
+import { clip } from "../../../core/clip.ts";
 import type { Language } from "../../../core/language.ts";
-import { clip } from "../clip.ts";
 import type { Facts, ReportTicket } from "./facts.ts";
 import { foldSubtasks, isEpic, type MainTicket } from "./fold.ts";
 import { type Group, groupOf } from "./group.ts";

@@ -1,6 +1,6 @@
+import { clip } from "../../../core/clip.ts";
 import type { Language } from "../../../core/language.ts";
 import { plain } from "../../../core/markdown.ts";
-import { clip } from "../clip.ts";
 import type { Draft, Line } from "./draft.ts";
 import type { Facts } from "./facts.ts";
 import { GROUPS, type Group } from "./group.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { clip } from "../../../core/clip.ts";
 import type { Language } from "../../../core/language.ts";
 import type { Log } from "../../../core/log.ts";
 import type { Model, ModelMessage } from "../../../core/model.ts";
-import { clip } from "../clip.ts";
 import type { Draft, Line } from "./draft.ts";
 import { GROUPS } from "./group.ts";
 
