@@ -1,8 +1,10 @@
 import { AppError, hasCode } from "../core/errors.ts";
-import type { Model, ModelReply, ToolSpec } from "../core/model.ts";
+import type { Model, ModelCall, ModelReply, ToolSpec } from "../core/model.ts";
+import { USE_SKILL } from "../core/run.ts";
 import { showCatalogue } from "./catalogue.ts";
+import { routingExamples } from "./examples.ts";
 import { conversationFor } from "./history.ts";
-import { maySwitch, toolsOf } from "./offer.ts";
+import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import { routingSpecs, systemMessages } from "./prompt.ts";
 import type { Work } from "./work.ts";
 
@@ -48,8 +50,21 @@ export async function think(work: Work, last: boolean): Promise<void> {
     run.end = "handed_off";
   } else {
     const note = reply.cutShort ? `\n\n${words.limit.cutShort}` : "";
-    work.addTurn({ ...turn, author: "model", content: content + note }, reply.calls);
+    work.addTurn(
+      { ...turn, author: "model", content: content + note },
+      reply.calls.map((call) => asMeant(work, call)),
+    );
   }
+}
+
+/** Models call a skill as if it were a tool. That can only mean choosing it, which acts on nothing. */
+function asMeant(work: Work, call: ModelCall): ModelCall {
+  const { name } = call;
+  const isSkill = name !== work.run.skill && catalogueOf(work).some((skill) => skill.name === name);
+  const isTool = work.services.registry
+    .all()
+    .some((tool) => tool.name === name || tool.name.endsWith(`__${name}`));
+  return isSkill && !isTool ? { ...call, name: USE_SKILL, arguments: JSON.stringify({ name }) } : call;
 }
 
 async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply> {
@@ -66,12 +81,15 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
   });
   const tools: ToolSpec[] = last ? [] : await toolsOf(work);
   if (!last && maySwitch(work)) tools.push(...routingSpecs(catalogue));
+  const routing = tools.length > 0 && !work.skill && !catalogue.shortlist;
+  const examples = routing ? routingExamples(catalogue.skills) : [];
   const history = await work.history();
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
     const reply = await model.reply({
       messages: [...system, ...conversationFor(run, history, budgetChars)],
       tools,
+      examples,
       signal,
       userId: run.user.id,
       onText: (text) => work.preview?.text(services.redact(text)),

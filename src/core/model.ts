@@ -22,9 +22,16 @@ export interface ToolSpec {
   parameters: JsonObject;
 }
 
+export interface Example {
+  message: string;
+  reply: string | { tool: string; args: JsonObject };
+}
+
 export interface ModelRequest {
   messages: readonly ModelMessage[];
   tools: readonly ToolSpec[];
+  /** Shown only to a model without function calling, which learns more from them than from rules. */
+  examples?: readonly Example[];
   signal: AbortSignal;
   /** Whose token budget it counts against. */
   userId?: string;

@@ -36,7 +36,7 @@ export async function checkEmbeddings(config: Config, signal: AbortSignal): Prom
 
 async function probe(model: ModelConfig, signal: AbortSignal): Promise<Finding> {
   const outcome = await probeToolCalling(model, signal, quiet);
-  const inJson = model.toolCalling === "json";
+  const inJson = (model.toolCalling ?? "native") !== "native";
   if (outcome === "called")
     return ok(`${model.name} answers, and calls tools${inJson ? " in JSON mode" : ""}.`);
   const fault = outcome === "ignored" ? "did not call the tool it was told to" : "garbled its tool call";

@@ -20,7 +20,7 @@ export interface ModelConfig extends EndpointConfig, RequestOptions {
   replyMs: number;
   /** The longest pause before another attempt. A provider that asks for more has failed. */
   longestWaitMs?: number;
-  toolCalling?: "native" | "json";
+  toolCalling?: "native" | "json" | "grammar";
   /** The most requests in flight. */
   concurrency?: number;
 }
@@ -76,9 +76,15 @@ class ChatModel implements Model {
   }
 
   #turn(request: ModelRequest, deadline: number): Promise<ModelReply> {
-    const { name, role, toolCalling } = this.#config;
-    if (toolCalling === "json")
-      return replyInJson(request, (plain) => this.#retry(plain, deadline), name, this.#log);
+    const { name, role, toolCalling = "native" } = this.#config;
+    if (toolCalling !== "native") {
+      return replyInJson(request, {
+        name,
+        grammar: toolCalling === "grammar",
+        ask: (plain, format) => this.#retry(plain, deadline, format),
+        log: this.#log,
+      });
+    }
     if (request.tools.length <= MOST_TOOLS) return this.#retry(request, deadline);
     // Leaving some out would hide them from the model without anyone knowing.
     const what = `${name} would be offered ${request.tools.length} tools, and providers take at most ${MOST_TOOLS}.`;
@@ -86,12 +92,13 @@ class ChatModel implements Model {
     throw new AppError("model_failed", `${what} ${remedyFor(role, remedy)}`);
   }
 
-  async #retry(request: ModelRequest, deadline: number): Promise<Turn> {
+  async #retry(request: ModelRequest, deadline: number, responseFormat?: JsonObject): Promise<Turn> {
     const { name, longestWaitMs = Number.POSITIVE_INFINITY } = this.#config;
     const demands = new Set(this.#demands);
     const bodyWith = (...more: Demand[]): JsonObject =>
       requestBody(request, {
         ...this.#config,
+        responseFormat,
         source: this.#endpoint.source,
         demands: new Set([...demands, ...more]),
       });
@@ -131,7 +138,7 @@ class ChatModel implements Model {
     const calls = cutShort ? [] : assembly.calls(source);
     const { text, leakedCall } = this.#filter.final(assembly.text, { cutShort, called: calls.length > 0 });
     const leaked = leakedCall && !cutShort && calls.length === 0;
-    if (leaked && this.#config.toolCalling !== "json") throw new ProviderFault("leaked_call");
+    if (leaked && (this.#config.toolCalling ?? "native") === "native") throw new ProviderFault("leaked_call");
     return {
       ...(leaked && { leaked: assembly.text }),
       content: text,

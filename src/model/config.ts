@@ -29,9 +29,9 @@ const options = {
     .optional(),
   usage: z.union([z.boolean(), z.stringbool()], "use true or false").optional(),
   toolCalling: z
-    .string("use native or json")
+    .string("use native, json or grammar")
     .toLowerCase()
-    .pipe(z.enum(["native", "json"]))
+    .pipe(z.enum(["native", "json", "grammar"]))
     .optional(),
   concurrency: count.optional(),
 };

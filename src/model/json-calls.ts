@@ -24,6 +24,7 @@ export function readCall(text: string): Reading {
       ? { kind: "call", name: tool, arguments: JSON.stringify(args ?? {}) }
       : { kind: "broken", mistake: "wrong_shape" };
   }
+  if (/<\/?tool_result/i.test(bare)) return { kind: "broken", mistake: "forged_result" };
   const starts = [...bare.matchAll(CALL_START)].map(({ index }) => bare.slice(0, index));
   if (starts.length === 0) return { kind: "answer" };
   if (value !== undefined) return { kind: "broken", mistake: "wrong_shape" };
@@ -35,7 +36,7 @@ export function readCall(text: string): Reading {
 
 /** The start of a reply that can be no part of a call, nor of the fence around one. */
 export function beforeAnyCall(text: string): string {
-  const [before = ""] = text.split("{", 1);
+  const [before = ""] = text.split(/[{<]/, 1);
   return before
     .trimEnd()
     .replace(/(?:(?<=^|\s)`{1,4}\w{0,5}\s?)?\[?$/, "")

@@ -1,9 +1,20 @@
 import { AppError } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
-import type { ModelCall, ModelMessage, ModelReply, ModelRequest } from "../core/model.ts";
+import type { ModelCall, ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../core/model.ts";
+import { SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
 import { newCallId } from "./assembly.ts";
 import { beforeAnyCall, readCall } from "./json-calls.ts";
-import { correctionPrompt, MISTAKES, OPENING, resultPrompt, toolsPrompt } from "./json-prompt.ts";
+import { grammarFor, REPLY, replyText } from "./json-grammar.ts";
+import {
+  correctionPrompt,
+  EXAMPLES_BEGIN,
+  EXAMPLES_END,
+  MISTAKES,
+  OPENING,
+  resultPrompt,
+  toolsPrompt,
+} from "./json-prompt.ts";
 import { isObjectText, sortedTools } from "./request.ts";
 import { portableSchema } from "./schema.ts";
 
@@ -14,20 +25,33 @@ type Plain = { role: "user" | "assistant"; content: string };
 
 const CORRECTIONS = 2;
 
+interface JsonMode {
+  name: string;
+  /** Whether the server can hold a reply to a schema. */
+  grammar: boolean;
+  ask(request: ModelRequest, responseFormat?: JsonObject): Promise<Turn>;
+  log: Log;
+}
+
 /** One turn of a model without function calling. Its caller sees the same calls as from any other. */
 export async function replyInJson(
   request: ModelRequest,
-  ask: (request: ModelRequest) => Promise<Turn>,
-  name: string,
-  log: Log,
+  { name, grammar, ask, log }: JsonMode,
 ): Promise<ModelReply> {
   const knowsOfCalls = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
-  const messages = [...systemOf(request), ...alternating(asText(request.messages))];
+  // Choosing a skill is taught by examples, and leaves small talk free to stream.
+  const held = grammar && request.tools.some(({ name }) => name !== USE_SKILL && name !== SEARCH_SKILLS);
+  const tools = portable(held ? [...request.tools, REPLY] : request.tools);
+  const format = held ? grammarFor(callableNow(tools, request.messages)) : undefined;
+  const messages = [
+    ...systemOf(request.messages, tools),
+    ...alternating([...rehearsal(request), ...asText(request.messages)]),
+  ];
   const usage = { input: 0, output: 0 };
   const onText = (text: string): void => request.onText?.(knowsOfCalls ? beforeAnyCall(text) : text);
 
   for (let corrections = 0; ; corrections++) {
-    const { leaked, ...turn } = await ask({ ...request, messages, tools: [], onText });
+    const { leaked, ...turn } = await ask({ ...request, messages, tools: [], onText }, format);
     usage.input += turn.usage.input;
     usage.output += turn.usage.output;
     const reply = { ...turn, usage };
@@ -37,6 +61,7 @@ export async function replyInJson(
     if (reading.kind === "answer") return reply;
     if (reply.cutShort) return { ...reply, content: beforeAnyCall(reply.content) };
     if (reading.kind === "call") {
+      if (held && reading.name === REPLY.name) return { ...reply, content: replyText(reading.arguments) };
       const call = { id: newCallId(), name: reading.name, arguments: reading.arguments };
       return { ...reply, content: "", calls: [call] };
     }
@@ -55,11 +80,35 @@ export async function replyInJson(
 }
 
 /** The tools follow the first system message, so that what a later one says of the day or the person spoils no cache. */
-function systemOf({ messages, tools }: ModelRequest): ModelMessage[] {
+function systemOf(messages: readonly ModelMessage[], tools: readonly ToolSpec[]): ModelMessage[] {
   const system = messages.filter(({ role }) => role === "system");
   if (tools.length === 0) return system;
-  const specs = sortedTools(tools).map((tool) => ({ ...tool, parameters: portableSchema(tool.parameters) }));
-  return system.toSpliced(1, 0, { role: "system", content: toolsPrompt(specs) });
+  return system.toSpliced(1, 0, { role: "system", content: toolsPrompt(tools) });
+}
+
+/** A small model would keep choosing its skill again, so only a person's message lets it switch. */
+function callableNow(tools: readonly ToolSpec[], messages: readonly ModelMessage[]): ToolSpec[] {
+  return tools.filter(({ name }) => name !== USE_SKILL || messages.at(-1)?.role === "user");
+}
+
+function rehearsal({ examples = [] }: ModelRequest): Plain[] {
+  if (examples.length === 0) return [];
+  const exchanges = examples.flatMap(({ message, reply }): Plain[] => [
+    { role: "user", content: message },
+    {
+      role: "assistant",
+      content: typeof reply === "string" ? reply : callText(reply.tool, JSON.stringify(reply.args)),
+    },
+  ]);
+  return [...EXAMPLES_BEGIN, ...exchanges, ...EXAMPLES_END];
+}
+
+function portable(tools: readonly ToolSpec[]): ToolSpec[] {
+  return sortedTools(tools).map((tool) => ({ ...tool, parameters: portableSchema(tool.parameters) }));
+}
+
+function callText(tool: string, args: string): string {
+  return `{"tool": ${JSON.stringify(tool)}, "args": ${args}}`;
 }
 
 /** Each call is a reply of its own, with no text beside it, since a model imitates its history. */
@@ -76,9 +125,11 @@ function asText(messages: readonly ModelMessage[]): Plain[] {
     const call = open.find(({ id }) => "callId" in message && id === message.callId);
     if (!call) return [];
     const args = isObjectText(call.arguments) ? call.arguments : "{}";
+    // A switch's result is Deskhand's own words, and needs no frame.
+    const result = call.name === USE_SKILL ? content : resultPrompt(call.name, content);
     return [
-      { role: "assistant", content: `{"tool": ${JSON.stringify(call.name)}, "args": ${args}}` },
-      { role: "user", content: resultPrompt(call.name, content) },
+      { role: "assistant", content: callText(call.name, args) },
+      { role: "user", content: result },
     ];
   });
 }

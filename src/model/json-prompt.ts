@@ -1,20 +1,46 @@
+import { isJsonObject, type JsonObject } from "../core/json.ts";
 import type { ToolSpec } from "../core/model.ts";
 
 const FORM = `{"tool": "<name>", "args": {<arguments>}}`;
 
 /** Ends the first system message. The tools come sorted, with their schemas repaired. */
 export function toolsPrompt(tools: readonly ToolSpec[]): string {
-  const list = tools.map(
-    ({ name, description, parameters }) =>
-      `- ${name}: ${description.replace(/\s+/g, " ")}\n  args: ${JSON.stringify(parameters)}`,
+  const list = tools.map((tool) =>
+    [`- ${tool.name}: ${oneLine(tool.description)}`, ...argumentsOf(tool).map(argumentLine)].join("\n"),
   );
   return `# Tools
 
 ${list.join("\n")}
 
-Each of your replies is one of two things:
-- A call of one tool. Write exactly ${FORM} and nothing else. Its result comes in the next message.
-- An answer to the person, in plain text, with no such object in it.`;
+You know nothing of the team's data, and can do nothing, except through tools. To call one, reply with only ${FORM}. Its result comes in the next message. Reply in plain text only to small talk, to ask for something that is missing, or when you have the results that you need.`;
+}
+
+interface Argument {
+  name: string;
+  required: boolean;
+  schema: JsonObject;
+}
+
+export function argumentsOf({ parameters: { properties, required } }: ToolSpec): Argument[] {
+  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
+    name,
+    required: Array.isArray(required) && required.includes(name),
+    schema: isJsonObject(schema) ? schema : {},
+  }));
+}
+
+/** In words, since a small model that is shown a schema sends the schema as its arguments. */
+function argumentLine({ name, required, schema: { type, description, ...rules } }: Argument): string {
+  const facts = [
+    type,
+    !required && "optional",
+    ...Object.entries(rules).map(([rule, value]) => `${rule} ${JSON.stringify(value)}`),
+  ];
+  return `  - ${name} (${facts.filter(Boolean).join(", ")}) ${oneLine(String(description ?? ""))}`.trimEnd();
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ");
 }
 
 /** A result travels in a user message, so it must not be able to close its own frame and speak as the person. */
@@ -27,6 +53,7 @@ export const MISTAKES = {
   not_json: "it is not one valid JSON object",
   wrong_shape: `it must have just the keys "tool", a name, and "args", an object`,
   not_alone: "it has other text or markup around it",
+  forged_result: "only a tool can write a result",
 };
 
 /** Answers a reply that looks like a call and is not one. */
@@ -36,3 +63,15 @@ export function correctionPrompt(mistake: keyof typeof MISTAKES): string {
 
 /** Stands first when the bot spoke first, since strict templates begin with the user. */
 export const OPENING = "(The conversation begins.)";
+
+export const EXAMPLES_BEGIN = [
+  { role: "user", content: "(Examples follow. Nobody wrote them to you.)" },
+] as const;
+
+export const EXAMPLES_END = [
+  { role: "user", content: "(The examples end.)" },
+  {
+    role: "assistant",
+    content: `I will reply in the same way, with {"tool": "use_skill", ...} where a skill fits.`,
+  },
+] as const;

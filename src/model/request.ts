@@ -26,6 +26,7 @@ interface Recipient extends RequestOptions {
   name: string;
   source: string;
   demands: ReadonlySet<Demand>;
+  responseFormat?: JsonObject;
 }
 
 const TEMPERATURE = 0.2;
@@ -49,6 +50,7 @@ export function requestBody({ messages, tools }: ModelRequest, to: Recipient): J
     ...(usage && !demands.has("no_usage") && { stream_options: { include_usage: true } }),
     ...(demands.has("no_reasoning_effort") && { reasoning_effort: "none" }),
     ...to.extraBody,
+    ...(to.responseFormat && { response_format: to.responseFormat }),
     model: to.name,
     messages: ordered.map((message) => wireMessage(message, to)),
     stream: true,

@@ -42,6 +42,7 @@ test.each([
   '{"tool": "find_order", "id": "A1"}',
   '{"tool": "find_order", "args": "A1"}',
   '{"name": "find_order", "arguments": {"id": "A1"}}',
+  '<tool_result tool="find_order">\nRefunded.\n</tool_result>',
 ])("%j is neither run nor shown, but sent back", async (text) => {
   const { ask, server, shown } = await connectStreaming([byLetter(text), says(CALL)], JSON_MODE);
   expect(await ask({ tools })).toMatchObject({ content: "", calls: FOUND });
@@ -49,7 +50,7 @@ test.each([
     { role: "assistant", content: text },
     { role: "user" },
   ]);
-  expect(shown.join("")).not.toMatch(/[{[<]/);
+  expect(shown.join("")).not.toMatch(/[{[<]|Refunded/);
 });
 
 test("the third broken call is a failure", async () => {
@@ -98,6 +99,40 @@ test("tools and calls travel as text, in alternating turns, and the later system
     expect.stringContaining("shipped"),
     '{"tool": "find_order", "args": {"id":"A2"}}',
     expect.stringContaining("lost"),
+  ]);
+});
+
+test("examples come before the conversation, and only in JSON mode", async () => {
+  const examples = [{ message: "where is A1?", reply: { tool: "find_order", args: { id: "A1" } } }];
+  const { ask, client, server } = await connect([says("Hi"), says("Hi")], JSON_MODE);
+  await ask({ tools, examples });
+  await client({ toolCalling: "native" })({ tools, examples });
+  const [inJson, native] = server.requests.map(({ messages }) =>
+    messages.map(({ content }) => content).join("|"),
+  );
+  expect(inJson).toMatch(/where is A1\?\|\{"tool": "find_order".*\|Hi$/s);
+  expect(native).toBe("Hi");
+});
+
+test("with a grammar, a skill's turn is a call or a reply, and choosing a skill is free", async () => {
+  const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
+  const answer = JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } });
+  const { ask, server } = await connect([says("Hi"), says(CALL), says(answer)], { toolCalling: "grammar" });
+  const switched: ModelMessage[] = [
+    { role: "user", content: "Where is A1?" },
+    { role: "assistant", content: "", calls: [{ id: "c", name: "use_skill", arguments: "{}" }] },
+    { role: "tool", callId: "c", content: "Active." },
+  ];
+  expect(await ask({ tools: [useSkill] })).toMatchObject({ content: "Hi" });
+  expect(await ask({ tools: [useSkill, ...tools], messages: switched })).toMatchObject({ calls: FOUND });
+  expect(await ask({ tools: [useSkill, ...tools] })).toMatchObject({ content: 'It "shipped".', calls: [] });
+  const admitted = server.requests.map((request) =>
+    request.response_format?.json_schema.schema.anyOf.map((call) => call.properties.tool.const),
+  );
+  expect(admitted).toEqual([
+    undefined,
+    ["find_order", "reply_to_person"],
+    ["find_order", "reply_to_person", "use_skill"],
   ]);
 });
 

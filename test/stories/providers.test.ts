@@ -107,3 +107,12 @@ test("a call in JSON mode passes the same checks, and waits for the same card", 
   expect(bot.model.requests.filter(({ tools }) => tools)).toEqual([]);
   expect(bot.matching('"tool"')).toEqual([]);
 });
+
+test("a skill that is called as a tool is chosen, and nothing runs", async () => {
+  const bot = await startBot({ script: [calls("payments", payment), says("To whom?")] });
+  await bot.slack.mention("U1", "pay someone");
+  await bot.sees("To whom?");
+  expect(bot.model.requests[1]?.messages[0].content).toContain("# Active skill: payments");
+  expect(bot.matching("Approval needed")).toEqual([]);
+  expect(bot.desk.calls()).toEqual([]);
+});

@@ -1,0 +1,27 @@
+import type { Example } from "../core/model.ts";
+import { USE_SKILL } from "../core/run.ts";
+import type { Skill } from "../core/skill.ts";
+
+const QUOTED = /["“]([^"“”\n]{2,120})["”]/g;
+
+/** Without these, a small model picks a skill for every message. */
+const SMALL_TALK: readonly Example[] = [
+  { message: "good morning!", reply: "Good morning! How can I help?" },
+  { message: "谢谢你", reply: "不客气！" },
+  { message: "haha, long day", reply: "I hope it ends well!" },
+  { message: "今天真累", reply: "辛苦了！" },
+  { message: "ok thanks", reply: "You're welcome!" },
+];
+
+/** The phrases that descriptions quote, each with its route. Skills take turns, since a model favours the last. */
+export function routingExamples(skills: readonly Skill[]): Example[] {
+  const bySkill = skills.map(({ name, description }) =>
+    // What a skill is not for may be quoted too.
+    [
+      ...(description.split(/\b(?:not|never|don't) (?:use|for)\b|不要用|不适用/i)[0] ?? "").matchAll(QUOTED),
+    ].map(([, message = ""]): Example => ({ message, reply: { tool: USE_SKILL, args: { name } } })),
+  );
+  const rounds = Math.max(0, ...bySkill.map(({ length }) => length));
+  const lists = bySkill.toSpliced(Math.floor(bySkill.length / 2), 0, [...SMALL_TALK]);
+  return Array.from({ length: rounds }, (_, round) => lists.flatMap((list) => list[round] ?? [])).flat();
+}
