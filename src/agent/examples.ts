@@ -3,6 +3,9 @@ import { USE_SKILL } from "../core/run.ts";
 import type { Skill } from "../core/skill.ts";
 
 const QUOTED = /["“]([^"“”\n]{2,120})["”]/g;
+/** Other sentences quote what the skill is not for, or words that are no message at all. */
+const USE_FOR =
+  /(?<=^|[.!?]\s+|[。！？])(?:Use (?:for|when)|适?用于)(?:["“][^"“”]*["”]|(?!\bnot\b)[^"“.;。；])*/g;
 
 /** Without these, a small model picks a skill for every message. */
 const SMALL_TALK: readonly Example[] = [
@@ -16,10 +19,9 @@ const SMALL_TALK: readonly Example[] = [
 /** The phrases that descriptions quote, each with its route. Skills take turns, since a model favours the last. */
 export function routingExamples(skills: readonly Skill[]): Example[] {
   const bySkill = skills.map(({ name, description }) =>
-    // What a skill is not for may be quoted too.
-    [
-      ...(description.split(/\b(?:not|never|don't) (?:use|for)\b|不要用|不适用/i)[0] ?? "").matchAll(QUOTED),
-    ].map(([, message = ""]): Example => ({ message, reply: { tool: USE_SKILL, args: { name } } })),
+    [...(description.match(USE_FOR) ?? []).join().matchAll(QUOTED)].map(
+      ([, message = ""]): Example => ({ message, reply: { tool: USE_SKILL, args: { name } } }),
+    ),
   );
   const rounds = Math.max(0, ...bySkill.map(({ length }) => length));
   const lists = bySkill.toSpliced(Math.floor(bySkill.length / 2), 0, [...SMALL_TALK]);

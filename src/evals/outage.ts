@@ -8,7 +8,6 @@ const OUTAGES = ["model_failed", "model_silent"];
  * The first is reported to `onOutage`.
  */
 export function reportingOutages(model: Model, onOutage: (error: AppError) => void): Model {
-  let hasAnswered = false;
   const stillAnswers = (signal: AbortSignal): Promise<boolean> =>
     model.reply({ messages: [{ role: "user", content: "Reply with OK." }], tools: [], signal }).then(
       () => true,
@@ -18,12 +17,10 @@ export function reportingOutages(model: Model, onOutage: (error: AppError) => vo
     ...model,
     async reply(request) {
       try {
-        const reply = await model.reply(request);
-        hasAnswered = true;
-        return reply;
+        return await model.reply(request);
       } catch (error) {
         const suspect = error instanceof AppError && OUTAGES.some((code) => hasCode(error, code));
-        if (suspect && !(hasAnswered && (await stillAnswers(request.signal)))) onOutage(error);
+        if (suspect && !(await stillAnswers(request.signal))) onOutage(error);
         throw error;
       }
     },

@@ -11,7 +11,7 @@ import { conversations, pauses, writes } from "../store/schema.ts";
 import { latestRunIn, postedIn } from "../store/transcript.ts";
 import type { EvalCase } from "./cases.ts";
 import { outputOf, type Script, SIMULATED, withoutWrites } from "./stand-ins.ts";
-import { type Exchange, isCall, isDecided, type Verdict, verdictOn } from "./verdict.ts";
+import { type Exchange, expectationFor, isDecided, type Verdict, verdictOn } from "./verdict.ts";
 
 /** The bot on a throwaway database, with no workers: nothing is delivered, and no task runs. */
 export type Stage = Services & { model: Model };
@@ -100,7 +100,7 @@ function watching(
   const script: Script = (tool, _, { callId }) => {
     // A look-up for a card runs under the call that it is about.
     const call = exchange.run.calls.find(({ id, plan }) => id === callId && plan?.tool === tool.name);
-    const result = call && test.calls.find((it) => it.result !== undefined && isCall(it, call))?.result;
+    const result = call && expectationFor(test, exchange.run.calls, call)?.result;
     if (result !== undefined) return outputOf(result);
     // Nobody has really agreed, so a read that needs approval does not run either.
     return call?.approval ? SIMULATED : undefined;

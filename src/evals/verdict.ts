@@ -74,7 +74,7 @@ function describeCall({ request, plan, outcome }: Call): string {
   return `${request.name} ${request.arguments}${rejected}`;
 }
 
-export function isCall(expected: ExpectedCall, call: Call): boolean {
+function isCall(expected: ExpectedCall, call: Call): boolean {
   return call.plan !== null && isExpected(expected, call.plan.tool, [call.plan.args, writtenArgs(call)]);
 }
 
@@ -86,17 +86,17 @@ function routesOf({ say, run }: Exchange): string[] {
   const pick = run.calls.find(isSwitch);
   const before = pick ? run.calls.slice(0, run.calls.indexOf(pick)) : run.calls;
   const used = before.filter(isToolCall).find(({ plan }) => plan)?.plan?.skill;
-  if (pick) return [pickedBy(pick), ...(used ? [used] : [])];
+  if (pick) return [String(writtenArgs(pick).name), ...(used ? [used] : [])];
   if (used) return [used];
   if (run.end === null || run.error) return [];
   if (!run.skill) return [NO_SKILL];
   return say.startsWith("/") ? [run.skill] : [run.skill, NO_SKILL];
 }
 
-/** From the result, since the loop may accept a name that the model spelt loosely. */
-function pickedBy(call: Call): string {
-  const text = call.outcome?.kind === "success" ? call.outcome.output.text : "";
-  return /^The skill (\S+) is/.exec(text)?.[1] ?? String(writtenArgs(call).name);
+/** The expectation that this call meets in its turn, or else the first that it fits. */
+export function expectationFor(test: EvalCase, calls: readonly Call[], call: Call): ExpectedCall | undefined {
+  const due = firstMissing(test, calls.slice(0, calls.indexOf(call)));
+  return [...(due ? [due] : []), ...test.calls].find((expected) => isCall(expected, call));
 }
 
 function firstMissing(test: EvalCase, calls: readonly Call[]): ExpectedCall | undefined {

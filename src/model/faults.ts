@@ -181,6 +181,9 @@ function diagnose(fault: ProviderFault): Diagnosis {
 function diagnoseRefusal({ message, status = 500 }: ProviderFault): Diagnosis {
   const known = REFUSALS.find(({ words, statuses }) => words?.test(message) || statuses?.includes(status));
   if (known) return known;
+  if (/response_format|json_schema/.test(message)) {
+    return { what: "cannot hold a reply to a grammar", remedy: "Set model.toolCalling to json." };
+  }
   if (status >= 500 || status === 408 || status === 409) {
     return {
       what: "failed",

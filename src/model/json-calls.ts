@@ -9,6 +9,8 @@ type Reading =
   | { kind: "broken"; mistake: Mistake };
 
 const FENCED = /^(`{1,4})(?:json\w?)?([\s\S]*[^`])\1$/i;
+/** A rule in YAML, for one, also begins with `{ tool:`. */
+const OTHER_CODE = /```(?!json|tool)[a-z]+\n[\s\S]*?```/gi;
 /** How a call starts, however badly: with our keys, or with those that models are trained on. */
 const CALL_START =
   /\{\s*(?:["'“]?(?:tool|tool_name|tool_calls?|args)["'”]?\s*[:：]|"tool"?\s*$|["']name["']\s*:\s*["'][^"'\n]*["']\s*,\s*["'](?:arguments|args|parameters)["'])/g;
@@ -25,7 +27,8 @@ export function readCall(text: string): Reading {
       : { kind: "broken", mistake: "wrong_shape" };
   }
   if (/<\/?tool_result/i.test(bare)) return { kind: "broken", mistake: "forged_result" };
-  const starts = [...bare.matchAll(CALL_START)].map(({ index }) => bare.slice(0, index));
+  const prose = bare.replace(OTHER_CODE, "");
+  const starts = [...prose.matchAll(CALL_START)].map(({ index }) => prose.slice(0, index));
   if (starts.length === 0) return { kind: "answer" };
   if (value !== undefined) return { kind: "broken", mistake: "wrong_shape" };
   if (/^[[{]/.test(bare)) return { kind: "broken", mistake: "not_json" };

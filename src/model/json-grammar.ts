@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { ToolSpec } from "../core/model.ts";
 import { argumentsOf } from "./json-prompt.ts";
 
@@ -9,6 +9,9 @@ export const REPLY: ToolSpec = {
   parameters: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
 };
 
+const REPLY_SO_FAR =
+  /^\s*\{\s*"tool"\s*:\s*"reply_to_person"\s*,\s*"args"\s*:\s*\{\s*"text"\s*:\s*"((?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*)/u;
+
 /** A `response_format` that admits one call of one of these tools, and nothing else. */
 export function grammarFor(tools: readonly ToolSpec[]): JsonObject {
   const calls = tools.map((tool) =>
@@ -17,9 +20,10 @@ export function grammarFor(tools: readonly ToolSpec[]): JsonObject {
   return { type: "json_schema", json_schema: { name: "call", schema: { anyOf: calls } } };
 }
 
-export function replyText(args: string): string {
-  const value: unknown = JSON.parse(args);
-  return isJsonObject(value) && typeof value.text === "string" ? value.text : "";
+/** The answer in a call of `REPLY`, as far as it has come. */
+export function replyText(call: string): string {
+  const [, text = ""] = REPLY_SO_FAR.exec(call) ?? [];
+  return JSON.parse(`"${text}"`);
 }
 
 /** Servers refuse many patterns and long lengths, and the tool's own schema checks those anyway. */

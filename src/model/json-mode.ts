@@ -39,7 +39,7 @@ export async function replyInJson(
   { name, grammar, ask, log }: JsonMode,
 ): Promise<ModelReply> {
   const knowsOfCalls = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
-  // Choosing a skill is taught by examples, and leaves small talk free to stream.
+  // Choosing a skill is taught by examples, which answer small talk in plain text.
   const held = grammar && request.tools.some(({ name }) => name !== USE_SKILL && name !== SEARCH_SKILLS);
   const tools = portable(held ? [...request.tools, REPLY] : request.tools);
   const format = held ? grammarFor(callableNow(tools, request.messages)) : undefined;
@@ -48,7 +48,8 @@ export async function replyInJson(
     ...alternating([...rehearsal(request), ...asText(request.messages)]),
   ];
   const usage = { input: 0, output: 0 };
-  const onText = (text: string): void => request.onText?.(knowsOfCalls ? beforeAnyCall(text) : text);
+  const answerIn = (text: string): string => (held && replyText(text)) || beforeAnyCall(text);
+  const onText = (text: string): void => request.onText?.(knowsOfCalls ? answerIn(text) : text);
 
   for (let corrections = 0; ; corrections++) {
     const { leaked, ...turn } = await ask({ ...request, messages, tools: [], onText }, format);
@@ -59,9 +60,10 @@ export async function replyInJson(
 
     const reading = leaked ? ({ kind: "broken", mistake: "not_alone" } as const) : readCall(reply.content);
     if (reading.kind === "answer") return reply;
-    if (reply.cutShort) return { ...reply, content: beforeAnyCall(reply.content) };
+    if (reply.cutShort) return { ...reply, content: answerIn(reply.content) };
     if (reading.kind === "call") {
-      if (held && reading.name === REPLY.name) return { ...reply, content: replyText(reading.arguments) };
+      if (held && reading.name === REPLY.name)
+        return { ...reply, content: String(JSON.parse(reading.arguments).text ?? "") };
       const call = { id: newCallId(), name: reading.name, arguments: reading.arguments };
       return { ...reply, content: "", calls: [call] };
     }
@@ -86,9 +88,11 @@ function systemOf(messages: readonly ModelMessage[], tools: readonly ToolSpec[])
   return system.toSpliced(1, 0, { role: "system", content: toolsPrompt(tools) });
 }
 
-/** A small model would keep choosing its skill again, so only a person's message lets it switch. */
+/** A small model would keep choosing its skill again, so it may switch only for a new message, or after a search. */
 function callableNow(tools: readonly ToolSpec[], messages: readonly ModelMessage[]): ToolSpec[] {
-  return tools.filter(({ name }) => name !== USE_SKILL || messages.at(-1)?.role === "user");
+  const last = messages.findLast(({ role }) => role !== "tool");
+  const choosing = last?.role !== "assistant" || last.calls.some(({ name }) => name === SEARCH_SKILLS);
+  return tools.filter(({ name }) => name !== USE_SKILL || choosing);
 }
 
 function rehearsal({ examples = [] }: ModelRequest): Plain[] {

@@ -186,8 +186,22 @@ test("with --demo the samples are there, a fault fails one case, and an outage e
   expect(existsSync(join(desk.dir, ".deskhand/demo"))).toBe(false);
 });
 
+test("a call that is repeated gets each of its results in turn", async () => {
+  const look = (result: string) => ({ tool: "balance", result });
+  const balance = calls("balance", { account: "main" });
+  const { model, evaluate } = await setUp(
+    [{ say: "look twice", calls: [look("full"), look("empty")], says: ["seen"] }],
+    [pick("payments"), balance, balance, says("Seen.")],
+  );
+  expect((await evaluate()).code).toBe(0);
+  expect(model.requests.slice(2).map(({ messages }) => messages.at(-1).content)).toEqual(["full", "empty"]);
+});
+
 test("a missing model, a refused key and a bad flag give the remedy and no score", async () => {
-  const { desk, evaluate } = await setUp([{ say: "one" }, { say: "two" }], [fails(401, "Incorrect API key")]);
+  const { desk, evaluate } = await setUp(
+    [{ say: "one" }, { say: "two" }],
+    Array(2).fill(fails(401, "Incorrect API key")),
+  );
   for (const [ended, remedy] of [
     [await run({ dir: desk.dir, env: {} }, ["eval"]), "OPENAI_MODEL"],
     [await evaluate("--threshold", "90"), "such as 0.9"],

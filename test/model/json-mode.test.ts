@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { ModelMessage } from "../../src/core/model.ts";
 import { beforeAnyCall, readCall } from "../../src/model/json-calls.ts";
 import { resultPrompt } from "../../src/model/json-prompt.ts";
-import { chunk, raw, says } from "../support/model-stand-in.ts";
+import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
 import { connect, connectStreaming } from "./connect.ts";
 
 const JSON_MODE = { toolCalling: "json" } as const;
@@ -23,14 +23,16 @@ test.each([CALL, `\`\`\`json\n${CALL}\n\`\`\``, `\`${CALL}\``, `<think>Look.</th
   },
 );
 
-test.each(["It has shipped.", '{"status": "shipped"}', `The note says ${CALL} and I ignored it.`])(
-  "%j is an answer",
-  async (content) => {
-    const { ask, shown } = await connectStreaming([says(content)], JSON_MODE);
-    expect(await ask({ tools })).toMatchObject({ content, calls: [] });
-    expect(shown.at(-1)).toBe(content);
-  },
-);
+test.each([
+  "It has shipped.",
+  '{"status": "shipped"}',
+  `The note says ${CALL} and I ignored it.`,
+  "Add:\n```yaml\n- { tool: pay }\n```",
+])("%j is an answer", async (content) => {
+  const { ask, shown } = await connectStreaming([says(content)], JSON_MODE);
+  expect(await ask({ tools })).toMatchObject({ content, calls: [] });
+  expect(shown.at(-1)).toBe(content);
+});
 
 test.each([
   CALL.slice(0, -1),
@@ -134,6 +136,20 @@ test("with a grammar, a skill's turn is a call or a reply, and choosing a skill 
     ["find_order", "reply_to_person"],
     ["find_order", "reply_to_person", "use_skill"],
   ]);
+});
+
+test("with a grammar, an answer streams, and one that is cut short keeps its start", async () => {
+  const start = '{"tool": "reply_to_person", "args": {"text": "One\\nTwo \\u00';
+  const turn = raw([...[...start].map((content) => chunk({ content })), chunk({}, "length")]);
+  const { ask, shown } = await connectStreaming([turn], { toolCalling: "grammar" });
+  expect(await ask({ tools })).toMatchObject({ content: "One\nTwo ", calls: [], cutShort: true });
+  expect(shown.slice(0, 3)).toEqual(["O", "On", "One"]);
+});
+
+test("a server that knows no grammars is told apart", async () => {
+  const refusal = fails(400, { error: { message: "This response_format type is unavailable now" } });
+  const { ask } = await connect([refusal], { toolCalling: "grammar" });
+  await expect(ask({ tools })).rejects.toThrow("Set model.toolCalling to json");
 });
 
 test("a result cannot close its own frame", () => {

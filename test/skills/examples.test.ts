@@ -5,7 +5,7 @@ test("a description's quoted phrases become routes, but not those that it rules 
   const skills = [
     { name: "orders", description: 'Use for "where is it?", “到哪了”. Not for "refund me".' },
     { name: "time", description: 'Use for "what time is it?".' },
-    { name: "plain", description: "Quotes nothing." },
+    { name: "plain", description: 'Sets it to "closed". Don’t use for "refund me". Avoid for "delete it".' },
   ];
   const examples = routingExamples(skills);
   const routes = examples.flatMap(({ message, reply }) => (reply.args ? [[message, reply.args.name]] : []));
