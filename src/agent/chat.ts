@@ -5,7 +5,7 @@ import type { JsonObject } from "../core/json.ts";
 import { isWaiting } from "../core/next-step.ts";
 import type { Wording } from "../core/wording/wording.ts";
 import type { Db } from "../store/database.ts";
-import { loadUnfinished } from "../store/runs.ts";
+import { loadUnfinished } from "../store/load-runs.ts";
 import { fileOf, markCollected, tasksIn } from "../store/tasks.ts";
 import { conversationsAwaiting, latestRunIn, type PostedMessage, postedIn } from "../store/transcript.ts";
 

@@ -3,7 +3,6 @@ import { cardOf } from "../core/draw-card.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { plain } from "../core/markdown.ts";
 import { voidApprovals } from "../store/approvals.ts";
-import type { HeldJob } from "../store/dispatcher.ts";
 import {
   beginAttempt,
   isLastCopy,
@@ -14,7 +13,8 @@ import {
   postpone,
   replaceFailed,
   saveProgress,
-} from "../store/outbox.ts";
+} from "../store/deliveries.ts";
+import { type HeldJob, startClaim } from "../store/dispatcher.ts";
 import { fileOf } from "../store/tasks.ts";
 import type { Services } from "./services.ts";
 import { TASK_WORDING } from "./task-wording.ts";
@@ -34,8 +34,11 @@ export async function deliver(courier: Courier, { conversationId, signal }: Held
     const entry = await nextPending(db, conversationId);
     // Whoever postponed a message also queued the job that comes back for it.
     if (!entry || entry.waitMs > 0) return;
-    if (!(await beginAttempt(db, entry))) throw new AppError("claim_lost", "Another worker is sending this.");
+    const isFresh = startClaim();
+    if (!(await beginAttempt(db, entry)) || !isFresh())
+      throw new AppError("claim_lost", "Another worker may be sending this.");
     await send(courier, entry);
+    if (entry.isLast) return;
   }
 }
 
@@ -50,7 +53,8 @@ async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
       retry: attempts > 0,
       saveProgress: (state) => saveProgress(store.db, entry, state),
     });
-    await markSent(store.db, entry, sent);
+    const first = await markSent(store.db, entry, sent);
+    if (first) await channel.retract?.(sent.ref, first);
   } catch (err) {
     const log = courier.log.child({ runId: entry.runId, channel: channel.name });
     const why = redact(messageOf(err));

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../core/errors.ts";
 import { type Call, needsPerson, type Plan, planOf } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
+import { startClaim } from "../store/dispatcher.ts";
 import { failureOf, timeLimitOf, withinLimit } from "./attempt.ts";
 import { type Clearance, recheck, type Start, start, turnBack } from "./gate.ts";
 import { toolsOf } from "./offer.ts";
@@ -73,7 +74,13 @@ export async function write(work: Work, call: Call): Promise<void> {
 async function startInTurn(work: Work, call: Call, tool: Tool, clearance: Clearance): Promise<Start> {
   const deadline = Date.now() + timeLimitOf(work, tool);
   for (;;) {
+    let isFresh = startClaim();
     const started = await start(work, call, clearance);
+    // People may have been told by now that it did not happen. If so, this commit loses its claim.
+    while (started.kind === "started" && !isFresh()) {
+      isFresh = startClaim();
+      await work.commit();
+    }
     if (started.kind !== "busy" || Date.now() > deadline) return started;
     await sleep(BUSY_PAUSE_MS, undefined, { signal: work.signal });
   }

@@ -2,17 +2,30 @@ import { prepareDecision } from "../approvals/decide.ts";
 import type { Editing } from "../approvals/edit.ts";
 import { waitingFor } from "../approvals/waiting.ts";
 import type { Inbox, IncomingMessage } from "../core/channel.ts";
+import { createLanes } from "../core/concurrency.ts";
 import { acceptedInLastMinute, hasAskedIn, insertRun } from "../store/messages.ts";
 import { post } from "../store/outbox.ts";
 import { controlFor } from "./control.ts";
 
+/** A platform may send each mention twice at once. These spare the database the second copy. */
+const REMEMBERED_KEYS = 1_000;
+
 export function createInbox(desk: Editing, consoleUrl: () => string): Inbox {
   const { db } = desk.store;
+  // One at a time for each person, so that a flood can neither race past its limit nor take every connection.
+  const inLane = createLanes();
+  const justStored = new Set<string>();
   return {
-    async message(message) {
-      if (message.followUp && !(await hasAskedIn(db, message))) return "ignored";
-      return (await accept(desk, message, consoleUrl)) ? "accepted" : "duplicate";
-    },
+    message: (message) =>
+      inLane(message.user.id, async () => {
+        const key = `${message.channel} ${message.key}`;
+        if (justStored.has(key)) return "duplicate";
+        if (message.followUp && !(await hasAskedIn(db, message))) return "ignored";
+        const isNew = await accept(desk, message, consoleUrl);
+        if (justStored.size >= REMEMBERED_KEYS) justStored.clear();
+        justStored.add(key);
+        return isNew ? "accepted" : "duplicate";
+      }),
     decide: async ({ approvalId, ...click }) =>
       db.transaction(await prepareDecision(desk, { ...click, key: { id: approvalId } })),
     waitingFor: (user) => waitingFor(desk, user),

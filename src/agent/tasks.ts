@@ -12,8 +12,8 @@ import type { Redact } from "../core/secrets.ts";
 import { type Tool, ToolError } from "../core/tool.ts";
 import { wordingFor } from "../core/wording/wording.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
+import { loadUnfinished } from "../store/load-runs.ts";
 import type { Store } from "../store/queue.ts";
-import { loadUnfinished } from "../store/runs.ts";
 import {
   countAttempt,
   endTask,

@@ -22,12 +22,12 @@ import type { Ranking } from "../skills/ranking.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
 import type { NewApproval } from "../store/approvals.ts";
 import type { Db } from "../store/database.ts";
-import { type Direct, nextPending } from "../store/outbox.ts";
-import { loadHistory, lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
+import { nextPending } from "../store/deliveries.ts";
+import { loadHistory } from "../store/load-runs.ts";
+import type { Direct } from "../store/outbox.ts";
+import { lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
 import { sinceFreshStart } from "./history.ts";
 import type { Services } from "./services.ts";
-
-const HISTORY_RUNS = 30;
 
 const REFUSAL_HINTS = {
   refused: "It did not run. Explain why. Do not look for a way round it, such as splitting it up.",
@@ -108,7 +108,7 @@ export class Work {
 
   history(): Promise<PastRun[]> {
     const { store, channel } = this.services;
-    this.#history ??= loadHistory(store.db, this.run, HISTORY_RUNS).then((history) =>
+    this.#history ??= loadHistory(store.db, this.run).then((history) =>
       sinceFreshStart(history, this.run, channel.forgetsAfterMs),
     );
     return this.#history;

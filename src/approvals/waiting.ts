@@ -2,8 +2,8 @@ import { type Approval, requestersOf } from "../core/approval.ts";
 import type { Card } from "../core/card.ts";
 import { cardOf } from "../core/draw-card.ts";
 import type { User } from "../core/user.ts";
-import { pendingApprovals } from "../store/approvals.ts";
 import type { Store } from "../store/queue.ts";
+import { findWaiting, oldestWaiting } from "../store/waiting.ts";
 import { type Authority, failingClosed } from "./judge.ts";
 
 const MOST_SHOWN = 10;
@@ -14,17 +14,17 @@ export async function waitingFor(
   user: User,
 ): Promise<{ heading: string; cards: Card[] }> {
   const { people, words } = desk;
-  const mine = await failingClosed(desk, async () => {
-    const found: Approval[] = [];
-    if ((await people.admit(user)).barred) return found;
-    for (const approval of await pendingApprovals(desk.store.db)) {
-      const voters = approval.votes.map((vote) => vote.user.id);
-      if (people.isAmong(user.id, voters)) continue;
-      if (await people.mayApprove(user, approval.terms, requestersOf(approval), false)) found.push(approval);
-    }
-    return found;
-  });
-  if ("kind" in mine) return { heading: mine.why, cards: [] };
-  const cards = mine.slice(0, MOST_SHOWN).map((approval) => cardOf(approval, words));
-  return { heading: words.control.waiting(mine.length, cards.length), cards };
+  const { db } = desk.store;
+  const waits = async (approval: Approval): Promise<boolean> =>
+    !people.isAmong(
+      user.id,
+      approval.votes.map((vote) => vote.user.id),
+    ) && people.mayApprove(user, approval.terms, requestersOf(approval), false);
+  const mine = await failingClosed(desk, async () =>
+    (await people.admit(user)).barred ? null : findWaiting(db, people.identitiesOf(user.id), waits),
+  );
+  if (mine && "kind" in mine) return { heading: mine.why, cards: [] };
+  const shown = mine ? await oldestWaiting(db, mine, MOST_SHOWN) : [];
+  const cards = shown.map((approval) => cardOf(approval, words));
+  return { heading: words.control.waiting(mine?.count ?? 0, cards.length), cards };
 }

@@ -158,4 +158,6 @@ export interface Channel {
    * @throws an `AppError` that is not `retryable` when it can never arrive. Any other error is retried.
    */
   send(delivery: Delivery): Promise<Sent>;
+  /** Two workers have sent one delivery, as when one was frozen. Removes what only the `late` one posted. */
+  retract?(late: JsonObject, first: JsonObject): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import pLimit, { type LimitFunction } from "p-limit";
+import { type Ceiling, createCeiling } from "../core/concurrency.ts";
 import { AppError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
@@ -43,16 +43,21 @@ class ChatModel implements Model {
   /** What this provider's refusals have taught us to send. */
   readonly #demands = new Set<Demand>();
   readonly #filter = new ReasoningFilter();
-  readonly #slots: LimitFunction;
+  readonly #ceiling: Ceiling;
 
   constructor(config: ModelConfig, log: Log) {
     this.#config = config;
     this.#log = log;
     this.#endpoint = openEndpoint(config);
-    this.#slots = pLimit(config.concurrency ?? CONCURRENCY);
+    this.#ceiling = createCeiling(config.concurrency ?? CONCURRENCY);
   }
 
-  async reply(request: ModelRequest): Promise<ModelReply> {
+  /** Waiting for room is not the model's slowness, so its deadline starts afterwards. */
+  reply(request: ModelRequest): Promise<ModelReply> {
+    return this.#ceiling(request.signal, () => this.#replyInTime(request));
+  }
+
+  async #replyInTime(request: ModelRequest): Promise<ModelReply> {
     const { name, replyMs } = this.#config;
     const stop = new AbortController();
     const onAbort = (): void => stop.abort(request.signal.reason);
@@ -132,7 +137,7 @@ class ChatModel implements Model {
 
   async #attempt(body: JsonObject, request: ModelRequest): Promise<Turn> {
     const { source } = this.#endpoint;
-    const assembly = await this.#inSlot(request.signal, () => this.#read(body, request));
+    const assembly = await this.#read(body, request);
     const cutShort = assembly.ending === "cut";
     const names = new Map(request.tools.map((tool) => [wireName(tool.name), tool.name]));
     const calls = cutShort ? [] : assembly.calls(source);
@@ -147,18 +152,6 @@ class ChatModel implements Model {
       ...assembly.vendor(source),
       usage: assembly.usage(body),
     };
-  }
-
-  /** p-limit cannot withdraw a task, so an aborted one stays queued, and ends at once when its turn comes. */
-  #inSlot<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const onAbort = (): void => reject(signal.reason);
-      signal.addEventListener("abort", onAbort);
-      this.#slots(task)
-        .then(resolve, reject)
-        .finally(() => signal.removeEventListener("abort", onAbort));
-    });
   }
 
   /** Reads one stream to its finish reason. The SDK's own timeout ends when the headers arrive. */

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Approval, Verdict } from "../core/approval.ts";
 import type { AuditEvent } from "../core/audit.ts";
@@ -69,10 +69,6 @@ export async function lockApproval(tx: Db, id: string): Promise<Approval> {
     and(eq(approvals.id, id), lte(approvals.expiresAt, sql`clock_timestamp()`)),
   );
   return late > 0 ? { ...approval, verdict: approval.verdict ?? "expired" } : approval;
-}
-
-export function pendingApprovals(db: Db): Promise<Approval[]> {
-  return db.select().from(approvals).where(pending).orderBy(asc(approvals.createdAt));
 }
 
 /**

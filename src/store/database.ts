@@ -30,3 +30,31 @@ export const MIGRATIONS = { migrationsFolder: fileURLToPath(new URL("../../drizz
 export function fromNow(milliseconds: number): SQL {
   return sql`now() + ${milliseconds}::float8 * interval '1 millisecond'`;
 }
+
+const commitHooks = new WeakMap<Db, (() => void)[]>();
+
+/** Makes `afterCommit` work in this database's transactions, each of which runs through `transact`. */
+export function withCommitHooks(db: Db, transact: Db["transaction"] = db.transaction.bind(db)): Db {
+  db.transaction = async (body, config) => {
+    const hooks: (() => void)[] = [];
+    const result = await transact((tx) => {
+      commitHooks.set(tx, hooks);
+      return body(tx);
+    }, config);
+    for (const hook of hooks) hook();
+    return result;
+  };
+  return db;
+}
+
+/** Outside a transaction, the hook runs at once. */
+export function afterCommit(tx: Db, hook: () => void): void {
+  const hooks = commitHooks.get(tx);
+  if (hooks) hooks.push(hook);
+  else hook();
+}
+
+/** For a transaction that waits on a file between its statements. */
+export async function allowPauses(tx: Db): Promise<void> {
+  await tx.execute(sql`set local idle_in_transaction_session_timeout = 0`);
+}

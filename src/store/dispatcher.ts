@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "pg-boss";
 import type { Log } from "../core/log.ts";
-import type { Queue } from "./queue.ts";
+import { forQueue } from "./prepared.ts";
+import type { Store } from "./queue.ts";
 
 export interface HeldJob {
   conversationId: string;
@@ -23,51 +24,68 @@ export interface Dispatcher {
 
 type ConversationJob = Job<{ conversationId: string }>;
 
-const SLOTS = 200;
+/** So many that runs which wait for one slow server leave room for the rest. */
+const SLOTS = 2_000;
+const BATCH = 50;
 const POLL_MS = 500;
 const TOUCH_MS = 2_000;
 const FAULT_PAUSE_MS = 1_000;
+/** A job moves after 10 s without a heartbeat, and the last may be `TOUCH_MS` old. */
+const SURELY_HELD_MS = 5_000;
 
-/** Fetches for all slots at once: pg-boss's own workers would each query on every notification. */
-export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Log): Dispatcher {
+/**
+ * Call this before a commit that proves a claim. The result says whether that proof can still be acted on:
+ * a process that was frozen meanwhile has been replaced, and does not know it.
+ */
+export function startClaim(): () => boolean {
+  const began = Date.now();
+  return () => Date.now() - began < SURELY_HELD_MS;
+}
+
+/** Fetches and completes for all slots at once: pg-boss's own workers would each query by themselves. */
+export function dispatch({ db, queue }: Store, name: string, handle: JobHandler, log: Log): Dispatcher {
   const { boss } = queue;
-  const held = new Map<ConversationJob, Promise<void>>();
-  const shutdown = new AbortController();
-  let fetching: Promise<void> | null = null;
+  const options = { db: forQueue(db) };
+  const held = new Map<ConversationJob, AbortController>();
+  const finished = new Set<ConversationJob>();
+  let exchanging: Promise<void> | null = null;
   let wanted = false;
   let draining = false;
 
   function wake(): void {
     wanted = true;
-    fetching ??= fetchWhileWanted();
+    exchanging ??= exchangeWhileWanted();
   }
 
-  async function fetchWhileWanted(): Promise<void> {
+  async function exchangeWhileWanted(): Promise<void> {
     do {
       // The embedded database answers without yielding, and would starve the sockets.
       await nextTurn();
       wanted = false;
-      if (draining || held.size >= SLOTS) break;
-      try {
-        const jobs = await boss.fetch<ConversationJob["data"]>(name, { batchSize: SLOTS - held.size });
-        for (const job of jobs) held.set(job, work(job));
-      } catch (err) {
-        log.warn({ err, queue: name }, "could not fetch jobs");
-      }
+      await exchange().catch((err: unknown) => log.warn({ err, queue: name }, "could not reach the queue"));
     } while (wanted);
-    fetching = null;
+    exchanging = null;
+  }
+
+  async function exchange(): Promise<void> {
+    const done = [...finished];
+    if (done.length > 0) await boss.complete(name, done, null, options);
+    for (const job of done) release(job);
+    if (draining || held.size + BATCH > SLOTS) return;
+    const jobs = await boss.fetch<ConversationJob["data"]>(name, { ...options, batchSize: BATCH });
+    // Handed back if a shutdown began meanwhile, since nothing might be left to end them.
+    if (draining && jobs.length > 0) return void (await boss.fail(name, jobs));
+    for (const job of jobs) void work(job);
+    if (jobs.length === BATCH) wanted = true;
   }
 
   async function work(job: ConversationJob): Promise<void> {
     const { conversationId } = job.data;
+    const shutdown = new AbortController();
+    held.set(job, shutdown);
     try {
-      // A signal of its own, so that listeners do not pile up on the shared one.
-      await handle({
-        conversationId,
-        retried: job.retryCount > 0,
-        signal: AbortSignal.any([shutdown.signal]),
-      });
-      await boss.complete(name, job);
+      await handle({ conversationId, retried: job.retryCount > 0, signal: shutdown.signal });
+      if (!shutdown.signal.aborted) finished.add(job);
     } catch (err) {
       if (!shutdown.signal.aborted) {
         log.error({ err, queue: name, conversationId }, "a job failed and will be tried again");
@@ -75,12 +93,18 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
         // If this fails too, the missing heartbeat frees the job.
         await boss.fail(name, job).catch(() => {});
       }
+      release(job);
     }
+    if (!shutdown.signal.aborted) wake();
+  }
+
+  function release(job: ConversationJob): void {
     held.delete(job);
-    wake();
+    finished.delete(job);
   }
 
   const poll = setInterval(wake, POLL_MS);
+  // On pg-boss's own connections, where a heartbeat never waits behind the runs' queries.
   const touch = setInterval(() => {
     if (held.size === 0) return;
     boss.touch(name, [...held.keys()]).catch((err: unknown) => log.warn({ err }, "missed a job heartbeat"));
@@ -90,18 +114,18 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
 
   async function idle(deadline: number): Promise<void> {
     wake();
-    while ((fetching || held.size > 0) && Date.now() < deadline) await sleep(10);
+    while ((exchanging || held.size > 0) && Date.now() < deadline) await sleep(10);
   }
 
   return {
     idle,
     async drain(deadline) {
       draining = true;
-      clearInterval(poll);
       await idle(deadline);
+      clearInterval(poll);
       clearInterval(touch);
       const unfinished = [...held.keys()];
-      shutdown.abort(new Error("Deskhand is shutting down."));
+      for (const shutdown of held.values()) shutdown.abort(new Error("Deskhand is shutting down."));
       if (unfinished.length > 0) await boss.fail(name, unfinished).catch(() => {});
     },
   };

@@ -7,7 +7,7 @@ import { tryLock } from "fs-native-extensions";
 import { fromPglite } from "pg-boss";
 import { AppError, messageOf } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
-import { type Database, MIGRATIONS } from "./database.ts";
+import { type Database, MIGRATIONS, withCommitHooks } from "./database.ts";
 import * as schema from "./schema.ts";
 
 const VACUUM_EVERY_MS = 5 * 60_000;
@@ -29,7 +29,7 @@ export async function openEmbedded(folder: string, log: Log): Promise<Database |
       lite.exec("vacuum analyze").catch((err: unknown) => log.warn({ err }, "vacuum failed"));
     }, VACUUM_EVERY_MS).unref();
     return {
-      db,
+      db: withCommitHooks(db),
       exclusive: true,
       queueOptions: { db: fromPglite(lite), backend: "pglite" },
       async close() {

@@ -1,7 +1,8 @@
 import { and, count, eq, gt, isNull, ne, or, sql } from "drizzle-orm";
 import type { IncomingMessage, Place } from "../core/channel.ts";
-import type { RunEnd } from "../core/run.ts";
-import { type Db, fromNow } from "./database.ts";
+import type { RunEnd, StartedWorkflow } from "../core/run.ts";
+import type { Db } from "./database.ts";
+import { blanks, prepared } from "./prepared.ts";
 import type { ConversationRef } from "./queue.ts";
 import { conversations, runs } from "./schema.ts";
 
@@ -9,40 +10,75 @@ export interface RunRef extends ConversationRef {
   id: string;
 }
 
+/** Also locks the conversation, so that its runs are numbered in the order of their commits. */
+const upsertConversation = prepared("upsert_conversation", (db) =>
+  db
+    .insert(conversations)
+    .values(blanks(conversations, "channel", "thread", "address"))
+    .onConflictDoUpdate({
+      target: [conversations.channel, conversations.thread],
+      set: { activeAt: sql`now()` },
+    })
+    .returning({ id: conversations.id }),
+);
+
+const addRun = prepared("add_run", (db) =>
+  db
+    .insert(runs)
+    .values({
+      ...blanks(
+        runs,
+        "conversationId",
+        "channel",
+        "key",
+        "origin",
+        "user",
+        "userId",
+        "text",
+        "unreadable",
+        "workflow",
+        "end",
+      ),
+      endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
+    })
+    .onConflictDoNothing({ target: [runs.channel, runs.key] })
+    .returning({ id: runs.id }),
+);
+
+const countAccepted = prepared("count_accepted", (db) =>
+  db
+    .select({ accepted: count() })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.userId, sql.placeholder("userId")),
+        gt(runs.createdAt, sql`now() - interval '1 minute'`),
+        // Programs' reads have no limit, and must not use up the one on writes.
+        ne(runs.channel, "client"),
+        or(isNull(runs.end), ne(runs.end, "refused")),
+      ),
+    ),
+);
+
 /** Stores a message as a run, or returns null if it is stored already. */
 export async function insertRun(
   tx: Db,
   message: IncomingMessage,
   end: RunEnd | null,
 ): Promise<RunRef | null> {
-  const { channel, key, origin, user, text, unreadable, call } = message;
+  const { channel, user, unreadable = false, call } = message;
   const conversationId = await openConversation(tx, channel, message);
-  const [run] = await tx
-    .insert(runs)
-    .values({
-      ...{ conversationId, channel, key, origin, user, userId: user.id, text, unreadable },
-      workflow: call && {
-        definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
-        input: {},
-        direct: true,
-      },
-      ...(end && { end, endedAt: sql`now()` }),
-    })
-    .onConflictDoNothing({ target: [runs.channel, runs.key] })
-    .returning({ id: runs.id });
+  const workflow: StartedWorkflow | undefined = call && {
+    definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
+    input: {},
+    direct: true,
+  };
+  const [run] = await addRun(tx, { ...message, conversationId, userId: user.id, unreadable, workflow, end });
   return run ? { id: run.id, channel, conversationId } : null;
 }
 
-/** Also locks the conversation, so that its runs are numbered in the order of their commits. */
 export async function openConversation(tx: Db, channel: string, { thread, address }: Place): Promise<string> {
-  const [conversation] = await tx
-    .insert(conversations)
-    .values({ channel, thread, address })
-    .onConflictDoUpdate({
-      target: [conversations.channel, conversations.thread],
-      set: { activeAt: sql`now()` },
-    })
-    .returning({ id: conversations.id });
+  const [conversation] = await upsertConversation(tx, { channel, thread, address });
   if (!conversation) throw new Error("An upsert returned no row.");
   return conversation.id;
 }
@@ -68,18 +104,7 @@ export async function askersIn(db: Db, conversationId: string): Promise<string[]
 }
 
 export async function acceptedInLastMinute(db: Db, userId: string): Promise<number> {
-  const [row] = await db
-    .select({ accepted: count() })
-    .from(runs)
-    .where(
-      and(
-        eq(runs.userId, userId),
-        gt(runs.createdAt, fromNow(-60_000)),
-        // Programs' reads have no limit, and must not use up the one on writes.
-        ne(runs.channel, "client"),
-        or(isNull(runs.end), ne(runs.end, "refused")),
-      ),
-    );
+  const [row] = await countAccepted(db, { userId });
   return row?.accepted ?? 0;
 }
 

@@ -1,13 +1,12 @@
-import { and, asc, eq, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/pg-core";
-import type { Approval } from "../core/approval.ts";
-import type { Place, Sent, Target } from "../core/channel.ts";
+import { and, eq } from "drizzle-orm";
+import type { Place } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { User } from "../core/user.ts";
-import { type Db, fromNow } from "./database.ts";
-import { moveConversation, openConversation, type RunRef } from "./messages.ts";
-import type { ConversationRef, Queue, Store } from "./queue.ts";
-import { approvals, conversations, outbox, runs } from "./schema.ts";
+import type { Db } from "./database.ts";
+import { openConversation, type RunRef } from "./messages.ts";
+import { blanks, prepared } from "./prepared.ts";
+import type { ConversationRef, Queue } from "./queue.ts";
+import { conversations, outbox } from "./schema.ts";
 
 export type Outgoing =
   | { kind: "reply"; markdown: string; taskId?: string }
@@ -22,25 +21,11 @@ export interface Direct {
   message: Outgoing;
 }
 
-export interface OutboxEntry extends ConversationRef, Target {
-  id: string;
-  runId: string;
-  kind: "reply" | "card" | "redraw" | "file";
-  markdown: string | null;
-  approval: Approval | null;
-  taskId: string | null;
-  cardId: string | null;
-  /** For a redraw, where its card is. Null if the card never arrived. */
-  cardRef: JsonObject | null;
-  preview: JsonObject | null;
-  progress: JsonObject | null;
-  attempts: number;
-  /** How long until it may be tried again. */
-  waitMs: number;
-}
-
-/** Nothing reads a message to one person again, and it may hold a sign-in link. */
-const FORGET_PRIVATE = { markdown: sql`case when ${outbox.recipient} is null then ${outbox.markdown} end` };
+const insertMessage = prepared("insert_message", (db) =>
+  db
+    .insert(outbox)
+    .values(blanks(outbox, "conversationId", "runId", "kind", "markdown", "approvalId", "taskId", "preview")),
+);
 
 export async function post(
   tx: Db,
@@ -49,14 +34,9 @@ export async function post(
   messages: readonly Outgoing[],
   preview: JsonObject | null = null,
 ): Promise<void> {
-  await tx.insert(outbox).values(
-    messages.map((message, index) => ({
-      ...message,
-      conversationId: run.conversationId,
-      runId: run.id,
-      preview: index === 0 ? preview : null,
-    })),
-  );
+  const { id: runId, conversationId } = run;
+  for (const [index, message] of messages.entries())
+    await insertMessage(tx, { ...message, conversationId, runId, preview: index === 0 ? preview : null });
   await queue.enqueue(tx, "deliver", run);
 }
 
@@ -90,12 +70,7 @@ export async function postBesideCards(
   }
 }
 
-/** Whether no copy of a card, but for this one, has arrived or still may. */
-export async function isLastCopy(db: Db, entry: OutboxEntry, approvalId: string): Promise<boolean> {
-  return (await cardsOf(db, approvalId)).every(({ id, state }) => id === entry.id || state === "failed");
-}
-
-function cardsOf(
+export function cardsOf(
   db: Db,
   approvalId: string,
 ): Promise<(ConversationRef & { id: string; runId: string; state: string; recipient: User | null })[]> {
@@ -105,109 +80,4 @@ function cardsOf(
     .from(outbox)
     .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
     .where(and(eq(outbox.approvalId, approvalId), eq(outbox.kind, "card")));
-}
-
-/** The conversation's oldest message that has not gone out. */
-export async function nextPending(db: Db, conversationId: string): Promise<OutboxEntry | null> {
-  const card = alias(outbox, "card");
-  const [entry] = await db
-    .select({
-      id: outbox.id,
-      runId: outbox.runId,
-      conversationId: outbox.conversationId,
-      kind: outbox.kind,
-      markdown: outbox.markdown,
-      preview: outbox.preview,
-      progress: outbox.progress,
-      attempts: outbox.attempts,
-      waitMs: sql`extract(epoch from ${outbox.notBefore} - now()) * 1000`.mapWith(Number),
-      channel: conversations.channel,
-      address: conversations.address,
-      origin: runs.origin,
-      user: runs.user,
-      recipient: outbox.recipient,
-      approval: approvals,
-      taskId: outbox.taskId,
-      cardId: outbox.cardId,
-      cardRef: card.ref,
-    })
-    .from(outbox)
-    .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
-    .innerJoin(runs, eq(runs.id, outbox.runId))
-    .leftJoin(approvals, eq(approvals.id, outbox.approvalId))
-    .leftJoin(card, eq(card.id, outbox.cardId))
-    .where(and(eq(outbox.conversationId, conversationId), eq(outbox.state, "pending")))
-    .orderBy(asc(outbox.seq))
-    .limit(1);
-  if (!entry) return null;
-  // The run's origin is a way to answer in its own conversation, and maybe on another platform.
-  return entry.recipient ? { ...entry, user: entry.recipient, origin: {} } : entry;
-}
-
-/**
- * Commit this before sending: after a crash, it is the only sign that the platform may have the
- * message. Returns false when another worker has begun this attempt.
- */
-export async function beginAttempt(db: Db, entry: OutboxEntry): Promise<boolean> {
-  const won = await db
-    .update(outbox)
-    .set({ attempts: entry.attempts + 1 })
-    .where(and(eq(outbox.id, entry.id), eq(outbox.state, "pending"), eq(outbox.attempts, entry.attempts)))
-    .returning({ id: outbox.id });
-  return won.length > 0;
-}
-
-export async function saveProgress(db: Db, entry: OutboxEntry, progress: JsonObject): Promise<void> {
-  await db.update(outbox).set({ progress }).where(eq(outbox.id, entry.id));
-}
-
-export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sent): Promise<void> {
-  const mark = (on: Db): Promise<unknown> =>
-    on
-      .update(outbox)
-      .set({ state: "sent", ref, error: null, ...FORGET_PRIVATE })
-      .where(eq(outbox.id, entry.id));
-  if (!movedTo && !entry.cardId) return void (await mark(db));
-  await db.transaction(async (tx) => {
-    await mark(tx);
-    // A redraw may have had to post the card anew.
-    if (entry.cardId) await tx.update(outbox).set({ ref }).where(eq(outbox.id, entry.cardId));
-    if (movedTo) await moveConversation(tx, entry, movedTo);
-  });
-}
-
-export async function markFailed(db: Db, entry: OutboxEntry, error: string): Promise<void> {
-  await db
-    .update(outbox)
-    .set({ state: "failed", error, ...FORGET_PRIVATE })
-    .where(eq(outbox.id, entry.id));
-}
-
-/** Posts `markdown` in place of a message that cannot arrive. */
-export async function replaceFailed(
-  { db, queue }: Store,
-  entry: OutboxEntry,
-  error: string,
-  markdown: string,
-): Promise<void> {
-  await db.transaction(async (tx) => {
-    await markFailed(tx, entry, error);
-    await post(tx, queue, { ...entry, id: entry.runId }, [{ kind: "reply", markdown }]);
-  });
-}
-
-export async function postpone(
-  store: Store,
-  entry: OutboxEntry,
-  delayMs: number,
-  error: string,
-): Promise<void> {
-  await store.db.transaction(async (tx) => {
-    await tx
-      .update(outbox)
-      .set({ notBefore: fromNow(delayMs), error })
-      .where(eq(outbox.id, entry.id));
-    // Just after `notBefore`, so that the job cannot find the message still waiting.
-    await store.queue.enqueue(tx, "deliver", entry, delayMs + 5);
-  });
 }

@@ -3,14 +3,17 @@ import { migrate } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
 import { AppError, messageOf } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
-import { type Database, MIGRATIONS } from "./database.ts";
+import { type Database, type Db, MIGRATIONS, withCommitHooks } from "./database.ts";
 import * as schema from "./schema.ts";
 
 const MIGRATION_LOCK = 0x6465736b;
+/** A replica that freezes inside a transaction holds locks that the others need. */
+const SESSION = "set idle_in_transaction_session_timeout = '5s'";
+const MAPPING = { schema, casing: "snake_case" } as const;
 
 export async function openPostgres(url: string, log: Log): Promise<Database> {
   const connection = { connectionString: url, connectionTimeoutMillis: 10_000, application_name: "deskhand" };
-  const pool = new pg.Pool(connection);
+  const pool = new pg.Pool({ ...connection, onConnect: (client) => client.query(SESSION) });
   // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
   pool.on("connect", (client) => client.on("error", () => {}));
   pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));
@@ -27,10 +30,21 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
     );
   }
   return {
-    db: drizzle(pool, { schema, casing: "snake_case" }),
+    db: withCommitHooks(drizzle(pool, MAPPING), transactionsOn(pool)),
     exclusive: false,
     queueOptions: { ...connection, max: 4 },
     close: () => pool.end(),
+  };
+}
+
+/** Drizzle never returns a connection on which `begin` failed, so each database restart would shrink the pool. */
+function transactionsOn(pool: pg.Pool): Db["transaction"] {
+  const databases = new WeakMap<pg.PoolClient, Db>();
+  return async (body, config) => {
+    const client = await pool.connect();
+    const db = databases.get(client) ?? drizzle(client, MAPPING);
+    databases.set(client, db);
+    return db.transaction(body, config).finally(() => client.release());
   };
 }
 

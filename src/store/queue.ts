@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
-import { fromDrizzle, PgBoss } from "pg-boss";
+import { PgBoss } from "pg-boss";
 import type { Log } from "../core/log.ts";
-import type { Database, Db } from "./database.ts";
+import { afterCommit, type Database, type Db } from "./database.ts";
+import { forQueue } from "./prepared.ts";
 
 /**
  * A job carries no work of its own. It says "look at this conversation's rows".
@@ -18,9 +19,9 @@ export interface Queue {
   boss: PgBoss;
   /** Adds a job in the caller's transaction. One conversation's jobs of one kind never overlap. */
   enqueue(tx: Db, kind: JobKind, conversation: ConversationRef, delayMs?: number): Promise<void>;
-  /** Tells every replica, when the caller's transaction commits. A queue's name is the signal for its new jobs. */
+  /** Tells every replica, when the caller's transaction commits. */
   signal(tx: Db, name: string): Promise<void>;
-  /** One listener for each name. Returns a function that removes it. */
+  /** One listener for each name. A queue's name signals this process's new jobs. Returns a function that removes it. */
   onSignal(name: string, listener: () => void): () => void;
   close(): Promise<void>;
 }
@@ -73,9 +74,10 @@ export async function openQueue(database: Database, channels: readonly string[],
     boss,
     async enqueue(tx, kind, { channel, conversationId }, delayMs = 0) {
       const name = queueName(kind, channel);
-      const options = { singletonKey: conversationId, startAfter: delayMs / 1000, db: fromDrizzle(tx, sql) };
+      const options = { singletonKey: conversationId, startAfter: delayMs / 1000, db: forQueue(tx) };
       await boss.send(name, { conversationId }, options);
-      if (delayMs === 0) await signal(tx, name);
+      // Other replicas find it when they poll. Telling them all would make each commit wait for every other.
+      if (delayMs === 0) afterCommit(tx, () => listeners.get(name)?.());
     },
     signal,
     onSignal(name, listener) {

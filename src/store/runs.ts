@@ -1,14 +1,15 @@
-import { and, asc, desc, eq, isNull, lt, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { AuditEvent } from "../core/audit.ts";
 import { AppError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Call, PastRun, Plan, Run, Turn } from "../core/run.ts";
+import type { Call, Plan, Run, Turn } from "../core/run.ts";
 import { insertApprovals, type NewApproval } from "./approvals.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
 import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
+import { blanks, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
-import { approvals, calls, outbox, runs, turns } from "./schema.ts";
+import { calls, runs, turns } from "./schema.ts";
 import { markWrite } from "./writes.ts";
 
 /** What a worker has done to a run since its last commit. */
@@ -21,51 +22,53 @@ export interface RunChanges {
   audit: AuditEvent[];
 }
 
-export function loadUnfinished(db: Db, conversationId: string): Promise<PastRun[]> {
-  return loadRuns(db, and(eq(runs.conversationId, conversationId), isNull(runs.end)), asc(runs.seq));
-}
+const updateRun = prepared("update_run", (db) =>
+  db
+    .update(runs)
+    .set({
+      ...blanks(
+        runs,
+        "opened",
+        "user",
+        "text",
+        "earlier",
+        "waitingRuns",
+        "skill",
+        "workflow",
+        "workedMs",
+        "end",
+        "error",
+      ),
+      version: sql`${runs.version} + 1`,
+      faults: 0,
+      endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
+      preview: sql`case when not ${sql.placeholder("posts")} then ${runs.preview} end`,
+    })
+    .where(claimOn({ id: sql.placeholder("id"), version: sql.placeholder("version") }))
+    .returning({ stopped: runs.stopped }),
+);
 
-/** The runs before this one, oldest first. */
-export async function loadHistory(db: Db, run: Run, limit: number): Promise<PastRun[]> {
-  const before = and(
-    eq(runs.conversationId, run.conversationId),
-    lt(runs.seq, run.seq),
-    or(isNull(runs.end), notInArray(runs.end, ["refused", "control"])),
-  );
-  return (await loadRuns(db, before, desc(runs.seq), limit)).reverse();
-}
+const insertTurn = prepared("insert_turn", (db) =>
+  db
+    .insert(turns)
+    .values(
+      blanks(turns, "runId", "index", "author", "content", "vendor", "inputTokens", "outputTokens", "ms"),
+    ),
+);
 
-async function loadRuns(db: Db, where: SQL | undefined, orderBy: SQL, limit?: number): Promise<PastRun[]> {
-  const rows = await db.query.runs.findMany({
-    where,
-    orderBy,
-    limit,
-    extras: { paused: sql<boolean>`exists (select from pauses)`.as("paused") },
-    with: {
-      conversation: { columns: { address: true } },
-      turns: { orderBy: asc(turns.index) },
-      calls: {
-        orderBy: [asc(calls.turn), asc(calls.position)],
-        with: {
-          approvals: { orderBy: desc(approvals.createdAt) },
-        },
-      },
-      outbox: { columns: { markdown: true }, where: isNull(outbox.recipient), orderBy: asc(outbox.seq) },
-    },
-  });
-  return rows.map(({ conversation, outbox: posted, ...run }) => ({
-    ...run,
-    address: conversation.address,
-    calls: run.calls.map(({ approvals: cards, ...call }) => ({
-      ...call,
-      approval: cards.find(({ kind }) => kind === "request") ?? null,
-      inquiry: cards.find(({ kind }) => kind === "inquiry") ?? null,
-    })),
-    replies: posted.flatMap(({ markdown }) => markdown ?? []),
-  }));
-}
+const upsertCall = prepared("upsert_call", (db) => {
+  const progress = blanks(calls, "state", "plan", "attempts", "ms", "outcome");
+  return db
+    .insert(calls)
+    .values({ ...blanks(calls, "id", "runId", "turn", "position", "request"), ...progress })
+    .onConflictDoUpdate({ target: calls.id, set: { ...progress, updatedAt: sql`now()` } });
+});
 
-/** Locks the run for the rest of the transaction, and learns whether it has been stopped. */
+/**
+ * Locks the run for the rest of the transaction, and learns whether it has been stopped.
+ *
+ * @throws `claim_lost` when another worker has written to the run since it was loaded.
+ */
 export async function lockRun(tx: Db, run: Run): Promise<void> {
   const [row] = await tx
     .select({ stopped: runs.stopped })
@@ -78,27 +81,15 @@ export async function lockRun(tx: Db, run: Run): Promise<void> {
 /**
  * Writes a run's changes. The first message posted takes over the run's preview.
  *
- * @throws `claim_lost` when another worker has written to the run since it was loaded.
+ * @throws as `lockRun` does.
  */
 export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChanges): Promise<void> {
-  const { opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end, error } = run;
   const posts = changes.outgoing.length > 0;
-  const [row] = await tx
-    .update(runs)
-    .set({
-      ...{ opened, user, text, earlier, waitingRuns, skill, workflow, workedMs, end, error },
-      version: run.version + 1,
-      faults: 0,
-      ...(end && { endedAt: sql`now()` }),
-      ...(posts && { preview: null }),
-    })
-    .where(claimOn(run))
-    .returning({ stopped: runs.stopped });
+  const [row] = await updateRun(tx, { ...run, posts });
   run.stopped = (row ?? claimLost()).stopped;
 
-  if (changes.turns.length > 0)
-    await tx.insert(turns).values(changes.turns.map((turn) => ({ ...turn, runId: run.id })));
-  if (changes.calls.size > 0) await upsertCalls(tx, run, [...changes.calls]);
+  for (const turn of changes.turns) await insertTurn(tx, { ...turn, runId: run.id });
+  for (const call of changes.calls) await upsertCall(tx, { ...call, runId: run.id });
   for (const { id, state, reported } of changes.calls) {
     if (reported) await markWrite(tx, id, reported.kind === "success" ? "done" : "failed");
     else if (state === "unknown") await markWrite(tx, id, "unknown");
@@ -111,34 +102,18 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
   if (posts) run.preview = null;
 }
 
-function claimOn(run: Run): SQL | undefined {
-  return and(eq(runs.id, run.id), eq(runs.version, run.version));
+function claimOn({
+  id,
+  version,
+}: {
+  id: string | Placeholder;
+  version: number | Placeholder;
+}): SQL | undefined {
+  return and(eq(runs.id, id), eq(runs.version, version));
 }
 
 function claimLost(): never {
   throw new AppError("claim_lost", "Another worker has taken over this run.");
-}
-
-async function upsertCalls(tx: Db, run: Run, changed: Call[]): Promise<void> {
-  await tx
-    .insert(calls)
-    .values(
-      changed.map(({ id, turn, position, request, state, plan, attempts, ms, outcome }) => ({
-        ...{ id, turn, position, request, state, plan, attempts, ms, outcome },
-        runId: run.id,
-      })),
-    )
-    .onConflictDoUpdate({
-      target: calls.id,
-      set: {
-        state: sql`excluded.state`,
-        plan: sql`excluded.plan`,
-        attempts: sql`excluded.attempts`,
-        ms: sql`excluded.ms`,
-        outcome: sql`excluded.outcome`,
-        updatedAt: sql`now()`,
-      },
-    });
 }
 
 export async function planOfCall(db: Db, callId: string): Promise<Plan | null> {

@@ -172,3 +172,14 @@ test("a result that breaks its outputSchema is returned", async () => {
   shop.set({ result: { content: [], structuredContent: { ok: true } } });
   expect(await run("refund")).toEqual({ text: '{"ok":true}', data: { ok: true } });
 });
+
+test("a write that finds no room in time fails, and is never sent", async () => {
+  const { shop, run } = await connected("http", { concurrency: 1, timeout: "3s" });
+  const slow = run("slow_refund");
+  await expect.poll(shop.calls).toHaveLength(1);
+  expect(await outcome(run("refund"))).toMatch(/^ToolError: .* is busy/);
+  shop.release();
+  await slow;
+  await run("get_order", { order: "A1" });
+  expect(shop.calls().map(({ tool }) => tool)).toEqual(["slow_refund", "get_order"]);
+});

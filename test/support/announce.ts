@@ -5,5 +5,5 @@ export default function announceSkippedSuites({ name }: TestProject) {
   if (!process.env.TEST_DATABASE_URL)
     console.log("Skipped: the Postgres suites. Set TEST_DATABASE_URL to run them.");
   if (!process.env.TEST_CRASHES)
-    console.log("Skipped: the crash at every commit. Set TEST_CRASHES=1 to run it.");
+    console.log("Skipped: the crash at every commit, and the chaos runs. Set TEST_CRASHES=1 to run them.");
 }

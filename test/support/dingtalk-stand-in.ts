@@ -64,11 +64,11 @@ function faultsOf(state: HostState, rules: ReturnType<typeof defaultRules>, drop
  * A strict DingTalk on loopback, with the members u100, u200 (who has the role Approver) and u300, and two
  * groups. A test should end by finding `violations`, `pings` and `actionLinks` empty.
  */
-export async function startDingTalk({ ackWithinMs = 10_000 } = {}) {
+export async function startDingTalk({ ackWithinMs = 10_000, spread = false } = {}) {
   const organisation = new Organisation();
   const { violations, pings, actionLinks, unfurls } = organisation;
   const [api, oapi] = [await listen(), await listen()];
-  const stream = serveStream(api.server, violations, ackWithinMs);
+  const stream = serveStream(api.server, violations, ackWithinMs, spread);
   const webhooks = new Map<string, Webhook>();
   const rules = defaultRules();
   const lateClicks: number[] = [];

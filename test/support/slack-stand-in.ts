@@ -5,7 +5,7 @@ import { envelope, people } from "./slack/people.ts";
 import { type Attempt, postSigned, SIGNING_SECRET, serveSockets } from "./slack/transport.ts";
 import { views } from "./slack/views.ts";
 import { APP_TOKEN, BOT_TOKEN, type Fault, type WebApiState, webApi } from "./slack/web-api.ts";
-import { BOT, type Person, view, Workspace } from "./slack/workspace.ts";
+import { BOT, type Person, type Stored, view, Workspace } from "./slack/workspace.ts";
 
 export type { SeenMessage } from "./slack/workspace.ts";
 
@@ -17,6 +17,8 @@ export interface SlackOptions {
   retryDelaysMs?: number[];
   /** The bot token's scopes. Default: all. */
   scopes?: string[];
+  /** Called when the bot has posted or changed a message. */
+  onShown?(message: Stored): void;
 }
 
 type Repeat = { times?: number; after?: number };
@@ -51,23 +53,29 @@ function faultsOf(state: WebApiState) {
  * channels C1 and C2, and COUT and GOUT, which the bot is not in.
  * A test should end by finding `violations`, `pings` and `unfurls` empty.
  */
-export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], scopes }: SlackOptions) {
+export async function startSlack({
+  transport,
+  retryDelaysMs = [0, 500, 2000],
+  scopes,
+  onShown,
+}: SlackOptions) {
   const workspace = new Workspace();
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   workspace.url = `http://${host}`;
   const sockets = serveSockets(server, workspace.violations);
-  let requestUrl: string | undefined;
+  let botUrl: (() => string) | undefined;
 
   const attempt: Attempt = async (...delivery) => {
     if (transport === "socket") return sockets.attempt(...delivery);
-    return requestUrl !== undefined && postSigned(requestUrl, ...delivery);
+    return botUrl !== undefined && postSigned(new URL("/slack/events", botUrl()).href, ...delivery);
   };
 
   /** Slack tells a bot about its own posts and edits too. */
   function echo(method: string, result: any) {
     const message = workspace.find(result.channel, result.ts);
+    if (message) onShown?.(message);
     if (!message || !["chat.postMessage", "chat.update"].includes(method)) return;
     const { channel } = message;
     const edit = { subtype: "message_changed", hidden: true, channel, ts: workspace.nextTs(), message };
@@ -88,9 +96,9 @@ export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], sc
   return {
     env,
     workspace,
-    /** Takes the bot's base URL or its full request URL. Socket Mode ignores it. */
-    deliverTo(url: string) {
-      requestUrl = new URL("/slack/events", url).href;
+    /** Takes the bot's base URL or its full request URL, or what picks one each time. Socket Mode ignores it. */
+    deliverTo(url: string | (() => string)) {
+      botUrl = typeof url === "string" ? () => url : url;
     },
     ...people({
       workspace,
@@ -127,7 +135,7 @@ export async function startSlack({ transport, retryDelaysMs = [0, 500, 2000], sc
     silenceSocket: sockets.silence,
     sendDisconnect: sockets.disconnect,
     async stop() {
-      requestUrl = undefined;
+      botUrl = undefined;
       sockets.drop();
       server.close().closeAllConnections();
       await once(server, "close");

@@ -1,11 +1,12 @@
 import { parse } from "node:path";
+import { promisify } from "node:util";
+import { type AsyncZippable, zip } from "fflate";
 import type { Delivery, Sent, TextFile } from "../../core/channel.ts";
 import { AppError } from "../../core/errors.ts";
 import type { Context } from "./context.ts";
 import { isFault } from "./errors.ts";
 import { postAsRobot } from "./messages.ts";
 import type { Address } from "./place.ts";
-import { zip } from "./zip.ts";
 
 type Progress = { mediaId?: string; posted?: boolean };
 
@@ -32,7 +33,9 @@ export async function sendFile(context: Context, delivery: Delivery, file: TextF
 }
 
 async function upload({ api, words }: Context, fileName: string, file: TextFile): Promise<string> {
-  const archive = await zip(file);
+  const archive = Buffer.from(
+    await promisify<AsyncZippable, Uint8Array>(zip)({ [file.name]: Buffer.from(file.content) }),
+  );
   if (archive.length > MAX_BYTES) throw new AppError("dingtalk_refused", words.fileTooLarge);
   return api.upload(fileName, archive);
 }

@@ -13,7 +13,7 @@ import { createProfiles } from "./profiles.ts";
 import { read } from "./read.ts";
 import { receive } from "./receive.ts";
 import { httpRouter, type OnEvent } from "./receivers.ts";
-import { send } from "./send.ts";
+import { retract, send } from "./send.ts";
 import { createSockets } from "./socket.ts";
 
 export type SlackConfig = { botToken: string; appToken?: string; signingSecret?: string; apiUrl?: string };
@@ -110,6 +110,8 @@ export function createSlackChannel(
         delayMs: previewDelayMs,
         intervalMs: previewIntervalMs,
       }),
+
+    retract: (late, first) => retract(api, late, first),
 
     async send(delivery) {
       try {

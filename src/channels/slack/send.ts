@@ -1,4 +1,5 @@
 import type { Content, Delivery, Sent, TextFile } from "../../core/channel.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { SlackApi } from "./api.ts";
 import { cardMessages } from "./card.ts";
 import { isRefusal } from "./errors.ts";
@@ -20,6 +21,12 @@ export async function send(api: SlackApi, delivery: Delivery): Promise<Sent> {
   const address = delivery.address as Address | Unopened;
   if (!("user" in address)) return deliver(api, delivery);
   return deliver(api, { ...delivery, address: { channel: await openDm(api, address.user) } });
+}
+
+export async function retract(api: SlackApi, late: JsonObject, first: JsonObject): Promise<void> {
+  const { channel = "", parts = [] } = late as Partial<Posted>;
+  const { parts: kept = [] } = first as Partial<Posted>;
+  for (const ts of parts) if (!kept.includes(ts)) await remove(api, { channel, ts });
 }
 
 /** Safe to repeat: a person has one DM with the bot. */

@@ -7,8 +7,9 @@ import type { ApprovalList, DecisionAnswer } from "../../core/api.ts";
 import { type Approval, requestersOf } from "../../core/approval.ts";
 import { CARD_ACTIONS } from "../../core/card.ts";
 import { cardOf } from "../../core/draw-card.ts";
-import { findApproval, pendingApprovals } from "../../store/approvals.ts";
+import { findApproval } from "../../store/approvals.ts";
 import { type ApprovalFilter, type ApprovalRow, findApprovals } from "../../store/console/approvals.ts";
+import { findWaiting, type Waiting } from "../../store/waiting.ts";
 import { type ApiNeeds, adminOnly, type Viewer, viewerOf } from "./needs.ts";
 import { jsonBody, read } from "./request.ts";
 
@@ -84,12 +85,9 @@ export async function waitsFor(
   return (kind === "inquiry" && admin) || isApprover(services, viewer, approval);
 }
 
-export async function countWaiting(services: SharedServices, viewer: Viewer): Promise<number> {
-  let count = 0;
-  for (const approval of await pendingApprovals(services.store.db)) {
-    if (await waitsFor(services, viewer, approval)) count += 1;
-  }
-  return count;
+export function waitingForViewer(services: SharedServices, viewer: Viewer): Promise<Waiting> {
+  const own = services.people.identitiesOf(viewer.user.id);
+  return findWaiting(services.store.db, own, (approval) => waitsFor(services, viewer, approval));
 }
 
 async function isApprover(services: SharedServices, { user }: Viewer, approval: Approval): Promise<boolean> {
@@ -118,14 +116,6 @@ async function rowsFor(
     mine: { askedBy: own },
     decided: { open: false, involving: viewer.admin ? undefined : own },
   };
-  const kept: ApprovalRow[] = [];
-  // Who may approve is known to the platforms, not to the database.
-  for (let cursor = before; ; ) {
-    const rows = await findApprovals(services.store.db, { ...filters[view], before: cursor }, PAGE + 1);
-    for (const row of rows) {
-      if (view !== "waiting" || (await waitsFor(services, viewer, row.approval))) kept.push(row);
-    }
-    if (kept.length > PAGE || rows.length <= PAGE) return kept;
-    cursor = rows.at(-1)?.approval.id;
-  }
+  const among = view === "waiting" ? await waitingForViewer(services, viewer) : undefined;
+  return findApprovals(services.store.db, { ...filters[view], among, before }, PAGE + 1);
 }

@@ -6,7 +6,7 @@ import { cardOf } from "../../core/draw-card.ts";
 import { isWaiting } from "../../core/next-step.ts";
 import type { User } from "../../core/user.ts";
 import { type Asked, type Posted, threadsOf, transcriptOf } from "../../store/console/threads.ts";
-import { loadUnfinished } from "../../store/runs.ts";
+import { loadUnfinished } from "../../store/load-runs.ts";
 import { fileOf, loadTask, tasksIn } from "../../store/tasks.ts";
 import { latestRunIn } from "../../store/transcript.ts";
 import { waitsFor } from "./approvals.ts";

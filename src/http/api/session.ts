@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Session } from "../../core/api.ts";
 import { endSession, newSecret, saveSession, switchSession } from "../../store/console/sessions.ts";
 import { pausedBy } from "../../store/control.ts";
-import { countWaiting } from "./approvals.ts";
+import { waitingForViewer } from "./approvals.ts";
 import { COOKIE, cookieOf, Door } from "./door.ts";
 import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
 import { jsonBody, read, wordingOf } from "./request.ts";
@@ -80,7 +80,7 @@ async function describe({ services, demo }: ApiNeeds, response: Response): Promi
     timezone: services.timezone,
     hasModel: services.model !== null,
     pausedBy: (await pausedBy(services.store.db))?.name ?? null,
-    waiting: await countWaiting(services, viewerOf(response)),
+    waiting: (await waitingForViewer(services, viewerOf(response))).count,
     samplePeople: samples.map(({ id, name, role }) => ({ id, name, role })),
   };
 }

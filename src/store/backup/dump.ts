@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Db } from "../database.ts";
+import { allowPauses, type Db } from "../database.ts";
 import { appliedMigrations, dataTables, type Table } from "./catalogue.ts";
 import { FORMAT, type Header, writeBackup } from "./file.ts";
 
@@ -27,6 +27,7 @@ export function createBackups(db: Db): Backups {
 }
 
 async function* snapshot(tx: Db, counted: { rows: number }): AsyncGenerator<string> {
+  await allowPauses(tx);
   // Spelt so that a server with any settings reads the same values back.
   for (const setting of ["timezone = 'UTC'", "datestyle = 'ISO'", "extra_float_digits = 3"]) {
     await tx.execute(sql.raw(`set local ${setting}`));

@@ -5,7 +5,7 @@ import { AppError, causesOf, messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import { appendAudit } from "../audit/append.ts";
 import { pauseWrites } from "../control.ts";
-import { type Database, type Db, MIGRATIONS } from "../database.ts";
+import { allowPauses, type Database, type Db, MIGRATIONS } from "../database.ts";
 import { openQueue } from "../queue.ts";
 import { appliedMigrations, dataTables } from "./catalogue.ts";
 import { type Header, readBackup, tooNew } from "./file.ts";
@@ -38,6 +38,7 @@ export async function restoreBackup(
   const queue = await openQueue(database, channels, log);
   try {
     return await db.transaction(async (tx) => {
+      await allowPauses(tx);
       await dropSchema(tx, migrations);
       await apply(tx, migrations.slice(0, had.length));
       const loaded = await loadRows(tx, file);

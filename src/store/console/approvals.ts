@@ -1,9 +1,11 @@
 import { and, desc, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import { approvals, calls, runs } from "../schema.ts";
+import { actedOnBy, type Waiting } from "../waiting.ts";
 
 export interface ApprovalFilter {
   open?: boolean;
+  among?: Waiting;
   askedBy?: string[];
   /** These identities asked, edited, voted or decided. */
   involving?: string[];
@@ -15,7 +17,7 @@ export type ApprovalRow = { approval: typeof approvals.$inferSelect; runId: stri
 
 /** The newest run's first, which is an order that an index gives. */
 export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Promise<ApprovalRow[]> {
-  const { open, askedBy, involving, before } = filter;
+  const { open, among, askedBy, involving, before } = filter;
   return db
     .select({ approval: approvals, runId: runs.id })
     .from(approvals)
@@ -24,6 +26,7 @@ export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Pr
     .where(
       and(
         open === undefined ? undefined : (open ? isNull : isNotNull)(approvals.verdict),
+        among?.where,
         askedBy && inArray(runs.userId, askedBy),
         involving && or(inArray(runs.userId, involving), ...involving.map(actedOnBy)),
         before ? after(before) : undefined,
@@ -37,10 +40,4 @@ function after(id: string): SQL {
   const from = sql`from approvals a join calls c on c.id = a.call_id join runs r on r.id = c.run_id where a.id = ${id}`;
   return sql`${runs.seq} <= (select r.seq ${from})
     and (${runs.seq}, ${approvals.createdAt}, ${approvals.id}) < (select r.seq, a.created_at, a.id ${from})`;
-}
-
-// Matched as text, since Postgres cannot look inside JSON that holds a NUL. No name can match: its quotes are escaped.
-function actedOnBy(userId: string): SQL {
-  const { editors, votes, decidedBy } = approvals;
-  return sql`strpos(concat(${editors}, ${votes}, ${decidedBy}), ${`"id":${JSON.stringify(userId)}`}) > 0`;
 }

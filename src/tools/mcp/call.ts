@@ -6,16 +6,18 @@ import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 import type { Session } from "./session.ts";
 
-const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
+export const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
 
 /** What a call needs of its server. */
 export interface Connection {
+  /** Runs the task when fewer calls are under way than the server's ceiling. @throws `ToolError` if that takes long. */
+  inTurn<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T>;
   /**
    * A live session on which the tool, if one is given, is still as defined. Sends no call.
    *
    * @throws `ToolError` when the tool has changed, else `Fault`.
    */
-  sessionFor(tool: Definition | undefined, signal: AbortSignal): Promise<Session>;
+  sessionFor(tool: Definition | undefined, signal: AbortSignal, askedAt: number): Promise<Session>;
   report(session: Session, fault: Fault): void;
   /** These two give text that holds no secret. */
   describe(fault: Fault): string;
@@ -73,11 +75,16 @@ export function readFrom<T>(
   return perform(connection, { tool, signal, meta: { "deskhand.app/user": user.id }, work });
 }
 
+function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
+  const askedAt = Date.now();
+  return connection.inTurn(job.signal, () => attemptOrRepeat(connection, job, askedAt));
+}
+
 /** A write goes out a second time only if the first provably went unseen, or it is idempotent. */
-async function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
-  const first = await attempt(connection, job);
+async function attemptOrRepeat<T>(connection: Connection, job: Job<T>, askedAt: number): Promise<T> {
+  const first = await attempt(connection, job, askedAt);
   const again = first.kind === "fault" && !job.signal.aborted && mayRepeat(job.tool, first.fault);
-  const last = again ? await attempt(connection, job) : first;
+  const last = again ? await attempt(connection, job, Date.now()) : first;
   if (last.kind === "done") return last.output;
 
   // A repeat that fails says nothing about what the first attempt did.
@@ -95,10 +102,14 @@ function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
   return !facts.sessionIntact && (tool?.effect !== "write" || tool.idempotent);
 }
 
-async function attempt<T>(connection: Connection, { tool, signal, meta, work }: Job<T>): Promise<Attempt<T>> {
+async function attempt<T>(
+  connection: Connection,
+  { tool, signal, meta, work }: Job<T>,
+  askedAt: number,
+): Promise<Attempt<T>> {
   let session: Session;
   try {
-    session = await connection.sessionFor(tool, signal);
+    session = await connection.sessionFor(tool, signal, askedAt);
   } catch (error) {
     return {
       kind: "failed",

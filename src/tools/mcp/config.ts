@@ -73,6 +73,7 @@ const entry = z.strictObject({
   trustAnnotations: z.boolean().default(false),
   // Node's timers overflow after 24.8 days and then fire at once.
   timeout: duration.refine((ms) => ms <= 24 * 3_600_000, "write 24h or less").optional(),
+  concurrency: z.int("use a whole number, 1 or more").positive("use a whole number, 1 or more").default(50),
   /** Set by `translateEntry`, for the log. */
   warnings: z.array(z.string()),
 });

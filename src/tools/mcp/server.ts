@@ -1,10 +1,11 @@
+import { type Ceiling, createCeiling } from "../../core/concurrency.ts";
 import type { Health } from "../../core/health.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { Log } from "../../core/log.ts";
 import type { Prompt } from "../../core/skill.ts";
 import { type Tool, ToolError } from "../../core/tool.ts";
 import type { ToolSource } from "../source.ts";
-import { type Connection, callTool } from "./call.ts";
+import { type Connection, callTool, TRY_LATER } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Overdue, within } from "./deadline.ts";
 import { type Definition, digest, readDefinitions } from "./definitions.ts";
@@ -59,6 +60,7 @@ class McpSource implements ToolSource, Connection {
   /** Sessions that are no longer used and not yet closed. */
   private readonly retiring = new Set<Session>();
 
+  private readonly ceiling: Ceiling;
   private readonly credentials: Credentials | undefined;
   private readonly promptList: PromptList | undefined;
 
@@ -84,6 +86,7 @@ class McpSource implements ToolSource, Connection {
     this.log = log.child({ mcpServer: name });
     this.timings = { ...TIMINGS, ...timings };
     this.started = config;
+    this.ceiling = createCeiling(config.concurrency);
     const closed = this.closed.signal;
     if (config.type !== "stdio" && config.oauth)
       this.credentials = new Credentials(config.url, config.oauth, closed);
@@ -146,9 +149,28 @@ class McpSource implements ToolSource, Connection {
     await Promise.all([...this.retiring].map((each) => each.close({ goodbye: each === session })));
   }
 
-  async sessionFor(tool: Definition | undefined, signal: AbortSignal): Promise<Session> {
-    // Shorter than the call's deadline, so that a write never sets out after people were told it is overdue.
-    const limit = Math.min(this.timings.connectMs, Math.floor((this.config.timeout ?? Infinity) * 0.9));
+  async inTurn<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T> {
+    const waiting = new AbortController();
+    const giveUp = (): void =>
+      waiting.abort(new ToolError(`The MCP server "${this.name}" is busy with other calls.`, TRY_LATER));
+    const timer = setTimeout(giveUp, this.setOutMs);
+    signal.addEventListener("abort", giveUp);
+    try {
+      return await this.ceiling(waiting.signal, task);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", giveUp);
+    }
+  }
+
+  /** Shorter than the call's deadline, so that a write never sets out after people were told it is overdue. */
+  private get setOutMs(): number {
+    return Math.min(this.timings.connectMs, Math.floor((this.config.timeout ?? Infinity) * 0.9));
+  }
+
+  async sessionFor(tool: Definition | undefined, signal: AbortSignal, askedAt: number): Promise<Session> {
+    // In whole tenths of a second, since an error quotes it.
+    const limit = this.setOutMs - Math.floor((Date.now() - askedAt) / 100) * 100;
     await within(limit, signal, async () => {
       // Listing first finds a dead session or a changed tool while it is still certain that nothing was sent.
       await this.refreshing;

@@ -112,7 +112,7 @@ export class Organisation {
   actionLinks: string[] = [];
   /** Images, which a client fetches unasked. */
   unfurls: string[] = [];
-  private shown: (() => SeenMessage)[] = [];
+  readonly shown: (() => SeenMessage)[] = [];
 
   messages = () => this.shown.map((view) => view());
 

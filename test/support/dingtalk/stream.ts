@@ -21,13 +21,14 @@ const frame = (type: string, topic: string, messageId: string | undefined, data:
     data: JSON.stringify(data),
   });
 
-export function serveStream(server: Server, violations: string[], ackWithinMs: number) {
+export function serveStream(server: Server, violations: string[], ackWithinMs: number, spread: boolean) {
   const sockets = new WebSocketServer({ noServer: true, autoPong: false });
   const tickets = new Map<string, { topics: string[]; expiresAt: number }>();
   const links = new Map<WebSocket, { topics: string[]; state: "live" | "silent" | "dismissed" }>();
   const frames = new Map<string, { socket: WebSocket; settle(ack?: Ack): void }>();
   const live = () => [...links].filter(([socket, { state }]) => state === "live" && socket.readyState === 1);
   let connections = 0;
+  let pushed = 0;
 
   function onAck(socket: WebSocket, raw: string) {
     try {
@@ -64,12 +65,13 @@ export function serveStream(server: Server, violations: string[], ackWithinMs: n
     });
   });
 
-  /** Sends a frame to the newest live socket. Resolves to its acknowledgement, if one comes. */
+  /** Sends a frame to the newest live socket, or with `spread` to each in turn. Resolves to its acknowledgement, if one comes. */
   function push(type: string, topic: string, data: object, withinMs = ackWithinMs) {
     return new Promise<Ack | undefined>((resolve) => {
       const wanted = (topics: string[]) =>
         ![MESSAGE_TOPIC, CARD_TOPIC].includes(topic) || topics.includes(topic);
-      const [socket] = live().findLast(([, { topics }]) => wanted(topics)) ?? [];
+      const fitting = live().filter(([, { topics }]) => wanted(topics));
+      const [socket] = fitting.at(spread ? pushed++ % fitting.length : -1) ?? [];
       if (!socket) return resolve(undefined);
       const id = randomUUID();
       const timer = setTimeout(resolve, withinMs, undefined).unref();

@@ -1,0 +1,35 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../rig/bot.ts";
+import { scratchFolder } from "../rig/exit.ts";
+
+const GUARDS: Record<string, { file: string; guard: string; without: string }> = {
+  "write-once": {
+    file: "tools/mcp/call.js",
+    guard: '(tool?.effect !== "write" || tool.idempotent)',
+    without: "true",
+  },
+  "post-once": {
+    file: "channels/slack/send.js",
+    guard: "mayExist = delivery.retry",
+    without: "mayExist = false",
+  },
+};
+
+/** Returns the root of a copy of the build that lacks these guards. */
+export function buildWithout(names: readonly string[]): string {
+  const root = scratchFolder();
+  cpSync(join(ROOT, "dist"), join(root, "dist"), { recursive: true });
+  for (const name of ["node_modules", "drizzle", "skills", "package.json"])
+    symlinkSync(join(ROOT, name), join(root, name));
+  for (const name of names) {
+    const change = GUARDS[name];
+    if (!change)
+      throw new Error(`There is no guard "${name}". Name one of: ${Object.keys(GUARDS).join(", ")}.`);
+    const path = join(root, "dist", change.file);
+    const code = readFileSync(path, "utf8");
+    if (!code.includes(change.guard)) throw new Error(`The guard "${name}" is no longer in ${change.file}.`);
+    writeFileSync(path, code.replace(change.guard, change.without));
+  }
+  return root;
+}

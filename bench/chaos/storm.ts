@@ -1,0 +1,167 @@
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type ChatRequest,
+  chunk,
+  fails,
+  raw,
+  startModel,
+  type Turn,
+} from "../../test/support/model-stand-in.ts";
+import { type Bot, startDeskhand } from "../rig/bot.ts";
+import { type Postgres, startPostgres } from "../rig/postgres.ts";
+import { nextTurn, orderIn } from "../rig/script.ts";
+import { type Ledger, startLedger } from "./ledger.ts";
+import { openDingTalk, openSlack, type Platform } from "./platforms.ts";
+import type { Random } from "./random.ts";
+
+const REPLICAS = ["r1", "r2", "r3"];
+const GIVE_UP_MS = 130_000;
+/** How long a replica that is due to be killed is given to get inside a write. */
+const AMBUSH_MS = 3000;
+
+/** Three replicas, all that they talk to, and the faults that befall them. */
+export class Storm {
+  readonly tally: Record<string, number> = {};
+  readonly unheard = new Set<string>();
+  readonly takeoversMs: number[] = [];
+  readonly replicas = new Map<string, Bot>();
+  ledger!: Ledger;
+  slack!: Awaited<ReturnType<typeof openSlack>>;
+  platforms!: Platform[];
+  #model!: Awaited<ReturnType<typeof startModel>>;
+  #postgres!: Postgres;
+  #databaseUrl = "";
+  readonly #events = new EventEmitter();
+  readonly #faultedOrders = new Set<string>();
+  #hostage: { order?: string; replica?: string } | undefined;
+  #doomed: string | undefined;
+
+  constructor(
+    private readonly random: Random,
+    private readonly root: string,
+  ) {}
+
+  async start(): Promise<void> {
+    let turn = 0;
+    this.slack = await openSlack(() => this.replicas.get(REPLICAS[turn++ % REPLICAS.length]!)!.url);
+    this.platforms = [this.slack, await openDingTalk()];
+    this.#model = await startModel((request) => this.#think(request));
+    this.ledger = await startLedger((order, replica) => this.#answersRefund(order, replica));
+    this.#postgres = await startPostgres();
+    this.#databaseUrl = await this.#postgres.createDatabase();
+    await Promise.all(REPLICAS.map((name) => this.#launch(name)));
+  }
+
+  get violations(): string[] {
+    return [...this.platforms, this.#model].flatMap(({ violations }) => violations);
+  }
+
+  /** The small faults that come with an order. */
+  drizzle(order: string, platform: Platform): void {
+    const pick = this.random(order, "call");
+    if (this.#chance(0.15, order, `${platform.name} responses dropped`)) platform.dropResponse(pick);
+    if (this.#chance(0.1, order, `${platform.name} rate limits`)) platform.rateLimit(pick);
+  }
+
+  /** Every three blows are a kill, a freeze and a database crash, in an order that the seed gives. */
+  async strike(blow: number): Promise<void> {
+    const round = Math.floor(blow / 3);
+    const kinds = (["kill", "freeze", "crash"] as const).toSorted(
+      (a, b) => this.random(round, a) - this.random(round, b),
+    );
+    await this[kinds[blow % 3]!]();
+  }
+
+  async crash(): Promise<void> {
+    this.#count("Database crashes");
+    await this.#postgres.crash();
+    await sleep(5000);
+  }
+
+  async kill(): Promise<void> {
+    const name = await this.#takeHostage();
+    if (!name) return;
+    this.#count("Replicas killed");
+    this.#doomed = name;
+    await Promise.race([once(this.#events, "ambushed"), sleep(AMBUSH_MS)]);
+    this.#doomed = undefined;
+    const takeover = this.#timeTakeover();
+    await this.replicas.get(name)!.kill();
+    await takeover;
+    await this.#launch(name);
+  }
+
+  async freeze(): Promise<void> {
+    const name = await this.#takeHostage();
+    if (!name) return;
+    this.#count("Replicas frozen");
+    const { child } = this.replicas.get(name)!;
+    await sleep(500 * this.random("freeze", this.takeoversMs.length));
+    child.kill("SIGSTOP");
+    await this.#timeTakeover();
+    // It wakes after others have done its work, and believes that the work is still its own.
+    await sleep(3000);
+    child.kill("SIGCONT");
+  }
+
+  /** Leaves the next model request unanswered, so that it is plain from outside when its run moves. */
+  async #takeHostage(): Promise<string | undefined> {
+    const hostage: { replica?: string } = {};
+    this.#hostage = hostage;
+    await Promise.race([once(this.#events, "held"), sleep(5000)]);
+    if (!hostage.replica) this.#hostage = undefined;
+    return hostage.replica;
+  }
+
+  async #timeTakeover(): Promise<void> {
+    const began = performance.now();
+    await Promise.race([once(this.#events, "taken over"), sleep(GIVE_UP_MS, undefined, { ref: false })]);
+    this.takeoversMs.push(performance.now() - began);
+    this.#hostage = undefined;
+  }
+
+  async #think(request: ChatRequest): Promise<Turn> {
+    const order = orderIn(request);
+    const hostage = this.#hostage;
+    if (hostage && !hostage.order) {
+      Object.assign(hostage, { order, replica: request.model });
+      this.#events.emit("held");
+      await once(this.#events, "taken over");
+    } else if (hostage?.order === order) this.#events.emit("taken over");
+    else if (!this.#faultedOrders.has(order)) {
+      this.#faultedOrders.add(order);
+      if (this.#chance(0.1, order, "Model rate limits"))
+        return fails(429, "Slow down", { "retry-after": "1" });
+      if (this.#chance(0.05, order, "Model replies cut"))
+        return raw([chunk({ content: "Let me" })], { end: "drop" });
+    }
+    return nextTurn(request);
+  }
+
+  #answersRefund(order: string, replica: string): boolean {
+    if (replica === this.#doomed) {
+      this.replicas.get(replica)!.child.kill("SIGKILL");
+      this.#events.emit("ambushed");
+    } else if (!this.#chance(0.05, order, "Shop responses dropped")) return true;
+    this.unheard.add(order);
+    return false;
+  }
+
+  async #launch(name: string): Promise<void> {
+    const env = Object.assign({}, ...[...this.platforms, this.#model].map((each) => each.env));
+    const config = { mcpServers: { shop: { url: this.ledger.urlFor(name) } } };
+    const own = { DATABASE_URL: this.#databaseUrl, OPENAI_MODEL: name };
+    this.replicas.set(name, await startDeskhand({ ...env, ...own }, config, this.root));
+  }
+
+  #chance(odds: number, order: string, fault: string): boolean {
+    const happens = this.random(order, fault) < odds;
+    if (happens) this.#count(fault);
+    return happens;
+  }
+
+  #count(fault: string): void {
+    this.tally[fault] = (this.tally[fault] ?? 0) + 1;
+  }
+}

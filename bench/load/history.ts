@@ -1,0 +1,105 @@
+import { randomBytes } from "node:crypto";
+import { type Bot, startDeskhand } from "../rig/bot.ts";
+import { askMany, median, type Office, openOffice, rounded } from "../rig/office.ts";
+import { type Postgres, query } from "../rig/postgres.ts";
+
+const RUNS = 100_000;
+const PENDING = 10_000;
+const TOKEN = randomBytes(24).toString("hex");
+const PAGES = [
+  "session",
+  "chat",
+  "approvals",
+  "approvals?view=all",
+  "approvals?view=mine",
+  "approvals?view=decided",
+  "runs",
+  "runs?status=waiting",
+  "runs?status=failed",
+  "runs?q=nowhere",
+  "skills",
+  "overview",
+  "audit",
+];
+
+/** The same work and the console's pages, on a young database and on one with a year's rows. */
+export async function history(postgres: Postgres): Promise<void> {
+  const office = await openOffice();
+  const url = await postgres.createDatabase();
+  const config = { clients: { admin: { token: TOKEN } }, roles: { admin: ["client:admin"] } };
+  const bot = await startDeskhand({ ...office.env, DATABASE_URL: url }, config);
+  await askMany(office, bot, 500, 10);
+  for (let card = 0; card < 60; card++) await office.ask(bot, "refund");
+  const young = await timings(office, bot);
+
+  await query(
+    url,
+    copies("done", `"end" = 'answered'`, RUNS - PENDING) + copies("open", `"end" is null`, PENDING),
+  );
+  await query(url, "vacuum analyze");
+  await query(url, "checkpoint");
+  const old = await timings(office, bot);
+  const rows = Object.keys(young).map((key) => [
+    key,
+    { "young, ms": young[key], "100,000 runs, ms": old[key] },
+  ]);
+  console.table(Object.fromEntries(rows));
+  await bot.kill();
+}
+
+async function timings(office: Office, bot: Bot): Promise<Record<string, number>> {
+  const found = { "a run": rounded(median(await askMany(office, bot, 100, 1))) };
+  for (const page of PAGES) {
+    const times: number[] = [];
+    while (times.length < 9) {
+      const began = performance.now();
+      const response = await fetch(`${bot.url}/api/${page}`, {
+        headers: { authorization: `Bearer ${TOKEN}` },
+      });
+      const body = await response.text();
+      if (!response.ok) throw new Error(`/api/${page}: ${body}`);
+      times.push(performance.now() - began);
+    }
+    Object.assign(found, { [`/api/${page}`]: rounded(median(times)) });
+  }
+  return found;
+}
+
+/** SQL that copies a real run with all its rows, under new ids, evenly over the past year. */
+function copies(label: string, which: string, times: number): string {
+  const fresh = (column: string): string => `'${column}', md5(n || t.${column}::text)::uuid`;
+  const unique = (column: string): string => `'${column}', t.${column} || n`;
+  const at = `'created_at', now() - interval '365 days' * (${times} - n) / ${times}`;
+  const seq = (table: string): string => `'seq', nextval(pg_get_serial_sequence('${table}', 'seq'))`;
+  const copy = (table: string, where: string, ...changes: string[]): string => `
+    insert into ${table} select r.* from generate_series(1, ${times}) n, ${table} t, ${label} s,
+      json_populate_record(t, json_build_object(${[at, ...changes]})) r where ${where} order by n;`;
+  return [
+    `create temporary table ${label} as select id, conversation_id from runs where ${which} order by seq limit 1;`,
+    copy("conversations", "t.id = s.conversation_id", fresh("id"), unique("thread")),
+    copy(
+      "runs",
+      "t.id = s.id",
+      fresh("id"),
+      fresh("conversation_id"),
+      unique("key"),
+      seq("runs"),
+      `'user_id', 'slack:U' || n % 500`,
+    ),
+    copy("turns", "t.run_id = s.id", fresh("run_id")),
+    copy("calls", "t.run_id = s.id", fresh("id"), fresh("run_id")),
+    copy(
+      "approvals",
+      "t.conversation_id = s.conversation_id",
+      ...["id", "call_id", "conversation_id"].map(fresh),
+      unique("code"),
+      unique("fingerprint"),
+    ),
+    copy(
+      "outbox",
+      "t.run_id = s.id",
+      ...["id", "run_id", "conversation_id", "approval_id"].map(fresh),
+      seq("outbox"),
+    ),
+  ].join("");
+}
