@@ -22,7 +22,7 @@ RUN mkdir /node_modules /config /data \
     && ln -s /opt/deskhand/dist/cli/main.js /usr/local/bin/deskhand \
     && chown node:node /config /data
 
-ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DESKHAND_DATA_DIR=/data
+ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DESKHAND_DATA_DIR=/data NODE_OPTIONS=--max-semi-space-size=16
 # The base image's "node", by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 WORKDIR /config

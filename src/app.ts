@@ -113,9 +113,9 @@ function startWorkers({ shared, tasks }: Built, channels: readonly Channel[]): (
   const workers = channels.map((channel) => {
     const services = { ...shared, channel };
     return {
-      runs: dispatch(store, queueName("advance", channel.name), advance.bind(null, services), log),
-      tasks: dispatch(store, queueName("task", channel.name), tasks.work, log),
-      outbox: dispatch(store, queueName("deliver", channel.name), deliver.bind(null, services), log),
+      runs: dispatch(store.queue, queueName("advance", channel.name), advance.bind(null, services), log),
+      tasks: dispatch(store.queue, queueName("task", channel.name), tasks.work, log),
+      outbox: dispatch(store.queue, queueName("deliver", channel.name), deliver.bind(null, services), log),
     };
   });
   return async () => {

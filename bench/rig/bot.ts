@@ -90,6 +90,7 @@ export function startDeskhand(env: Env, config: object = {}, root = ROOT): Promi
   writeFileSync(join(folder, "skills/shop/SKILL.md"), SKILL);
   const defaults = { skills: ["./skills"], mcpServers: { shop: { ...STDIO_SHOP, readOnly: ["get_order"] } } };
   writeFileSync(join(folder, "deskhand.yaml"), stringify({ ...defaults, ...config }));
-  const data = { DESKHAND_DATA_DIR: join(folder, "data") };
-  return startBot(join(root, "dist/cli/main.js"), ["serve"], { ...data, ...env }, folder);
+  // As `npm start` and the image run it.
+  const own = { DESKHAND_DATA_DIR: join(folder, "data"), NODE_OPTIONS: "--max-semi-space-size=16" };
+  return startBot(join(root, "dist/cli/main.js"), ["serve"], { ...own, ...env }, folder);
 }

@@ -25,7 +25,7 @@ import type { Db } from "../store/database.ts";
 import { nextPending } from "../store/deliveries.ts";
 import { loadHistory } from "../store/load-runs.ts";
 import type { Direct } from "../store/outbox.ts";
-import { lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
+import { isOneStep, lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
 import { sinceFreshStart } from "./history.ts";
 import type { Services } from "./services.ts";
 
@@ -202,7 +202,8 @@ export class Work {
 
   async commit(): Promise<void> {
     if (this.#changes.outgoing.length > 0) await this.closePreview();
-    await this.services.store.db.transaction((tx) => this.#save(tx));
+    const { db } = this.services.store;
+    await (isOneStep(this.#changes) ? this.#save(db) : db.transaction((tx) => this.#save(tx)));
   }
 
   /** Commits whatever `decide` does to the run together with what it read. It must not wait on the network. */

@@ -17,6 +17,8 @@ export type Db = PgDatabase<Rows, typeof schema>;
 /** An open, migrated database. */
 export interface Database {
   db: Db;
+  /** For taking and completing jobs. */
+  jobs: Db;
   /** No other process can be using it. */
   exclusive: boolean;
   /** How pg-boss reaches it. */

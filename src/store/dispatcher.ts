@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "pg-boss";
 import type { Log } from "../core/log.ts";
-import { forQueue } from "./prepared.ts";
-import type { Store } from "./queue.ts";
+import type { Queue } from "./queue.ts";
 
 export interface HeldJob {
   conversationId: string;
@@ -43,16 +42,23 @@ export function startClaim(): () => boolean {
 }
 
 /** Fetches and completes for all slots at once: pg-boss's own workers would each query by themselves. */
-export function dispatch({ db, queue }: Store, name: string, handle: JobHandler, log: Log): Dispatcher {
-  const { boss } = queue;
-  const options = { db: forQueue(db) };
+export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Log): Dispatcher {
+  const { boss, dispatching: options } = queue;
   const held = new Map<ConversationJob, AbortController>();
   const finished = new Set<ConversationJob>();
   let exchanging: Promise<void> | null = null;
   let wanted = false;
+  let mayHaveJobs = false;
+  let wakes = 0;
   let draining = false;
 
   function wake(): void {
+    wakes += 1;
+    mayHaveJobs = true;
+    startExchange();
+  }
+
+  function startExchange(): void {
     wanted = true;
     exchanging ??= exchangeWhileWanted();
   }
@@ -69,20 +75,23 @@ export function dispatch({ db, queue }: Store, name: string, handle: JobHandler,
 
   async function exchange(): Promise<void> {
     const done = [...finished];
+    const fetches = mayHaveJobs;
+    mayHaveJobs = false;
     if (done.length > 0) await boss.complete(name, done, null, options);
     for (const job of done) release(job);
-    if (draining || held.size + BATCH > SLOTS) return;
+    if (!fetches || draining || held.size + BATCH > SLOTS) return;
     const jobs = await boss.fetch<ConversationJob["data"]>(name, { ...options, batchSize: BATCH });
     // Handed back if a shutdown began meanwhile, since nothing might be left to end them.
     if (draining && jobs.length > 0) return void (await boss.fail(name, jobs));
     for (const job of jobs) void work(job);
-    if (jobs.length === BATCH) wanted = true;
+    if (jobs.length === BATCH) wake();
   }
 
   async function work(job: ConversationJob): Promise<void> {
     const { conversationId } = job.data;
     const shutdown = new AbortController();
     held.set(job, shutdown);
+    const wakesBefore = wakes;
     try {
       await handle({ conversationId, retried: job.retryCount > 0, signal: shutdown.signal });
       if (!shutdown.signal.aborted) finished.add(job);
@@ -95,7 +104,9 @@ export function dispatch({ db, queue }: Store, name: string, handle: JobHandler,
       }
       release(job);
     }
-    if (!shutdown.signal.aborted) wake();
+    // A job that came meanwhile may have been waiting behind this one.
+    mayHaveJobs ||= wakes > wakesBefore || !finished.has(job);
+    if (!shutdown.signal.aborted) startExchange();
   }
 
   function release(job: ConversationJob): void {

@@ -30,6 +30,7 @@ export async function openEmbedded(folder: string, log: Log): Promise<Database |
     }, VACUUM_EVERY_MS).unref();
     return {
       db: withCommitHooks(db),
+      jobs: db,
       exclusive: true,
       queueOptions: { db: fromPglite(lite), backend: "pglite" },
       async close() {

@@ -11,7 +11,7 @@ export interface RunRef extends ConversationRef {
 }
 
 /** Also locks the conversation, so that its runs are numbered in the order of their commits. */
-const upsertConversation = prepared("upsert_conversation", (db) =>
+const opening = (db: Db) =>
   db
     .insert(conversations)
     .values(blanks(conversations, "channel", "thread", "address"))
@@ -19,31 +19,24 @@ const upsertConversation = prepared("upsert_conversation", (db) =>
       target: [conversations.channel, conversations.thread],
       set: { activeAt: sql`now()` },
     })
-    .returning({ id: conversations.id }),
-);
+    .returning({ id: conversations.id });
 
-const addRun = prepared("add_run", (db) =>
-  db
+const upsertConversation = prepared("upsert_conversation", opening);
+
+const addRun = prepared("add_run", (db) => {
+  const opened = db.$with("opened").as(opening(db));
+  return db
+    .with(opened)
     .insert(runs)
     .values({
-      ...blanks(
-        runs,
-        "conversationId",
-        "channel",
-        "key",
-        "origin",
-        "user",
-        "userId",
-        "text",
-        "unreadable",
-        "workflow",
-        "end",
-      ),
+      ...blanks(runs, "channel", "key", "origin", "user", "userId", "text", "unreadable", "workflow", "end"),
+      conversationId: sql`(select id from ${opened})`,
+      seq: sql`(select nextval(pg_get_serial_sequence('runs', 'seq')) from ${opened})`,
       endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
     })
     .onConflictDoNothing({ target: [runs.channel, runs.key] })
-    .returning({ id: runs.id }),
-);
+    .returning({ id: runs.id, channel: runs.channel, conversationId: runs.conversationId });
+});
 
 const countAccepted = prepared("count_accepted", (db) =>
   db
@@ -66,15 +59,14 @@ export async function insertRun(
   message: IncomingMessage,
   end: RunEnd | null,
 ): Promise<RunRef | null> {
-  const { channel, user, unreadable = false, call } = message;
-  const conversationId = await openConversation(tx, channel, message);
+  const { user, unreadable = false, call } = message;
   const workflow: StartedWorkflow | undefined = call && {
     definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
     input: {},
     direct: true,
   };
-  const [run] = await addRun(tx, { ...message, conversationId, userId: user.id, unreadable, workflow, end });
-  return run ? { id: run.id, channel, conversationId } : null;
+  const [run] = await addRun(tx, { ...message, userId: user.id, unreadable, workflow, end });
+  return run ?? null;
 }
 
 export async function openConversation(tx: Db, channel: string, { thread, address }: Place): Promise<string> {

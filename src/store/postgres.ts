@@ -9,14 +9,15 @@ import * as schema from "./schema.ts";
 const MIGRATION_LOCK = 0x6465736b;
 /** A replica that freezes inside a transaction holds locks that the others need. */
 const SESSION = "set idle_in_transaction_session_timeout = '5s'";
+/** Most of the job table is dead rows, which only a plain index scan learns to skip. */
+const JOBS_SESSION = "set enable_seqscan = off; set enable_bitmapscan = off; set jit = off";
+/** A plan that suited a nearly empty table lasts as long as its connection, so those are renewed after this many uses. */
+const PLAN_LIFE = 500;
 const MAPPING = { schema, casing: "snake_case" } as const;
 
 export async function openPostgres(url: string, log: Log): Promise<Database> {
   const connection = { connectionString: url, connectionTimeoutMillis: 10_000, application_name: "deskhand" };
-  const pool = new pg.Pool({ ...connection, onConnect: (client) => client.query(SESSION) });
-  // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
-  pool.on("connect", (client) => client.on("error", () => {}));
-  pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));
+  const pool = openPool({ ...connection, maxUses: 4 * PLAN_LIFE }, SESSION, log);
   try {
     await migrateUnderLock(pool);
   } catch (error) {
@@ -29,12 +30,22 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
       { cause: error },
     );
   }
+  const jobs = openPool({ ...connection, max: 2, maxUses: PLAN_LIFE }, JOBS_SESSION, log);
   return {
     db: withCommitHooks(drizzle(pool, MAPPING), transactionsOn(pool)),
     exclusive: false,
     queueOptions: { ...connection, max: 4 },
-    close: () => pool.end(),
+    jobs: drizzle(jobs, MAPPING),
+    close: async () => void (await Promise.all([pool.end(), jobs.end()])),
   };
+}
+
+function openPool(config: pg.PoolConfig, settings: string, log: Log): pg.Pool {
+  const pool = new pg.Pool({ ...config, onConnect: (client) => client.query(settings) });
+  // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
+  pool.on("connect", (client) => client.on("error", () => {}));
+  pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));
+  return pool;
 }
 
 /** Drizzle never returns a connection on which `begin` failed, so each database restart would shrink the pool. */

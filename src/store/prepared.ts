@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Column, type SQL, sql } from "drizzle-orm";
+import { type Column, type SQL, sql, type Table } from "drizzle-orm";
+import { toSnakeCase } from "drizzle-orm/casing";
 import type { Db } from "./database.ts";
 
 // Drizzle takes longer to write a query, and Postgres to plan it, than either takes to run it.
@@ -28,14 +29,36 @@ export function prepared<T>(
   };
 }
 
+type Columns<K extends string> = Record<NoInfer<K>, Column>;
+
 /** A placeholder for each column, under its own name. Drizzle's own would encode a null as a value. */
-export function blanks<K extends string>(table: Record<NoInfer<K>, Column>, ...names: K[]): Record<K, SQL> {
-  const blank = (name: K): SQL => {
-    const mapToDriverValue = (value: unknown): unknown =>
-      value === null || value === undefined ? null : table[name].mapToDriverValue(value);
-    return sql`${sql.param(sql.placeholder(name), { mapToDriverValue })}`;
-  };
-  return Object.fromEntries(names.map((name) => [name, blank(name)])) as Record<K, SQL>;
+export function blanks<K extends string>(table: Columns<K>, ...names: K[]): Record<K, SQL> {
+  return fromEach(names, (name) => blank(name, (value) => encoded(table[name], value)));
+}
+
+/** The same, for the fields of one value named `part`, which may be absent. */
+export function blanksOf<K extends string>(part: string, table: Columns<K>, ...names: K[]): Record<K, SQL> {
+  return fromEach(names, (name) =>
+    blank(part, (row?: Record<K, unknown>) => encoded(table[name], row?.[name])),
+  );
+}
+
+function blank<T>(name: string, mapToDriverValue: (value: T) => unknown): SQL {
+  return sql`${sql.param(sql.placeholder(name) as T, { mapToDriverValue })}`;
+}
+
+function encoded(column: Column, value: unknown): unknown {
+  return value === null || value === undefined ? null : column.mapToDriverValue(value);
+}
+
+function fromEach<K extends string>(names: K[], make: (name: K) => SQL): Record<K, SQL> {
+  return Object.fromEntries(names.map((name) => [name, make(name)])) as Record<K, SQL>;
+}
+
+/** Inserts a row once for each row of `from`, which is how one statement makes it depend on another's result. */
+export function insertFor(table: Table, row: Record<string, SQL>, from: SQL): SQL {
+  const columns = Object.keys(row).map((name) => sql.identifier(toSnakeCase(name)));
+  return sql`insert into ${table} (${sql.join(columns, sql`, `)}) select ${sql.join(Object.values(row), sql`, `)} from ${from}`;
 }
 
 const names = new Map<string, string>();

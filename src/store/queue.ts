@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { PgBoss } from "pg-boss";
+import { type ConnectionOptions, PgBoss } from "pg-boss";
 import type { Log } from "../core/log.ts";
 import { afterCommit, type Database, type Db } from "./database.ts";
 import { forQueue } from "./prepared.ts";
@@ -17,6 +17,8 @@ export interface ConversationRef {
 
 export interface Queue {
   boss: PgBoss;
+  /** The options with which to take and complete jobs. */
+  dispatching: ConnectionOptions;
   /** Adds a job in the caller's transaction. One conversation's jobs of one kind never overlap. */
   enqueue(tx: Db, kind: JobKind, conversation: ConversationRef, delayMs?: number): Promise<void>;
   /** Tells every replica, when the caller's transaction commits. */
@@ -72,6 +74,7 @@ export async function openQueue(database: Database, channels: readonly string[],
   );
   return {
     boss,
+    dispatching: { db: forQueue(database.jobs) },
     async enqueue(tx, kind, { channel, conversationId }, delayMs = 0) {
       const name = queueName(kind, channel);
       const options = { singletonKey: conversationId, startAfter: delayMs / 1000, db: forQueue(tx) };

@@ -7,7 +7,7 @@ import { insertApprovals, type NewApproval } from "./approvals.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
 import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
-import { blanks, prepared } from "./prepared.ts";
+import { blanks, blanksOf, insertFor, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
 import { calls, runs, turns } from "./schema.ts";
 import { markWrite } from "./writes.ts";
@@ -22,47 +22,81 @@ export interface RunChanges {
   audit: AuditEvent[];
 }
 
-const updateRun = prepared("update_run", (db) =>
-  db
-    .update(runs)
-    .set({
-      ...blanks(
-        runs,
-        "opened",
-        "user",
-        "text",
-        "earlier",
-        "waitingRuns",
-        "skill",
-        "workflow",
-        "workedMs",
-        "end",
-        "error",
-      ),
-      version: sql`${runs.version} + 1`,
-      faults: 0,
-      endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
-      preview: sql`case when not ${sql.placeholder("posts")} then ${runs.preview} end`,
-    })
-    .where(claimOn({ id: sql.placeholder("id"), version: sql.placeholder("version") }))
-    .returning({ stopped: runs.stopped }),
-);
-
-const insertTurn = prepared("insert_turn", (db) =>
-  db
-    .insert(turns)
-    .values(
-      blanks(turns, "runId", "index", "author", "content", "vendor", "inputTokens", "outputTokens", "ms"),
-    ),
-);
-
-const upsertCall = prepared("upsert_call", (db) => {
-  const progress = blanks(calls, "state", "plan", "attempts", "ms", "outcome");
+/** Updates the run, and stores a turn and a call if it is given them. With a lost claim it changes nothing. */
+const saveStep = prepared("save_step", (db) => {
+  const claimed = db.$with("claimed").as(
+    db
+      .update(runs)
+      .set({
+        ...blanks(
+          runs,
+          "opened",
+          "user",
+          "text",
+          "earlier",
+          "waitingRuns",
+          "skill",
+          "workflow",
+          "workedMs",
+          "end",
+          "error",
+        ),
+        version: sql`${runs.version} + 1`,
+        faults: 0,
+        endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
+        preview: sql`case when not ${sql.placeholder("posts")} then ${runs.preview} end`,
+      })
+      .where(claimOn({ id: sql.placeholder("id"), version: sql.placeholder("version") }))
+      .returning({ id: runs.id, stopped: runs.stopped }),
+  );
+  const given = (part: string): SQL => sql`claimed where ${sql.placeholder(part)}::boolean`;
+  const runId = sql`claimed.id`;
+  const turn = blanksOf(
+    "turn",
+    turns,
+    "index",
+    "author",
+    "content",
+    "vendor",
+    "inputTokens",
+    "outputTokens",
+    "ms",
+  );
+  const call = blanksOf(
+    "call",
+    calls,
+    "id",
+    "turn",
+    "position",
+    "request",
+    "state",
+    "plan",
+    "attempts",
+    "ms",
+    "outcome",
+  );
   return db
-    .insert(calls)
-    .values({ ...blanks(calls, "id", "runId", "turn", "position", "request"), ...progress })
-    .onConflictDoUpdate({ target: calls.id, set: { ...progress, updatedAt: sql`now()` } });
+    .with(
+      claimed,
+      db.$with("turn", {}).as(insertFor(turns, { ...turn, runId }, given("hasTurn"))),
+      db.$with("call", {}).as(sql`${insertFor(calls, { ...call, runId }, given("hasCall"))}
+        on conflict (id) do update set state = excluded.state, plan = excluded.plan, attempts = excluded.attempts,
+          ms = excluded.ms, outcome = excluded.outcome, updated_at = now()`),
+    )
+    .select({ stopped: claimed.stopped })
+    .from(claimed);
 });
+
+/** Whether `saveRun` needs only one statement, and so no transaction around it. Most commits are like this. */
+export function isOneStep({ turns, calls, approvals, outgoing, direct, audit }: RunChanges): boolean {
+  const others = approvals.length + outgoing.length + direct.length + audit.length;
+  return (
+    others === 0 &&
+    turns.length <= 1 &&
+    calls.size <= 1 &&
+    [...calls].every((call) => !call.reported && call.state !== "unknown")
+  );
+}
 
 /**
  * Locks the run for the rest of the transaction, and learns whether it has been stopped.
@@ -85,11 +119,14 @@ export async function lockRun(tx: Db, run: Run): Promise<void> {
  */
 export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChanges): Promise<void> {
   const posts = changes.outgoing.length > 0;
-  const [row] = await updateRun(tx, { ...run, posts });
-  run.stopped = (row ?? claimLost()).stopped;
-
-  for (const turn of changes.turns) await insertTurn(tx, { ...turn, runId: run.id });
-  for (const call of changes.calls) await upsertCall(tx, { ...call, runId: run.id });
+  const changedCalls = [...changes.calls];
+  const steps = Math.max(1, changes.turns.length, changedCalls.length);
+  for (let step = 0; step < steps; step++) {
+    const [turn, call] = [changes.turns[step], changedCalls[step]];
+    const parts = { turn, call, hasTurn: Boolean(turn), hasCall: Boolean(call) };
+    const [row] = await saveStep(tx, { ...run, ...parts, version: run.version + step, posts });
+    run.stopped = (row ?? claimLost()).stopped;
+  }
   for (const { id, state, reported } of changes.calls) {
     if (reported) await markWrite(tx, id, reported.kind === "success" ? "done" : "failed");
     else if (state === "unknown") await markWrite(tx, id, "unknown");
@@ -98,7 +135,7 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
   if (posts) await post(tx, queue, run, changes.outgoing, run.preview);
   for (const direct of changes.direct) await postDirect(tx, queue, run, direct);
   await appendAudit(tx, changes.audit);
-  run.version += 1;
+  run.version += steps;
   if (posts) run.preview = null;
 }
 

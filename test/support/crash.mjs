@@ -5,13 +5,15 @@ import { PGlite } from "@electric-sql/pglite";
 import pg from "pg";
 
 const { CRASH_WHEN: when, CRASH_LOG: log } = process.env;
-const WRITE = /^(insert into|update|delete from) "(?!drizzle)(\w+)"/;
+const WRITE = /^(with "\w+" as \()?(insert into|update|delete from) "(?!drizzle)(\w+)"/;
 const UUID = /^[0-9a-f-]{36}$/;
 
 function describe(text, values = []) {
   if (!WRITE.test(text)) return [];
   // The ids of new rows differ on each try, so they identify only a commit that has happened.
   const ids = when === "after" || text.startsWith("update") ? values.filter((value) => UUID.test(value)) : [];
+  // One statement saves every kind of step, and its flags say which.
+  if (text.startsWith('with "claimed"')) ids.push(...values.filter((value) => typeof value === "boolean"));
   return [`${text.replace(/\$\d+|\s+/g, " ")} ${ids}`];
 }
 
