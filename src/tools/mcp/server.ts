@@ -1,21 +1,20 @@
 import { type Ceiling, createCeiling } from "../../core/concurrency.ts";
 import type { Health } from "../../core/health.ts";
-import { isJsonObject } from "../../core/json.ts";
 import type { Log } from "../../core/log.ts";
 import type { Prompt } from "../../core/skill.ts";
 import { type Tool, ToolError } from "../../core/tool.ts";
 import type { ToolSource } from "../source.ts";
-import { type Connection, callTool, TRY_LATER } from "./call.ts";
+import { type Connection, TRY_LATER } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Overdue, within } from "./deadline.ts";
-import { type Definition, digest, readDefinitions } from "./definitions.ts";
+import type { Definition } from "./definitions.ts";
 import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
 import { Credentials } from "./oauth.ts";
 import { PromptList } from "./prompts.ts";
-import { resourceTools } from "./resources.ts";
 import { hideSecrets } from "./secrets.ts";
 import { Session } from "./session.ts";
+import { ToolList } from "./tool-list.ts";
 
 const TIMINGS = {
   /** For connecting, and for listing tools. */
@@ -62,6 +61,7 @@ class McpSource implements ToolSource, Connection {
 
   private readonly ceiling: Ceiling;
   private readonly credentials: Credentials | undefined;
+  private readonly toolList: ToolList;
   private readonly promptList: PromptList | undefined;
 
   /** The entry with what its `envFile` held at the last start. */
@@ -74,9 +74,6 @@ class McpSource implements ToolSource, Connection {
   private timer: NodeJS.Timeout | undefined;
   private failures = 0;
   private down = { fault: new Fault("is not connected yet"), lastWords: "" };
-
-  private list: readonly Tool[] | null = null;
-  private listDigest = "";
   private stale = false;
 
   constructor(name: string, config: McpServerConfig, { baseDir, log, timings }: McpSourceOptions) {
@@ -90,6 +87,8 @@ class McpSource implements ToolSource, Connection {
     const closed = this.closed.signal;
     if (config.type !== "stdio" && config.oauth)
       this.credentials = new Credentials(config.url, config.oauth, closed);
+    const onChange = (): void => this.announce();
+    this.toolList = new ToolList({ server: name, config, connection: this, log: this.log, onChange });
     if (config.prompts) {
       this.promptList = new PromptList({
         server: name,
@@ -98,7 +97,7 @@ class McpSource implements ToolSource, Connection {
         listMs: this.timings.listPromptsMs,
         renderMs: config.timeout ?? DEFAULT_TIMEOUT_MS,
         closed,
-        onChange: () => this.announce(),
+        onChange,
       });
     }
     for (const warning of config.warnings) this.log.warn({}, `MCP server "${name}": ${warning}`);
@@ -109,7 +108,7 @@ class McpSource implements ToolSource, Connection {
   }
 
   tools(): readonly Tool[] | null {
-    return this.list;
+    return this.toolList.current;
   }
 
   onChange(listener: () => void): void {
@@ -179,14 +178,8 @@ class McpSource implements ToolSource, Connection {
       if (this.session) await this.credentials?.renewIfDue();
     });
     if (!this.session) throw this.down.fault;
-    if (!tool) return this.session;
-
-    const current = this.list?.find(({ name }) => name === tool.name);
-    if (current?.version === tool.version) return this.session;
-    throw new ToolError(
-      `The MCP server "${this.name}" ${current ? "has changed" : "no longer offers"} ${tool.remoteName}.`,
-      current ? "Ask again, so that the call is checked against the new definition." : "Use another tool.",
-    );
+    if (tool) this.toolList.assertUnchanged(tool);
+    return this.session;
   }
 
   report(session: Session, fault: Fault): void {
@@ -223,7 +216,7 @@ class McpSource implements ToolSource, Connection {
       this.session = session;
       this.connectedAt = performance.now();
       this.log.info({ tools: listed.length }, "Connected to an MCP server");
-      this.adopt(listed, session);
+      this.toolList.adopt(listed, session);
       this.pollLater();
       this.firstPrompts = this.promptList?.refresh(session);
     } catch (error) {
@@ -246,7 +239,7 @@ class McpSource implements ToolSource, Connection {
     try {
       const listed = await within(this.timings.connectMs, this.closed.signal, (s) => session.listTools(s));
       if (session !== this.session) return;
-      this.adopt(listed, session);
+      this.toolList.adopt(listed, session);
       // Not awaited, since a write may be waiting for the list of tools.
       void this.promptList?.refresh(session);
     } catch (error) {
@@ -254,26 +247,6 @@ class McpSource implements ToolSource, Connection {
       if (!(error instanceof Overdue && wasBusy)) this.drop(session, faultOf(error));
     }
     if (session === this.session) this.pollLater();
-  }
-
-  private adopt(listed: readonly unknown[], session: Session): void {
-    const readable = session.offers("resources") && this.config.resources?.length !== 0;
-    const listDigest = digest([listed, readable]);
-    if (listDigest === this.listDigest) return;
-    this.listDigest = listDigest;
-    const { definitions, problems } = readDefinitions(this.name, this.config, listed);
-    for (const problem of problems) this.log.warn({}, `MCP server "${this.name}": ${problem}`);
-    const taken = [...this.config.disabledTools, ...listed.map((tool) => isJsonObject(tool) && tool.name)];
-    for (const tool of readable ? resourceTools(this.name, this.config.resources) : []) {
-      const clashes = taken.includes(tool.remoteName) || definitions.some(({ name }) => name === tool.name);
-      if (!clashes) definitions.push(tool);
-    }
-
-    const versions = (tools: readonly { name: string; version: string }[]): string =>
-      tools.map(({ name, version }) => `${name} ${version}`).join();
-    if (this.list && versions(this.list) === versions(definitions)) return;
-    this.list = definitions.map((definition) => this.toTool(definition));
-    this.announce();
   }
 
   private announce(): void {
@@ -284,21 +257,6 @@ class McpSource implements ToolSource, Connection {
         this.log.error({ err }, "Could not apply an MCP server's new tools or prompts");
       }
     }
-  }
-
-  private toTool(definition: Definition): Tool {
-    const { remoteName: _name, read: _read, title, checkArguments, ...described } = definition;
-    return {
-      ...described,
-      final: false,
-      timeoutMs: this.config.timeout,
-      check: async (args) => {
-        checkArguments(args);
-        return args;
-      },
-      ...(title && { preview: async () => title }),
-      run: (args, context) => callTool(this, definition, args, context),
-    };
   }
 
   private markStale(): void {
