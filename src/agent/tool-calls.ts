@@ -1,38 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { fingerprintOf } from "../approvals/holds.ts";
 import { judge } from "../approvals/judge.ts";
 import { channelOf } from "../approvals/people.ts";
 import type { Inbox, Place } from "../core/channel.ts";
-import { cardOf } from "../core/draw-card.ts";
-import { AppError } from "../core/errors.ts";
-import type { Json, JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import { covers } from "../core/policy/rules.ts";
-import type { FailureCode } from "../core/run.ts";
-import { mapStrings } from "../core/secrets.ts";
-import type { Tool, ToolOutput } from "../core/tool.ts";
+import type { Tool } from "../core/tool.ts";
 import type { User } from "../core/user.ts";
-import { CALL_KEY, type CallRun, callRunById, callRunByKey, latestCallRun } from "../store/tool-calls.ts";
+import { CALL_KEY, callRunById, callRunByKey, latestCallRun } from "../store/tool-calls.ts";
 import { toolsOpenTo } from "./access.ts";
-import type { Services } from "./services.ts";
-
-type Shared = Omit<Services, "channel">;
+import { type CallStatus, follow, statusOf } from "./call-status.ts";
+import type { SharedServices } from "./services.ts";
 
 export type OfferedTool = Pick<Tool, "name" | "description" | "parameters" | "effect" | "idempotent">;
 
 export type ToolCall = { user: User; tool: string; args: JsonObject; idempotencyKey?: string };
-
-export type CallStatus = {
-  id: string;
-  state:
-    | ("queued" | "pending" | "approved" | "running" | "paused" | "unknown")
-    | ("done" | "failed" | "refused" | "denied" | "expired" | "cancelled");
-  message: string;
-  output?: ToolOutput;
-  /** What takes the place of the caller's arguments. */
-  editedArgs?: Json;
-};
 
 export type CallAnswer =
   | { kind: "no_such_tool" | "refused"; why: string }
@@ -57,18 +40,12 @@ const QUEUE_PATIENCE_MS = 30_000;
 /** Twice the time after which MCP clients give up on an answer. */
 const RETRY_WINDOW_MS = 120_000;
 const NO_ROOM = "no conversation takes approval cards. The operator can name one as mcp.approvalsIn.";
-const MOVING: readonly CallStatus["state"][] = ["queued", "approved", "running"];
-const FAILURES: Partial<Record<FailureCode, CallStatus["state"]>> = {
-  denied: "denied",
-  expired: "expired",
-  voided: "cancelled",
-  stopped: "cancelled",
-  refused: "refused",
-  repeated: "refused",
-  not_allowed: "refused",
-};
 
-export function createToolCalls(services: Shared, inbox: Inbox, approvalsIn: string | undefined): ToolCalls {
+export function createToolCalls(
+  services: SharedServices,
+  inbox: Inbox,
+  approvalsIn: string | undefined,
+): ToolCalls {
   const { limits, store } = services;
   const room = approvalsIn === undefined ? null : roomNamed(services, approvalsIn);
 
@@ -139,7 +116,7 @@ export function createToolCalls(services: Shared, inbox: Inbox, approvalsIn: str
   };
 }
 
-function roomNamed({ people, log }: Shared, name: string): Room | null {
+function roomNamed({ people, log }: SharedServices, name: string): Room | null {
   const directory = people.directoryOf(name);
   const channel = channelOf(name);
   if (directory?.placeIn(name, ""))
@@ -153,7 +130,11 @@ function roomNamed({ people, log }: Shared, name: string): Room | null {
 }
 
 /** Only chooses the conversation. The run judges the call for itself, and reports bad arguments. */
-async function needsApproval(services: Shared, tool: Tool, { user, args }: ToolCall): Promise<boolean> {
+async function needsApproval(
+  services: SharedServices,
+  tool: Tool,
+  { user, args }: ToolCall,
+): Promise<boolean> {
   const { policy, language, timezone, limits } = services;
   if (!policy.policy.some((rule) => rule.action === "ask" && covers(rule.tool, tool.name))) return false;
   const callId = randomUUID();
@@ -171,7 +152,7 @@ async function needsApproval(services: Shared, tool: Tool, { user, args }: ToolC
  * its predecessor's id, so that two copies which race agree on it.
  */
 async function keyFor(
-  { store }: Shared,
+  { store }: SharedServices,
   channel: string,
   { user, tool, args, idempotencyKey }: ToolCall,
 ): Promise<string> {
@@ -188,63 +169,4 @@ async function keyFor(
     if (call?.approval || call?.attempts) return twin.key;
   }
   return `${prefix}:${twin.id}`;
-}
-
-/** Waits until the run has ended or needs a person. Its worker may be another process. */
-async function follow(
-  services: Shared,
-  channel: string,
-  key: string,
-  patienceMs: number,
-): Promise<CallStatus> {
-  const deadline = Date.now() + patienceMs;
-  for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 1.5, 250)) {
-    await sleep(pauseMs);
-    const run = await callRunByKey(services.store.db, channel, key);
-    if (!run) throw new AppError("call_lost", "The call is no longer stored. Make it again.");
-    const status = statusOf(services, run);
-    if (!MOVING.includes(status.state) || Date.now() > deadline) return status;
-  }
-}
-
-function statusOf(services: Shared, run: CallRun): CallStatus {
-  const plan = run.call?.plan;
-  const { message, ...progress } = progressOf(services, run);
-  const edited = plan?.editors && services.masker.data(mapStrings(plan.args, services.redact));
-  return {
-    id: run.id,
-    ...progress,
-    message: services.conceal(message),
-    ...(edited && { editedArgs: edited }),
-  };
-}
-
-function progressOf({ words }: Shared, { end, call, lastReply }: CallRun): Omit<CallStatus, "id"> {
-  const outcome = call?.outcome ?? call?.reported;
-  if (outcome?.kind === "success") return { state: "done", message: "It is done.", output: outcome.output };
-  if (outcome)
-    return { state: FAILURES[outcome.code] ?? "failed", message: `${outcome.why}\n${outcome.hint}` };
-  if (call?.state === "unknown") {
-    const message =
-      "It was sent and no result came back, so it may or may not have happened. A person has been asked to check. Do not try it again.";
-    return { state: "unknown", message };
-  }
-  if (end === "stopped") return { state: "cancelled", message: words.card.stopped };
-  if (end)
-    return { state: end === "refused" ? "refused" : "failed", message: lastReply ?? "It did not run." };
-  if (!call)
-    return {
-      state: "queued",
-      message: "It is stored, and begins when a running `deskhand serve` takes it up.",
-    };
-  if (call.state === "held")
-    return { state: "paused", message: "An admin has paused all writes. It runs when they resume." };
-  const { approval } = call;
-  if (approval && !approval.verdict) {
-    const message = `Nothing has run yet. Its card has the code ${approval.code}. ${cardOf(approval, words).status}`;
-    return { state: "pending", message };
-  }
-  return approval?.verdict === "approved"
-    ? { state: "approved", message: "It is approved, and its result is not in yet." }
-    : { state: "running", message: "Its result is not in yet." };
 }

@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { CallAnswer, CallStatus, OfferedTool } from "../../agent/tool-calls.ts";
+import type { CallStatus } from "../../agent/call-status.ts";
+import type { CallAnswer, OfferedTool } from "../../agent/tool-calls.ts";
 import { isJsonObject } from "../../core/json.ts";
 
 export const STATUS_TOOL: Tool = {
