@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
 import type { People } from "../approvals/people.ts";
 import { unlessAborted } from "../core/abort.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
@@ -9,7 +8,7 @@ import { fenced, plain } from "../core/markdown.ts";
 import type { Masker } from "../core/masking.ts";
 import { isWaiting } from "../core/next-step.ts";
 import type { Redact } from "../core/secrets.ts";
-import { type Tool, ToolError } from "../core/tool.ts";
+import type { Tool, ToolError } from "../core/tool.ts";
 import { wordingFor } from "../core/wording/wording.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { loadUnfinished } from "../store/load-runs.ts";
@@ -23,9 +22,9 @@ import {
   type Task,
   type TaskEnd,
 } from "../store/tasks.ts";
-import { defineTool } from "../tools/define-tool.ts";
 import { isNamed } from "./attempt.ts";
 import { type Concealing, conceal, concealFile } from "./task-file.ts";
+import { report, type TaskAccess, withTaskTools } from "./task-tools.ts";
 import { TASK_WORDING } from "./task-wording.ts";
 
 interface Needs {
@@ -39,7 +38,7 @@ interface Needs {
 }
 
 export interface Tasks {
-  /** Replaces each background tool with one that starts it, and adds `task_status`. It uses no store. */
+  /** As `withTaskTools`, and keeps the background tools for `work`. */
   wrap(tools: Tool[]): Tool[];
   /** Runs a task of a tool that was wrapped, and posts its result. */
   work(job: HeldJob): Promise<void>;
@@ -56,7 +55,7 @@ export function createTasks(needs: Needs): Tasks {
   return {
     wrap(tools) {
       for (const tool of tools) if (tool.background) background.set(tool.name, tool);
-      return [...tools.map((tool) => (tool.background ? starterOf(needs, tool) : tool)), taskStatus(needs)];
+      return withTaskTools(tools, accessTo(needs), needs.language);
     },
     async work({ conversationId: id, signal }) {
       const { db } = needs.store;
@@ -73,56 +72,15 @@ export function createTasks(needs: Needs): Tasks {
   };
 }
 
-function starterOf(needs: Needs, tool: Tool): Tool {
-  const words = TASK_WORDING[needs.language];
+function accessTo({ store, people }: Needs): TaskAccess {
   return {
-    ...tool,
-    description: `${tool.description} It runs in the background, and returns a task id at once.`,
-    background: false,
-    timeoutMs: undefined,
-    async run(args, { callId, user, skill = null }) {
-      const started = await startTask(
-        needs.store,
-        { callId, userId: user.id, skill, tool: tool.name, args },
-        { identities: needs.people.identitiesOf(user.id), most: RUNNING_A_PERSON },
-      );
-      if ("running" in started) throw new ToolError(words.tooMany(started.running), words.tooManyHint);
-      const next = "Give the user the task id. The result will be posted here by itself; do not wait for it.";
-      const data = { taskId: started.id, state: "running" };
-      return { text: JSON.stringify({ ...data, next }), data, markdown: words.started(started.id) };
+    start: (task) =>
+      startTask(store, task, { identities: people.identitiesOf(task.userId), most: RUNNING_A_PERSON }),
+    async find(id, userId) {
+      const task = await loadTask(store.db, id);
+      return task && people.isAmong(userId, [task.userId]) ? task : null;
     },
   };
-}
-
-function taskStatus(needs: Needs): Tool {
-  const words = TASK_WORDING[needs.language];
-  return defineTool({
-    name: "task_status",
-    description:
-      "Tell whether a background task that this user started is running, done or failed, and give its result.",
-    input: z.object({
-      taskId: z
-        .string()
-        .trim()
-        .regex(/^[\w-]{1,64}$/, "give the id that the task was started with"),
-    }),
-    effect: "read",
-    async run({ taskId }, { user }) {
-      const task = await loadTask(needs.store.db, taskId.toUpperCase());
-      if (!task || !needs.people.isAmong(user.id, [task.userId])) {
-        throw new ToolError(words.noSuchTask(taskId), words.noSuchTaskHint);
-      }
-      const { id, tool, state, text, fileName } = task;
-      const facts = { taskId: id, tool, state, file: fileName ?? undefined, result: text ?? undefined };
-      // The model reads the facts, and only `present` sees the task.
-      return { toJSON: () => facts, task };
-    },
-    present: ({ task }) => report(task, needs.language),
-  });
-}
-
-function report({ id, state, markdown }: Task, language: Language): string {
-  return [TASK_WORDING[language][state](id), markdown].filter(Boolean).join("\n\n");
 }
 
 async function runIsBusy({ store }: Needs, { conversationId, runId }: Task): Promise<boolean> {

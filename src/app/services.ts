@@ -1,6 +1,6 @@
 import { outgrows } from "../agent/catalogue.ts";
 import type { SharedServices } from "../agent/services.ts";
-import { createTasks } from "../agent/tasks.ts";
+import { createTasks, type Tasks } from "../agent/tasks.ts";
 import { withBudgets } from "../approvals/budget.ts";
 import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
@@ -23,7 +23,7 @@ export interface Built {
   shared: SharedServices;
   library: Skills;
   telemetry: Awaited<ReturnType<typeof createTelemetry>>;
-  tasks: ReturnType<typeof createTasks>;
+  tasks: Tasks;
 }
 
 /** Builds what every channel's runs share. Whatever it opens, it hands to `onStop`. */

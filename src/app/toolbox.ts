@@ -1,5 +1,6 @@
 import { drizzle } from "drizzle-orm/node-postgres";
-import { createTasks } from "../agent/tasks.ts";
+import { withTaskTools } from "../agent/task-tools.ts";
+import type { Tasks } from "../agent/tasks.ts";
 import { replyMessages } from "../channels/dingtalk/markup.ts";
 import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
@@ -26,7 +27,7 @@ interface Needs {
   log: Log;
   channels: readonly Channel[];
   skills(): readonly Skill[];
-  tasks: Pick<ReturnType<typeof createTasks>, "wrap">;
+  tasks: Pick<Tasks, "wrap">;
 }
 
 /** The shipped tools whose services are configured, the user's own, and the MCP servers. No server is contacted yet. */
@@ -43,14 +44,14 @@ export async function withTools<T>(
   log: Log,
   use: (registry: Registry) => Promise<T>,
 ): Promise<T> {
-  const tasks = createTasks({ log } as Parameters<typeof createTasks>[0]);
+  const refuse = (): Promise<never> => Promise.reject(new Error("This command has no database."));
   const registry = await buildRegistry(config, {
     db: drizzle.mock({ schema }),
     model: null,
     log,
     channels: [],
     skills: () => [],
-    tasks,
+    tasks: { wrap: (tools) => withTaskTools(tools, { start: refuse, find: refuse }, config.language) },
   });
   try {
     await registry.listed();
