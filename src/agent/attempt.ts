@@ -1,4 +1,4 @@
-import { unlessAborted } from "../core/abort.ts";
+import { unlessAborted, withDeadline } from "../core/abort.ts";
 import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { type Failure, failure, type Outcome } from "../core/run.ts";
@@ -28,17 +28,10 @@ export async function withinLimit<T>(
   act: (signal: AbortSignal) => Promise<T>,
   interrupt = work.signal,
 ): Promise<T> {
-  const deadline = new AbortController();
-  const signal = AbortSignal.any([deadline.signal, interrupt]);
-  const timer = setTimeout(
-    () => deadline.abort(new AppError("tool_timeout", "Timed out.")),
-    timeLimitOf(work, tool),
+  const overdue = (): Error => new AppError("tool_timeout", "Timed out.");
+  return withDeadline(interrupt, timeLimitOf(work, tool), overdue, (signal) =>
+    unlessAborted(signal, () => act(signal)),
   );
-  try {
-    return await unlessAborted(signal, () => act(signal));
-  } finally {
-    clearTimeout(timer);
-  }
 }
 
 export function successOf({ services }: Work, output: ToolOutput, args: JsonObject): Outcome {

@@ -12,3 +12,19 @@ export async function unlessAborted<T>(signal: AbortSignal, act: () => Promise<T
     signal.removeEventListener("abort", stop);
   }
 }
+
+/** Gives `act` a signal that fires with `signal`, or after `ms` with the error that `overdue` makes. */
+export async function withDeadline<T>(
+  signal: AbortSignal,
+  ms: number,
+  overdue: () => Error,
+  act: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(overdue()), ms);
+  try {
+    return await act(AbortSignal.any([signal, deadline.signal]));
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,5 +1,5 @@
 import MiniSearch from "minisearch";
-import { unlessAborted } from "../core/abort.ts";
+import { unlessAborted, withDeadline } from "../core/abort.ts";
 import type { Log } from "../core/log.ts";
 import type { Embedder } from "../core/model.ts";
 import type { Skill } from "../core/skill.ts";
@@ -65,23 +65,18 @@ export function createRanker(embeddings: Embeddings | null, log: Log, patienceMs
     query: string,
     signal: AbortSignal,
   ): Promise<number[]> {
-    const patience = new AbortController();
-    const slow = new Error(`The embedding model sent no vectors within ${patienceMs / 1000} s.`);
-    const timer = setTimeout(() => patience.abort(slow), patienceMs);
-    const until = AbortSignal.any([signal, patience.signal]);
-    try {
-      const [documents, [asked = []]] = await Promise.all([
+    const slow = (): Error => new Error(`The embedding model sent no vectors within ${patienceMs / 1000} s.`);
+    const [documents, [asked = []]] = await withDeadline(signal, patienceMs, slow, (until) =>
+      Promise.all([
         unlessAborted(until, () => vectorsOf(using, texts)),
         using.embedder.embed([(using.queryPrefix ?? "") + query], until),
-      ]);
-      if (documents.some(({ length }) => length !== asked.length)) {
-        vectors.clear();
-        throw new Error("The endpoint now serves another embedding model.");
-      }
-      return documents.map((vector) => dot(vector, asked));
-    } finally {
-      clearTimeout(timer);
+      ]),
+    );
+    if (documents.some(({ length }) => length !== asked.length)) {
+      vectors.clear();
+      throw new Error("The endpoint now serves another embedding model.");
     }
+    return documents.map((vector) => dot(vector, asked));
   }
 
   return {

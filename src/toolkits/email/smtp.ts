@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import MailComposer from "nodemailer/lib/mail-composer";
 import { parseConnectionUrl } from "nodemailer/lib/shared";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
+import { unlessAborted } from "../../core/abort.ts";
 import { messageOf } from "../../core/errors.ts";
 import { redactor } from "../../core/secrets.ts";
 import { type ToolContext, ToolError, UnknownOutcome } from "../../core/tool.ts";
@@ -80,18 +81,17 @@ async function transmit(
     ...server,
     logger: false,
   });
-  const finished = new AbortController();
-  try {
-    return await new Promise((resolve, reject) => {
+  const converse = (): Promise<SMTPConnection.SentMessageInfo> =>
+    new Promise((resolve, reject) => {
       const then = (next: () => void) => (error?: Error | null) => (error ? reject(error) : next());
       const send = (): void =>
         connection.send(envelope, message, (error, info) => (error ? reject(error) : resolve(info)));
-      signal.addEventListener("abort", () => reject(signal.reason), { signal: finished.signal });
       connection.on("error", reject);
       connection.connect(then(auth ? () => connection.login(auth, then(send)) : send));
     });
+  try {
+    return await unlessAborted(signal, converse);
   } finally {
-    finished.abort();
     connection.close();
   }
 }

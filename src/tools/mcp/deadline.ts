@@ -1,3 +1,4 @@
+import { unlessAborted } from "../../core/abort.ts";
 import { Fault } from "./fault.ts";
 
 export class Overdue extends Fault {
@@ -19,10 +20,7 @@ export async function within<T>(
   const timer = setTimeout(() => own.abort(new Overdue(ms)), ms);
   signal.addEventListener("abort", stop);
   try {
-    return await new Promise<T>((resolve, reject) => {
-      own.signal.addEventListener("abort", () => reject(own.signal.reason));
-      work(own.signal).then(resolve, reject);
-    });
+    return await unlessAborted(own.signal, () => work(own.signal));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", stop);

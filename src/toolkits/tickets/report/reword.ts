@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withDeadline } from "../../../core/abort.ts";
 import { clip } from "../../../core/clip.ts";
 import type { Language } from "../../../core/language.ts";
 import type { Log } from "../../../core/log.ts";
@@ -114,19 +115,13 @@ Say only what the title says. Add no numbers, ticket numbers, names, causes, res
 }
 
 async function ask(messages: ModelMessage[], writer: Writer): Promise<z.infer<typeof replyShape>> {
-  const patience = new AbortController();
-  const timer = setTimeout(
-    () => patience.abort(new Error("The model took too long.")),
-    writer.patienceMs ?? PATIENCE_MS,
+  const { model, userId, patienceMs = PATIENCE_MS } = writer;
+  const slow = (): Error => new Error("The model took too long.");
+  const { content } = await withDeadline(writer.signal, patienceMs, slow, (signal) =>
+    model.reply({ messages, tools: [], signal, userId }),
   );
-  try {
-    const signal = AbortSignal.any([writer.signal, patience.signal]);
-    const { content } = await writer.model.reply({ messages, tools: [], signal, userId: writer.userId });
-    // Models like to wrap JSON in a fence or a sentence.
-    return replyShape.parse(JSON.parse(content.slice(content.indexOf("{"), content.lastIndexOf("}") + 1)));
-  } finally {
-    clearTimeout(timer);
-  }
+  // Models like to wrap JSON in a fence or a sentence.
+  return replyShape.parse(JSON.parse(content.slice(content.indexOf("{"), content.lastIndexOf("}") + 1)));
 }
 
 function revised<Item extends Line>(line: Item, { text, group }: Suggestion, language: Language): Item {
