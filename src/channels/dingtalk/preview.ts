@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Activity, Preview, PreviewTarget } from "../../core/channel.ts";
 import { plain } from "../../core/markdown.ts";
+import { Pacer } from "../pacer.ts";
 import { createCard, takesCards, updateCard } from "./card-calls.ts";
 import type { Context } from "./context.ts";
 import { isFault } from "./errors.ts";
@@ -24,11 +25,9 @@ export class DingTalkPreview implements Preview {
   readonly #context: Context;
   readonly #gate: StreamGate;
   readonly #running = new Map<string, string>();
+  readonly #pacer = new Pacer(() => this.#update());
   #text = "";
   #state: PreviewState = {};
-  #timer: NodeJS.Timeout | undefined;
-  #updating: Promise<void> = Promise.resolve();
-  #closed = false;
 
   constructor(target: PreviewTarget, context: Context, gate: StreamGate) {
     this.#target = target;
@@ -36,7 +35,7 @@ export class DingTalkPreview implements Preview {
     this.#gate = gate;
     // An interrupted preview has spent calls already, and stays as it is until the delivery.
     if (!target.state && takesCards(target.address as Address))
-      this.#schedule(context.timings.previewDelayMs);
+      this.#pacer.schedule(context.timings.previewDelayMs);
   }
 
   text(markdown: string): void {
@@ -49,16 +48,7 @@ export class DingTalkPreview implements Preview {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    clearTimeout(this.#timer);
-    await this.#updating;
-  }
-
-  #schedule(delayMs: number): void {
-    if (this.#closed) return;
-    this.#timer = setTimeout(() => {
-      this.#updating = this.#update();
-    }, delayMs).unref();
+    await this.#pacer.close();
   }
 
   async #update(): Promise<void> {
@@ -66,7 +56,7 @@ export class DingTalkPreview implements Preview {
       if (!this.#gate.isOpen()) return;
       if (!this.#state.outTrackId) await this.#begin();
       const spent = await this.#look();
-      if (!spent) this.#schedule(this.#context.timings.previewIntervalMs);
+      if (!spent) this.#pacer.schedule(this.#context.timings.previewIntervalMs);
     } catch (err) {
       if (isFault(err, "permission", "template", "quota")) this.#gate.rest();
       this.#context.log.debug({ err }, "A preview stopped; the reply will come whole");
@@ -76,7 +66,7 @@ export class DingTalkPreview implements Preview {
   /** Saves the card's id first, so that a crash during the call leaves no card spinning. */
   async #begin(): Promise<void> {
     const { config, words } = this.#context;
-    if (!(await this.#target.mayBegin()) || this.#closed) return;
+    if (!(await this.#target.mayBegin()) || this.#pacer.closed) return;
     const outTrackId = `re_${randomUUID()}`;
     await this.#save({ outTrackId });
     const [tool = ""] = this.#running.values();
@@ -97,7 +87,7 @@ export class DingTalkPreview implements Preview {
   async #look(): Promise<boolean> {
     const { outTrackId } = this.#state;
     const text = opening(this.#text);
-    if (!outTrackId || !text || this.#closed) return false;
+    if (!outTrackId || !text || this.#pacer.closed) return false;
     await updateCard(this.#context.api, outTrackId, streamParams("typing", text));
     await this.#save({ outTrackId, reached: "typing" });
     return true;

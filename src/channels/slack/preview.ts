@@ -3,6 +3,7 @@ import { type AnyChunk, WebAPIRateLimitedError } from "@slack/web-api";
 import type { Activity, Preview, PreviewTarget } from "../../core/channel.ts";
 import type { Language } from "../../core/language.ts";
 import type { Log } from "../../core/log.ts";
+import { Pacer } from "../pacer.ts";
 import type { SlackApi } from "./api.ts";
 import { plainSections } from "./card.ts";
 import { Draft } from "./draft.ts";
@@ -38,11 +39,9 @@ export class SlackPreview implements Preview {
   readonly #address: Address;
   readonly #options: PreviewOptions;
   readonly #draft = new Draft();
+  readonly #pacer = new Pacer(() => this.#update());
   #state: PreviewState | undefined;
   #line = "";
-  #timer: NodeJS.Timeout | undefined;
-  #updating: Promise<void> = Promise.resolve();
-  #closed = false;
   /** A call failed, so what Slack holds is unsure. Appends have no offset, and cannot be repeated. */
   #broken = false;
 
@@ -51,7 +50,7 @@ export class SlackPreview implements Preview {
     this.#address = target.address as Address;
     this.#options = options;
     // An interrupted preview stays as it is until the delivery replaces it.
-    if (!target.state) this.#schedule(options.delayMs);
+    if (!target.state) this.#pacer.schedule(options.delayMs);
   }
 
   text(markdown: string): void {
@@ -63,9 +62,7 @@ export class SlackPreview implements Preview {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    clearTimeout(this.#timer);
-    await this.#updating;
+    await this.#pacer.close();
     if (!this.#state) return;
     const holds = this.#broken || this.#state.kind !== "stream" ? undefined : this.#draft.shownTextAlone();
     await this.#save({ ...this.#state, holds }).catch((err) => {
@@ -73,23 +70,16 @@ export class SlackPreview implements Preview {
     });
   }
 
-  #schedule(delayMs: number): void {
-    if (this.#closed) return;
-    this.#timer = setTimeout(() => {
-      this.#updating = this.#update();
-    }, delayMs).unref();
-  }
-
   async #update(): Promise<void> {
     const { intervalMs, log } = this.#options;
     try {
       if (this.#address.threadTs) await this.#stream(this.#address.threadTs);
       else await this.#showLine();
-      this.#schedule(intervalMs);
+      this.#pacer.schedule(intervalMs);
     } catch (error) {
       if (!this.#state?.ts && hadNoEffect(error)) this.#state = { kind: "nothing" };
       if (error instanceof WebAPIRateLimitedError) {
-        return this.#schedule(Math.max(intervalMs, error.retryAfter * 1000));
+        return this.#pacer.schedule(Math.max(intervalMs, error.retryAfter * 1000));
       }
       this.#broken = true;
       log.debug({ err: explain(error) }, "A preview stopped; the reply will come whole");
@@ -132,7 +122,7 @@ export class SlackPreview implements Preview {
 
   /** Saves the intent first, so that a crash during the first call leaves no stray message. */
   async #begin(state: PreviewState): Promise<boolean> {
-    if (!(await this.#target.mayBegin()) || this.#closed) return false;
+    if (!(await this.#target.mayBegin()) || this.#pacer.closed) return false;
     await this.#save(state);
     return true;
   }
