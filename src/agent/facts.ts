@@ -1,6 +1,6 @@
 import type { CardLine } from "../core/card.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Json } from "../core/json.ts";
+import { asText } from "../core/json.ts";
 import type { Policy } from "../core/policy/config.ts";
 import { covers } from "../core/policy/rules.ts";
 import { type Call, planOf } from "../core/run.ts";
@@ -83,8 +83,4 @@ async function fetchResult(
   const outcome = await runRead(work, call, found.tool, Object.fromEntries(values));
   if (outcome.kind === "failure") throw new Error(outcome.why);
   return dataOf(outcome.output);
-}
-
-function asText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }

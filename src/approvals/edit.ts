@@ -3,7 +3,7 @@ import type { Approval } from "../core/approval.ts";
 import type { Form } from "../core/card.ts";
 import { visible } from "../core/draw-card.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
-import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { asJson, asText, isJsonObject, type JsonObject } from "../core/json.ts";
 import type { Language } from "../core/language.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Redact } from "../core/secrets.ts";
@@ -130,17 +130,4 @@ function propertiesOf({ properties }: JsonObject): JsonObject {
 
 function namesOf(schema: JsonObject, args: JsonObject): string[] {
   return Object.keys({ ...args, ...propertiesOf(schema) });
-}
-
-function asText(value: Json | undefined): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-}
-
-/** What is not JSON stays text, for the schema to accept or to name. */
-function asJson(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "./json.ts";
+import { asJson, type Json, type JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
 import type { ToolSpec } from "./model.ts";
 import type { User } from "./user.ts";
@@ -92,10 +92,5 @@ export interface Tool extends ToolSpec {
 
 /** A result as data. Most MCP servers send their JSON as text. */
 export function dataOf({ data, text }: ToolOutput): Json {
-  if (data !== undefined) return data;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return data === undefined ? asJson(text) : data;
 }
