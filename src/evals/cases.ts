@@ -1,10 +1,10 @@
-import { isCollection, isNode, isPair, visit } from "yaml";
+import { isCollection, isPair, visit } from "yaml";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
 import type { FileProblems } from "../skills/problems.ts";
 import { mapping, type Path } from "../skills/workflow-steps.ts";
-import { isValidYaml, parseYaml, type YamlSource } from "../skills/yaml-source.ts";
+import { isValidYaml, lineAt, parseYaml, type YamlSource } from "../skills/yaml-source.ts";
 
 /** As a route: no skill at all. */
 export const NO_SKILL = "none";
@@ -156,12 +156,3 @@ function reportIssue(issue: z.core.$ZodIssue, source: YamlSource, problems: File
 }
 
 /** The line of the key or item at a path or, if it is missing, of what should hold it. */
-function lineAt(path: Path, source: YamlSource): number {
-  if (path.length === 0) return source.lineOf(source.document.contents);
-  const parent = source.document.getIn(path.slice(0, -1), true);
-  const item = isCollection(parent)
-    ? parent.items.find((it, at) => (isPair(it) ? String(it.key) : at) === path.at(-1))
-    : undefined;
-  const node = isPair(item) ? item.key : item;
-  return isNode(node) ? source.lineOf(node) : lineAt(path.slice(0, -1), source);
-}

@@ -1,11 +1,11 @@
-import { isCollection, isMap, isNode, isScalar, visit } from "yaml";
+import { isCollection, isScalar, visit } from "yaml";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import type { Skill, Workflow, WorkflowInput } from "../core/skill.ts";
 import { compilePattern } from "../core/workflow.ts";
 import type { FileProblems } from "./problems.ts";
-import { type Complain, mapping, type Path, readSteps, stepsShape } from "./workflow-steps.ts";
-import { isValidYaml, parseYaml, type YamlSource } from "./yaml-source.ts";
+import { type Complain, mapping, readSteps, stepsShape } from "./workflow-steps.ts";
+import { isValidYaml, lineAt, parseYaml, type YamlSource } from "./yaml-source.ts";
 
 export { handoversOf } from "./workflow-steps.ts";
 
@@ -133,11 +133,3 @@ function checkInputs({ inputs, whenRouted }: Workflow, complain: Complain): void
 }
 
 /** The line of the key or item at a path or, if it is missing, of what should hold it. */
-function lineAt(path: Path, source: YamlSource): number {
-  if (path.length === 0) return source.lineOf(source.document.contents);
-  const parent = source.document.getIn(path.slice(0, -1), true);
-  const node = isMap(parent)
-    ? parent.items.find((pair) => String(pair.key) === path.at(-1))?.key
-    : source.document.getIn(path, true);
-  return isNode(node) ? source.lineOf(node) : lineAt(path.slice(0, -1), source);
-}

@@ -1,4 +1,4 @@
-import { type Document, isNode, LineCounter, parseDocument, type YAMLError } from "yaml";
+import { type Document, isMap, isNode, LineCounter, parseDocument, type YAMLError } from "yaml";
 import type { FileProblems } from "./problems.ts";
 
 export interface YamlSource {
@@ -45,4 +45,14 @@ export function isValidYaml({ text, document, lineOf }: YamlSource, problems: Fi
     slip?.[1] ?? (error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message);
   problems.error(line, `This is not valid YAML: ${cause}.`, slip?.[2] ?? REMEDIES[error.code] ?? QUOTE_IT);
   return false;
+}
+
+/** The line of the key or item at `path`, or of its nearest ancestor if it is missing. */
+export function lineAt(path: readonly PropertyKey[], source: YamlSource): number {
+  if (path.length === 0) return source.lineOf(source.document.contents);
+  const parent = source.document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find((pair) => String(pair.key) === path.at(-1))?.key
+    : source.document.getIn(path, true);
+  return isNode(node) ? source.lineOf(node) : lineAt(path.slice(0, -1), source);
 }
