@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openWorkspace } from "../app/workspace.ts";
 import { wordingFor } from "../core/wording/wording.ts";
 import { ChatSession } from "./chat-session.ts";
 import { loadContext, stopRequested } from "./context.ts";
+import { reachApp } from "./reach-app.ts";
 
 /** Each stands for the button in that place on a card. */
 const ANSWERS = [
@@ -17,11 +17,7 @@ export async function chat(words: string[], { demo }: { demo?: boolean }): Promi
   const { config, log } = loadContext({ demo });
   for (const problem of config.incomplete) log.warn({}, problem);
   const stopping = stopRequested();
-  const workspace = await openWorkspace(config, log);
-  const app =
-    workspace.kind === "own"
-      ? await (await import("../app.ts")).startApp(config, workspace.database, log, false)
-      : { operations: workspace.operations, stop: async () => {} };
+  const app = await reachApp({ config, log });
   const session = new ChatSession(app.operations.chat, wordingFor(config.language, config.timezone));
   try {
     const talk = words.length > 0 ? answerOnce(session, words.join(" ")) : converse(session, config.demo);

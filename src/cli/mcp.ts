@@ -1,22 +1,18 @@
 import { Writable } from "node:stream";
-import { openWorkspace } from "../app/workspace.ts";
 import { AppError } from "../core/errors.ts";
 import type { User } from "../core/user.ts";
 import { type Clients, clientNamed } from "../http/clients.ts";
 import { answerStream } from "../http/mcp/transports.ts";
 import { localUser } from "./chat-session.ts";
 import { loadContext, stopRequested } from "./context.ts";
+import { reachApp } from "./reach-app.ts";
 
 export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<void> {
   const { config, log } = loadContext({ demo: flags.demo });
   const user = flags.as === undefined ? localUser() : configuredClient(flags.as, config.clients);
   const stopping = stopRequested();
   await withStdoutReserved(async (output) => {
-    const workspace = await openWorkspace(config, log);
-    const app =
-      workspace.kind === "own"
-        ? await (await import("../app.ts")).startApp(config, workspace.database, log, false)
-        : { operations: workspace.operations, stop: async () => {} };
+    const app = await reachApp({ config, log });
     try {
       const caller = { calls: app.operations.toolCalls, user, log };
       await Promise.race([answerStream(caller, process.stdin, output), stopping]);
