@@ -5,6 +5,7 @@ import { catalogueOf } from "./offer.ts";
 import { type Catalogue, skillLines } from "./prompt.ts";
 import type { Work } from "./work.ts";
 
+/** @public for `bench/shortlist.mjs`, which imports the built file. */
 export const SHORTLIST = 20;
 const SEARCH_RESULTS = 10;
 
