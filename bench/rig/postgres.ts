@@ -17,7 +17,7 @@ export interface Postgres {
 }
 
 /** The folder of Postgres's own programs, if they are installed. */
-export function findPostgres(): string | undefined {
+function findPostgres(): string | undefined {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
   return [
     ...(process.env.PATH ?? "").split(":"),

@@ -10,7 +10,7 @@ import { startPostgres } from "../rig/postgres.ts";
 
 const IN_FLIGHT = 50;
 const WARM_UP_RUNS = 500;
-const ROUNDS = 3;
+const ROUNDS = 5;
 const SINGLE_RUNS = 40;
 const CROWDED_RUNS = 300;
 const PEER = join(ROOT, "bench/speed/peer");

@@ -40,7 +40,7 @@ export function successOf({ services }: Work, output: ToolOutput, args: JsonObje
   const conceal = (text: string): string => masker.text(redact(text), spare);
   // Masking takes time, so it gets only what is kept, and a margin in case a number lies across the cut.
   const kept = conceal(output.text.slice(0, limits.toolResultChars + CUT_MARGIN));
-  const text = clip(kept, limits.toolResultChars, Math.max(output.text.length, kept.length));
+  const text = shorten(kept, limits.toolResultChars, Math.max(output.text.length, kept.length));
   const whole = text === kept ? output.data : dataOf(output);
   const small = whole !== undefined && JSON.stringify(whole).length <= MAX_STORED_DATA_CHARS;
   const data = small ? masker.data(mapStrings(whole, redact), spare) : undefined;
@@ -55,7 +55,7 @@ export function failureOf(work: Work, tool: Named, error: unknown): Failure {
     const why = words.limit.toolCall(tool.name, words.duration(timeLimitOf(work, tool)));
     return failure("timeout", why, words.limit.toolCallHint);
   }
-  const tidy = (text: string): string => clip(conceal(text), limits.toolResultChars / 2);
+  const tidy = (text: string): string => shorten(conceal(text), limits.toolResultChars / 2);
   if (isNamed(error, "ToolError")) {
     const { hint } = error as { hint?: string };
     return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.refusalHint));
@@ -83,7 +83,7 @@ export function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): b
   return error instanceof Error && error.name === name;
 }
 
-function clip(text: string, limit: number, length = text.length): string {
+function shorten(text: string, limit: number, length = text.length): string {
   if (length <= limit) return text;
   const note = (shown: number): string =>
     `\n[Cut: these are the first ${shown} of ${length} characters; the rest is left out. For more, call again with a narrower request or for the next page.]`;
