@@ -16,6 +16,8 @@ const PAGES = [
   "runs",
   "runs?status=waiting",
   "runs?status=failed",
+  "runs?status=working",
+  "runs?helpful=false",
   "runs?q=nowhere",
   "skills",
   "overview",
@@ -32,18 +34,20 @@ export async function history(postgres: Postgres): Promise<void> {
   for (let card = 0; card < 60; card++) await office.ask(bot, "refund");
   const young = await timings(office, bot);
 
-  await query(
-    url,
-    copies("done", `"end" = 'answered'`, RUNS - PENDING) + copies("open", `"end" is null`, PENDING),
-  );
+  console.error("Copying runs");
+  const rows =
+    copies("done", `"end" = 'answered'`, RUNS - PENDING) + copies("open", `"end" is null`, PENDING);
+  // Foreign keys would be checked by plans made for empty tables.
+  await query(url, `set session_replication_role = replica; ${rows}`);
   await query(url, "vacuum analyze");
   await query(url, "checkpoint");
+  console.error("Timing again");
   const old = await timings(office, bot);
-  const rows = Object.keys(young).map((key) => [
+  const table = Object.keys(young).map((key) => [
     key,
     { "young, ms": young[key], "100,000 runs, ms": old[key] },
   ]);
-  console.table(Object.fromEntries(rows));
+  console.table(Object.fromEntries(table));
   await bot.kill();
 }
 
@@ -72,8 +76,9 @@ function copies(label: string, which: string, times: number): string {
   const at = `'created_at', now() - interval '365 days' * (${times} - n) / ${times}`;
   const seq = (table: string): string => `'seq', nextval(pg_get_serial_sequence('${table}', 'seq'))`;
   const copy = (table: string, where: string, ...changes: string[]): string => `
-    insert into ${table} select r.* from generate_series(1, ${times}) n, ${table} t, ${label} s,
-      json_populate_record(t, json_build_object(${[at, ...changes]})) r where ${where} order by n;`;
+    with t as materialized (select t as original, t.* from ${table} t, ${label} s where ${where})
+    insert into ${table} select r.* from generate_series(1, ${times}) n, t,
+      json_populate_record(original, json_build_object(${[at, ...changes]})) r order by n;`;
   return [
     `create temporary table ${label} as select id, conversation_id from runs where ${which} order by seq limit 1;`,
     copy("conversations", "t.id = s.conversation_id", fresh("id"), unique("thread")),

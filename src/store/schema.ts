@@ -82,6 +82,8 @@ export const runs = pgTable(
     index().on(table.userId, table.createdAt),
     index().on(table.createdAt),
     index().on(table.seq),
+    index("runs_unanswered").on(table.end, table.seq).where(sql`${table.end} <> 'answered'`),
+    index("runs_marked").on(table.helpful, table.seq).where(sql`${table.helpful} is not null`),
   ],
 );
 
@@ -175,6 +177,7 @@ export const approvals = pgTable(
     index().on(table.conversationId),
     index().on(table.remindAt).where(sql`${table.verdict} is null`),
     index().on(table.expiresAt).where(sql`${table.verdict} is null`),
+    index().on(table.decidedAt).where(sql`${table.verdict} = 'approved'`),
     uniqueIndex("approvals_pending_code").on(table.code).where(sql`${table.verdict} is null`),
     uniqueIndex("approvals_pending_write").on(table.fingerprint).where(sql`${table.verdict} is null`),
   ],
@@ -255,6 +258,7 @@ export const outbox = pgTable(
     index().on(table.conversationId, table.seq),
     index().on(table.runId),
     index().on(table.approvalId).where(sql`${table.approvalId} is not null`),
+    index("outbox_unsent").on(table.state).where(sql`${table.state} <> 'sent'`),
   ],
 );
 

@@ -1,7 +1,7 @@
 import { and, count, eq, gte, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { AnyPgColumn } from "drizzle-orm/pg-core";
 import { type Db, fromNow } from "./database.ts";
-import { approvals, runs, turns } from "./schema.ts";
+import { approvals, runs } from "./schema.ts";
 
 export interface Figures {
   runs: number;
@@ -9,6 +9,10 @@ export interface Figures {
   tokens: number;
   medianApprovalMs: number | null;
 }
+
+/** For a query on `runs`. Written out, since Drizzle leaves a lone table's columns unqualified. */
+export const runTokens = sql`(select coalesce(sum(t.input_tokens + t.output_tokens), 0)
+  from turns t where t.run_id = runs.id)`;
 
 const failed = inArray(runs.end, ["failed", "handed_off"]);
 const countWhere = (where: SQL): SQL<number> => sql`count(*) filter (where ${where})`.mapWith(Number);
@@ -28,20 +32,12 @@ export async function figuresFrom(
       Number,
     );
   const approved = and(eq(approvals.verdict, "approved"), gte(approvals.decidedAt, since));
+  const tokens = sql`sum(${runTokens})`.mapWith(Number);
 
-  const [ran, spent, waited, [overall], pending] = await Promise.all([
+  const [ran, waited, [overall], pending] = await Promise.all([
     db
-      .select({ period: periodOf(runs.createdAt), runs: count(), failures: countWhere(failed) })
+      .select({ period: periodOf(runs.createdAt), runs: count(), failures: countWhere(failed), tokens })
       .from(runs)
-      .where(gte(runs.createdAt, since))
-      .groupBy(byPeriod),
-    db
-      .select({
-        period: periodOf(runs.createdAt),
-        tokens: sql`sum(${turns.inputTokens} + ${turns.outputTokens})`.mapWith(Number),
-      })
-      .from(runs)
-      .innerJoin(turns, eq(turns.runId, runs.id))
       .where(gte(runs.createdAt, since))
       .groupBy(byPeriod),
     db
@@ -54,11 +50,11 @@ export async function figuresFrom(
   ]);
   const periods = starts.map((_, index): Figures => {
     const here = ({ period }: { period: number }): boolean => period === index + 1;
-    const { runs: started = 0, failures = 0 } = ran.find(here) ?? {};
+    const { runs: started = 0, failures = 0, tokens: spent = 0 } = ran.find(here) ?? {};
     return {
       runs: started,
       failures,
-      tokens: spent.find(here)?.tokens ?? 0,
+      tokens: spent,
       medianApprovalMs: waited.find(here)?.median ?? null,
     };
   });

@@ -3,6 +3,7 @@ import type { RunStatus } from "../../core/api.ts";
 import type { User } from "../../core/user.ts";
 import type { Db } from "../database.ts";
 import { approvals, calls, outbox, runs, turns } from "../schema.ts";
+import { runTokens } from "../statistics.ts";
 
 export interface RunFilter {
   /** The identities whose runs the reader may see, or null for everyone's. */
@@ -32,15 +33,14 @@ export interface RunSteps {
 }
 
 // Written out, since Drizzle leaves a lone table's columns unqualified, and a subquery would take them for its own.
+// `offset 0` makes Postgres look up each run's rows, where it would read every pending approval first.
 const status = sql<RunStatus>`coalesce(runs."end", case when not runs.stopped and exists (
   select from calls c where c.run_id = runs.id and (
     (c.state = 'held' and exists (select from pauses))
-    or exists (select from approvals a where a.call_id = c.id and a.verdict is null))
-  ) then 'waiting' else 'working' end)`;
-const tokens = sql`(select coalesce(sum(t.input_tokens + t.output_tokens), 0)
-  from turns t where t.run_id = runs.id)`.mapWith(Number);
+    or exists (select from approvals a where a.call_id = c.id and a.verdict is null offset 0))
+  offset 0) then 'waiting' else 'working' end)`;
 // Matched as text, since Postgres cannot look inside JSON that holds a NUL.
-const askerName = sql`substring(${runs.user}::text from '"name": ?"([^"]*)')`;
+const askerName = sql`split_part(split_part(${runs.user}::text, '"name":', 2), '"', 2)`;
 
 /** Newest first. */
 export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunRow[]> {
@@ -59,14 +59,14 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
       helpful,
       error,
       status,
-      tokens,
+      tokens: runTokens.mapWith(Number),
     })
     .from(runs)
     .where(
       and(
         filter.owners ? inArray(runs.userId, filter.owners) : undefined,
         filter.id ? eq(id, filter.id) : undefined,
-        filter.status ? eq(status, filter.status) : undefined,
+        filter.status && hasStatus(filter.status),
         filter.skill ? eq(skill, filter.skill) : undefined,
         filter.helpful === undefined ? undefined : eq(helpful, filter.helpful),
         filter.before === undefined ? undefined : lt(seq, filter.before),
@@ -75,6 +75,11 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
     )
     .orderBy(desc(seq))
     .limit(limit);
+}
+
+function hasStatus(wanted: RunStatus): SQL | undefined {
+  const unfinished = wanted === "waiting" || wanted === "working";
+  return unfinished ? and(isNull(runs.end), eq(status, wanted)) : eq(runs.end, wanted);
 }
 
 function mentions(word: string): SQL | undefined {
