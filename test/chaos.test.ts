@@ -29,14 +29,7 @@ needsCrashes("a short chaos run breaks no promise (needs TEST_CRASHES=1)", LONG,
 
 needsCrashes("the judge objects when guards are removed (needs TEST_CRASHES=1)", LONG, async () => {
   const { code, count, output } = await chaos(
-    "--refunds",
-    "60",
-    "--rate",
-    "3",
-    "--calm",
-    "--without",
-    "write-once",
-    "post-once",
+    ..."--refunds 200 --rate 5 --calm --without write-once post-once".split(" "),
   );
   expect(code, output).toBe(1);
   expect(count("Writes made twice"), output).toBeGreaterThan(0);

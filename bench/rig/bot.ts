@@ -45,12 +45,7 @@ export async function startBot(program: string, args: string[], env: Env, cwd = 
   const child = fork(program, args, {
     cwd,
     env: { PATH: process.env.PATH, PORT: "0", ...env },
-    execArgv: [
-      "--expose-gc",
-      "--import",
-      join(ROOT, "bench/rig/probe.mjs"),
-      ...(process.env.BENCH_NODE_ARGS?.split(" ") ?? []),
-    ],
+    execArgv: ["--expose-gc", "--import", join(ROOT, "bench/rig/probe.mjs")],
     stdio: ["ignore", "ignore", "pipe", "ipc"],
   });
   atExit(() => child.kill("SIGKILL"));

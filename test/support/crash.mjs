@@ -7,9 +7,12 @@ import pg from "pg";
 const { CRASH_WHEN: when, CRASH_LOG: log } = process.env;
 const WRITE = /^(with "\w+" as \()?(insert into|update|delete from) "(?!drizzle)(\w+)"/;
 const UUID = /^[0-9a-f-]{36}$/;
+// A write's first start and its repeats count as one commit. Killing each would use up its attempts.
+const START = "a write starts";
 
 function describe(text, values = []) {
   if (!WRITE.test(text)) return [];
+  if (values.includes("started")) return [START];
   // The ids of new rows differ on each try, so they identify only a commit that has happened.
   const ids = when === "after" || text.startsWith("update") ? values.filter((value) => UUID.test(value)) : [];
   // One statement saves every kind of step, and its flags say which.
@@ -18,7 +21,7 @@ function describe(text, values = []) {
 }
 
 function crashIfNew(moment, writes) {
-  const line = writes.join("; ");
+  const line = writes.includes(START) ? START : writes.join("; ");
   if (moment !== when || !line || readFileSync(log, "utf8").split("\n").includes(line)) return;
   appendFileSync(log, `${line}\n`);
   process.kill(process.pid, "SIGKILL");
