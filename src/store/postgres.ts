@@ -10,7 +10,9 @@ const MIGRATION_LOCK = 0x6465736b;
 /** A replica that freezes inside a transaction holds locks that the others need. */
 const SESSION = "set idle_in_transaction_session_timeout = '5s'";
 /** Most of the job table is dead rows, which only a plain index scan learns to skip. */
-const JOBS_SESSION = "set enable_seqscan = off; set enable_bitmapscan = off; set jit = off";
+const JOBS_SESSION = "set enable_seqscan = off; set enable_bitmapscan = off";
+/** Compiling a query takes Postgres longer than running any of these. */
+const NO_JIT = "set jit = off";
 /** A plan that suited a nearly empty table lasts as long as its connection, so those are renewed after this many uses. */
 const PLAN_LIFE = 500;
 const MAPPING = { schema, casing: "snake_case" } as const;
@@ -41,7 +43,7 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
 }
 
 function openPool(config: pg.PoolConfig, settings: string, log: Log): pg.Pool {
-  const pool = new pg.Pool({ ...config, onConnect: (client) => client.query(settings) });
+  const pool = new pg.Pool({ ...config, onConnect: (client) => client.query(`${NO_JIT}; ${settings}`) });
   // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
   pool.on("connect", (client) => client.on("error", () => {}));
   pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, ilike, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, ilike, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type { RunStatus } from "../../core/api.ts";
 import type { User } from "../../core/user.ts";
 import type { Db } from "../database.ts";
@@ -68,7 +68,8 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
         filter.id ? eq(id, filter.id) : undefined,
         filter.status && hasStatus(filter.status),
         filter.skill ? eq(skill, filter.skill) : undefined,
-        filter.helpful === undefined ? undefined : eq(helpful, filter.helpful),
+        // While no run is marked, Postgres needs the null check to see that few rows match.
+        filter.helpful === undefined ? undefined : and(isNotNull(helpful), eq(helpful, filter.helpful)),
         filter.before === undefined ? undefined : lt(seq, filter.before),
         ...(filter.q?.match(/\S+/g) ?? []).map(mentions),
       ),
