@@ -27,12 +27,9 @@ const PAGES = [
 /** The same work and the console's pages, on a young database and on one with a year's rows. */
 export async function history(postgres: Postgres): Promise<void> {
   const office = await openOffice();
+  const young = await usedBot(office, await postgres.createDatabase());
   const url = await postgres.createDatabase();
-  const config = { clients: { admin: { token: TOKEN } }, roles: { admin: ["client:admin"] } };
-  const bot = await startDeskhand({ ...office.env, DATABASE_URL: url }, config);
-  await askMany(office, bot, 500, 10);
-  for (let card = 0; card < 60; card++) await office.ask(bot, "refund");
-  const young = await timings(office, bot);
+  const old = await usedBot(office, url);
 
   console.error("Copying runs");
   const rows =
@@ -41,32 +38,39 @@ export async function history(postgres: Postgres): Promise<void> {
   await query(url, `set session_replication_role = replica; ${rows}`);
   await query(url, "vacuum analyze");
   await query(url, "checkpoint");
-  console.error("Timing again");
-  const old = await timings(office, bot);
-  const table = Object.keys(young).map((key) => [
-    key,
-    { "young, ms": young[key], "100,000 runs, ms": old[key] },
-  ]);
-  console.table(Object.fromEntries(table));
-  await bot.kill();
+
+  // The two take turns, so that a change in the machine's speed meets both.
+  async function compare(times: number, work: (bot: Bot) => Promise<number>): Promise<object> {
+    const before: number[] = [];
+    const after: number[] = [];
+    while (after.length < times) {
+      before.push(await work(young));
+      after.push(await work(old));
+    }
+    return { "young, ms": rounded(median(before)), "100,000 runs, ms": rounded(median(after)) };
+  }
+  const table: Record<string, object> = {
+    "a run": await compare(200, async (bot) => (await office.ask(bot)).answerMs),
+  };
+  for (const page of PAGES) table[`/api/${page}`] = await compare(9, (bot) => timeToLoad(bot, page));
+  console.table(table);
+  await Promise.all([young.kill(), old.kill()]);
 }
 
-async function timings(office: Office, bot: Bot): Promise<Record<string, number>> {
-  const found = { "a run": rounded(median(await askMany(office, bot, 100, 1))) };
-  for (const page of PAGES) {
-    const times: number[] = [];
-    while (times.length < 9) {
-      const began = performance.now();
-      const response = await fetch(`${bot.url}/api/${page}`, {
-        headers: { authorization: `Bearer ${TOKEN}` },
-      });
-      const body = await response.text();
-      if (!response.ok) throw new Error(`/api/${page}: ${body}`);
-      times.push(performance.now() - began);
-    }
-    Object.assign(found, { [`/api/${page}`]: rounded(median(times)) });
-  }
-  return found;
+async function usedBot(office: Office, databaseUrl: string): Promise<Bot> {
+  const config = { clients: { admin: { token: TOKEN } }, roles: { admin: ["client:admin"] } };
+  const bot = await startDeskhand({ ...office.env, DATABASE_URL: databaseUrl }, config);
+  await askMany(office, bot, 500, 10);
+  for (let card = 0; card < 60; card++) await office.ask(bot, "refund");
+  return bot;
+}
+
+async function timeToLoad(bot: Bot, page: string): Promise<number> {
+  const began = performance.now();
+  const response = await fetch(`${bot.url}/api/${page}`, { headers: { authorization: `Bearer ${TOKEN}` } });
+  const body = await response.text();
+  if (!response.ok) throw new Error(`/api/${page}: ${body}`);
+  return performance.now() - began;
 }
 
 /** SQL that copies a real run with all its rows, under new ids, evenly over the past year. */
