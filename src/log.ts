@@ -38,5 +38,6 @@ function describeError(error: unknown): { message: string; code?: unknown; stack
 function asSentence(line: string): string {
   const { level, msg, err, time: _time, runId: _runId, ...fields } = JSON.parse(line);
   const details = Object.entries(fields).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  return `${level}: ${msg}${err ? `: ${err.message}` : ""}${details.length > 0 ? ` (${details.join(" ")})` : ""}\n`;
+  const said = err ? `${msg.replace(/\.$/, "")}: ${err.message}` : msg;
+  return `${level}: ${said}${details.length > 0 ? ` (${details.join(" ")})` : ""}\n`;
 }
