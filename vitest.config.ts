@@ -5,7 +5,7 @@ const onPostgres = {
   extends: true,
   test: {
     name: "postgres",
-    include: ["test/stories/*.test.ts", "test/store/races.test.ts"],
+    include: ["test/stories/*.test.ts", "test/store/{races,locks}.test.ts"],
     provide: { database: "postgres" },
   },
 } as const;

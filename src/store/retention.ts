@@ -2,6 +2,7 @@ import { and, asc, eq, gt, inArray, lt, not, notInArray, or, type SQL, sql } fro
 import type { PgTable } from "drizzle-orm/pg-core";
 import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
+import { takeLock } from "./locks.ts";
 import { approvals, calls, conversations, outbox, runs, tasks, tokenUse, writes } from "./schema.ts";
 
 interface Limits {
@@ -118,7 +119,7 @@ function inBatch<Counts extends Record<string, number>>(
 ): Promise<Counts> {
   return db.transaction(async (tx) => {
     // Replicas take turns: deletes cascade across conversations, so two at once could deadlock.
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand retention'))`);
+    await takeLock(tx, "retention");
     const removed = await remove(tx);
     if (Object.values(removed).some((count) => count > 0)) {
       await appendAudit(tx, [{ event: "retention", actor: null, details: removed }]);

@@ -6,6 +6,7 @@ import type { TextFile } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { User } from "../core/user.ts";
 import { type Db, fromNow } from "./database.ts";
+import { takeLock } from "./locks.ts";
 import { type Outgoing, post } from "./outbox.ts";
 import type { ConversationRef, Store } from "./queue.ts";
 import { calls, outbox, runs, tasks } from "./schema.ts";
@@ -53,7 +54,7 @@ export function startTask(
   { identities, most }: { identities: string[]; most: number },
 ): Promise<{ id: string } | { running: string[] }> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`deskhand tasks ${identities[0]}`}))`);
+    await takeLock(tx, `tasks ${identities[0]}`);
     const [same] = await tx.select({ id: tasks.id }).from(tasks).where(eq(tasks.callId, request.callId));
     if (same) return same;
     const running = await tx

@@ -1,6 +1,7 @@
 import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
 import type { JsonObject } from "../core/json.ts";
 import { type Db, fromNow } from "./database.ts";
+import { takeLock } from "./locks.ts";
 import { writes } from "./schema.ts";
 
 export type Write = typeof writes.$inferSelect;
@@ -10,7 +11,7 @@ export type Write = typeof writes.$inferSelect;
  * So caps, held writes and a pause hold across replicas.
  */
 export async function lockWrites(tx: Db): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand writes'))`);
+  await takeLock(tx, "writes");
 }
 
 /** The latest write of the same tool and arguments that did not plainly fail. */

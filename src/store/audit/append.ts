@@ -2,6 +2,7 @@ import { is, type SQL, sql } from "drizzle-orm";
 import { PgTransaction } from "drizzle-orm/pg-core";
 import type { AuditEvent } from "../../core/audit.ts";
 import type { Db } from "../database.ts";
+import { takeLock } from "../locks.ts";
 import { type AuditRow, hashOf, type Link, ORIGIN } from "./chain.ts";
 import { audit, auditHead } from "./schema.ts";
 
@@ -26,6 +27,8 @@ export async function appendAudit(tx: Db, events: readonly AuditEvent[]): Promis
 
 /** The time is read once the lock is held, so that it follows the chain's order. */
 async function lockHead(tx: Db): Promise<Link & { at: string }> {
+  // The row's own lock would do, but a frozen replica would keep its places in that queue.
+  await takeLock(tx, "audit");
   const [head] = await tx
     .insert(auditHead)
     .values(ORIGIN)

@@ -1,6 +1,7 @@
-import { eq, sql } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { ToolContext } from "../../core/tool.ts";
 import type { Db } from "../../store/database.ts";
+import { takeLock } from "../../store/locks.ts";
 import { ticketChanges } from "./schema.ts";
 
 /**
@@ -15,7 +16,7 @@ export function changeOnce<Result extends { ticketNo: string }>(
   return db.transaction(async (tx) => {
     // People approve these one by one, so a single lock costs nothing. It settles the races
     // between repeats of a key, between changes to a ticket, and for the next ticket number.
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand.ticket_changes'))`);
+    await takeLock(tx, "ticket changes");
     const [first] = await tx
       .select()
       .from(ticketChanges)

@@ -1,6 +1,7 @@
 import { and, count, eq, lt, max, notExists, type SQL, sql } from "drizzle-orm";
 import { AppError } from "../../../core/errors.ts";
 import { type Db, fromNow } from "../../../store/database.ts";
+import { takeLock } from "../../../store/locks.ts";
 import { type Ticket, tickets } from "../schema.ts";
 import type { Field } from "./columns.ts";
 import { stagedTickets as staged } from "./schema.ts";
@@ -60,7 +61,7 @@ export function createTicketImports(db: Db): TicketImports {
     commit: (importId, total, fields) =>
       db.transaction(async (tx) => {
         // Two imports that share tickets could otherwise deadlock.
-        await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand ticket import'))`);
+        await takeLock(tx, "ticket import");
         const own = eq(staged.importId, importId);
         if ((await tx.$count(staged, own)) !== total) {
           throw new AppError("import_incomplete", "Some rows went missing during the import. Run it again.");
