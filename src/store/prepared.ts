@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { type Column, type SQL, sql, type Table } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { Db } from "./database.ts";
@@ -59,20 +58,4 @@ function fromEach<K extends string>(names: K[], make: (name: K) => SQL): Record<
 export function insertFor(table: Table, row: Record<string, SQL>, from: SQL): SQL {
   const columns = Object.keys(row).map((name) => sql.identifier(toSnakeCase(name)));
   return sql`insert into ${table} (${sql.join(columns, sql`, `)}) select ${sql.join(Object.values(row), sql`, `)} from ${from}`;
-}
-
-const names = new Map<string, string>();
-
-/** Lets pg-boss run its statements, of which there are a few for each queue, in the same way. */
-export function forQueue(db: Db): {
-  executeSql(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
-} {
-  return {
-    async executeSql(text, params = []) {
-      const name = names.get(text) ?? createHash("sha1").update(text).digest("hex");
-      names.set(text, name);
-      const statement = db._.session.prepareQuery({ sql: text, params }, undefined, name, false);
-      return (await statement.execute()) as { rows: unknown[] };
-    },
-  };
 }

@@ -1,8 +1,8 @@
+import { createHash } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { type ConnectionOptions, PgBoss } from "pg-boss";
 import type { Log } from "../core/log.ts";
 import { afterCommit, type Database, type Db } from "./database.ts";
-import { forQueue } from "./prepared.ts";
 
 /**
  * A job carries no work of its own. It says "look at this conversation's rows".
@@ -105,4 +105,20 @@ async function releaseJobs(db: Db, boss: PgBoss, name: string): Promise<void> {
   );
   const ids = rows.map(({ id }) => id);
   if (ids.length > 0) await boss.fail(name, ids);
+}
+
+const statementNames = new Map<string, string>();
+
+/** Has Postgres plan pg-boss's statements, of which there are a few for each queue, once for each connection. */
+function forQueue(db: Db): {
+  executeSql(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
+} {
+  return {
+    async executeSql(text, params = []) {
+      const name = statementNames.get(text) ?? createHash("sha1").update(text).digest("hex");
+      statementNames.set(text, name);
+      const statement = db._.session.prepareQuery({ sql: text, params }, undefined, name, false);
+      return (await statement.execute()) as { rows: unknown[] };
+    },
+  };
 }

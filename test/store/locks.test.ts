@@ -10,6 +10,12 @@ const LOCKS = {
   audit: (tx: Db) => appendAudit(tx, [{ event: "vote", actor: "a", details: {} }]),
 };
 
+test("a lock is refused outside a transaction, where it would guard nothing", async () => {
+  const { db, close } = await openTestDatabase(inject("database"));
+  onTestFinished(close);
+  await expect(lockWrites(db)).rejects.toThrow("outside a transaction");
+});
+
 describe.skipIf(inject("database") !== "postgres")("on Postgres (needs TEST_DATABASE_URL)", () => {
   test.for(["writes", "audit"] as const)(
     "a frozen waiter loses its place for the %s lock, and a live one waits on",
