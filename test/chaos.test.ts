@@ -24,6 +24,7 @@ needsCrashes("a short chaos run breaks no promise (needs TEST_CRASHES=1)", LONG,
   const { code, count, output } = await chaos("--refunds", "60", "--rate", "1", "--takeover", "120");
   expect(code, output).toBe(0);
   expect(count("Refunded"), output).toBeGreaterThan(0);
+  expect(count("Slowest takeover"), output).toBeGreaterThan(0);
   expect(count("Reported as unknown"), output).toBeGreaterThan(0);
 });
 

@@ -1,24 +1,25 @@
 // Refunds through three replicas while things break, judged from outside. See docs/measurements.md.
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command } from "commander";
-import { z } from "zod";
+import { Command, Option } from "commander";
+import { count } from "../rig/arguments.ts";
 import { ROOT } from "../rig/bot.ts";
 import { askForRefund, type Story } from "./customer.ts";
 import { judge, repeats, says } from "./judge.ts";
 import { seeded } from "./random.ts";
-import { buildWithout } from "./sabotage.ts";
+import { buildWithout, GUARDS } from "./sabotage.ts";
 import { Storm } from "./storm.ts";
 
 /** Lets a thawed replica do its worst before the verdict. */
 const AFTERMATH_MS = 5000;
 
-const positive = (text: string): number => z.coerce.number().positive().parse(text);
 const options = new Command("npm run chaos --")
   .option("--seed <text>", "decides the faults, though not their exact moments", "1")
-  .option("--refunds <count>", "how many are asked for", positive, 1000)
-  .option("--rate <count>", "how many each second", positive, 6)
-  .option("--takeover <seconds>", "the slowest that passes", positive, 15)
-  .option("--without <guard...>", "write-once or post-once: remove it, to see the judge object")
+  .option("--refunds <count>", "how many are asked for", count, 1000)
+  .option("--rate <count>", "how many each second", count, 6)
+  .option("--takeover <seconds>", "the slowest that passes", count, 15)
+  .addOption(
+    new Option("--without <guard...>", "remove it, to see the judge object").choices(Object.keys(GUARDS)),
+  )
   .option("--calm", "leave the replicas and the database alone")
   .parse()
   .opts();
@@ -47,9 +48,9 @@ const stories = await Promise.all(pending);
 await sleep(AFTERMATH_MS);
 
 const { refunds } = storm.ledger;
-const { unheard, takeoversMs, violations } = storm;
-const sum = (count: (story: Story) => number | boolean): number =>
-  stories.reduce((all, story) => all + Number(count(story)), 0);
+const { unheard, takeoversMs, violations, deaths } = storm;
+const sum = (value: (story: Story) => number | boolean): number =>
+  stories.reduce((all, story) => all + Number(value(story)), 0);
 const print = (rows: object): void => {
   for (const [label, value] of Object.entries(rows)) console.log(`  ${label.padEnd(34)} ${value}`);
 };
@@ -78,6 +79,7 @@ const verdict = judge({
   takeoversMs,
   takeoverLimitMs: options.takeover * 1000,
   violations,
+  deaths,
 });
 console.log("\nBroken promises");
 print(

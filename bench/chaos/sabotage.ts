@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ROOT } from "../rig/bot.ts";
 import { scratchFolder } from "../rig/exit.ts";
 
-const GUARDS: Record<string, { file: string; guard: string; without: string }> = {
+export const GUARDS = {
   "write-once": {
     file: "tools/mcp/call.js",
     guard: '(tool?.effect !== "write" || tool.idempotent)',
@@ -17,15 +17,13 @@ const GUARDS: Record<string, { file: string; guard: string; without: string }> =
 };
 
 /** Returns the root of a copy of the build that lacks these guards. */
-export function buildWithout(names: readonly string[]): string {
+export function buildWithout(names: readonly (keyof typeof GUARDS)[]): string {
   const root = scratchFolder();
   cpSync(join(ROOT, "dist"), join(root, "dist"), { recursive: true });
   for (const name of ["node_modules", "drizzle", "skills", "package.json"])
     symlinkSync(join(ROOT, name), join(root, name));
   for (const name of names) {
     const change = GUARDS[name];
-    if (!change)
-      throw new Error(`There is no guard "${name}". Name one of: ${Object.keys(GUARDS).join(", ")}.`);
     const path = join(root, "dist", change.file);
     const code = readFileSync(path, "utf8");
     if (!code.includes(change.guard)) throw new Error(`The guard "${name}" is no longer in ${change.file}.`);

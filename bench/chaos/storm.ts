@@ -25,6 +25,8 @@ export class Storm {
   readonly tally: Record<string, number> = {};
   readonly unheard = new Set<string>();
   readonly takeoversMs: number[] = [];
+  /** The last words of each replica that ended without being killed. */
+  readonly deaths: string[] = [];
   readonly replicas = new Map<string, Bot>();
   ledger!: Ledger;
   slack!: Awaited<ReturnType<typeof openSlack>>;
@@ -152,7 +154,11 @@ export class Storm {
     const env = Object.assign({}, ...[...this.platforms, this.#model].map((each) => each.env));
     const config = { mcpServers: { shop: { url: this.ledger.urlFor(name) } } };
     const own = { DATABASE_URL: this.#databaseUrl, OPENAI_MODEL: name };
-    this.replicas.set(name, await startDeskhand({ ...env, ...own }, config, this.root));
+    const replica = await startDeskhand({ ...env, ...own }, config, this.root);
+    replica.child.on("close", (_code, signal) => {
+      if (signal !== "SIGKILL") this.deaths.push(`${name}: ${replica.log.slice(-5).join("\n")}`);
+    });
+    this.replicas.set(name, replica);
   }
 
   #chance(odds: number, order: string, fault: string): boolean {

@@ -1,4 +1,5 @@
 // What crowds, history and time do to one process. See docs/measurements.md.
+import { chosenNames } from "../rig/arguments.ts";
 import { startPostgres } from "../rig/postgres.ts";
 import { crowd } from "./crowd.ts";
 import { history } from "./history.ts";
@@ -10,10 +11,8 @@ const TRIALS: Record<string, () => Promise<void>> = {
   soak,
 };
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TRIALS)) {
-  const trial = TRIALS[name];
-  if (!trial) throw new Error(`There is no trial "${name}". Name any of: ${Object.keys(TRIALS).join(", ")}.`);
+for (const name of chosenNames("npm run bench:load --", "the trials to run", Object.keys(TRIALS))) {
   console.error(`Running ${name}`);
-  await trial();
+  await TRIALS[name]!();
 }
 process.exit();

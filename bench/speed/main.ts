@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
+import { chosenNames } from "../rig/arguments.ts";
 import { type Bot, ROOT, STDIO_SHOP, startBot, startDeskhand } from "../rig/bot.ts";
 import { askMany, median, openOffice, rounded } from "../rig/office.ts";
 import { startPostgres } from "../rig/postgres.ts";
@@ -29,12 +29,10 @@ const BOTS: Record<string, () => Promise<Bot>> = {
   },
 };
 
-const { positionals } = parseArgs({ allowPositionals: true });
-const names = positionals.length > 0 ? [...new Set(["floor", ...positionals])] : Object.keys(BOTS);
+const names = chosenNames("npm run bench --", "the bots to run beside the floor", Object.keys(BOTS));
 const entries = [];
-for (const name of names) {
-  const bot = await BOTS[name]?.();
-  if (!bot) throw new Error(`There is no bot "${name}". Name any of: ${Object.keys(BOTS).join(", ")}.`);
+for (const name of new Set(["floor", ...names])) {
+  const bot = await BOTS[name]!();
   console.error(`Warming up ${name}`);
   await askMany(office, bot, WARM_UP_RUNS, IN_FLIGHT);
   entries.push({ name, bot, rounds: [] as Round[] });
