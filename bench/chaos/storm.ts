@@ -20,6 +20,12 @@ const GIVE_UP_MS = 130_000;
 /** How long a replica that is due to be killed is given to get inside a write. */
 const AMBUSH_MS = 3000;
 
+interface Hostage {
+  order?: string;
+  replica?: string;
+  takenOver?: Promise<unknown>;
+}
+
 /** Three replicas, all that they talk to, and the faults that befall them. */
 export class Storm {
   readonly tally: Record<string, number> = {};
@@ -35,8 +41,8 @@ export class Storm {
   #postgres!: Postgres;
   #databaseUrl = "";
   readonly #events = new EventEmitter();
-  readonly #faultedOrders = new Set<string>();
-  #hostage: { order?: string; replica?: string } | undefined;
+  readonly #seenOrders = new Set<string>();
+  #hostage: Hostage | undefined;
   #doomed: string | undefined;
 
   constructor(
@@ -107,9 +113,12 @@ export class Storm {
     child.kill("SIGCONT");
   }
 
-  /** Leaves the next model request unanswered, so that it is plain from outside when its run moves. */
+  /**
+   * Leaves a run's first model request unanswered, so that it is plain from outside when the run moves.
+   * A later one may come from a thawed replica, about a run that others have finished.
+   */
   async #takeHostage(): Promise<string | undefined> {
-    const hostage: { replica?: string } = {};
+    const hostage: Hostage = {};
     this.#hostage = hostage;
     await Promise.race([once(this.#events, "held"), sleep(5000)]);
     if (!hostage.replica) this.#hostage = undefined;
@@ -118,7 +127,7 @@ export class Storm {
 
   async #timeTakeover(): Promise<void> {
     const began = performance.now();
-    await Promise.race([once(this.#events, "taken over"), sleep(GIVE_UP_MS, undefined, { ref: false })]);
+    await Promise.race([this.#hostage?.takenOver, sleep(GIVE_UP_MS, undefined, { ref: false })]);
     this.takeoversMs.push(performance.now() - began);
     this.#hostage = undefined;
   }
@@ -126,13 +135,14 @@ export class Storm {
   async #think(request: ChatRequest): Promise<Turn> {
     const order = orderIn(request);
     const hostage = this.#hostage;
-    if (hostage && !hostage.order) {
-      Object.assign(hostage, { order, replica: request.model });
+    const first = !this.#seenOrders.has(order);
+    this.#seenOrders.add(order);
+    if (first && hostage && !hostage.order) {
+      Object.assign(hostage, { order, replica: request.model, takenOver: once(this.#events, "taken over") });
       this.#events.emit("held");
-      await once(this.#events, "taken over");
+      await hostage.takenOver;
     } else if (hostage?.order === order) this.#events.emit("taken over");
-    else if (!this.#faultedOrders.has(order)) {
-      this.#faultedOrders.add(order);
+    else if (first) {
       if (this.#chance(0.1, order, "Model rate limits"))
         return fails(429, "Slow down", { "retry-after": "1" });
       if (this.#chance(0.05, order, "Model replies cut"))
