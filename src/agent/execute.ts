@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../core/errors.ts";
 import { type Call, needsPerson, type Plan, planOf } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
-import { startClaim } from "../store/dispatcher.ts";
 import { failureOf, timeLimitOf, withinLimit } from "./attempt.ts";
+import { guardSending } from "./before-send.ts";
 import { type Clearance, recheck, type Start, start, turnBack } from "./gate.ts";
 import { toolsOf } from "./offer.ts";
 import { markUnknown } from "./receipts.ts";
@@ -53,6 +53,7 @@ export async function write(work: Work, call: Call): Promise<void> {
   if (repeating && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown(work, call);
   if (checked.kind !== "clear") return turnBack(work, call, checked);
 
+  const beforeSend = guardSending(work, call);
   const started = await startInTurn(work, call, tool, checked);
   if (started.kind === "busy") return work.refuse(call, "refused", work.services.words.receipt.twin.unknown);
   if (started.kind === "ask") return turnBack(work, call, started);
@@ -60,7 +61,7 @@ export async function write(work: Work, call: Call): Promise<void> {
 
   const activity = { id: call.id, title: tool.name };
   work.preview?.activity({ ...activity, state: "running" });
-  const reporting = runWrite(work, call, tool, started.idempotencyKey);
+  const reporting = runWrite(work, call, tool, { idempotencyKey: started.idempotencyKey, beforeSend });
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.
     call.reported = await withinLimit(work, tool, () => reporting, work.shutdown);
@@ -74,13 +75,7 @@ export async function write(work: Work, call: Call): Promise<void> {
 async function startInTurn(work: Work, call: Call, tool: Tool, clearance: Clearance): Promise<Start> {
   const deadline = Date.now() + timeLimitOf(work, tool);
   for (;;) {
-    let isFresh = startClaim();
     const started = await start(work, call, clearance);
-    // People may have been told by now that it did not happen. If so, this commit loses its claim.
-    while (started.kind === "started" && !isFresh()) {
-      isFresh = startClaim();
-      await work.commit();
-    }
     if (started.kind !== "busy" || Date.now() > deadline) return started;
     await sleep(BUSY_PAUSE_MS, undefined, { signal: work.signal });
   }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
 import { type Call, type Outcome, planOf } from "../core/run.ts";
-import type { Tool } from "../core/tool.ts";
+import type { Tool, ToolContext } from "../core/tool.ts";
 import { reportOutcome } from "../store/reports.ts";
 import { failureOf, hidesResult, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
 import type { Work } from "./work.ts";
@@ -13,19 +13,16 @@ import type { Work } from "./work.ts";
 const LATE_RESULT_MS = 10 * 60_000;
 const REPORT_TRIES = 120;
 
+type Sending = Required<Pick<ToolContext, "idempotencyKey" | "beforeSend">>;
+
 export function runRead(work: Work, call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
   return observed(work, call, { tool, args }, () => attemptRead(work, call, tool, args));
 }
 
 /** Resolves with null when the result is hidden. It outlives the step that began it, and never throws. */
-export function runWrite(
-  work: Work,
-  call: Call,
-  tool: Tool,
-  idempotencyKey: string,
-): Promise<Outcome | null> {
+export function runWrite(work: Work, call: Call, tool: Tool, sending: Sending): Promise<Outcome | null> {
   return observed(work, call, { tool, args: planOf(call).args }, () =>
-    attemptWrite(work, call, tool, idempotencyKey),
+    attemptWrite(work, call, tool, sending),
   );
 }
 
@@ -54,21 +51,17 @@ async function attemptRead(work: Work, call: Call, tool: Tool, args: JsonObject)
   }
 }
 
-async function attemptWrite(
-  work: Work,
-  call: Call,
-  tool: Tool,
-  idempotencyKey: string,
-): Promise<Outcome | null> {
+async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending): Promise<Outcome | null> {
   const { args, summary } = planOf(call);
   const attempt = call.attempts;
   // Cancelling a write at its time limit would only make sure that its result is never learnt.
   const signal = AbortSignal.timeout(timeLimitOf(work, tool) + LATE_RESULT_MS);
   let outcome: Outcome;
   try {
+    await sending.beforeSend();
     const output = await tool.run(structuredClone(args), {
       ...work.contextFor(call, signal),
-      idempotencyKey,
+      ...sending,
     });
     outcome = successOf(work, output, args);
   } catch (err) {

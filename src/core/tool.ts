@@ -19,6 +19,12 @@ export interface ToolContext {
   /** The same on every attempt at one write. Pass it to a service that accepts one. */
   idempotencyKey: string;
   signal: AbortSignal;
+  /**
+   * Given to a write. Await it after a slow step, such as signing in, and just before the request that acts.
+   *
+   * @throws `ToolError` when the write was held up for so long that people have been asked whether it happened.
+   */
+  beforeSend?(): Promise<void>;
 }
 
 /** Thrown by a tool that did nothing, to tell the model and the asker why and what to try. */

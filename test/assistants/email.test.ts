@@ -95,6 +95,17 @@ test("the body arrives as text, under a Message-ID that follows the idempotency 
   expect(other.messageId).not.toBe(first.messageId);
 });
 
+test("a message that may no longer be sent stops short of its text", async () => {
+  const { send, received } = await start();
+  const beforeSend = () => Promise.reject(new ToolError("Too late."));
+  await expect(send({}, { beforeSend })).rejects.toMatchObject({
+    name: "ToolError",
+    message: expect.stringContaining("Too late."),
+  });
+  await send({ subject: "Later" });
+  expect(received.map(({ mail }) => mail.subject)).toEqual(["Later"]);
+});
+
 test("refused recipients are told apart from those who got it", async () => {
   const { send, received } = await start();
   const { markdown } = await send({ to: "me, nobody@example.test" });

@@ -1,6 +1,8 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startClaim } from "../../src/store/dispatcher.ts";
+import { Session } from "../../src/tools/mcp/session.ts";
+import { shopFor } from "../mcp/fixture.ts";
 import { startBot } from "../support/bot.ts";
 
 test("a claim goes stale before its job can move to another replica", () => {
@@ -32,4 +34,66 @@ test("a Slack message that gets out after its sender was replaced is taken back"
 
   await expect.poll(() => bot.slack.callsTo("chat.delete")).toHaveLength(1);
   expect(bot.slack.messages().map(({ ts }) => ts)).toEqual([first.ts]);
+});
+
+/** An approved refund whose worker has stood still for 12 s, while it listed the shop's tools. */
+async function stalledRefund() {
+  const shop = await shopFor("http");
+  const bot = await startBot({
+    config: { mcpServers: { shop: shop.config } },
+    files: {
+      "skills/pay/SKILL.md": "---\ndescription: Pays.\ntools: [refund]\n---\n",
+      "skills/pay/workflow.yaml": "steps:\n  - { tool: refund, args: { order: A1, amount: 5 } }\n",
+    },
+  });
+  await bot.slack.mention("U1", "/pay");
+  const card = await bot.card();
+
+  const writeState = async () => (await bot.app.db.query.writes.findFirst())?.state;
+  const { listTools } = Session.prototype;
+  let thaw: (() => void) | undefined;
+  const listing = vi.spyOn(Session.prototype, "listTools").mockImplementation(async function (signal) {
+    if (!thaw && (await writeState()) === "started") await new Promise<void>((resolve) => (thaw = resolve));
+    return listTools.call(this, signal);
+  });
+  onTestFinished(() => listing.mockRestore());
+  await bot.slack.click("U1", card, "Approve");
+  await expect.poll(() => thaw).toBeDefined();
+
+  const { now } = Date;
+  const clock = vi.spyOn(Date, "now").mockImplementation(() => now() + 12_000);
+  onTestFinished(() => clock.mockRestore());
+  const replace = async () => {
+    await bot.app.db.execute(
+      sql`update pgboss.job set state = 'retry' where name = 'advance-slack' and state = 'active'`,
+    );
+    await bot.sees("The outcome is unknown");
+  };
+  return { shop, bot, replace, thaw: thaw!, writeState };
+}
+
+test("a write that only stalled is sent", async () => {
+  const { shop, bot, thaw } = await stalledRefund();
+  thaw();
+  await bot.sees("Done:");
+  expect(shop.calls("refund")).toHaveLength(1);
+});
+
+test("a write that has been called unknown is not sent, and the chat is told so", async () => {
+  const { shop, bot, replace, thaw } = await stalledRefund();
+  await replace();
+  thaw();
+  await bot.sees("it was never sent");
+  expect(shop.calls("refund")).toEqual([]);
+  await expect.poll(() => bot.slack.messages().flatMap(({ buttons }) => buttons)).toEqual([]);
+});
+
+test("a write is not sent after someone has answered that it did not happen", async () => {
+  const { shop, bot, replace, thaw, writeState } = await stalledRefund();
+  await replace();
+  await bot.slack.click("U1", await bot.sees("Did this happen?"), "It did not happen");
+  await expect.poll(writeState).toBe("not_happened");
+  thaw();
+  await expect.poll(async () => (await bot.app.db.query.calls.findFirst())?.reported).toBeTruthy();
+  expect(shop.calls("refund")).toEqual([]);
 });

@@ -27,7 +27,8 @@ export async function startSmtp(fault?: Fault) {
       else done(address.startsWith("nobody") ? refusal("No such mailbox", 550) : null);
     },
     async onData(stream, { envelope }, done) {
-      const mail = await simpleParser(stream);
+      const mail = await simpleParser(stream).catch(() => null);
+      if (!mail) return done(refusal("The message broke off", 451));
       if (fault === "refuseMessage") return done(refusal("Looks like spam", 554));
       received.push({ envelope: envelope.rcptTo.map(({ address }) => address), mail });
       if (fault === "dropAfterData") drop();

@@ -159,6 +159,7 @@ export const en = {
     repeated: (_summary: string, why: string) => why,
     denied: (summary: string, status: string) => `🚫 ${summary}\n\n${status}`,
     answered: (summary: string, status: string) => `☑️ ${summary}\n\n${status}`,
+    neverSent: "The bot was held up for too long, so it was never sent. You can ask for it again.",
     happenedAfterAll: (summary: string) =>
       `⚠️ Its result has now arrived, and this did happen after all: ${summary}\n\nDo not approve it again.`,
     reminder: (summary: string, code: string, at: string, status: string) =>

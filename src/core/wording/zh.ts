@@ -141,6 +141,7 @@ export const zh: typeof en = {
     repeated: (_summary, why) => why,
     denied: (summary, status) => `🚫 ${summary}\n\n${status}`,
     answered: (summary, status) => `☑️ ${summary}\n\n${status}`,
+    neverSent: "机器人卡顿太久，这项操作没有发出。如仍需要，请重新发起。",
     happenedAfterAll: (summary) => `⚠️ 刚刚收到结果，这项操作其实已经生效：${summary}\n\n请勿再次批准。`,
     reminder: (summary, code, at, status) => `⏰ 提醒：申请 ${code} 将于 ${at} 过期。${summary}\n\n${status}`,
     twin: {

@@ -40,13 +40,12 @@ export async function deliver(config: EmailConfig, draft: Draft, context: ToolCo
 
   // The stream is first read once the server has agreed to DATA. Until then nothing can have been sent.
   let handedOver = false;
-  const message = new Readable({
-    read(): void {
-      handedOver = true;
-      this.push(bytes);
-      this.push(null);
-    },
-  });
+  async function* handOver(): AsyncGenerator<Buffer> {
+    await context.beforeSend?.();
+    handedOver = true;
+    yield bytes;
+  }
+  const message = Readable.from(handOver(), { objectMode: false });
   try {
     const info = await transmit(config.smtp, { from: from.address, to }, message, context.signal);
     const notSentTo = info.rejected.map((address) => {

@@ -39,7 +39,7 @@ export async function callTool(
   connection: Connection,
   tool: Definition,
   args: JsonObject,
-  { user, idempotencyKey, signal }: ToolContext,
+  { user, idempotencyKey, signal, beforeSend }: ToolContext,
 ): Promise<ToolOutput> {
   const { read } = tool;
   if (read) return { text: await readFrom(connection, { user, signal, tool }, (ask) => read(ask, args)) };
@@ -48,6 +48,7 @@ export async function callTool(
     signal,
     meta: { "deskhand.app/user": user.id, "deskhand.app/idempotency-key": idempotencyKey },
     async work(ask) {
+      await beforeSend?.();
       const { output, failed } = readResult(
         await ask("tools/call", { name: tool.remoteName, arguments: args }),
       );
