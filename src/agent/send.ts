@@ -73,7 +73,11 @@ async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending
     outcome = failureOf(work, tool, err);
   }
 
-  const correction = work.services.words.receipt.happenedAfterAll(plain(summary));
+  const { receipt } = work.services.words;
+  const correction =
+    outcome.kind === "success"
+      ? receipt.happenedAfterAll(plain(summary))
+      : receipt.failedAfterAll(plain(summary), plain(outcome.why));
   for (let tries = 0; tries < REPORT_TRIES && !work.shutdown.aborted; tries++) {
     try {
       await reportOutcome(work.services.store, work.run, { call, attempt, outcome, correction });

@@ -20,7 +20,7 @@ export interface ToolContext {
   idempotencyKey: string;
   signal: AbortSignal;
   /**
-   * Given to a write. Await it after a slow step, such as signing in, and just before the request that acts.
+   * Given to a write's `run`. Await it just before the first request that changes anything, and never after.
    *
    * @throws `ToolError` when the write was held up for so long that people have been asked whether it happened.
    */

@@ -10,7 +10,7 @@ export interface Report {
   call: Call;
   attempt: number;
   outcome: Outcome;
-  /** Posted if the write succeeded after someone had answered that it did not happen. */
+  /** Posted if someone has answered the opposite. */
   correction: string;
 }
 
@@ -27,7 +27,7 @@ export async function reportOutcome({ db, queue }: Store, run: Run, report: Repo
       .where(and(eq(calls.id, call.id), isNull(calls.reported), current))
       .returning({ id: calls.id });
     if (!first) return;
-    const contradicts = succeeded && (await writeOf(tx, call.id))?.state === "not_happened";
+    const contradicts = (await writeOf(tx, call.id))?.state === (succeeded ? "not_happened" : "done");
     if (contradicts) await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);
     await markWrite(tx, call.id, succeeded ? "done" : "failed");
     await queue.enqueue(tx, "advance", run);

@@ -97,3 +97,13 @@ test("a write is not sent after someone has answered that it did not happen", as
   await expect.poll(async () => (await bot.app.db.query.calls.findFirst())?.reported).toBeTruthy();
   expect(shop.calls("refund")).toEqual([]);
 });
+
+test("someone who answered that an unsent write happened is corrected", async () => {
+  const { shop, bot, replace, thaw } = await stalledRefund();
+  await replace();
+  await bot.slack.click("U1", await bot.sees("Did this happen?"), "It happened");
+  await bot.sees("☑️");
+  thaw();
+  expect((await bot.sees("did not happen after all")).text).toContain("it was never sent");
+  expect(shop.calls("refund")).toEqual([]);
+});

@@ -162,6 +162,8 @@ export const en = {
     neverSent: "The bot was held up for too long, so it was never sent. You can ask for it again.",
     happenedAfterAll: (summary: string) =>
       `⚠️ Its result has now arrived, and this did happen after all: ${summary}\n\nDo not approve it again.`,
+    failedAfterAll: (summary: string, why: string) =>
+      `⚠️ Its result has now arrived, and this did not happen after all: ${summary}\n\n${why}`,
     reminder: (summary: string, code: string, at: string, status: string) =>
       `⏰ Reminder: request ${code} expires ${at}. ${summary}\n\n${status}`,
     twin: {

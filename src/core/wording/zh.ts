@@ -134,7 +134,7 @@ export const zh: typeof en = {
     late: (what) => `✅ 刚刚收到结果，已完成：${what}`,
     failed: (summary, why) => `❌ 未能完成：${summary}\n\n${why}`,
     unknown: (summary, runId) =>
-      `⚠️ 结果未知：${summary}\n\n操作已发出，但没有收到结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
+      `⚠️ 结果未知：${summary}\n\n操作已开始执行，但没有收到结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,
     refused: (summary, why) => `🚫 不予执行：${summary}\n\n${why}未做任何改动。`,
@@ -143,6 +143,7 @@ export const zh: typeof en = {
     answered: (summary, status) => `☑️ ${summary}\n\n${status}`,
     neverSent: "机器人卡顿太久，这项操作没有发出。如仍需要，请重新发起。",
     happenedAfterAll: (summary) => `⚠️ 刚刚收到结果，这项操作其实已经生效：${summary}\n\n请勿再次批准。`,
+    failedAfterAll: (summary, why) => `⚠️ 刚刚收到结果，这项操作其实没有生效：${summary}\n\n${why}`,
     reminder: (summary, code, at, status) => `⏰ 提醒：申请 ${code} 将于 ${at} 过期。${summary}\n\n${status}`,
     twin: {
       pending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
