@@ -3,9 +3,12 @@ import { cardOf } from "../core/draw-card.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { plain } from "../core/markdown.ts";
 import { voidApprovals } from "../store/approvals.ts";
+import { renewClaim, startClaim } from "../store/claim.ts";
+import type { Db } from "../store/database.ts";
 import {
   beginAttempt,
   isLastCopy,
+  isLatestAttempt,
   markFailed,
   markSent,
   nextPending,
@@ -14,7 +17,7 @@ import {
   replaceFailed,
   saveProgress,
 } from "../store/deliveries.ts";
-import { type HeldJob, startClaim } from "../store/dispatcher.ts";
+import type { HeldJob } from "../store/dispatcher.ts";
 import { fileOf } from "../store/tasks.ts";
 import type { Services } from "./services.ts";
 import { TASK_WORDING } from "./task-wording.ts";
@@ -34,12 +37,16 @@ export async function deliver(courier: Courier, { conversationId, signal }: Held
     const entry = await nextPending(db, conversationId);
     // Whoever postponed a message also queued the job that comes back for it.
     if (!entry || entry.waitMs > 0) return;
-    const isFresh = startClaim();
-    if (!(await beginAttempt(db, entry)) || !isFresh())
-      throw new AppError("claim_lost", "Another worker may be sending this.");
+    if (!(await claim(db, entry))) throw new AppError("claim_lost", "Another worker may be sending this.");
     await send(courier, entry);
     if (entry.isLast) return;
   }
+}
+
+async function claim(db: Db, entry: OutboxEntry): Promise<boolean> {
+  const isFresh = startClaim();
+  if (!(await beginAttempt(db, entry))) return false;
+  return isFresh() || Boolean((await renewClaim(db, (tx) => isLatestAttempt(tx, entry)))?.());
 }
 
 async function send(courier: Courier, entry: OutboxEntry): Promise<void> {

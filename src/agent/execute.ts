@@ -53,7 +53,6 @@ export async function write(work: Work, call: Call): Promise<void> {
   if (repeating && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown(work, call);
   if (checked.kind !== "clear") return turnBack(work, call, checked);
 
-  const beforeSend = guardSending(work, call);
   const started = await startInTurn(work, call, tool, checked);
   if (started.kind === "busy") return work.refuse(call, "refused", work.services.words.receipt.twin.unknown);
   if (started.kind === "ask") return turnBack(work, call, started);
@@ -61,6 +60,7 @@ export async function write(work: Work, call: Call): Promise<void> {
 
   const activity = { id: call.id, title: tool.name };
   work.preview?.activity({ ...activity, state: "running" });
+  const beforeSend = guardSending(work, call, started.claim);
   const reporting = runWrite(work, call, tool, { idempotencyKey: started.idempotencyKey, beforeSend });
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.

@@ -14,6 +14,7 @@ import { type Call, type Plan, planOf } from "../core/run.ts";
 import { findTwin } from "../store/approvals.ts";
 import { wasRestored } from "../store/backup/unfinished.ts";
 import { RESTORE_WORDING } from "../store/backup/wording.ts";
+import { type Claim, startClaim } from "../store/claim.ts";
 import { pausedBy } from "../store/control.ts";
 import { insertWrite, lastTwin, lockWrites, unknownWrites, writeOf } from "../store/writes.ts";
 import { postCard } from "./cards.ts";
@@ -87,7 +88,7 @@ export async function turnBack(work: Work, call: Call, obstacle: Refusal | Askin
 }
 
 export type Start =
-  | { kind: "started"; idempotencyKey: string }
+  | { kind: "started"; idempotencyKey: string; claim: Claim }
   /** The same write is being sent for someone else, and may yet turn out unknown. */
   | { kind: "busy" }
   /** It is the retry of a write that did not happen, and has no approval. */
@@ -150,7 +151,7 @@ export async function start(work: Work, call: Call, { rule, quorum, voters }: Cl
       quorum,
       voters,
     });
-    return { kind: "started", idempotencyKey };
+    return { kind: "started", idempotencyKey, claim: startClaim() };
   });
 }
 

@@ -102,6 +102,11 @@ export async function beginAttempt(db: Db, { id, attempts }: OutboxEntry): Promi
   return (await countAttempt(db, { id, attempts })).length > 0;
 }
 
+/** After `beginAttempt`: whether the message still waits, and no other worker has tried it since. */
+export async function isLatestAttempt(db: Db, { id, attempts }: OutboxEntry): Promise<boolean> {
+  return (await db.$count(outbox, and(eq(outbox.id, id), isPending, eq(outbox.attempts, attempts + 1)))) > 0;
+}
+
 export async function saveProgress(db: Db, entry: OutboxEntry, progress: JsonObject): Promise<void> {
   await db.update(outbox).set({ progress }).where(eq(outbox.id, entry.id));
 }

@@ -29,17 +29,6 @@ const BATCH = 50;
 const POLL_MS = 500;
 const TOUCH_MS = 2_000;
 const FAULT_PAUSE_MS = 1_000;
-/** A job moves after 10 s without a heartbeat, and the last may be `TOUCH_MS` old. */
-const SURELY_HELD_MS = 5_000;
-
-/**
- * Call this before a commit that proves a claim. The result says whether that proof can still be acted on:
- * a process that was frozen meanwhile has been replaced, and does not know it.
- */
-export function startClaim(): () => boolean {
-  const began = Date.now();
-  return () => Date.now() - began < SURELY_HELD_MS;
-}
 
 /** Fetches and completes for all slots at once: pg-boss's own workers would each query by themselves. */
 export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Log): Dispatcher {

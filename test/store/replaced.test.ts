@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startClaim } from "../../src/store/dispatcher.ts";
+import { startClaim } from "../../src/store/claim.ts";
+import * as deliveries from "../../src/store/deliveries.ts";
 import { Session } from "../../src/tools/mcp/session.ts";
 import { shopFor } from "../mcp/fixture.ts";
 import { startBot } from "../support/bot.ts";
@@ -34,6 +35,37 @@ test("a Slack message that gets out after its sender was replaced is taken back"
 
   await expect.poll(() => bot.slack.callsTo("chat.delete")).toHaveLength(1);
   expect(bot.slack.messages().map(({ ts }) => ts)).toEqual([first.ts]);
+});
+
+/** Makes the first attempt at a message take 6 s to commit, and runs `meanwhile` before its worker goes on. */
+function slowFirstAttempt(meanwhile: typeof deliveries.beginAttempt = async () => true) {
+  const { beginAttempt } = deliveries;
+  const { now } = Date;
+  const attempts = vi.spyOn(deliveries, "beginAttempt").mockImplementationOnce(async (db, entry) => {
+    const began = await beginAttempt(db, entry);
+    vi.spyOn(Date, "now").mockImplementation(() => now() + 6000);
+    await meanwhile(db, entry);
+    return began;
+  });
+  onTestFinished(() => void vi.restoreAllMocks());
+  return attempts;
+}
+
+test("a message whose claim was only slow goes out on its first attempt", async () => {
+  const bot = await startBot({});
+  const attempts = slowFirstAttempt();
+  await bot.slack.mention("U1", "/help");
+  await bot.sees("Commands");
+  expect(attempts).toHaveBeenCalledOnce();
+});
+
+test("a slow claim is lost once another worker has tried the message", async () => {
+  const bot = await startBot({});
+  const { beginAttempt } = deliveries;
+  slowFirstAttempt((db, entry) => beginAttempt(db, { ...entry, attempts: 1 }));
+  await bot.slack.mention("U1", "/help");
+  await bot.sees("Commands");
+  expect((await bot.app.db.query.outbox.findFirst())?.attempts).toBe(3);
 });
 
 /** An approved refund whose worker has stood still for 12 s, while it listed the shop's tools. */
