@@ -17,7 +17,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: Number(process.env.TEST_PATIENCE_MS ?? 60_000), interval: 25 } },
     maxWorkers: "100%",
-    globalSetup: "test/support/announce.ts",
+    globalSetup: "test/support/global-setup.ts",
     projects: [
       {
         extends: true,

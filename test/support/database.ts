@@ -1,33 +1,60 @@
-import { randomBytes } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { createHash, randomBytes } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { PGlite } from "@electric-sql/pglite";
+import { readMigrationFiles } from "drizzle-orm/migrator";
 import pg from "pg";
+import { type Database, MIGRATIONS } from "../../src/store/database.ts";
 import { openEmbedded } from "../../src/store/embedded.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
+import { openQueue } from "../../src/store/queue.ts";
 import { silentLog } from "./log.ts";
 
 /** A Postgres on which tests may create databases. Suites that need it are skipped without it. */
 export const POSTGRES_URL = process.env.TEST_DATABASE_URL;
 
-// Making an empty database takes seconds and copying one does not. It lives and dies with this PGlite.
-const EMPTY = fileURLToPath(new URL("../../node_modules/@electric-sql/pglite/.empty", import.meta.url));
+const CHANNELS = ["terminal", "client", "web", "slack", "dingtalk"];
 
-/** Gives a data folder an empty database that has had no migration. */
-export async function prepareDataDir(folder: string) {
-  if (!existsSync(EMPTY)) {
-    const draft = `${EMPTY}-${randomBytes(4).toString("hex")}`;
-    await (await PGlite.create(draft)).close();
+// Making and migrating a database takes seconds and copying one does not. The name changes with all that shapes it.
+const TEMPLATE = (() => {
+  const hash = createHash("sha1");
+  for (const { sql } of readMigrationFiles(MIGRATIONS)) hash.update(sql.join());
+  for (const file of ["package-lock.json", "src/store/queue.ts"])
+    hash.update(readFileSync(new URL(`../../${file}`, import.meta.url)));
+  return `deskhand_template_${hash.digest("hex").slice(0, 12)}`;
+})();
+const TEMPLATE_DIR = fileURLToPath(new URL(`../../node_modules/.cache/${TEMPLATE}`, import.meta.url));
+
+async function addQueues(database: Database) {
+  await (await openQueue(database, CHANNELS, silentLog)).close();
+  await database.close();
+}
+
+/** Builds what tests copy their databases from, unless an earlier run has. */
+export async function prepareTemplates() {
+  const suffix = randomBytes(4).toString("hex");
+  if (!existsSync(TEMPLATE_DIR)) {
+    const draft = `${TEMPLATE_DIR}_${suffix}`;
+    await addQueues((await openEmbedded(draft, silentLog))!);
     try {
-      renameSync(draft, EMPTY);
+      renameSync(draft, TEMPLATE_DIR);
     } catch {
-      rmSync(draft, { recursive: true }); // Another test file was first.
+      rmSync(draft, { recursive: true }); // Another run was first.
     }
   }
+  if (!POSTGRES_URL) return;
+  const made = await queryPostgres(POSTGRES_URL, `select from pg_database where datname = '${TEMPLATE}'`);
+  if (made.length > 0) return;
+  const draft = await createPostgres({ empty: true });
+  await addQueues(await openPostgres(draft.url, silentLog));
+  await queryPostgres(POSTGRES_URL, `alter database ${draft.name} rename to ${TEMPLATE}`).catch(draft.drop);
+}
+
+/** Gives a data folder a migrated database with no rows. */
+export async function prepareDataDir(folder: string) {
   mkdirSync(folder, { recursive: true });
-  cpSync(EMPTY, join(folder, "database"), { recursive: true });
+  cpSync(join(TEMPLATE_DIR, "database"), join(folder, "database"), { recursive: true });
 }
 
 export async function queryPostgres(url: string, text: string) {
@@ -40,12 +67,17 @@ export async function queryPostgres(url: string, text: string) {
   }
 }
 
-export async function createPostgres() {
+/** A migrated database with no rows, or an `empty` one that has had no migration. */
+export async function createPostgres({ empty = false } = {}) {
   const name = `deskhand_test_${randomBytes(6).toString("hex")}`;
-  await queryPostgres(POSTGRES_URL!, `create database ${name}`);
+  await queryPostgres(POSTGRES_URL!, `create database ${name} ${empty ? "" : `template ${TEMPLATE}`}`);
   const url = new URL(POSTGRES_URL!);
   url.pathname = name;
-  return { url: url.href, drop: () => queryPostgres(POSTGRES_URL!, `drop database ${name} with (force)`) };
+  return {
+    name,
+    url: url.href,
+    drop: () => queryPostgres(POSTGRES_URL!, `drop database ${name} with (force)`),
+  };
 }
 
 export async function openTestDatabase(kind: "embedded" | "postgres" = "embedded") {

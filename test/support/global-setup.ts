@@ -1,7 +1,9 @@
 import type { TestProject } from "vitest/node";
+import { prepareTemplates } from "./database.ts";
 
-export default function announceSkippedSuites({ name }: TestProject) {
+export default async function setUp({ name }: TestProject) {
   if (name) return;
+  await prepareTemplates();
   if (!process.env.TEST_DATABASE_URL)
     console.log("Skipped: the Postgres suites. Set TEST_DATABASE_URL to run them.");
   if (!process.env.TEST_CRASHES)
