@@ -6,7 +6,7 @@ const message = (text: string, ...labels: string[]) => ({
   text,
   buttons: labels.map((label) => ({ label })),
 });
-const [ANSWER, DONE, FAILED] = [message(answerTo("A1")), message("Done: refund"), message("Failed: refund")];
+const [ANSWER, DONE, FAILED] = [message(answerTo("A1")), message("Ran: refund"), message("Failed: refund")];
 const UNKNOWN = message("The outcome is unknown");
 
 function objections({ shown = [DONE, ANSWER], refunds = { A1: [2] }, story = {}, ...rest }: any) {

@@ -12,10 +12,10 @@ export interface Evidence {
   deaths: string[];
 }
 
-const DONE = /Done:/;
+const DONE = /Ran:|Result:/;
 const UNKNOWN = /The outcome is unknown/;
 const NOT_DONE = /Nothing was changed|confirmed that it did not happen|Failed:/;
-const CORRECTION = /did happen after all/;
+const CORRECTION = /did run after all/;
 const DECISIONS = ["Approve", "It happened"];
 
 export const says = ({ chat }: Story, words: RegExp): boolean =>

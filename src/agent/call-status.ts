@@ -62,7 +62,8 @@ export function statusOf(services: SharedServices, run: CallRun): CallStatus {
 
 function progressOf({ words }: SharedServices, { end, call, lastReply }: CallRun): Omit<CallStatus, "id"> {
   const outcome = call?.outcome ?? call?.reported;
-  if (outcome?.kind === "success") return { state: "done", message: "It is done.", output: outcome.output };
+  if (outcome?.kind === "success")
+    return { state: "done", message: "The tool ran and returned.", output: outcome.output };
   if (outcome)
     return { state: FAILURES[outcome.code] ?? "failed", message: `${outcome.why}\n${outcome.hint}` };
   if (call?.state === "unknown") {

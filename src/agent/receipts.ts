@@ -5,6 +5,7 @@ import { fenced, plain } from "../core/markdown.ts";
 import { ASK_REQUESTER } from "../core/policy/rules.ts";
 import { type Call, failure, planOf } from "../core/run.ts";
 import type { ToolOutput } from "../core/tool.ts";
+import type { Wording } from "../core/wording/wording.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import { RESTORE_WORDING } from "../store/backup/wording.ts";
 import { writeOf } from "../store/writes.ts";
@@ -42,16 +43,15 @@ export function resume(work: Work, call: Call, approval: Approval): void {
 }
 
 export async function settleWrite(work: Work, call: Call): Promise<void> {
-  const { receipt, card } = work.services.words;
+  const { words, store } = work.services;
   const outcome = call.reported;
   if (!outcome) throw new Error("A write was settled before it reported.");
-  if (call.inquiry) await voidApprovals(work.services.store, { ids: [call.inquiry.id] }, card.resultArrived);
-  const late = call.state === "unknown";
-  work.sayAbout(call, (summary) =>
-    outcome.kind === "failure"
-      ? receipt.failed(summary, plain(outcome.why))
-      : (late ? receipt.late : receipt.done)(resultOf(summary, outcome.output)),
-  );
+  if (call.inquiry) await voidApprovals(store, { ids: [call.inquiry.id] }, words.card.resultArrived);
+  work.sayAbout(call, (summary) => {
+    if (outcome.kind === "failure") return words.receipt.failed(summary, plain(outcome.why));
+    const receipt = receiptOf(words, summary, outcome.output);
+    return call.state === "unknown" ? words.receipt.late(receipt) : receipt;
+  });
   work.settle(call, outcome.kind === "failure" ? { ...outcome, told: true } : outcome);
 }
 
@@ -105,10 +105,12 @@ export async function drop(work: Work, call: Call): Promise<void> {
   });
 }
 
-function resultOf(summary: string, { markdown, text, data }: ToolOutput): string {
-  if (markdown) return markdown.includes("\n") ? `${summary}\n\n${markdown}` : markdown;
-  if (data === null || text === "") return summary;
+/** Says that the call returned, and what. Only the tool knows what that means: its text may be an error's. */
+export function receiptOf({ receipt }: Wording, summary: string, output: ToolOutput): string {
+  const { markdown, text, data } = output;
+  if (markdown) return markdown.includes("\n") ? receipt.ran(summary, markdown) : receipt.presented(markdown);
+  if (data === null || text === "") return receipt.ran(summary, "");
   const shown =
     text.length > RECEIPT_RESULT_CHARS ? `${text.slice(0, RECEIPT_RESULT_CHARS).toWellFormed()}…` : text;
-  return `${summary}\n\n${fenced(shown)}`;
+  return receipt.ran(summary, fenced(shown));
 }

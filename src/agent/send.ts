@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { visible } from "../core/draw-card.ts";
 import type { JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
 import { type Call, type Outcome, planOf } from "../core/run.ts";
 import type { Tool, ToolContext } from "../core/tool.ts";
 import { reportOutcome } from "../store/reports.ts";
 import { failureOf, hidesResult, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
+import { receiptOf } from "./receipts.ts";
 import type { Work } from "./work.ts";
 
 // This is the only file that runs a write.
@@ -73,14 +75,20 @@ async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending
     outcome = failureOf(work, tool, err);
   }
 
-  const { receipt } = work.services.words;
+  const { words, redact } = work.services;
+  const about = plain(visible(summary));
   const correction =
     outcome.kind === "success"
-      ? receipt.happenedAfterAll(plain(summary))
-      : receipt.failedAfterAll(plain(summary), plain(outcome.why));
+      ? words.receipt.ranAfterAll(receiptOf(words, about, outcome.output))
+      : words.receipt.failedAfterAll(about, plain(outcome.why));
   for (let tries = 0; tries < REPORT_TRIES && !work.shutdown.aborted; tries++) {
     try {
-      await reportOutcome(work.services.store, work.run, { call, attempt, outcome, correction });
+      await reportOutcome(work.services.store, work.run, {
+        call,
+        attempt,
+        outcome,
+        correction: redact(correction),
+      });
       break;
     } catch (err) {
       work.log.warn({ err }, "could not store a write's result yet");

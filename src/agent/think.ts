@@ -9,7 +9,7 @@ import { routingSpecs, systemMessages } from "./prompt.ts";
 import type { Work } from "./work.ts";
 
 /** Only code may start a line as a receipt does. */
-const RECEIPT_MARK = /^([\s*_>]*)✅\uFE0F?\s*(?=[*_]*(?:Done|已完成)[*_]*[:：])/gmu;
+const RECEIPT_MARK = /^([\s*_>]*)[↩✅]\uFE0F?\s*(?=[*_]*(?:Ran|Result|Done|已调用|结果|已完成)[*_]*[:：])/gmu;
 
 /** Asks the model for one turn. If it gives none, the run ends and says why. */
 export async function think(work: Work, last: boolean): Promise<void> {

@@ -10,7 +10,7 @@ test("the demo starts from nothing, shows a report and takes an approval, apart 
     input: "/assign T20250615001 Lin\ny\n/ticket T20250615001\n",
   });
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  expect(stdout).toMatch(/Done this week.*Approval needed.*Approved by.*Done: Assigned.*Assignee: Lin/s);
+  expect(stdout).toMatch(/Done this week.*Approval needed.*Approved by.*Result: Assigned.*Assignee: Lin/s);
   expect(JSON.parse((await run(desk, ["tickets", "report", "--json"])).stdout)).toMatchObject({ total: 0 });
 });
 
@@ -19,7 +19,7 @@ test("one message answers and exits, and a later one can approve what it asked f
   await prepareDataDir(join(desk.dir, ".deskhand/demo"));
   const asked = await run(desk, ["chat", "--demo", "/assign T20250615001 Lin"]);
   const [, ...args] = /deskhand (chat) (--demo) (approve) (\w+)/.exec(asked.stdout)!;
-  expect((await run(desk, args)).stdout).toContain("Done: Assigned");
+  expect((await run(desk, args)).stdout).toContain("Result: Assigned");
   expect(await run(desk, ["chat", "--demo", "/ticket NOPE-1"])).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("NOPE-1"),

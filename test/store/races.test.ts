@@ -41,7 +41,7 @@ describe.skipIf(inject("database") !== "postgres")("on Postgres (needs TEST_DATA
     await queryPostgres(bot.desk.postgresUrl!, `select pg_terminate_backend(pid) ${others}`);
     bot.desk.release();
     await bot.sees("Paid.");
-    expect(bot.matching("Done: Pay 5")).toHaveLength(1);
+    expect(bot.matching("Ran: Pay 5")).toHaveLength(1);
   });
 
   test("replicas migrate together, and one that was frozen inside a write only reports its result", async () => {
@@ -64,7 +64,7 @@ describe.skipIf(inject("database") !== "postgres")("on Postgres (needs TEST_DATA
     desk.release();
     child.kill("SIGCONT");
     await sees("Paid.");
-    expect(matching("Done: Pay 5")).toHaveLength(1);
+    expect(matching("Ran: Pay 5")).toHaveLength(1);
     expect(desk.calls()).toHaveLength(1);
   });
 });

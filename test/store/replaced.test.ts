@@ -107,7 +107,7 @@ async function stalledRefund() {
 test("a write that only stalled is sent", async () => {
   const { shop, bot, thaw } = await stalledRefund();
   thaw();
-  await bot.sees("Done:");
+  await bot.sees("Ran:");
   expect(shop.calls("refund")).toHaveLength(1);
 });
 

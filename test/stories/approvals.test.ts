@@ -73,7 +73,7 @@ test("five cards settle each alone, in any order", async () => {
   await bot.slack.mention("U1", "/payments pay five times");
   await bot.card("Pay 5 to");
   await bot.slack.click("U1", await bot.card("Pay 4 to"), "Approve");
-  await bot.sees("Done: Pay 4");
+  await bot.sees("Ran: Pay 4");
   expect(bot.matching("Approval needed")).toHaveLength(4);
   for (const amount of [1, 5, 3]) await bot.slack.click("U1", await bot.card(`Pay ${amount} to`), "Deny");
   await bot.slack.click("U1", await bot.card("Pay 2 to"), "Approve");
@@ -120,6 +120,22 @@ test.for([
   expect(JSON.parse(bot.lastResult()).error).toMatchObject({ tool: "pay", why, try: expect.any(String) });
   expect(bot.matching("I have paid it!")).toEqual([]);
 });
+
+test.for([
+  ["en", "Approve", "↩️ Ran: Pay 5 to acme\n\nThe tool returned:"],
+  ["zh", "批准", "↩️ 已调用：Pay 5 to acme\n\n工具返回："],
+] as const)(
+  "a receipt (%s) does not vouch for a result that is an error's text",
+  async ([language, yes, lead]) => {
+    const { bot, card } = await askToPay({ how: "complain" }, { config: { language } });
+    bot.model.push(says("It failed."));
+    await bot.slack.click("U1", card, yes);
+    expect((await bot.sees("no such table")).text).toBe(
+      `${lead}\n\n\`\`\`\nDatabase error: no such table\n\`\`\``,
+    );
+    await bot.sees("It failed.");
+  },
+);
 
 test("a write that times out is unknown, the model is not asked, and a late result settles it", async () => {
   const { bot, card } = await askToPay({ how: "hold" }, { config: { limits: { toolCall: "1s" } } });
@@ -197,11 +213,11 @@ test("a write stays valid when its turn also switches skill, and a model that th
 });
 
 test("a card that cannot be posted cancels its approval", async () => {
-  const bot = await startBot({ script: [calls("pay", payment), says("✅ Done: paid")] });
+  const bot = await startBot({ script: [calls("pay", payment), says("↩️ Ran: paid\n✅ Done: paid")] });
   bot.slack.fail("chat.postMessage", "invalid_blocks");
   await bot.slack.mention("U1", "/payments pay");
   await bot.sees("Its card could not be posted");
-  expect((await bot.sees("paid")).text).toBe("Done: paid");
+  expect((await bot.sees("paid")).text).toBe("Ran: paid\nDone: paid");
   expect(await bot.app.db.select().from(approvals)).toMatchObject([{ verdict: "voided" }]);
 });
 

@@ -87,7 +87,7 @@ test.skipIf(!process.env.TEST_CRASHES).for(cases)(
     expect(slack.messages().map(({ text, streaming }) => (streaming ? "streaming" : text))).toEqual([
       expect.stringContaining("Done this week"),
       expect.stringContaining("Approved by"),
-      expect.stringContaining("Done: Assigned"),
+      expect.stringContaining("Result: Assigned"),
       "It is yours.",
       expect.stringContaining("Commands"),
     ]);

@@ -57,7 +57,7 @@ test("帮我写本周周报 gives the report, and an approval after kill -9 runs
   expect(clicks).toMatchObject([{ acked: true }, { acked: true }]);
   expect(await sees("It is yours.")).toMatchObject({ to: GROUP });
   expect(await sees(/陈梅 已于 .* 批准/)).toBeDefined();
-  expect(matching("✅ 已分配")).toMatchObject([{ to: GROUP }]);
+  expect(matching("结果：已分配")).toMatchObject([{ to: GROUP }]);
   expect(dingtalk.messages().filter(({ buttons, spinning }) => buttons.length > 0 || spinning)).toEqual([]);
   expect(await ticket()).toContain("陈梅");
 

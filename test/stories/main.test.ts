@@ -32,7 +32,7 @@ test.for(["socket", "http"] as const)(
     await Promise.all([slack.click("U1", request, "Approve"), slack.click("U1", request, "Approve")]);
     await sees("It is yours.");
     await sees("Approved by Mei Chen");
-    expect(matching("Done: Assigned")).toHaveLength(1);
+    expect(matching("Result: Assigned")).toHaveLength(1);
     expect(await ticket()).toContain("Assignee: Mei Chen");
 
     const { code, stdout, stderr } = await second.kill("SIGTERM");
@@ -78,7 +78,7 @@ test("SIGTERM lets a write finish and its answer go out", async () => {
   expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
   desk.release();
   expect(await exited).toMatchObject({ code: 0 });
-  expect(matching("Done: Pay 5 to acme")).toHaveLength(1);
+  expect(matching("Ran: Pay 5 to acme")).toHaveLength(1);
   expect(matching("Paid.")).toHaveLength(1);
 });
 

@@ -339,7 +339,7 @@ test("a retry does not run once the first attempt turns out to have happened", a
   await bot.slack.mention("U1", "/payments pay");
   const retry = await bot.card("Approval needed");
   bot.desk.release();
-  await bot.sees("did happen after all");
+  await bot.sees("did run after all");
   await bot.slack.click("U1", retry, "Approve");
   await bot.sees("Over.");
   expect(bot.desk.calls()).toHaveLength(1);

@@ -3,7 +3,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineTool, ToolError, z } from "deskhand";
 
-const how = z.enum(["hold", "refuse", "throw", "reset", "leak", "die"]).optional();
+const how = z.enum(["hold", "refuse", "throw", "reset", "leak", "die", "complain"]).optional();
 
 export function toolsFor(dir) {
   async function act(tool, args, { user, idempotencyKey }) {
@@ -28,7 +28,7 @@ export function toolsFor(dir) {
       preview: ({ to, amount }) => `Pay ${amount} to ${to}`,
       run: async (args, context) => {
         await act(name, args, context);
-        return { paid: args.amount };
+        return args.how === "complain" ? "Database error: no such table" : { paid: args.amount };
       },
       ...more,
     });

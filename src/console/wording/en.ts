@@ -133,7 +133,7 @@ export const en = {
       held: "held",
       started: "running",
       unknown: "outcome unknown",
-      settled: "done",
+      settled: "returned",
     } as Record<string, string>,
     callFailed: "did not succeed",
     args: "Arguments",

@@ -111,7 +111,7 @@ export const zh: Words = {
       held: "已暂缓",
       started: "执行中",
       unknown: "结果未知",
-      settled: "已完成",
+      settled: "已返回",
     },
     callFailed: "未成功",
     args: "参数",

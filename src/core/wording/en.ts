@@ -148,8 +148,10 @@ export const en = {
     listSent: "I have sent you the list in a direct message.",
   },
   receipt: {
-    done: (what: string) => `✅ Done: ${what}`,
-    late: (what: string) => `✅ The result has now arrived. Done: ${what}`,
+    ran: (summary: string, result: string) =>
+      `↩️ Ran: ${summary}\n\n${result ? `The tool returned:\n\n${result}` : "The tool returned nothing."}`,
+    presented: (line: string) => `↩️ Result: ${line}`,
+    late: (receipt: string) => `The result has now arrived.\n\n${receipt}`,
     failed: (summary: string, why: string) => `❌ Failed: ${summary}\n\n${why}`,
     unknown: (summary: string, runId: string) =>
       `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again until someone has checked. (Run ${runId})`,
@@ -160,8 +162,8 @@ export const en = {
     denied: (summary: string, status: string) => `🚫 ${summary}\n\n${status}`,
     answered: (summary: string, status: string) => `☑️ ${summary}\n\n${status}`,
     neverSent: "The bot was held up for too long, so it was never sent. You can ask for it again.",
-    happenedAfterAll: (summary: string) =>
-      `⚠️ Its result has now arrived, and this did happen after all: ${summary}\n\nDo not approve it again.`,
+    ranAfterAll: (receipt: string) =>
+      `⚠️ Its result has now arrived, so this did run after all. Read the result before you approve it again.\n\n${receipt}`,
     failedAfterAll: (summary: string, why: string) =>
       `⚠️ Its result has now arrived, and this did not happen after all: ${summary}\n\n${why}`,
     reminder: (summary: string, code: string, at: string, status: string) =>
@@ -171,7 +173,7 @@ export const en = {
         `That change is already waiting for approval, on the card with code ${code}.`,
       approved: (code: string) =>
         `That change has just been approved, on the card with code ${code}. I will not make it twice.`,
-      happened: "The earlier attempt turned out to have happened, so it is not made again.",
+      happened: "The earlier attempt turned out to have run, so it is not made again.",
       unknown:
         "The same change was tried before and its outcome is unknown, so it is held until someone answers that card.",
     },
@@ -205,9 +207,9 @@ export const en = {
     refusalHint: "Change the request and try again.",
     toolHint: "Check the request, or try again later.",
     workflow: (why: string, runId: string) =>
-      `This command could not go on: ${why}. What is marked as done above stands. (Run ${runId})`,
+      `This command could not go on: ${why}. What ran above is not undone. (Run ${runId})`,
     changeStands: (runId: string) =>
-      `What is marked as done above stands, so do not ask for it again. (Run ${runId})`,
+      `What ran above is not undone, so do not ask for it again before you have read its result. (Run ${runId})`,
     tryAgain: (runId: string) => `Please try again. The commands under \`/help\` still work. (Run ${runId})`,
     internal: (runId: string) =>
       `Something went wrong on my side, and I had to stop. The operator can find it in the log under run ${runId}.`,

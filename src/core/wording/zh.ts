@@ -130,8 +130,10 @@ export const zh: typeof en = {
     listSent: "清单已私信发给你。",
   },
   receipt: {
-    done: (what) => `✅ ${what.startsWith("已") ? "" : "已完成："}${what}`,
-    late: (what) => `✅ 刚刚收到结果，已完成：${what}`,
+    ran: (summary, result) =>
+      `↩️ 已调用：${summary}\n\n${result ? `工具返回：\n\n${result}` : "工具没有返回内容。"}`,
+    presented: (line) => `↩️ 结果：${line}`,
+    late: (receipt) => `刚刚收到结果。\n\n${receipt}`,
     failed: (summary, why) => `❌ 未能完成：${summary}\n\n${why}`,
     unknown: (summary, runId) =>
       `⚠️ 结果未知：${summary}\n\n操作已开始执行，但没有收到结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
@@ -142,13 +144,14 @@ export const zh: typeof en = {
     denied: (summary, status) => `🚫 ${summary}\n\n${status}`,
     answered: (summary, status) => `☑️ ${summary}\n\n${status}`,
     neverSent: "机器人卡顿太久，这项操作没有发出。如仍需要，请重新发起。",
-    happenedAfterAll: (summary) => `⚠️ 刚刚收到结果，这项操作其实已经生效：${summary}\n\n请勿再次批准。`,
+    ranAfterAll: (receipt) =>
+      `⚠️ 刚刚收到结果，这项操作其实已经执行。再次批准之前，请先查看结果。\n\n${receipt}`,
     failedAfterAll: (summary, why) => `⚠️ 刚刚收到结果，这项操作其实没有生效：${summary}\n\n${why}`,
     reminder: (summary, code, at, status) => `⏰ 提醒：申请 ${code} 将于 ${at} 过期。${summary}\n\n${status}`,
     twin: {
       pending: (code) => `这项操作已在等待审批，请查看审批码为 ${code} 的卡片。`,
       approved: (code) => `这项操作刚刚获批（审批码 ${code}），不会重复执行。`,
-      happened: "之前那次操作其实已经生效，不再重复执行。",
+      happened: "之前那次操作其实已经执行，不再重复执行。",
       unknown: "同样的操作之前执行过，结果未知。有人在那张卡片上作答之前，不会再次执行。",
     },
     finished: "处理完毕。",
@@ -173,8 +176,8 @@ export const zh: typeof en = {
     modelFailed: "模型暂时无法回答。",
     refusalHint: "请修改后重试。",
     toolHint: "请检查请求内容，或稍后再试。",
-    workflow: (why, runId) => `命令无法继续：${why}。上面已完成的操作不受影响。（运行编号 ${runId}）`,
-    changeStands: (runId) => `上面已完成的操作不受影响，请勿重复申请。（运行编号 ${runId}）`,
+    workflow: (why, runId) => `命令无法继续：${why}。上面已执行的操作不会撤销。（运行编号 ${runId}）`,
+    changeStands: (runId) => `上面已执行的操作不会撤销，请先查看结果，不要重复申请。（运行编号 ${runId}）`,
     tryAgain: (runId) => `请稍后再试，\`/help\` 里的命令仍可使用。（运行编号 ${runId}）`,
     internal: (runId) => `出现内部错误，处理已中止。管理员可在日志中查找运行编号 ${runId}。`,
   },
