@@ -1,15 +1,61 @@
-export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+import { ExactNumber, NUMBER_MARK, numberFrom } from "./exact-number.ts";
+
+export { ExactNumber, numberFrom };
+
+export type Json = string | number | ExactNumber | boolean | null | readonly Json[] | JsonObject;
 
 export type JsonObject = { readonly [key: string]: Json | undefined };
 
+/** How deep a call's arguments may nest. A card for deeper ones could not be read. */
+export const MAX_DEPTH = 64;
+
+// Most text holds no number that could be too long for a double, and is read only once.
+const LONG_NUMBER = /(?:^|[\s:,[])-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3})/;
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
+
 export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return (
+    typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber)
+  );
+}
+
+/** `JSON.parse`, but every number keeps its digits. */
+export function parseJson(text: string): Json {
+  const rounded: Json = JSON.parse(text);
+  if (!LONG_NUMBER.test(text)) return rounded;
+  let inString = false;
+  const marked = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') inString = !inString;
+    else if (!inString && numberFrom(token) instanceof ExactNumber) return `"${NUMBER_MARK}${token}"`;
+    return token;
+  });
+  if (marked === text) return rounded;
+  return JSON.parse(marked, (_, part: unknown) =>
+    typeof part === "string" && part.startsWith(NUMBER_MARK)
+      ? new ExactNumber(part.slice(NUMBER_MARK.length))
+      : part,
+  );
+}
+
+/** A deep copy. `structuredClone` would turn an exact number into a plain object. */
+export function copyJson<T extends Json>(value: T): T {
+  return parseJson(JSON.stringify(value)) as T;
+}
+
+/** A copy in which exact numbers are rounded, for code that only checks a value. */
+export function withPlainNumbers<T extends Json>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}
+
+export function isTooDeep(value: unknown, room: number = MAX_DEPTH): boolean {
+  if (!Array.isArray(value) && !isJsonObject(value)) return false;
+  return room === 0 || Object.values(value).some((part) => isTooDeep(part, room - 1));
 }
 
 /** What is not JSON stays text. */
 export function asJson(text: string): Json {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return text;
   }
