@@ -1,7 +1,8 @@
 import type { MessageMetadata } from "@slack/web-api";
+import { AppError } from "../../core/errors.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
 import type { CardMessage } from "./card.ts";
-import { isRefusal } from "./errors.ts";
+import { explain, hadNoEffect, isRefusal } from "./errors.ts";
 import { escapeText, unlink } from "./markup.ts";
 import type { Address } from "./place.ts";
 
@@ -12,8 +13,7 @@ export type MessageId = { channel: string; ts: string };
 
 const EVENT_TYPE = "deskhand_message";
 /** Markdown within the length limit can still expand into more blocks or tables than a message takes. */
-export const CANNOT_RENDER = ["invalid_blocks", "msg_blocks_too_long", "msg_blocks_too_many", "msg_too_long"];
-const CANNOT_EDIT = ["message_not_found", "cant_update_message", "edit_window_closed"];
+const CANNOT_RENDER = ["invalid_blocks", "msg_blocks_too_long", "msg_blocks_too_many", "msg_too_long"];
 
 /** Marks a message, so that it can be found when the answer to its post was lost. */
 export function markOf(id: string): MessageMetadata {
@@ -25,16 +25,22 @@ export function isMarked(message: SlackMessage, id?: string): boolean {
   return event_type === EVENT_TYPE && (!id || (event_payload as { id?: string } | undefined)?.id === id);
 }
 
-export async function ownMessages(api: SlackApi, address: Address, after?: string): Promise<SlackMessage[]> {
+/** Null if the thread is deleted. */
+export async function ownMessages(
+  api: SlackApi,
+  address: Address,
+  after?: string,
+): Promise<SlackMessage[] | null> {
   try {
     const [bot, messages] = await Promise.all([api.identify(), api.messagesIn(address, { oldest: after })]);
     return messages.filter((message) => isOwn(message, bot) && (message.ts ?? "") > (after ?? ""));
   } catch (error) {
-    if (isRefusal(error, "thread_not_found")) return [];
+    if (isRefusal(error, "thread_not_found")) return null;
     throw error;
   }
 }
 
+/** @throws `slack_thread_gone`, having taken the post back, if its thread is deleted. */
 export async function post(api: SlackApi, address: Address, part: Part, id: string): Promise<string> {
   const envelope = {
     channel: address.channel,
@@ -43,11 +49,14 @@ export async function post(api: SlackApi, address: Address, part: Part, id: stri
     unfurl_links: false,
     unfurl_media: false,
   };
-  const { ts = "" } = await api.client.chat.postMessage({ ...envelope, ...part }).catch((error) => {
+  const { ts = "", message } = await api.client.chat.postMessage({ ...envelope, ...part }).catch((error) => {
     if (!("markdown_text" in part) || !isRefusal(error, ...CANNOT_RENDER)) throw error;
     return api.client.chat.postMessage({ ...envelope, text: escapeText(part.markdown_text), mrkdwn: false });
   });
-  return ts;
+  // Slack puts a reply to a deleted message at the top of the channel, and reports success.
+  if (!address.threadTs || !message || message.thread_ts) return ts;
+  await discard(api, { channel: address.channel, ts });
+  throw threadGone();
 }
 
 /**
@@ -64,12 +73,17 @@ export async function overwrite(api: SlackApi, message: MessageId, part: Part, i
   return false;
 }
 
+/** Removes a message, or empties one that may not be deleted. */
+export async function discard(api: SlackApi, message: MessageId): Promise<void> {
+  if (!(await remove(api, message))) await edit(api, message, { markdown_text: "…" }, "discarded");
+}
+
 async function edit(api: SlackApi, message: MessageId, part: Part, id: string): Promise<boolean> {
   try {
     await api.client.chat.update({ ...message, ...part, metadata: markOf(id) });
     return true;
   } catch (error) {
-    if (isRefusal(error, ...CANNOT_EDIT, ...CANNOT_RENDER)) return false;
+    if (isFinal(error)) return false;
     throw error;
   }
 }
@@ -80,10 +94,17 @@ export async function remove(api: SlackApi, message: MessageId): Promise<boolean
     await api.client.chat.delete(message);
     return true;
   } catch (error) {
-    if (isRefusal(error, "message_not_found")) return true;
-    if (isRefusal(error, "cant_delete_message", "compliance_exports_prevent_deletion", "unknown_method")) {
-      return false;
-    }
+    if (isFinal(error)) return isRefusal(error, "message_not_found");
     throw error;
   }
+}
+
+/** Slack said no, and would again. Failing to change an old message must not keep a new one from being posted. */
+export function isFinal(error: unknown): boolean {
+  const passing = ["ratelimited", "rate_limited", "service_unavailable", "missing_scope"];
+  return hadNoEffect(error) && explain(error).code === "slack_refused" && !isRefusal(error, ...passing);
+}
+
+export function threadGone(): AppError {
+  return new AppError("slack_thread_gone", "The question was deleted, so it has no thread to answer in.");
 }

@@ -1,12 +1,14 @@
 import type { Content, Delivery, Sent, TextFile } from "../../core/channel.ts";
+import { hasCode } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { SlackApi } from "./api.ts";
 import { cardMessages } from "./card.ts";
 import { isRefusal } from "./errors.ts";
-import { stopPreview } from "./finish-preview.ts";
+import { finishPreview } from "./finish-preview.ts";
 import { notification, replyParts } from "./markup.ts";
-import { isMarked, overwrite, ownMessages, type Part, post, remove } from "./messages.ts";
+import { isMarked, overwrite, type Part, post, remove, threadGone } from "./messages.ts";
 import { type Address, type Origin, placeOf, slackIdOf, type Unopened } from "./place.ts";
+import { findPosted, isDeleted, mayBeDeleted } from "./thread.ts";
 import { shareFile, type Upload } from "./upload.ts";
 
 /** Where a delivery's parts go, and the `ts` of those that are there. It is both progress and ref. */
@@ -68,7 +70,7 @@ async function deliverFile(api: SlackApi, delivery: Delivery, file: TextFile): P
 function mayDetour(delivery: Delivery, error: unknown): boolean {
   // What answers no message, such as an approver's copy, must not go to the asker instead.
   const answersAsker = Object.keys(delivery.origin).length > 0 && Boolean(slackIdOf(delivery.user));
-  return answersAsker && isRefusal(error, ...CANNOT_POST_THERE);
+  return answersAsker && (isRefusal(error, ...CANNOT_POST_THERE) || hasCode(error, "slack_thread_gone"));
 }
 
 function partsOf(content: Exclude<Content, { kind: "file" }>): Part[] {
@@ -88,16 +90,9 @@ function sent(address: Address, posted: Posted): Sent {
     : { ref: posted, movedTo: placeOf(posted.channel, root) };
 }
 
-/** Makes the preview's message the first part, or removes it. Safe to repeat. */
 async function takeOverPreview(api: SlackApi, delivery: Delivery, [part]: Part[]): Promise<Posted> {
-  const address = delivery.address as Address;
-  const id = partId(delivery, 0);
-  const stopped = await stopPreview(api, delivery, part && { part, id });
-  if (!stopped) return { ...address, parts: [] };
-  const { complete, ...message } = stopped;
-  if (!part) await remove(api, message);
-  const kept = part && (complete || (await overwrite(api, message, part, id)));
-  return { ...address, parts: kept ? [message.ts] : [] };
+  const ts = await finishPreview(api, delivery, { part, id: partId(delivery, 0) });
+  return { ...(delivery.address as Address), parts: ts ? [ts] : [] };
 }
 
 /** Posts the parts that are not there yet. Those after a root go into its thread. */
@@ -109,21 +104,15 @@ async function postParts(api: SlackApi, delivery: Delivery, parts: Part[], from:
     if (index > 0) await delivery.saveProgress(posted);
     const address = { channel: posted.channel, threadTs: posted.threadTs ?? posted.parts[0] };
     const id = partId(delivery, index);
-    const found: string | undefined = mayExist ? await findPart(api, delivery, address, id) : undefined;
+    const found: string | undefined = mayExist
+      ? await findPosted(api, delivery, address, (message) => isMarked(message, id))
+      : undefined;
+    if (index === 0 && !mayExist && mayBeDeleted(delivery) && (await isDeleted(api, address)))
+      throw threadGone();
     mayExist = found !== undefined;
     posted = { ...posted, parts: [...posted.parts, found ?? (await post(api, address, part, id))] };
   }
   return posted;
-}
-
-async function findPart(
-  api: SlackApi,
-  delivery: Delivery,
-  at: Address,
-  id: string,
-): Promise<string | undefined> {
-  const messages = await ownMessages(api, at, (delivery.origin as Origin).ts);
-  return messages.find((message) => isMarked(message, id))?.ts;
 }
 
 /**
@@ -152,7 +141,7 @@ async function detour(api: SlackApi, delivery: Delivery, parts: Part[], earlier?
 async function redraw(api: SlackApi, delivery: Delivery, parts: Part[], card: Posted): Promise<Sent> {
   let posted = delivery.progress as Posted | null;
   if (!posted) {
-    await takeOverPreview(api, delivery, []);
+    await finishPreview(api, delivery);
     const kept: string[] = [];
     for (const [index, ts] of card.parts.entries()) {
       const message = { channel: card.channel, ts };

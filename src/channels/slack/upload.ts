@@ -2,8 +2,9 @@ import type { Delivery, TextFile } from "../../core/channel.ts";
 import { AppError } from "../../core/errors.ts";
 import type { SlackApi } from "./api.ts";
 import { explain, isRefusal } from "./errors.ts";
-import { ownMessages } from "./messages.ts";
-import type { Address, Origin } from "./place.ts";
+import { threadGone } from "./messages.ts";
+import type { Address } from "./place.ts";
+import { findPosted, isDeleted } from "./thread.ts";
 
 /** Where a file goes, and how far it has come. It is both progress and ref. */
 export type Upload = Address & {
@@ -25,11 +26,11 @@ export async function shareFile(
   from: Upload,
 ): Promise<Upload> {
   const address = { channel: from.channel, threadTs: from.threadTs } as Address;
-  if (from.fileId) {
-    const messages = await ownMessages(api, address, (delivery.origin as Origin).ts);
-    if (messages.some(({ files }) => files?.some(({ id }) => id === from.fileId))) return from;
-  }
+  const find = (fileId: string): Promise<string | undefined> =>
+    findPosted(api, delivery, address, ({ files = [] }) => files.some(({ id }) => id === fileId));
+  if (from.fileId && (await find(from.fileId))) return from;
   const fileId = (!from.spent && from.fileId) || (await upload(api, file));
+  if (await isDeleted(api, address)) throw threadGone();
   await delivery.saveProgress({ ...address, fileId });
   try {
     const files: [{ id: string; title: string }] = [{ id: fileId, title: file.name }];
@@ -37,7 +38,6 @@ export async function shareFile(
     await api.client.files.completeUploadExternal(
       thread_ts ? { files, channel_id, thread_ts } : { files, channel_id },
     );
-    return { ...address, fileId };
   } catch (cause) {
     if (
       fileId !== from.fileId ||
@@ -49,6 +49,9 @@ export async function shareFile(
     const again = { retryable: true, retryAfterMs: SHOWS_WITHIN_MS, cause };
     throw new AppError("slack_file_pending", "Slack has not shown the file yet.", again);
   }
+  // Slack's answer does not say where the file went. Looking for it takes back one that strayed.
+  if (await isDeleted(api, address)) await find(fileId);
+  return { ...address, fileId };
 }
 
 async function upload(api: SlackApi, { name, content }: TextFile): Promise<string> {

@@ -152,6 +152,7 @@ describe.each(["Twelve are open.", "See https://x.test/?q=1"])("the answer %j st
     bot.expectOnly(answer);
     expect(bot.slack.calls.slice(1).map(({ method }) => method)).toEqual([
       "chat.startStream",
+      "conversations.replies",
       "chat.postMessage",
     ]);
   });
@@ -159,6 +160,14 @@ describe.each(["Twelve are open.", "See https://x.test/?q=1"])("the answer %j st
   test("when the preview may not be deleted", async () => {
     const bot = await startPreview();
     bot.slack.fail("chat.delete", "cant_delete_message");
+    await bot.stream("Other words ");
+    await bot.finish(answer);
+    bot.expectOnly(answer);
+  });
+
+  test.each(["block_mismatch", "a_new_refusal"])("when the edit is refused with %s", async (error) => {
+    const bot = await startPreview();
+    bot.slack.fail("chat.update", error, { times: Infinity });
     await bot.stream("Other words ");
     await bot.finish(answer);
     bot.expectOnly(answer);
@@ -202,13 +211,68 @@ test("an answer that outgrows its stream goes on in new messages, with its fence
   expect(bot.slack.messages().some(({ streaming }) => streaming)).toBe(false);
 });
 
-test("a card takes the preview's place", async () => {
-  const bot = await startPreview();
-  await bot.stream("I will assign it. ");
-  await bot.preview.close();
-  const { ref } = await bot.send(bot.target, { kind: "card", card: CARD }, bot.saved.state);
-  expect(bot.slack.messages()).toMatchObject([{ streaming: false, buttons: { length: 2 } }]);
-  expect(bot.texts()[0]).not.toContain("I will");
-  await bot.send(bot.target, { kind: "redraw", card: { ...CARD, buttons: [] }, ref });
-  expect(bot.slack.messages()).toMatchObject([{ buttons: [] }]);
+describe("a card is a message of its own", () => {
+  const card = { kind: "card", card: CARD } as const;
+  const ONLY_THE_CARD = [
+    { streaming: false, buttons: { length: 2 }, text: expect.not.stringContaining("I will") },
+  ];
+
+  async function afterStreaming() {
+    const bot = await startPreview();
+    await bot.stream("I will assign it. ");
+    await bot.preview.close();
+    return bot;
+  }
+
+  test.each(["ask", "command"] as const)("after the preview for an %s, and can be redrawn", async (from) => {
+    const bot = await startPreview({ from });
+    bot.preview.text("I will assign it. ");
+    await expect.poll(bot.texts).toHaveLength(1);
+    await bot.preview.close();
+    const { ref } = await bot.send(bot.target, card, bot.saved.state);
+    expect(bot.slack.messages()).toMatchObject(ONLY_THE_CARD);
+    expect(bot.slack.callsTo("chat.update")).toEqual([]);
+    await bot.send(bot.target, { kind: "redraw", card: { ...CARD, buttons: [] }, ref });
+    expect(bot.slack.messages()).toMatchObject([{ buttons: [] }]);
+  });
+
+  test.each(["chat.stopStream", "chat.delete", "chat.postMessage"])(
+    "after the answer to %s is lost, whether or not the stream's ts was saved",
+    async (method) => {
+      for (const forget of [{}, { ts: undefined, holds: undefined }]) {
+        const bot = await afterStreaming();
+        bot.slack.loseResponse(method);
+        const attempt = bot.queue(bot.target, card, { ...bot.saved.state, ...forget });
+        await expect(attempt()).rejects.toMatchObject({ retryable: true });
+        await attempt();
+        expect(bot.slack.messages()).toMatchObject(ONLY_THE_CARD);
+      }
+    },
+  );
+
+  test("for a row that an earlier release kept trying to edit into its stopped stream", async () => {
+    const bot = await afterStreaming();
+    bot.slack.expireStreams();
+    const preview = { kind: "stream", ts: bot.slack.messages()[0]!.ts, holds: "I will assign it. " };
+    const row = { id: "o1", content: card, preview, retry: true, progress: null };
+    await bot.channel.send({ ...bot.target, ...row, saveProgress: async () => {} });
+    expect(bot.slack.messages()).toMatchObject(ONLY_THE_CARD);
+  });
+
+  test("below an emptied preview, where that may not be deleted", async () => {
+    const bot = await afterStreaming();
+    bot.slack.fail("chat.delete", "cant_delete_message", { times: Infinity });
+    bot.slack.loseResponse("chat.postMessage");
+    const attempt = bot.queue(bot.target, card, bot.saved.state);
+    await expect(attempt()).rejects.toMatchObject({ retryable: true });
+    await attempt();
+    expect(bot.slack.messages()).toMatchObject([{ text: "…", streaming: false }, ...ONLY_THE_CARD]);
+  });
+
+  test("and a file is not taken for a stream that never began", async () => {
+    const bot = await startPreview();
+    await bot.send(bot.target, { kind: "file", file: { name: "a.txt", content: "A" } });
+    await bot.send(bot.target, card, { kind: "stream" });
+    expect(bot.slack.messages()).toMatchObject([{ file: { name: "a.txt" } }, ...ONLY_THE_CARD]);
+  });
 });

@@ -12,12 +12,17 @@ test("the stand-in catches a careless client", async () => {
   const { ts } = await chat.startStream({ channel, thread_ts: root.ts!, chunks: chunks("<!chan") });
   await chat.appendStream({ channel, ts: ts!, chunks: chunks("nel>") });
   await expect(chat.update({ channel, ts: ts!, text: "edit" })).rejects.toThrow();
+  await chat.stopStream({ channel, ts: ts! });
+  await expect(
+    chat.update({ channel, ts: ts!, text: "card", blocks: [{ type: "divider" }] }),
+  ).rejects.toThrow();
   await expect(chat.postMessage({ channel, markdown_text: "x".repeat(12_001) })).rejects.toThrow();
 
-  expect(slack.pings).toEqual(["@here", "<!channel>"]);
+  expect([...new Set(slack.pings)]).toEqual(["@here", "<!channel>"]);
   expect(slack.unfurls).toEqual(["https://x.test/?d=1"]);
   expect(slack.violations).toEqual([
     "chat.update: streaming_state_conflict",
+    "chat.update: block_mismatch",
     expect.stringContaining("msg_too_long"),
   ]);
 });

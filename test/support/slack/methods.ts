@@ -1,4 +1,4 @@
-import { checkMetadata, checkView, contentOf, recordEffects, within } from "./rules.ts";
+import { checkMetadata, checkReplacement, checkView, contentOf, recordEffects, within } from "./rules.ts";
 import { BOT, Refusal, type Stored, Violation, visibleText, type Workspace } from "./workspace.ts";
 
 const NO_UNFURL = { unfurl_links: false, unfurl_media: false };
@@ -19,11 +19,14 @@ export function scopeOf(workspace: Workspace, method: string, args: any) {
 
 function post(workspace: Workspace, args: any, fields: { text: string; [field: string]: any }) {
   if (workspace.enter(args.channel).archived) throw new Refusal("is_archived");
-  if (args.thread_ts && !workspace.find(args.channel, args.thread_ts)) {
-    throw new Violation("thread_not_found", args.thread_ts);
-  }
-  const { channel, thread_ts } = args;
-  return workspace.add({ channel, thread_ts, user: BOT.user, bot_id: BOT.id, ...fields });
+  const { channel } = args;
+  // Slack ignores the `thread_ts` of a deleted message, and reports success.
+  const strays = workspace.deleted.has(args.thread_ts);
+  const thread_ts = strays ? undefined : args.thread_ts;
+  if (thread_ts && !workspace.find(channel, thread_ts)) throw new Violation("thread_not_found", thread_ts);
+  const message = workspace.add({ channel, thread_ts, user: BOT.user, bot_id: BOT.id, ...fields });
+  if (strays) workspace.strays.push(message);
+  return message;
 }
 
 function own(workspace: Workspace, args: any) {
@@ -138,7 +141,8 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
   "chat.postMessage"(workspace, args) {
     const message = post(workspace, args, { ...contentOf(args), metadata: checkMetadata(args.metadata) });
     recordEffects(workspace, message, args);
-    return { channel: message.channel, ts: message.ts };
+    const { channel, ...posted } = message;
+    return { channel, ts: message.ts, message: { type: "message", ...posted } };
   },
 
   "files.getUploadURLExternal"(workspace, { filename, length }) {
@@ -172,14 +176,16 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
     if (message.streaming) throw new Violation("streaming_state_conflict");
     if (Buffer.byteLength(args.text ?? "") > 4000) throw new Violation("msg_too_long", "text over 4,000");
     const metadata = checkMetadata(args.metadata) ?? message.metadata;
-    Object.assign(message, contentOf(args), { metadata, tasks: undefined });
+    const content = contentOf(args);
+    checkReplacement(message.blocks, content.blocks);
+    Object.assign(message, content, { metadata, tasks: undefined });
     // An edit takes no unfurl flags.
     recordEffects(workspace, message, {});
     return { channel: message.channel, ts: message.ts };
   },
 
   "chat.delete"(workspace, args) {
-    workspace.stored.splice(workspace.stored.indexOf(own(workspace, args)), 1);
+    workspace.delete(own(workspace, args));
     return {};
   },
 
@@ -190,6 +196,7 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
       if (!args.recipient_user_id) throw new Violation("missing_recipient_user_id");
       if (!args.recipient_team_id) throw new Violation("missing_recipient_team_id");
     }
+    if (workspace.deleted.has(args.thread_ts)) throw new Refusal("invalid_thread_ts");
     const message = post(workspace, args, { text: "", streaming: true });
     append(workspace, message, args);
     return { channel: message.channel, ts: message.ts };

@@ -74,6 +74,10 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
     /** Writes in the thread of something said or seen, without mentioning the bot. */
     reply: (user: string, text: string, { channel, thread }: Where) => say(user, text, { channel, thread }),
 
+    /** Deletes something said or seen. The event that would tell the bot is not sent. */
+    deleteMessage: ({ channel, ts }: { channel: string; ts: string }) =>
+      workspace.delete(workspace.find(channel, ts)!),
+
     /** Runs a line such as `/ticket T-7`. Slack never retries it. */
     async command(user: string, line: string, { channel = "C1" }: Where = {}) {
       const [, command, text] = /^(\S+)\s*(.*)$/s.exec(line)!;

@@ -85,6 +85,12 @@ export function contentOf(args: any): { text: string; blocks?: any[] } {
   return { text: args.text ?? "", blocks: args.blocks };
 }
 
+/** Slack stores Markdown, streamed or posted, as rich text. An edit with blocks must keep some. */
+export function checkReplacement(stored: any[] = [], blocks: any[] = []) {
+  const isRich = (block: any) => block.type === "markdown";
+  if (stored.some(isRich) && blocks.length > 0 && !blocks.some(isRich)) throw new Violation("block_mismatch");
+}
+
 export function checkMetadata(metadata: any) {
   if (metadata && !(/^[\w-]+$/.test(metadata.event_type ?? "") && metadata.event_payload)) {
     throw new Violation("invalid_metadata_format");

@@ -64,6 +64,10 @@ export class Workspace {
     GOUT: { type: "group", member: false },
   };
   readonly stored: Stored[] = [];
+  /** The `ts` of each message that was deleted and left no trace. */
+  readonly deleted = new Set<string>();
+  /** Posts that were meant for a deleted thread, and so went to the top of the channel. */
+  readonly strays: Stored[] = [];
   /** Those that have not been shared yet, by file id. */
   readonly uploads = new Map<string, { name: string; length: number; content?: Buffer }>();
   /** Where the stand-in listens. */
@@ -97,6 +101,20 @@ export class Workspace {
 
   find(channel: string, ts: string) {
     return this.stored.find((message) => message.channel === channel && message.ts === ts);
+  }
+
+  /** A root with replies leaves a tombstone, which holds the thread open until its last reply is deleted. */
+  delete(message: Stored) {
+    const hasReplies = ({ ts }: Stored) => this.stored.some(({ thread_ts }) => thread_ts === ts);
+    if (hasReplies(message)) {
+      const nobody = { user: "USLACKBOT", bot_id: undefined, blocks: undefined, metadata: undefined };
+      Object.assign(message, { ...nobody, subtype: "tombstone", text: "This message was deleted." });
+      return;
+    }
+    this.stored.splice(this.stored.indexOf(message), 1);
+    this.deleted.add(message.ts);
+    const root = this.find(message.channel, message.thread_ts ?? "");
+    if (root?.subtype === "tombstone" && !hasReplies(root)) this.delete(root);
   }
 
   /** The conversation, if the bot may use it. */
