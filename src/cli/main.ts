@@ -113,6 +113,10 @@ program
   .command("manifest")
   .description("print the app manifest to paste into Slack")
   .option("--url <url>", "this bot's public address, to use HTTP instead of Socket Mode")
+  .option(
+    "--all-commands",
+    "register every skill and control as a slash command, even if another app has the name",
+  )
   .option("--demo", DEMO)
   .action(async (flags) => (await import("./slack.ts")).printManifest(flags));
 

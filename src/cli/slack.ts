@@ -1,16 +1,26 @@
 import { withTools } from "../app/toolbox.ts";
-import { slackManifest } from "../channels/slack/manifest.ts";
+import { hasSlashCommand, slackManifest } from "../channels/slack/manifest.ts";
 import { loadSkills } from "../skills/load.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
 import { loadContext } from "./context.ts";
 
-export async function printManifest({ url, demo }: { url?: string; demo?: boolean }): Promise<void> {
+export async function printManifest({
+  url,
+  demo,
+  allCommands,
+}: {
+  url?: string;
+  demo?: boolean;
+  allCommands?: boolean;
+}): Promise<void> {
   const { config, log } = loadContext({ demo });
   const loaded = await loadSkills(config.skills);
   const tools = await withTools(config, log, async (registry) => registry.all().map(({ name }) => name));
   const available = loaded.skills.filter((skill) => unmetNeeds(skill, tools).length === 0);
-  const { manifest, problems } = slackManifest(available, { url });
-  const leftOut = loaded.skills.filter((skill) => skill.userInvocable && !available.includes(skill));
+  const { manifest, problems } = slackManifest(available, { url, allCommands });
+  const leftOut = loaded.skills.filter(
+    (skill) => hasSlashCommand(skill, allCommands) && !available.includes(skill),
+  );
   if (leftOut.length > 0) {
     const commands = leftOut.map(({ name }) => `/${name}`).join(", ");
     log.warn(

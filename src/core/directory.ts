@@ -1,4 +1,5 @@
 import type { Place } from "./channel.ts";
+import type { Composer } from "./composer.ts";
 import type { JsonObject } from "./json.ts";
 
 /** A `guest` belongs to the workspace with limited rights, and an `outsider` to another organisation. */
@@ -22,6 +23,8 @@ export interface Directory {
   directTo(userId: string, topic: string): Place | null;
   /** As `directTo`, in a channel or group as the config names it, or with a person. Null for any other name. */
   placeIn(room: string, topic: string): Place | null;
+  /** How commands are typed where the next message to this address will show. Makes no call. */
+  composerAt(address: JsonObject): Composer;
   /** The channel or group that a conversation is in, as the config names it. Makes no call. */
   roomOf(address: JsonObject): { id: string; direct: boolean };
 }

@@ -33,7 +33,9 @@ export async function startHttp({ host, port, routers, status, log }: HttpOption
   app.get("/readyz", async (request, response) => {
     const { draining, database, channels, servers } = await status();
     const { channel } = request.query;
-    const counted = typeof channel === "string" ? [channels[channel]] : Object.values(channels);
+    const asked = typeof channel === "string" ? [channels[channel]] : Object.values(channels);
+    // A replica that cannot reach a platform can still store its events, so a load balancer should keep it.
+    const counted = request.query.for === "traffic" ? [] : asked;
     // An MCP server that is down costs only its own tools. Its detail may quote its stderr, so that stays in the log.
     const ready = !draining && database.ready && counted.every((health) => health?.ready);
     const mcpServers = Object.fromEntries(

@@ -66,7 +66,7 @@ test("skills list and slack manifest print JSON", async () => {
     needs: ["send_email"],
   });
   expect(problems[0]).toMatchObject({ file: expect.stringContaining("bad"), line: expect.any(Number) });
-  const manifest = JSON.parse((await run(desk, ["slack", "manifest"])).stdout);
+  const manifest = JSON.parse((await run(desk, ["slack", "manifest", "--all-commands"])).stdout);
   expect(manifest.features.slash_commands.map(({ command }: any) => command)).toContain("/payments");
 });
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AS_TYPED } from "../../core/composer.ts";
 import type { Directory } from "../../core/directory.ts";
 import { AppError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -80,6 +81,8 @@ export function createDirectory({ api, log }: Context): Directory {
         address: { group: true, conversationId } satisfies Address,
       };
     },
+
+    composerAt: (address) => ({ ...AS_TYPED, needsMention: (address as Address).group }),
 
     roomOf: (address) => roomOf(address as Address),
   };

@@ -4,6 +4,7 @@ import { AppError } from "../../core/errors.ts";
 import type { Language } from "../../core/language.ts";
 import type { Log } from "../../core/log.ts";
 import { clientOptions, createApi } from "./api.ts";
+import type { Bot } from "./composer.ts";
 import { type Connection, connect } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { explain, isBadToken } from "./errors.ts";
@@ -24,6 +25,9 @@ const TIMINGS = {
   previewIntervalMs: 1000,
   /** The first pause after a failure to connect. It doubles, up to thirty times this. */
   reconnectMs: 1000,
+  /** How often the Web API is asked whether it is there, and how long it has to answer. */
+  probeEveryMs: 5000,
+  probeTimeoutMs: 5000,
   pingTimeoutMs: 10_000,
   requestTimeoutMs: 15_000,
 };
@@ -43,7 +47,15 @@ export function createSlackChannel(
     const remedy = "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.";
     throw new AppError("slack_config", `Slack has no way to reach the bot. ${remedy}`);
   }
-  const { previewDelayMs, previewIntervalMs, reconnectMs, pingTimeoutMs, requestTimeoutMs } = {
+  const {
+    previewDelayMs,
+    previewIntervalMs,
+    reconnectMs,
+    probeEveryMs,
+    probeTimeoutMs,
+    pingTimeoutMs,
+    requestTimeoutMs,
+  } = {
     ...TIMINGS,
     ...overrides,
   };
@@ -52,13 +64,13 @@ export function createSlackChannel(
   const profiles = createProfiles(api, log);
   const receiving = new Set<Promise<void>>();
   let started: { inbox: Inbox; connection: Connection } | undefined;
-  let tokenProblem: string | undefined;
+  const bot = (): Bot => started?.connection.bot() ?? { id: undefined, handle: undefined };
 
   const onEvent: OnEvent = async (event) => {
     if (!started) throw new Error("The bot is starting or stopping.");
     const work = receive(event, {
       inbox: started.inbox,
-      botId: started.connection.botId(),
+      bot: bot(),
       api,
       profiles,
       language,
@@ -80,11 +92,12 @@ export function createSlackChannel(
 
   return {
     name: CHANNEL_NAME,
-    directory: createDirectory(api, profiles),
+    directory: createDirectory(api, profiles, bot),
     router: !sockets && signingSecret ? httpRouter(signingSecret, onEvent, log) : null,
 
     start(inbox) {
-      started ??= { inbox, connection: connect(api, sockets, reconnectMs, log) };
+      const { test: probe } = createApi(botToken, { ...options, timeout: probeTimeoutMs }).client.auth;
+      started ??= { inbox, connection: connect({ probe, sockets, retryMs: reconnectMs, probeEveryMs, log }) };
     },
 
     async stop() {
@@ -97,7 +110,7 @@ export function createSlackChannel(
 
     health() {
       if (!started) return { ready: false, detail: "The Slack channel is not running." };
-      return tokenProblem ? { ready: false, detail: tokenProblem } : started.connection.health();
+      return started.connection.health();
     },
 
     read: (message) => read(message, { api, profiles, log }),
@@ -116,10 +129,10 @@ export function createSlackChannel(
     async send(delivery) {
       try {
         const sent = await send(api, delivery);
-        tokenProblem = undefined;
+        started?.connection.report(undefined);
         return sent;
       } catch (error) {
-        if (isBadToken(error)) tokenProblem = explain(error).message;
+        if (isBadToken(error)) started?.connection.report(explain(error).message);
         throw explain(error);
       }
     },

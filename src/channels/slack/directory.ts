@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Directory } from "../../core/directory.ts";
 import { AppError } from "../../core/errors.ts";
 import type { SlackApi } from "./api.ts";
+import { type Bot, composerFor } from "./composer.ts";
 import { explain } from "./errors.ts";
 import { shareInFlight } from "./in-flight.ts";
 import { type Address, CHANNEL_NAME, type Unopened, userOf } from "./place.ts";
@@ -12,7 +13,7 @@ const GROUP = /^slack:group:(\w+)$/;
 /** A click waits on the answer, and has three seconds. */
 const LONGEST_PAUSE_MS = 2000;
 
-export function createDirectory(api: SlackApi, profiles: Profiles): Directory {
+export function createDirectory(api: SlackApi, profiles: Profiles, bot: () => Bot): Directory {
   const membersOf = shareInFlight((group) => listMembers(api, group));
   return {
     async profileOf(userId, fresh) {
@@ -35,6 +36,8 @@ export function createDirectory(api: SlackApi, profiles: Profiles): Directory {
         ? { thread: `${channel}:own:${topic}`, address: { channel } satisfies Address }
         : this.directTo(room, topic);
     },
+
+    composerAt: (address) => composerFor(Boolean((address as Address).threadTs), bot()),
 
     roomOf(stored) {
       const address = stored as Address | Unopened;

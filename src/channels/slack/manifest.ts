@@ -1,8 +1,8 @@
 import { AppError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Skill } from "../../core/skill.ts";
+import { APP_NAME, OWN_COMMAND } from "./composer.ts";
 import { shortened } from "./markup.ts";
-import { OWN_COMMAND } from "./parse.ts";
 import { EVENTS_PATH } from "./receivers.ts";
 
 const MAX_COMMANDS = 50;
@@ -57,15 +57,22 @@ const CONTROLS: Command[] = [
   { name: "stop", description: "Stop what Deskhand is doing for you", argumentHint: "" },
 ];
 
+/** A workspace's apps share one set of command names, and the last to be installed takes a name from the others. */
+const REGISTERED_SKILL = "weekly-report";
+
+export function hasSlashCommand({ name, userInvocable }: Skill, allCommands = false): boolean {
+  return userInvocable && (allCommands || name === REGISTERED_SKILL);
+}
+
 /** The app manifest to paste into Slack: for HTTP with the bot's public base `url`, else for Socket Mode. */
 export function slackManifest(
   skills: readonly Skill[],
-  options: { url?: string },
+  options: { url?: string; allCommands?: boolean },
 ): { manifest: JsonObject; problems: string[] } {
   const url = options.url === undefined ? undefined : requestUrl(options.url);
-  const commands = [DESKHAND, ...CONTROLS];
+  const commands = options.allCommands ? [DESKHAND, ...CONTROLS] : [DESKHAND];
   const problems: string[] = [];
-  for (const skill of skills.filter(({ userInvocable }) => userInvocable)) {
+  for (const skill of skills.filter((skill) => hasSlashCommand(skill, options.allCommands))) {
     const obstacle = obstacleTo(skill.name, commands.length);
     if (CONTROLS.some(({ name }) => name === skill.name))
       problems.push(`/${skill.name} is Deskhand's own command. Rename the skill.`);
@@ -76,9 +83,9 @@ export function slackManifest(
 
   const requests = url ? { request_url: url } : {};
   const manifest = {
-    display_information: { name: "Deskhand", description: "An assistant that asks before it acts." },
+    display_information: { name: APP_NAME, description: "An assistant that asks before it acts." },
     features: {
-      bot_user: { display_name: "Deskhand", always_online: true },
+      bot_user: { display_name: APP_NAME, always_online: true },
       app_home: {
         home_tab_enabled: true,
         messages_tab_enabled: true,

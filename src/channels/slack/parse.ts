@@ -2,10 +2,8 @@ import { z } from "zod";
 import { CARD_ACTIONS } from "../../core/card.ts";
 import type { Click, IncomingMessage } from "../../core/channel.ts";
 import type { User } from "../../core/user.ts";
-import { decodeText } from "./markup.ts";
+import { type Bot, readMessage, readSlashCommand } from "./composer.ts";
 import { type Address, CHANNEL_NAME, keyOf, type Origin, placeOf, userOf } from "./place.ts";
-
-export const OWN_COMMAND = "deskhand";
 
 const optional = z
   .string()
@@ -28,6 +26,7 @@ const messageEvent = z.object({
     ts: z.string(),
     thread_ts: optional,
     text: optional,
+    blocks: z.unknown().optional(),
     files: z.array(z.unknown()).optional(),
   }),
 });
@@ -72,18 +71,19 @@ export type NameOf = (slackId: string) => string | undefined;
 /**
  * The message in an event, if it may be meant for the bot.
  *
- * @throws when neither `knownBotId` nor the event says who the bot is, so that Slack sends it again.
+ * @throws when neither `bot` nor the event says who the bot is, so that Slack sends it again.
  */
-export function parseMessage(body: unknown, knownBotId: string | undefined): IncomingMessage | null {
+export function parseMessage(body: unknown, bot: Bot): IncomingMessage | null {
   const { data } = messageEvent.safeParse(body);
   if (!data) return null;
-  const botId = knownBotId ?? data.authorizations?.find((entry) => entry.is_bot)?.user_id;
+  const botId = bot.id ?? data.authorizations?.find((entry) => entry.is_bot)?.user_id;
   if (!botId) throw new Error("An event came before Slack had accepted the bot token.");
   const { event } = data;
   if (event.user === botId) return null;
 
   const raw = event.text ?? "";
-  const addressed = event.type === "app_mention" || event.channel_type === "im" || mention(botId).test(raw);
+  const { text, links, namesBot } = readMessage(raw, event.blocks, botId, bot.handle);
+  const addressed = event.type === "app_mention" || event.channel_type === "im" || namesBot;
   const forSomeoneElse = /^\s*<[@!]/.test(raw);
   if (!addressed && (!event.thread_ts || event.thread_ts === event.ts || forSomeoneElse)) return null;
 
@@ -91,43 +91,36 @@ export function parseMessage(body: unknown, knownBotId: string | undefined): Inc
     channel: CHANNEL_NAME,
     key: keyOf(event.channel, event.ts),
     ...placeOf(event.channel, event.thread_ts ?? event.ts),
-    origin: { ts: event.ts, team: event.user_team ?? event.team ?? data.team_id } satisfies Origin,
+    origin: {
+      ts: event.ts,
+      team: event.user_team ?? event.team ?? data.team_id,
+      ...(links.length > 0 && { links }),
+    } satisfies Origin,
     user: userOf(event.user),
-    text: typedText(raw, botId),
+    text,
     ...(!addressed && { followUp: true }),
     ...(event.files?.length ? { unreadable: true } : {}),
   };
 }
 
-/** What someone typed, without the mention of the bot. */
-export function typedText(raw: string, botId: string): string {
-  return decodeText(raw.replace(mention(botId), "")).trim();
-}
-
-function mention(userId: string): RegExp {
-  return new RegExp(`<@${userId}(?:\\|[^<>]*)?>[:,：，]?[ \\u00a0]?`, "g");
-}
-
 export function parseCommand(body: unknown): IncomingMessage | null {
   const { data } = command.safeParse(body);
   if (!data) return null;
-  const words = decodeText(data.text ?? "").trim();
+  const { text, links } = readSlashCommand(data.command, data.text ?? "");
   const key = keyOf(data.channel_id, `command:${data.trigger_id}`);
   return {
     channel: CHANNEL_NAME,
     key,
     thread: key,
     address: { channel: data.channel_id } satisfies Address,
-    origin: { team: data.team_id, responseUrl: data.response_url } satisfies Origin,
+    origin: {
+      team: data.team_id,
+      responseUrl: data.response_url,
+      ...(links.length > 0 && { links }),
+    } satisfies Origin,
     user: userOf(data.user_id, data.user_name),
-    text: data.command === `/${OWN_COMMAND}` ? ownCommandText(words) : `${data.command} ${words}`.trim(),
+    text,
   };
-}
-
-/** A first word that could be a skill's name is taken for one. */
-function ownCommandText(words: string): string {
-  if (!words) return "/help";
-  return /^[a-z\d][\w-]*(?:\s|$)/i.test(words) ? `/${words}` : words;
 }
 
 export function parseClick(body: unknown, nameOf: NameOf): SlackClick | null {

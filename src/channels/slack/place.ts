@@ -1,5 +1,6 @@
 import type { Place } from "../../core/channel.ts";
 import type { User } from "../../core/user.ts";
+import type { Link } from "./seen.ts";
 
 export const CHANNEL_NAME = "slack";
 const USER_PREFIX = `${CHANNEL_NAME}:`;
@@ -11,7 +12,7 @@ export type Address = { channel: string; threadTs?: string };
 export type Unopened = { user: string };
 
 /** An `IncomingMessage.origin`. A message has a `ts`; a command has a `responseUrl`. */
-export type Origin = { ts?: string; team?: string; responseUrl?: string };
+export type Origin = { ts?: string; team?: string; responseUrl?: string; links?: Link[] };
 
 export function keyOf(channel: string, ts: string): string {
   return `${channel}:${ts}`;

@@ -1,9 +1,9 @@
 import type { Post, Reading, Target } from "../../core/channel.ts";
 import type { Log } from "../../core/log.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
+import { typedText } from "./composer.ts";
 import { explain } from "./errors.ts";
 import { shortened } from "./markup.ts";
-import { typedText } from "./parse.ts";
 import { type Address, keyOf, type Origin, slackIdOf } from "./place.ts";
 import type { Profiles } from "./profiles.ts";
 
@@ -36,14 +36,24 @@ export async function read(
   const named = (text: string): string =>
     text.replace(MENTION, (token, id) => contacts.get(id)?.name ?? token);
 
+  const user = { ...message.user, ...contacts.get(askerId ?? "") };
+  // A command has only the words of its links. A model may want the addresses too.
+  const links = ((message.origin as Origin).links ?? []).map(({ label, url }) => ({
+    key: `link ${url}`,
+    author: user.name,
+    text: `${label} (${url})`,
+  }));
+
   return {
-    user: { ...message.user, ...contacts.get(askerId ?? "") },
+    user,
     text: named(message.text),
-    earlier: said.map(({ key, author, authorId = "", text }) => ({
-      key,
-      author: contacts.get(authorId)?.name ?? author,
-      text: named(text),
-    })),
+    earlier: said
+      .map(({ key, author, authorId = "", text }) => ({
+        key,
+        author: contacts.get(authorId)?.name ?? author,
+        text: named(text),
+      }))
+      .concat(links),
   };
 }
 

@@ -6,6 +6,7 @@ import type { Log } from "../../core/log.ts";
 import type { User } from "../../core/user.ts";
 import type { SlackApi } from "./api.ts";
 import { plainSections } from "./card.ts";
+import type { Bot } from "./composer.ts";
 import { explain } from "./errors.ts";
 import { homeView } from "./home.ts";
 import { notification } from "./markup.ts";
@@ -18,7 +19,7 @@ interface Receiving {
   inbox: Inbox;
   api: SlackApi;
   profiles: Profiles;
-  botId: string | undefined;
+  bot: Bot;
   language: Language;
   log: Log;
 }
@@ -27,13 +28,13 @@ type Ack = ReceiverEvent["ack"];
 
 /** Commits what a verified payload holds, then acknowledges it. After a throw it stays unacknowledged. */
 export async function receive({ body, ack }: ReceiverEvent, receiving: Receiving): Promise<void> {
-  const { inbox, profiles, botId } = receiving;
+  const { inbox, profiles, bot } = receiving;
   const click = parseClick(body, profiles.knownName);
   if (click) return onClick(click, ack, receiving);
   const submission = parseSubmission(body, profiles.knownName);
   if (submission) return onSubmission(submission, ack, receiving);
 
-  const message = parseMessage(body, botId) ?? parseCommand(body);
+  const message = parseMessage(body, bot) ?? parseCommand(body);
   if (message) await inbox.message(message);
   await ack();
   const visitor = parseHomeVisit(body, profiles.knownName);

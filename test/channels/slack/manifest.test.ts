@@ -10,9 +10,17 @@ const skill = (name: string, more = {}): any => ({
 });
 const names = (manifest: any) => manifest.features.slash_commands.map(({ command }: any) => command);
 
-test("declares a command for each skill that people may run", () => {
+test("takes only two names from the workspace's other apps", () => {
+  const { manifest, problems } = slackManifest(
+    ["ticket", "weekly-report", "remind"].map((name) => skill(name)),
+    {},
+  );
+  expect([names(manifest), problems]).toEqual([["/deskhand", "/weekly-report"], []]);
+});
+
+test("on request, declares a command for each skill that people may run", () => {
   const skills = [skill("ticket", { argumentHint: "TICKET" }), skill("inner", { userInvocable: false })];
-  const { manifest, problems } = slackManifest(skills, {});
+  const { manifest, problems } = slackManifest(skills, { allCommands: true });
   expect(names(manifest)).toEqual(["/deskhand", "/approvals", "/pause", "/resume", "/stop", "/ticket"]);
   expect(manifest.settings).toMatchObject({ socket_mode_enabled: true });
   expect(manifest).toMatchObject({
@@ -27,7 +35,7 @@ test.each(["https://x.test/bot", "https://x.test/bot/", "https://x.test/bot/slac
   "points everything at %s",
   (base) => {
     const url = "https://x.test/bot/slack/events";
-    expect(slackManifest([skill("ticket")], { url: base }).manifest).toMatchObject({
+    expect(slackManifest([skill("ticket")], { url: base, allCommands: true }).manifest).toMatchObject({
       features: { slash_commands: Array(6).fill({ url }) },
       settings: {
         socket_mode_enabled: false,
@@ -42,7 +50,7 @@ test("says how to reach what Slack cannot take", () => {
   const many = Array.from({ length: 46 }, (_, n) => skill(`s${n}`));
   const { manifest, problems } = slackManifest(
     [skill("stop"), skill("remind"), skill("x".repeat(32)), ...many],
-    {},
+    { allCommands: true },
   );
   expect(names(manifest)).toHaveLength(50);
   expect(problems).toEqual([

@@ -77,7 +77,7 @@ describe.each(["socket", "http"] as const)("over %s", (transport) => {
       "/deskhand /status T-7": "/status T-7",
       "/deskhand 帮我写周报": "帮我写周报",
       "/assign T-7 <mailto:a@x.test|a@x.test> <#C2|ops> <https://x.test/?a&amp;b|this>":
-        "/assign T-7 a@x.test #ops this (https://x.test/?a&b)",
+        "/assign T-7 a@x.test #ops this",
     };
     for (const line of Object.keys(lines)) expect((await slack.command("U1", line)).acked).toBe(true);
     expect(inbox.messages.map(({ text }) => text)).toEqual(Object.values(lines));
@@ -115,6 +115,23 @@ describe.each(["socket", "http"] as const)("over %s", (transport) => {
     await expect.poll(() => channel.health().detail).toMatch(/Cannot reach Slack.*SLACK_API_URL/);
     slack.recover();
     await ready();
+  });
+
+  test("health notices an outage that begins while nothing is sent, and its end", async () => {
+    const { slack, channel, ready } = await startChannel({ transport, timings: { probeEveryMs: 10 } });
+    slack.goDown();
+    await expect
+      .poll(() => channel.health())
+      .toEqual({ ready: false, detail: expect.stringContaining("Cannot reach Slack") });
+    expect((await slack.dm("U1", "still taken")).acked).toBe(true);
+    slack.recover();
+    await ready();
+
+    slack.rateLimit("auth.test", 30);
+    const before = slack.callsTo("auth.test").length;
+    await expect.poll(() => slack.callsTo("auth.test").length).toBeGreaterThan(before);
+    await slack.dm("U1", "a pause is no outage");
+    expect(channel.health()).toEqual({ ready: true });
   });
 });
 
@@ -168,6 +185,15 @@ describe("the socket", () => {
 });
 
 describe("reading", () => {
+  test("keeps for the model the address behind a command's linked words", async () => {
+    const { slack, inbox, channel } = await startChannel();
+    await slack.command("U1", "/email send Omar <https://x.test/?a&amp;b|the plan>");
+    expect(await channel.read!(inbox.messages[0]!)).toMatchObject({
+      text: "/email send Omar the plan",
+      earlier: [{ author: "Mei Chen", text: "the plan (https://x.test/?a&b)" }],
+    });
+  });
+
   test("gives names, and the root and newest posts of a long thread", async () => {
     const { slack, inbox, channel, send } = await startChannel();
     const alert = { bot_id: "B2", bot_profile: { name: "Monitor" }, attachments: [{ title: "Disk full" }] };
