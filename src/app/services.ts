@@ -6,7 +6,7 @@ import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
 import type { Log } from "../core/log.ts";
 import { createMasker } from "../core/masking.ts";
-import { policyWarnings } from "../core/policy/problems.ts";
+import { policyWarnings } from "../core/policy/warnings.ts";
 import { redactor } from "../core/secrets.ts";
 import type { Skill } from "../core/skill.ts";
 import { createRanker } from "../skills/ranking.ts";
@@ -80,7 +80,8 @@ export async function buildServices(
       tools: registry.all().map(({ name }) => name),
       platforms: channels.filter(({ directory }) => directory).length,
     };
-    for (const warning of policyWarnings(authority.policy, known)) log.warn({}, warning);
+    for (const { message, remedy } of policyWarnings(authority.policy, known))
+      log.warn({}, `${message} ${remedy}`);
   });
   return { shared: { ...basics, model, skills, ranker, registry, observer }, library, tasks, telemetry };
 }

@@ -5,8 +5,8 @@ import { withTools } from "../app/toolbox.ts";
 import { type Authority, findApprovers, judge } from "../approvals/judge.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { policyWarnings } from "../core/policy/problems.ts";
 import { covers } from "../core/policy/rules.ts";
+import { policyWarnings } from "../core/policy/warnings.ts";
 import type { Plan } from "../core/run.ts";
 import type { User } from "../core/user.ts";
 import { loadContext } from "./context.ts";
@@ -47,11 +47,11 @@ export async function explain(flags: ExplainFlags): Promise<void> {
   const tools = await withTools(config, log, async (registry) => registry.all());
   const platforms = await createPlatforms(config, { add: async () => 0 }, log);
   const authority = buildAuthority(config, platforms, log);
-  for (const warning of policyWarnings(authority.policy, {
+  for (const { message, remedy } of policyWarnings(authority.policy, {
     tools: tools.map(({ name }) => name),
     platforms: platforms.length,
   }))
-    log.warn({}, warning);
+    log.warn({}, `${message} ${remedy}`);
   const known = tools.find(({ name }) => name === flags.tool);
   if (!known) log.warn({}, `There is no tool ${flags.tool} at present, so it is taken for a write.`);
 

@@ -13,6 +13,7 @@ const WORDS = {
     admin: "Admin",
     finance: "Finance",
     rule: "over 500, a second person",
+    floor: "a refund is more than 0",
   },
   zh: {
     first: "小安（示例）",
@@ -20,6 +21,7 @@ const WORDS = {
     admin: "管理员",
     finance: "财务",
     rule: "超过 500 须他人审批",
+    floor: "退款金额须大于 0",
   },
 };
 
@@ -32,19 +34,21 @@ export function samplePeople(language: Language): (User & { role: string })[] {
   ];
 }
 
-/** Lets the sample people feel four eyes. The rule comes after the operator's own, and binds nobody else. */
+/** Lets the sample people feel four eyes. The rules come after the operator's own, and bind nobody else. */
 export function withSampleRules(
   { roles, policy }: Policy,
   language: Language,
 ): Pick<Policy, "roles" | "policy"> {
-  const rule = {
-    name: WORDS[language].rule,
+  const band = (limit: string): object => ({
     tool: "shop__initiate_refund",
-    when: `user.id.startsWith("${PREFIX}") && double(args.amount) > 500.0`,
-    approvers: [FINANCE],
-  };
+    when: `user.id.startsWith("${PREFIX}") && double(args.amount) ${limit}`,
+  });
+  const rules = [
+    { ...band("> 500.0"), name: WORDS[language].rule, approvers: [FINANCE] },
+    { ...band("<= 0.0"), name: WORDS[language].floor, action: "refuse" },
+  ];
   return {
     roles: { ...roles, [ADMIN]: [...(roles[ADMIN] ?? []), FIRST], [FINANCE]: [FIRST, SECOND] },
-    policy: [...policy, ...policyKeys.policy.parse([rule])],
+    policy: [...policy, ...policyKeys.policy.parse(rules)],
   };
 }

@@ -3,11 +3,11 @@ import { channelOf, type People } from "../approvals/people.ts";
 import type { Config } from "../config.ts";
 import type { Terms } from "../core/approval.ts";
 import { REQUESTER, type Rule } from "../core/policy/config.ts";
-import { policyWarnings } from "../core/policy/problems.ts";
 import { isGroup } from "../core/policy/rules.ts";
+import { policyWarnings } from "../core/policy/warnings.ts";
 import type { Tool } from "../core/tool.ts";
 import { samplePeople } from "../demo/people.ts";
-import { counted, error, type Finding, failure, ok, partsOf, warning } from "./findings.ts";
+import { counted, error, type Finding, failure, ok, warning } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { idlePlatforms } from "./services.ts";
 
@@ -25,7 +25,7 @@ export async function checkPolicy(config: Config, tools: readonly Tool[]): Promi
     ...config.policy.map((rule, index) => checkQuorum(rule, `Rule ${index + 1}`, people, config)),
   ]);
   const findings = [
-    ...policyWarnings(config, known).map((text) => warning(...partsOf(text, "Correct the rule."))),
+    ...policyWarnings(config, known).map(({ severity, ...said }) => ({ status: severity, ...said })),
     ...lookedUp.flat(),
   ];
   if (findings.length > 0) return findings;

@@ -32,7 +32,8 @@ export function parseWorkflow(text: string, skill: Skill, problems: FileProblems
   if (!isValidYaml(source, problems)) return null;
   const data = plainData(source, problems);
   if (problems.hasError) return null;
-  const complain: Complain = (path, message, remedy) => problems.error(lineAt(path, source), message, remedy);
+  const complain: Complain = (path, message, remedy, severity) =>
+    problems[severity === "warning" ? "warn" : "error"](lineAt(path, source), message, remedy);
 
   const parsed = workflowShape.safeParse(data, { reportInput: true });
   if (!parsed.success) {

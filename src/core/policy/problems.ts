@@ -1,5 +1,5 @@
 import { type Policy, REQUESTER } from "./config.ts";
-import { covers, isGroup } from "./rules.ts";
+import { isGroup } from "./rules.ts";
 
 export type PolicyProblem = { path: (string | number)[]; message: string };
 
@@ -78,43 +78,4 @@ export function policyProblems(policy: Policy, channels: readonly string[]): Pol
     requireKnown(limits.conversations ?? [], ["direct"], "a kind of conversation", ...at, "conversations");
   }
   return problems;
-}
-
-/** What loads, but may not do what the operator means. */
-export function policyWarnings(
-  policy: Policy,
-  known: { tools: readonly string[]; platforms: number },
-): string[] {
-  const shadowed = policy.policy.flatMap(({ tool }, index) => {
-    const earlier = policy.policy
-      .slice(0, index)
-      .findIndex((rule) => !rule.when && tool.every((name) => covers(rule.tool, name)));
-    return earlier < 0
-      ? []
-      : `Rule ${index + 1} is never reached, since rule ${earlier + 1} matches first. Move it up.`;
-  });
-  const unlinked =
-    known.platforms > 1 &&
-    Object.keys(policy.people).length === 0 &&
-    policy.policy.some(({ approvers }) => approvers);
-  const twoFaces =
-    'Someone with an account on two platforms counts as two people, and so could approve their own request. List them under "people".';
-  return [...unmatchedTools(policy, known.tools), ...shadowed, ...(unlinked ? [twoFaces] : [])];
-}
-
-function unmatchedTools(policy: Policy, tools: readonly string[]): string[] {
-  const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts };
-  return Object.entries(lists).flatMap(([key, entries]) =>
-    entries.flatMap((entry, index) =>
-      [...entry.tool, ...("from" in entry ? [entry.from] : [])]
-        .filter((pattern) => !tools.some((tool) => covers([pattern], tool)))
-        .map((pattern) => {
-          const meant = tools.find((tool) => covers([`*__${pattern}`], tool));
-          const remedy = meant
-            ? `Write its full name, ${meant}.`
-            : "Correct the name, or check its MCP server.";
-          return `Entry ${index + 1} of "${key}" names ${pattern}, which matches no known tool, so IT HAS NO EFFECT. ${remedy}`;
-        }),
-    ),
-  );
 }

@@ -1,0 +1,179 @@
+import { readFileSync } from "node:fs";
+import { Environment } from "@marcbachmann/cel-js";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { z } from "zod";
+import { print } from "../../src/core/cel/tree.ts";
+import { expressionsOver } from "../../src/core/expression.ts";
+import { policyKeys } from "../../src/core/policy/config.ts";
+import { rulingFor } from "../../src/core/policy/rules.ts";
+import { policyWarnings } from "../../src/core/policy/warnings.ts";
+import { bindInputs } from "../../src/core/workflow.ts";
+import { samplePeople, withSampleRules } from "../../src/demo/people.ts";
+
+const { compile } = expressionsOver({ args: "map", now: "google.protobuf.Timestamp" });
+const evaluate = (source: string, args = {}) => compile(source).evaluate({ args, now: new Date(0) });
+const policyOf = (config: object) => z.object(policyKeys).parse(config);
+const examplesIn = (page: string) =>
+  [...readFileSync(new URL(`../../${page}`, import.meta.url), "utf8").matchAll(/```yaml\n(.*?)```/gs)].map(
+    ([, yaml]) => parse(yaml!),
+  );
+
+describe("text in order", () => {
+  test.for(["<", "<=", ">", ">="])("%s fails on text that looks like a number, on either side", (op) => {
+    const amounts = ["1000", "600", "-5", "0.5", "1e3", " 7", "1,000", "$500", "500 USD", "５００元", "NaN"];
+    for (const a of amounts) {
+      for (const source of [`args.a ${op} args.b`, `args.b ${op} args.a`, `[args.a].all(x, (x) ${op} "z")`])
+        expect(() => evaluate(source, { a, b: "many" }), `${source} on ${a}`).toThrow("compared as text");
+    }
+    for (const source of [
+      `args.a ${op} '500'`,
+      `"5" + "00" ${op} args.a`,
+      `string(args.a) ${op} string(500)`,
+    ]) {
+      expect(compile(source).flaws).toMatchObject([
+        { severity: "warning", message: expect.stringContaining('"500" is compared') },
+      ]);
+      for (const a of ["1000", 1000, ""]) expect(() => evaluate(source, { a })).toThrow("compared as text");
+    }
+  });
+
+  test.for([
+    ["2025-06-16", "2025-12-01"],
+    ["2025-06", "2025-06-16T10:00:00Z"],
+    ["20250616", "20251201"],
+    ["09:30", "17:00"],
+    ["P1", "P2"],
+    ["", "a"],
+  ])("%j comes before %j", ([a, b]) => {
+    expect(compile(`args.a < "${b}"`).flaws).toEqual([]);
+    expect([evaluate(`args.a < "${b}"`, { a }), evaluate("args.a >= args.b", { a, b })]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test("leaves equality, numbers, times and durations alone", () => {
+    const source = `args.a == "500" && args.n > 1 && 2u < 2.5 && now <= now && duration("1h") > duration("5m")`;
+    expect(evaluate(source, { a: "500", n: 1.5 })).toBe(true);
+  });
+});
+
+test.for(["", " ", "0b11", "0X10", "1e3", "NaN"])("int(%j) is no number", (a) => {
+  expect(() => evaluate("int(args.a) <= 100", { a })).toThrow("is not a whole number");
+});
+
+describe("a part that can never be evaluated", () => {
+  test.for([
+    ['args.to.matches("*.example.com")', /JavaScript regular expression/],
+    ['args.to.all(a, !a.matches("(" + "x"))', /JavaScript regular expression/],
+    ['has(args.env) && args.env.matches("(?i)prod")', /lowerAscii/],
+    ['now.getHours("Asia/Shangai") > 18', /time zone/],
+    ['now > timestamp("2025-06-16")', /in full/],
+    ['now - timestamp(args.at) > duration("3d")', /72h/],
+    ['double(args.a) > double("1,000")', /Correct/],
+    ["int(args.a) % 0 == 1", /Correct/],
+    ["args.a == [1, 2][2]", /Correct/],
+  ] as const)("is found in %s", ([source, remedy]) => {
+    expect(compile(source).flaws).toEqual([
+      { severity: "error", message: expect.stringContaining("never"), remedy: expect.stringMatching(remedy) },
+    ]);
+  });
+
+  test.for([
+    'args.to.matches("^[a-z]+@example\\\\.com$") && args.a.matches(args.b)',
+    'now.getHours("Asia/Shanghai") in [0, 6] || (now - now).getHours() > 1',
+    'args.a.substring(3) == "x" && int(args.a) / 2 == 1 && args.?b.orValue([]) == []',
+  ])("is not seen in %s", (source) => expect(compile(source).flaws).toEqual([]));
+
+  test("is reported for rules, caps and facts, which still load", () => {
+    const policy = policyOf({
+      policy: [{ tool: "pay", when: "args.amount > '500'" }],
+      caps: [{ tool: "pay", per: "1d", total: 5, amount: 'double(args.a) * double("x")' }],
+      facts: [{ tool: "pay", from: "pay", show: { Late: 'result.at > timestamp("soon")' } }],
+    });
+    expect(policyWarnings(policy, { tools: ["pay"], platforms: 1 })).toMatchObject([
+      { severity: "warning", message: expect.stringMatching(/^Rule 1 .*"500" is compared as text/) },
+      { severity: "error", message: expect.stringMatching(/^Cap 1 .*double\("x"\) can never/) },
+      { severity: "error", message: expect.stringMatching(/^Fact 1 /) },
+    ]);
+  });
+});
+
+test("an expression that is written again has the same tree", () => {
+  const environment = new Environment({ enableOptionalTypes: true });
+  const treeOf = (source: string) => environment.parse(source).ast;
+  const shapeOf = (part: any): unknown =>
+    Array.isArray(part) ? part.map(shapeOf) : part?.op ? [part.op, shapeOf(part.args)] : part;
+  const { any } = fc.letrec<{ any: string }>((tie) => {
+    const forms = ["(@)", "(!@)", "(-@)", "(@).a", "(@).?a", "(@)[@]", "(@)[?@]", "f(@, @)", "(@).f(@)"];
+    const operators = "+ - * / % < <= > >= == != in && ||".split(" ").map((op) => `@ ${op} @`);
+    const form = fc.constantFrom(...forms, ...operators, "[@, @]", "{@: @}", "(@ ? @ : @)");
+    return {
+      any: fc.oneof(
+        { maxDepth: 4 },
+        fc.constantFrom("a", "1.0", "2u", "0x1F", "null", "'😀\\n'", 'r"\\d"', 'b"x"', '"""a"b"""'),
+        fc
+          .tuple(form, tie("any"), tie("any"), tie("any"))
+          .map(([text, ...parts]) => text.replace(/@/g, () => parts.pop()!)),
+      ),
+    };
+  });
+  fc.assert(
+    fc.property(any, (source) => {
+      expect(shapeOf(treeOf(print(treeOf(source))))).toEqual(shapeOf(treeOf(source)));
+    }),
+    { seed: 11, numRuns: 500 },
+  );
+  expect(evaluate(Array.from({ length: 400 }, (_, n) => `args.n == ${n}`).join(" || "), { n: 399 })).toBe(
+    true,
+  );
+});
+
+describe("the recipes, as they are written", () => {
+  const NO_AMOUNTS = [
+    -5000,
+    "-5000",
+    "-0.01",
+    0,
+    "0",
+    "-0",
+    "0.00",
+    "NaN",
+    "Infinity",
+    "-Infinity",
+    "",
+    null,
+  ];
+  const documented = (page: string) =>
+    policyOf({ policy: examplesIn(page).flatMap((each) => each.policy ?? []) });
+
+  test.for([
+    ["docs/policy.md", documented("docs/policy.md").policy],
+    ["README.md", documented("README.md").policy],
+    ["README.zh-CN.md", documented("README.zh-CN.md").policy],
+    ["the demo", withSampleRules(policyOf({}), "en").policy],
+  ] as const)("the bands of %s let only a small amount through to an allow rule", ([, rules]) => {
+    const { policy: allow } = policyOf({ policy: [{ tool: "*", action: "allow" }] });
+    const user = { ...samplePeople("en")[0]!, email: "", person: "", roles: [] };
+    const call = {
+      tool: "shop__initiate_refund",
+      effect: "write",
+      skill: "",
+      user,
+      now: new Date(),
+    } as const;
+    const on = (amount: any) =>
+      rulingFor([...rules.filter(({ when }) => when), ...allow], { ...call, args: { amount } }).kind;
+    for (const amount of NO_AMOUNTS) expect(on(amount), `${amount}`).toMatch(/refuse|broken/);
+    expect(["0.01", 500, "500.01", "1e3", 1000].map(on)).toEqual(["allow", "allow", "ask", "ask", "ask"]);
+  });
+
+  test("the workflow takes only an amount above zero", () => {
+    const [workflow] = examplesIn("docs/workflows.md");
+    for (const amount of [...NO_AMOUNTS.filter((each) => each !== ""), "1e3"])
+      expect(bindInputs(workflow, `ops ${amount}`)).toBeNull();
+    expect(bindInputs(workflow, "ops 40")).toEqual({ account: "ops", amount: "40" });
+  });
+});
