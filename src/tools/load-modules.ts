@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AppError, messageOf } from "../core/errors.ts";
 import type { Tool } from "../core/tool.ts";
 import { isDefinedTool } from "./define-tool.ts";
+import { lendOwnPackage } from "./own-package.ts";
 
 /** Collects every `defineTool` value that the modules export, alone or in a list. */
 export async function loadToolModules(files: readonly string[]): Promise<Tool[]> {
@@ -16,12 +18,31 @@ async function loadToolModule(file: string): Promise<Tool[]> {
       `${file} does not exist. Paths under "tools" are relative to the config file.`,
     );
   }
-  const exported: object = await import(pathToFileURL(file).href).catch((error: unknown) => {
-    throw new AppError("tool_invalid", `${file} could not be loaded: ${messageOf(error)}`, { cause: error });
+  lendOwnPackage();
+  const exported: { default?: unknown } = await import(pathToFileURL(file).href).catch((error: unknown) => {
+    throw new AppError("tool_invalid", `${file} could not be loaded: ${explain(error, file)}`, {
+      cause: error,
+    });
   });
-  const tools = [...new Set(Object.values(exported).flat().filter(isDefinedTool))];
+  // A CommonJS module's exports are the fields of its default.
+  const values = [...Object.values(exported), ...Object.values(exported.default ?? {})];
+  const tools = [...new Set(values.flat().filter(isDefinedTool))];
   if (tools.length === 0) {
     throw new AppError("tool_invalid", `${file} exports no tool. Export what defineTool({ ... }) returns.`);
   }
   return tools;
+}
+
+function explain(error: unknown, file: string): string {
+  const message = messageOf(error);
+  const [, name, importer = file] =
+    /^Cannot find (?:package|module) '((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/[^']*)?'(?: imported from (.+)|\nRequire stack:\n- (.+))?/
+      .exec(message)
+      ?.filter(Boolean) ?? [];
+  if (!name) return message;
+  const remedy =
+    name === "zod"
+      ? 'Import z from "deskhand" instead.'
+      : `Run \`npm install ${name}\` in ${dirname(importer)}, or in a folder above it.`;
+  return `the package "${name}" is not installed${importer === file ? "" : `, and ${importer} imports it`}. ${remedy}`;
 }
