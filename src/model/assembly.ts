@@ -1,17 +1,24 @@
 import { randomBytes } from "node:crypto";
-import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { asText, isJsonObject, type Json, type JsonObject } from "../core/json.ts";
 import type { ModelCall, ModelReply } from "../core/model.ts";
-import { isObjectText } from "./request.ts";
+import { ArgumentFrames } from "./argument-frames.ts";
+import { ProviderFault } from "./faults.ts";
+import { parseObject } from "./request.ts";
 
 type Fields = Record<string, Json>;
 
 interface PartialCall {
-  index: Json | undefined;
   id: string;
   name: string;
-  arguments: string;
+  arguments: ArgumentFrames;
   fields: Fields;
 }
+
+type Fragment = { id: string; name: string; arguments: string };
+
+/** Of text, reasoning and arguments together. Far more than any model writes in one reply. */
+const MOST_CHARACTERS = 2_000_000;
+const MOST_CALLS = 1_000;
 
 /** What providers want back with a turn. Other additions to a delta would be refused in a request. */
 const TURN_FIELDS = ["reasoning_content", "reasoning", "reasoning_details", "extra_content"];
@@ -25,15 +32,21 @@ export class Assembly {
   /** Null until a finish reason has come. */
   ending: "complete" | "cut" | "failed" | null = null;
   readonly #calls: PartialCall[] = [];
+  /** The latest call with each index, each id, and each pair of them. */
+  readonly #latest = new Map<string, PartialCall>();
   readonly #fields: Fields = {};
   #usage: JsonObject = {};
+  #characters = 0;
 
-  add(chunk: unknown): void {
+  /** Returns what the chunk adds to the text. @throws `ProviderFault` when the reply grows too large. */
+  add(chunk: unknown): string {
     const { choices, usage } = objectOf(chunk);
     const choice = objectOf(listOf(choices)[0]);
     const delta = objectOf(choice.delta);
     this.#usage = objectOf(usage ?? choice.usage ?? this.#usage);
-    this.text += contentOf(delta.content) + textOf(delta.refusal);
+    const added = contentOf(delta.content) + textOf(delta.refusal);
+    this.text += added;
+    this.#count(added.length + textOf(delta.reasoning_content ?? delta.reasoning).length);
     for (const fragment of listOf(delta.tool_calls)) this.#addToCall(objectOf(fragment));
     for (const field of TURN_FIELDS) {
       const value = delta[field] ?? null;
@@ -44,6 +57,7 @@ export class Assembly {
     if (CUT.test(reason)) this.ending = "cut";
     else if (FAILED.test(reason)) this.ending = "failed";
     else if (reason) this.ending ??= "complete";
+    return added;
   }
 
   /** The server has sent reasoning in a field of its own, so the text does not begin with any. */
@@ -53,18 +67,18 @@ export class Assembly {
 
   calls(source: string): ModelCall[] {
     const taken = new Set([""]);
-    return this.#calls
-      .filter((call) => call.name || call.arguments)
-      .map((call) => {
-        const id = taken.has(call.id) ? newCallId() : call.id;
-        taken.add(id);
-        return {
-          id,
-          name: call.name,
-          arguments: call.arguments.trim() || "{}",
-          ...marked(call.fields, source),
-        };
-      });
+    const seen = new Set<string>();
+    return this.#calls.flatMap((call) => {
+      if (!call.name && call.arguments.length === 0) return [];
+      const args = call.arguments.read();
+      // With nothing to tell it from an earlier call, it is that call sent again.
+      const whole = JSON.stringify([call.id, call.name, parseObject(args) ?? args]);
+      if (seen.has(whole)) return [];
+      seen.add(whole);
+      const id = taken.has(call.id) ? newCallId() : call.id;
+      taken.add(id);
+      return { id, name: call.name, arguments: args, ...marked(call.fields, source) };
+    });
   }
 
   vendor(source: string): { vendor?: JsonObject } {
@@ -73,33 +87,46 @@ export class Assembly {
 
   usage(request: JsonObject): ModelReply["usage"] {
     const { prompt_tokens: input, completion_tokens: output } = this.#usage;
-    const written = [this.text, this.#fields, this.#calls.map((call) => call.name + call.arguments)];
     return {
       input: typeof input === "number" ? input : estimateTokens([request.messages, request.tools]),
-      output: typeof output === "number" ? output : estimateTokens(written),
+      output:
+        typeof output === "number" ? output : estimateTokens([this.text, this.#fields, this.#callTexts()]),
     };
+  }
+
+  #callTexts(): string[] {
+    return this.#calls.map((call) => call.name + call.arguments.read());
   }
 
   #addToCall({ index, id, type: _type, function: given, ...fields }: JsonObject): void {
     const { name, arguments: args } = objectOf(given);
-    const fragment: PartialCall = {
-      index: index ?? undefined,
-      id: textOf(id),
-      name: textOf(name),
-      arguments: typeof args === "object" && args !== null ? JSON.stringify(args) : `${args ?? ""}`,
-      fields: Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null)) as Fields,
-    };
-    const peers = this.#calls.filter((call) => fragment.index === undefined || call.index === index);
-    const call = peers.findLast((peer) => fragment.id && peer.id === fragment.id) ?? peers.at(-1);
+    const fragment: Fragment = { id: textOf(id), name: textOf(name), arguments: asText(args ?? "") };
+    const place = index == null ? "" : asText(index);
+    let call = this.#latest.get(`${place} ${fragment.id}`) ?? this.#latest.get(`${place} `);
     if (!call || startsAnother(fragment, call)) {
-      this.#calls.push(fragment);
-      return;
+      call = { id: "", name: "", arguments: new ArgumentFrames(), fields: {} };
+      if (this.#calls.push(call) > MOST_CALLS) throw tooLarge(MOST_CALLS, "calls");
+      this.#latest.set(" ", call).set(`${place} `, call);
     }
-    call.id ||= fragment.id;
+    if (!call.id && fragment.id) {
+      call.id = fragment.id;
+      this.#latest.set(` ${call.id}`, call).set(`${place} ${call.id}`, call);
+    }
     call.name ||= fragment.name;
-    call.arguments += fragment.arguments;
-    Object.assign(call.fields, fragment.fields);
+    const before = call.arguments.length;
+    call.arguments.add(fragment.arguments);
+    this.#count(call.arguments.length - before);
+    for (const [field, value] of Object.entries(fields)) if (value != null) call.fields[field] = value;
   }
+
+  #count(characters: number): void {
+    this.#characters += characters;
+    if (this.#characters > MOST_CHARACTERS) throw tooLarge(MOST_CHARACTERS, "characters");
+  }
+}
+
+function tooLarge(limit: number, unit: string): ProviderFault {
+  return new ProviderFault("too_large", `more than ${limit.toLocaleString("en")} ${unit}`);
 }
 
 /** Nine letters and digits suit the strictest provider. */
@@ -108,27 +135,28 @@ export function newCallId(): string {
 }
 
 /** Some providers give every call one index, or none; others repeat the id and name on every fragment. */
-function startsAnother(fragment: PartialCall, call: PartialCall): boolean {
+function startsAnother(fragment: Fragment, call: PartialCall): boolean {
   if (!fragment.name || !call.name) return false;
   if (fragment.name !== call.name || (fragment.id && call.id && fragment.id !== call.id)) return true;
   // With no id to tell them apart, two whole sets of arguments are two calls.
-  return !fragment.id && !call.id && fragment.arguments.startsWith("{") && isObjectText(call.arguments);
+  return !fragment.id && !call.id && call.arguments.endBefore(fragment.arguments);
 }
 
+/** Changes `earlier` in place, since a copy for each chunk would take quadratic time. */
 function joined(earlier: Json | undefined, more: Json): Json {
   if (typeof earlier === "string" && typeof more === "string") return earlier + more;
   if (Array.isArray(earlier) && Array.isArray(more)) return more.reduce(withDetail, earlier);
-  return isJsonObject(earlier) && isJsonObject(more) ? { ...earlier, ...more } : more;
+  return isJsonObject(earlier) && isJsonObject(more) ? Object.assign(earlier, more) : more;
 }
 
 /** A block of `reasoning_details` streams in pieces, but its signature covers the whole text. */
-function withDetail(details: readonly Json[], piece: JsonObject | null): readonly Json[] {
+function withDetail(details: Json[], piece: JsonObject | null): Json[] {
   const last = objectOf(details.at(-1));
-  const continues =
-    piece?.type === "reasoning.text" && last.type === piece.type && last.index === piece.index;
-  if (!continues) return [...details, piece];
-  const signature = piece.signature || last.signature;
-  return details.with(-1, { ...last, ...piece, text: textOf(last.text) + textOf(piece.text), signature });
+  if (piece?.type === "reasoning.text" && last.type === piece.type && last.index === piece.index) {
+    const signature = piece.signature || last.signature;
+    Object.assign(last, piece, { text: textOf(last.text) + textOf(piece.text), signature });
+  } else details.push(piece);
+  return details;
 }
 
 function marked(fields: Fields, source: string): { vendor?: JsonObject } {

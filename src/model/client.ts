@@ -8,10 +8,10 @@ import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { Assembly } from "./assembly.ts";
 import { type Endpoint, type EndpointConfig, openEndpoint } from "./endpoint.ts";
 import { demandsIn, explain, Outage, ProviderFault, remedyFor } from "./faults.ts";
-import { replyInJson, type Turn } from "./json-mode.ts";
+import { replyInJson, type Turn, type TurnRequest } from "./json-mode.ts";
+import { ReasoningFilter } from "./reasoning-filter.ts";
 import { type Demand, type RequestOptions, requestBody, wireName } from "./request.ts";
 import { ATTEMPTS, waitAfter } from "./retry.ts";
-import { ReasoningFilter } from "./visible-text.ts";
 
 export interface ModelConfig extends EndpointConfig, RequestOptions {
   /** The longest wait for the next chunk. */
@@ -97,7 +97,7 @@ class ChatModel implements Model {
     throw new AppError("model_failed", `${what} ${remedyFor(role, remedy)}`);
   }
 
-  async #retry(request: ModelRequest, deadline: number, responseFormat?: JsonObject): Promise<Turn> {
+  async #retry(request: TurnRequest, deadline: number, responseFormat?: JsonObject): Promise<Turn> {
     const { name, longestWaitMs = Number.POSITIVE_INFINITY } = this.#config;
     const demands = new Set(this.#demands);
     const bodyWith = (...more: Demand[]): JsonObject =>
@@ -135,7 +135,7 @@ class ChatModel implements Model {
     }
   }
 
-  async #attempt(body: JsonObject, request: ModelRequest): Promise<Turn> {
+  async #attempt(body: JsonObject, request: TurnRequest): Promise<Turn> {
     const { source } = this.#endpoint;
     const assembly = await this.#read(body, request);
     const cutShort = assembly.ending === "cut";
@@ -155,9 +155,10 @@ class ChatModel implements Model {
   }
 
   /** Reads one stream to its finish reason. The SDK's own timeout ends when the headers arrive. */
-  async #read(body: JsonObject, { signal, onText }: ModelRequest): Promise<Assembly> {
+  async #read(body: JsonObject, { signal, onText, newView }: TurnRequest): Promise<Assembly> {
     const { name, silenceMs } = this.#config;
     const assembly = new Assembly();
+    const visible = this.#filter.streaming(newView);
     const stop = new AbortController();
     const onAbort = (): void => stop.abort();
     let timer = setTimeout(onAbort, silenceMs);
@@ -165,12 +166,10 @@ class ChatModel implements Model {
     try {
       signal.throwIfAborted();
       for await (const chunk of this.#endpoint.stream(body, stop.signal)) {
-        const before = assembly.text.length;
-        assembly.add(chunk);
+        const added = assembly.add(chunk);
         clearTimeout(timer);
         timer = setTimeout(onAbort, assembly.ending ? Math.min(silenceMs, AFTER_FINISH_MS) : silenceMs);
-        if (assembly.text.length > before)
-          onText?.(this.#filter.streaming(assembly.text, assembly.reasonsApart));
+        if (added) onText?.(visible(added, assembly.reasonsApart));
       }
     } catch (fault) {
       const onlyTheTailIsLost = assembly.ending && fault instanceof ProviderFault && fault.kind === "broken";

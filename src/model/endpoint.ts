@@ -1,7 +1,9 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
+import { capped, MEBIBYTE, shortened } from "../core/body.ts";
 import { AppError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { OPENAI_URL } from "./config.ts";
+import { chunksOf } from "./events.ts";
 import { ProviderFault, type Role, remedyFor } from "./faults.ts";
 
 export interface EndpointConfig {
@@ -26,6 +28,8 @@ export interface Endpoint {
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A token takes some 250 bytes of a stream. */
+const MOST_BYTES = 50 * MEBIBYTE;
 
 class Client extends OpenAI {
   /** The SDK keeps only a body's `error` key, which many providers do not use. */
@@ -52,7 +56,10 @@ export function openEndpoint(config: EndpointConfig): Endpoint {
     defaultQuery: Object.fromEntries(url.searchParams),
     // The SDK insists on a key, and adds headers from the environment. Ours replace them all.
     apiKey: "unused",
-    fetch: (input, init) => fetch(input, { ...init, headers }),
+    fetch: async (input, init) => {
+      const response = await fetch(input, { ...init, headers });
+      return response.ok ? capped(response, MOST_BYTES, tooLarge) : shortened(response);
+    },
     adminAPIKey: null,
     organization: null,
     project: null,
@@ -65,16 +72,9 @@ export function openEndpoint(config: EndpointConfig): Endpoint {
   async function* stream(body: JsonObject, signal: AbortSignal): AsyncIterable<unknown> {
     try {
       const params = body as unknown as OpenAI.ChatCompletionCreateParamsStreaming;
-      const { data, response } = await client.chat.completions.create(params, { signal }).withResponse();
-      const type = response.headers.get("content-type") ?? "no content type";
-      let isStream = type.includes("event-stream");
-      for await (const chunk of data) {
-        isStream = true;
-        yield chunk;
-      }
-      if (!isStream) throw new ProviderFault("not_a_stream", type);
+      yield* chunksOf(await client.chat.completions.create(params, { signal }).asResponse());
     } catch (error) {
-      throw error instanceof ProviderFault ? error : toFault(error, secrets);
+      throw toFault(error, secrets);
     }
   }
 
@@ -87,6 +87,10 @@ export function openEndpoint(config: EndpointConfig): Endpoint {
     }
   }
   return { address, role, source: `${name} at ${address}`, stream, embed };
+}
+
+function tooLarge(): ProviderFault {
+  return new ProviderFault("too_large", `more than ${MOST_BYTES / MEBIBYTE} MiB`);
 }
 
 function parseBaseUrl(text: string, role: Role | undefined): URL {
@@ -112,10 +116,11 @@ function parseKey(text: string, role: Role | undefined): string {
 
 /** The SDK's error is not kept as a cause, since a provider may echo the key in it. */
 function toFault(error: unknown, secrets: readonly string[]): ProviderFault {
+  if (error instanceof ProviderFault) return error;
   const redact = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
   if (error instanceof APIConnectionError) return new ProviderFault("unreachable", redact(rootCause(error)));
-  if (error instanceof SyntaxError) return new ProviderFault("broken", "a chunk was not JSON");
+  if (error instanceof SyntaxError) return new ProviderFault("broken", "its answer was not JSON");
   if (!(error instanceof APIError)) return new ProviderFault("broken", redact(rootCause(error)));
   return new ProviderFault("refused", redact(describeBody(error.error)), {
     // An error inside a stream has no status of its own, but often names one.

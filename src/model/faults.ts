@@ -1,7 +1,7 @@
 import { AppError } from "../core/errors.ts";
 import type { Demand } from "./request.ts";
 
-type FaultKind = "unreachable" | "refused" | "not_a_stream" | "broken" | "leaked_call";
+type FaultKind = "unreachable" | "refused" | "not_a_stream" | "broken" | "too_large" | "leaked_call";
 
 /** Why one attempt failed. For `refused`, the message is the provider's own. */
 export class ProviderFault extends Error {
@@ -170,6 +170,12 @@ function diagnose(fault: ProviderFault): Diagnosis {
         remedy: "Try again, or check any proxy in between.",
         outage: true,
         retryable: true,
+      };
+    case "too_large":
+      return {
+        what: "sent a reply that is too large",
+        remedy: `${CHECK_URL}. If the model runs on without end, set its maxTokens.`,
+        outage: true,
       };
     case "leaked_call":
       return { what: "wrote a tool call as text, which is never run", remedy: ENABLE_TOOLS, retryable: true };

@@ -1,5 +1,7 @@
 import { isJsonObject } from "../core/json.ts";
+import { parseOutside } from "../core/outside-json.ts";
 import type { MISTAKES } from "./json-prompt.ts";
+import type { View } from "./visible-text.ts";
 
 export type Mistake = keyof typeof MISTAKES;
 
@@ -18,7 +20,7 @@ const CALL_START =
 /** Only a reply that is one call, as a whole, is a call: within prose, the model may be quoting untrusted text. */
 export function readCall(text: string): Reading {
   const bare = (FENCED.exec(text)?.[2] ?? text).trim();
-  const value = parsed(bare);
+  const value = parseOutside(bare);
   if (isJsonObject(value) && "tool" in value) {
     const { tool, args, ...others } = value;
     const fits = typeof tool === "string" && tool !== "" && isJsonObject(args ?? {});
@@ -28,28 +30,42 @@ export function readCall(text: string): Reading {
   }
   if (/<\/?tool_result/i.test(bare)) return { kind: "broken", mistake: "forged_result" };
   const prose = bare.replace(OTHER_CODE, "");
-  const starts = [...prose.matchAll(CALL_START)].map(({ index }) => prose.slice(0, index));
+  const starts = [...prose.matchAll(CALL_START)];
   if (starts.length === 0) return { kind: "answer" };
   if (value !== undefined) return { kind: "broken", mistake: "wrong_shape" };
   if (/^[[{]/.test(bare)) return { kind: "broken", mistake: "not_json" };
-  const beginsLine = starts.some((before) => /^[\s[`]*(json)?\s*$/i.test(before.split("\n").at(-1) ?? ""));
-  const insideSentence = !beginsLine && /\}[^}]*[^}\s`\]][^}]*$/.test(bare.slice(bare.lastIndexOf("}")));
+  const wordsFollow = bare.includes("}") && /[^}\s`\]]/.test(bare.slice(bare.lastIndexOf("}")));
+  const insideSentence = wordsFollow && !starts.some(({ index }) => beginsLine(prose, index));
   return insideSentence ? { kind: "answer" } : { kind: "broken", mistake: "not_alone" };
 }
 
-/** The start of a reply that can be no part of a call, nor of the fence around one. */
-export function beforeAnyCall(text: string): string {
-  const [before = ""] = text.split(/[{<]/, 1);
-  return before
-    .trimEnd()
-    .replace(/(?:(?<=^|\s)`{1,4}\w{0,5}\s?)?\[?$/, "")
-    .trimEnd();
+/** Whether only a fence or a bracket stands between the start of a line and this place. */
+function beginsLine(text: string, at: number): boolean {
+  const skip = (from: number, marks: RegExp): number => {
+    let to = from;
+    while (to > 0 && marks.test(text.charAt(to - 1))) to--;
+    return to;
+  };
+  const end = skip(at, /[^\S\n]/);
+  const start = skip(end - (/^json$/i.test(text.slice(Math.max(0, end - 4), end)) ? 4 : 0), /[^\S\n]|[[`]/);
+  return start === 0 || text[start - 1] === "\n";
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+/** The start of a reply that can be no part of a call, nor of the fence around one. */
+export function proseView(): View {
+  let [text, held] = ["", ""];
+  let ended = false;
+  return (piece) => {
+    if (ended) return text;
+    const [before = ""] = piece.split(/[{<]/, 1);
+    ended = before !== piece;
+    held += before;
+    const settled = held
+      .trimEnd()
+      .replace(/(?:(?<=^|\s)`{1,4}\w{0,5}\s?)?\[?$/, "")
+      .trimEnd();
+    text += settled;
+    held = held.slice(settled.length);
+    return text;
+  };
 }

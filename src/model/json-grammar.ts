@@ -1,6 +1,7 @@
 import type { JsonObject } from "../core/json.ts";
 import type { ToolSpec } from "../core/model.ts";
 import { argumentsOf } from "./json-prompt.ts";
+import type { View } from "./visible-text.ts";
 
 /** Where every reply must be a call, this one is the answer. */
 export const REPLY: ToolSpec = {
@@ -9,8 +10,10 @@ export const REPLY: ToolSpec = {
   parameters: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
 };
 
-const REPLY_SO_FAR =
-  /^\s*\{\s*"tool"\s*:\s*"reply_to_person"\s*,\s*"args"\s*:\s*\{\s*"text"\s*:\s*"((?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*)/u;
+const REPLY_START = /^\s*\{\s*"tool"\s*:\s*"reply_to_person"\s*,\s*"args"\s*:\s*\{\s*"text"\s*:\s*"/;
+const LONGEST_START = 500;
+const WHOLE_CHARACTERS = /^(?:[^"\\\p{Cc}]+|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*/u;
+const LONGEST_ESCAPE = 6;
 
 /** A `response_format` that admits one call of one of these tools, and nothing else. */
 export function grammarFor(tools: readonly ToolSpec[]): JsonObject {
@@ -21,9 +24,25 @@ export function grammarFor(tools: readonly ToolSpec[]): JsonObject {
 }
 
 /** The answer in a call of `REPLY`, as far as it has come. */
-export function replyText(call: string): string {
-  const [, text = ""] = REPLY_SO_FAR.exec(call) ?? [];
-  return JSON.parse(`"${text}"`);
+export function replyView(): View {
+  let [text, unread] = ["", ""];
+  let place: "before" | "inside" | "after" = "before";
+  return (piece) => {
+    if (place === "after") return text;
+    unread += piece;
+    if (place === "before") {
+      const start = REPLY_START.exec(unread)?.[0];
+      if (start) [place, unread] = ["inside", unread.slice(start.length)];
+      else if (unread.length > LONGEST_START) place = "after";
+    }
+    if (place === "inside") {
+      const whole = WHOLE_CHARACTERS.exec(unread)?.[0] ?? "";
+      text += JSON.parse(`"${whole}"`);
+      unread = unread.slice(whole.length);
+      if (unread.length >= LONGEST_ESCAPE) place = "after";
+    }
+    return text;
+  };
 }
 
 /** Servers refuse many patterns and long lengths, and the tool's own schema checks those anyway. */

@@ -4,8 +4,8 @@ import type { Log } from "../core/log.ts";
 import type { ModelCall, ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../core/model.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
 import { newCallId } from "./assembly.ts";
-import { beforeAnyCall, readCall } from "./json-calls.ts";
-import { grammarFor, REPLY, replyText } from "./json-grammar.ts";
+import { proseView, readCall } from "./json-calls.ts";
+import { grammarFor, REPLY, replyView } from "./json-grammar.ts";
 import {
   correctionPrompt,
   EXAMPLES_BEGIN,
@@ -15,11 +15,15 @@ import {
   resultPrompt,
   toolsPrompt,
 } from "./json-prompt.ts";
-import { isObjectText, sortedTools } from "./request.ts";
+import { parseObject, replayed, sortedTools } from "./request.ts";
 import { portableSchema } from "./schema.ts";
+import type { View } from "./visible-text.ts";
 
 /** `leaked` is what the model wrote, when that holds the markup of a native call. */
 export type Turn = ModelReply & { leaked?: string };
+
+/** `newView` narrows what `onText` is shown of each attempt. */
+export type TurnRequest = ModelRequest & { newView?: () => View };
 
 type Plain = { role: "user" | "assistant"; content: string };
 
@@ -29,7 +33,7 @@ interface JsonMode {
   name: string;
   /** Whether the server can hold a reply to a schema. */
   grammar: boolean;
-  ask(request: ModelRequest, responseFormat?: JsonObject): Promise<Turn>;
+  ask(request: TurnRequest, responseFormat?: JsonObject): Promise<Turn>;
   log: Log;
 }
 
@@ -48,11 +52,14 @@ export async function replyInJson(
     ...alternating([...rehearsal(request), ...asText(request.messages)]),
   ];
   const usage = { input: 0, output: 0 };
-  const answerIn = (text: string): string => (held && replyText(text)) || beforeAnyCall(text);
-  const onText = (text: string): void => request.onText?.(knowsOfCalls ? answerIn(text) : text);
+  const answerView = (): View => {
+    const [reply, prose] = [replyView(), proseView()];
+    return (piece) => (held && reply(piece)) || prose(piece);
+  };
+  const newView = knowsOfCalls ? answerView : undefined;
 
   for (let corrections = 0; ; corrections++) {
-    const { leaked, ...turn } = await ask({ ...request, messages, tools: [], onText }, format);
+    const { leaked, ...turn } = await ask({ ...request, messages, tools: [], newView }, format);
     usage.input += turn.usage.input;
     usage.output += turn.usage.output;
     const reply = { ...turn, usage };
@@ -60,10 +67,10 @@ export async function replyInJson(
 
     const reading = leaked ? ({ kind: "broken", mistake: "not_alone" } as const) : readCall(reply.content);
     if (reading.kind === "answer") return reply;
-    if (reply.cutShort) return { ...reply, content: answerIn(reply.content) };
+    if (reply.cutShort) return { ...reply, content: answerView()(reply.content) };
     if (reading.kind === "call") {
       if (held && reading.name === REPLY.name)
-        return { ...reply, content: String(JSON.parse(reading.arguments).text ?? "") };
+        return { ...reply, content: String(parseObject(reading.arguments)?.text ?? "") };
       const call = { id: newCallId(), name: reading.name, arguments: reading.arguments };
       return { ...reply, content: "", calls: [call] };
     }
@@ -128,11 +135,10 @@ function asText(messages: readonly ModelMessage[]): Plain[] {
     }
     const call = open.find(({ id }) => "callId" in message && id === message.callId);
     if (!call) return [];
-    const args = isObjectText(call.arguments) ? call.arguments : "{}";
     // A switch's result is Deskhand's own words, and needs no frame.
     const result = call.name === USE_SKILL ? content : resultPrompt(call.name, content);
     return [
-      { role: "assistant", content: callText(call.name, args) },
+      { role: "assistant", content: callText(call.name, replayed(call)) },
       { role: "user", content: result },
     ];
   });

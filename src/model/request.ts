@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { isJsonObject, isTooDeep, type JsonObject } from "../core/json.ts";
 import type { ModelCall, ModelMessage, ModelRequest, ToolSpec } from "../core/model.ts";
+import { parseOutside } from "../core/outside-json.ts";
 import { portableSchema } from "./schema.ts";
 
 /** Something that one provider requires and others would refuse. */
@@ -103,7 +104,7 @@ function wireCall(call: ModelCall, to: Recipient): JsonObject {
     ...ownFields(call.vendor, to),
     id: call.id,
     type: "function",
-    function: { name: wireName(call.name), arguments: isObjectText(call.arguments) ? call.arguments : "{}" },
+    function: { name: wireName(call.name), arguments: replayed(call) },
   };
 }
 
@@ -111,10 +112,13 @@ function ownFields(vendor: JsonObject | undefined, { source }: Recipient): JsonO
   return vendor?.source === source && isJsonObject(vendor.fields) ? vendor.fields : {};
 }
 
-export function isObjectText(text: string): boolean {
-  try {
-    return isJsonObject(JSON.parse(text));
-  } catch {
-    return false;
-  }
+/** Providers parse the arguments of earlier calls, and refuse a request in which they cannot. */
+export function replayed({ arguments: text }: ModelCall): string {
+  const args = parseObject(text);
+  return args && !isTooDeep(args) ? text : "{}";
+}
+
+export function parseObject(text: string): JsonObject | undefined {
+  const value = parseOutside(text);
+  return isJsonObject(value) ? value : undefined;
 }

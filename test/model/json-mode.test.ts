@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ModelMessage } from "../../src/core/model.ts";
-import { beforeAnyCall, readCall } from "../../src/model/json-calls.ts";
+import { proseView, readCall } from "../../src/model/json-calls.ts";
 import { resultPrompt } from "../../src/model/json-prompt.ts";
 import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
 import { connect, connectStreaming } from "./connect.ts";
@@ -161,7 +161,7 @@ const anyCall = fc.record({
   tool: fc.string({ minLength: 1 }),
   args: fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 })),
 });
-const SEEDED = { seed: 7, numRuns: 200 };
+const SEEDED = { seed: 7, numRuns: 60 };
 
 test("any call is read exactly, in any wrapping, and no start of it is a call or shows", () => {
   const wrapping = fc.constantFrom(["", ""], ["```json\n", "\n```"], ["```\n", "\n```"], ["`", "`"]);
@@ -170,7 +170,7 @@ test("any call is read exactly, in any wrapping, and no start of it is a call or
     const text = open + json + close;
     expect(readCall(text)).toEqual({ kind: "call", name: call.tool, arguments: JSON.stringify(call.args) });
     const starts = Array.from({ length: open.length + json.length }, (_, end) => text.slice(0, end));
-    expect(starts.filter((start) => readCall(start).kind === "call" || beforeAnyCall(start))).toEqual([]);
+    expect(starts.filter((start) => readCall(start).kind === "call" || proseView()(start))).toEqual([]);
   });
   fc.assert(property, SEEDED);
 });

@@ -1,6 +1,5 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { finalText, streamingText } from "../../src/model/visible-text.ts";
+import { isTooDeep } from "../../src/core/json.ts";
 import { callsAll, chunk, REASONING, raw, says } from "../support/model-stand-in.ts";
 import { connect, connectStreaming } from "./connect.ts";
 
@@ -103,26 +102,80 @@ test.each([
 });
 
 test.each([
-  ["a < b, and <b>c</b> <th", "a < b, and <b>c</b> <th"],
-  ["Use `<think>` and `<tool_call>`.", "Use `<think>` and `<tool_call>`."],
-  ["<think>a <tool_call> b</think>\n\nHi", "Hi"],
-  ["<think>never closed", ""],
-])("%j reads %j", (written, text) => {
-  expect(finalText(written)).toMatchObject({ text, leakedCall: false });
+  ["an empty object first", ["{}", '{"code":', '"P-2"}']],
+  ["an empty object as an object first", [{}, '{"code":', '"P-2"}']],
+  ["null first", ["null", '{"code":"P-2"}']],
+  ["an empty object last", ['{"code":', '"P-2"}', "{}"]],
+  ["the whole after its pieces", ['{"code":', '"P-2"}', '{"code":"P-2"}']],
+  ["the whole, written anew", ['{"code": ', '"P-2"}', { code: "P-2" }]],
+  ["the whole before its pieces", ['{"code":"P-2"}', '{"code":', '"P-2"}']],
+  ["the whole after some pieces", ['{"code": "P', '{"code":"P-2"}']],
+  ["the whole twice in one frame", ['{"code":"P-2"}{"code":"P-2"}']],
+  ["all so far in each frame", ["{", '{"co', '{"code":"P', '{"code":"P-2"}', '{"code":"P-2"}']],
+  ["encoded twice", [JSON.stringify('{"code":"P-2"}')]],
+])("argument frames make one call: %s", async (_label, frames) => {
+  const labellings = [
+    (at: number) => (at === 0 ? [0, "a", "f"] : [0, _, _]),
+    () => [0, "a", "f"],
+    () => [_, "a", "f"],
+    (at: number) => (at === 0 ? [_, _, "f"] : [_, _, _]),
+  ];
+  const { ask, server } = await connect([]);
+  for (const labels of labellings) {
+    const parts = frames.map((args, at) => part(...(labels(at) as [any, any, any]), args));
+    server.push(raw([...parts.map((it) => chunk({ tool_calls: [it] })), chunk({}, "tool_calls")]));
+    expect((await ask()).calls).toMatchObject([{ name: "f", arguments: '{"code":"P-2"}' }]);
+  }
 });
 
-test("wherever a reply is cut, what shows is a start of its final text", () => {
-  const plain = fc.string({ unit: fc.constantFrom("a", " ", "<", ">", "\n", "好") });
-  const property = fc.property(fc.array(fc.tuple(plain, plain)), (pairs) => {
-    const written = pairs.map(([said, thought]) => `${said}<think>X${thought}</think>`).join("");
-    const expected = pairs
-      .map(([said]) => said)
-      .join("")
-      .trim();
-    expect(finalText(written).text).toBe(expected);
-    for (let end = 0; end <= written.length; end++) {
-      expect(expected.startsWith(streamingText(written.slice(0, end), false))).toBe(true);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+test.each([
+  [
+    "with no id",
+    [part(0, _, "f", "{}"), part(0, _, "f", '{"n":'), part(0, _, "f", "1}"), part(0, _, "f", '{"n": 1}')],
+  ],
+  ["under another index", [part(0, "a", "f", '{"n":1}'), part(1, "a", "f", '{"n":1}')]],
+])("a call that is sent again %s is one call", async (_label, parts) => {
+  const { ask } = await connect([
+    raw([...parts.map((it) => chunk({ tool_calls: [it] })), chunk({}, "stop")]),
+  ]);
+  expect((await ask()).calls).toMatchObject([{ name: "f", arguments: '{"n":1}' }]);
 });
+
+test("two like calls with their own ids stay two", async () => {
+  const { ask } = await connect([callsAll(["f", { n: 1 }], ["f", { n: 1 }])]);
+  expect((await ask()).calls).toHaveLength(2);
+});
+
+const BIG = '{"id":1843920571162349571,"rate":0.12345678901234567890123}';
+const frameWithObject = (args: string) =>
+  `data: ${JSON.stringify(chunk({ tool_calls: [part(0, "a", "f", "ARGS")] }, "tool_calls")).replace('"ARGS"', args)}\n\n`;
+const ways = (args: string) =>
+  [
+    ["as text", callsAll(["f", args]), "native"],
+    ["as an object", raw([frameWithObject(args)]), "native"],
+    ["in JSON mode", says(`{"tool": "f", "args": ${args}}`), "json"],
+  ] as const;
+const tools = [{ name: "f", description: "", parameters: {} }];
+const answering = (calls) => [
+  { role: "assistant" as const, content: "", calls },
+  { role: "tool" as const, callId: calls[0].id, content: "Done" },
+];
+
+test.each(ways(BIG))("arguments %s keep every digit, there and back", async (_label, turn, toolCalling) => {
+  const { ask, server } = await connect([turn, says("Hi")], { toolCalling });
+  const { calls } = await ask({ tools });
+  expect(calls[0]?.arguments).toBe(BIG);
+  await ask({ tools, messages: answering(calls) });
+  expect(JSON.stringify(server.requests[1]).replaceAll("\\", "")).toContain(BIG);
+});
+
+test.each([1_000, 100_000].flatMap((depth) => ways(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`)))(
+  "very deep arguments %s arrive as too deep, and are not sent back",
+  async (_label, turn, toolCalling) => {
+    const { ask, server } = await connect([turn, says("Hi")], { toolCalling });
+    const { calls } = await ask({ tools });
+    expect(isTooDeep(JSON.parse(calls[0]!.arguments))).toBe(true);
+    await ask({ tools, messages: answering(calls) });
+    expect(JSON.stringify(server.requests[1]).length).toBeLessThan(1_000);
+  },
+);
