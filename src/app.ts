@@ -18,6 +18,7 @@ import type { Channel } from "./core/channel.ts";
 import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
 import { repeat } from "./core/repeat.ts";
+import { type ShutdownDeadlines, shutdownDeadlines } from "./core/shutdown.ts";
 import { ticketPages } from "./evals/ticket-copy.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
 import { type Status, startHttp } from "./http/server.ts";
@@ -69,7 +70,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     let draining = false;
     const status = async (): Promise<Status> => ({
       draining,
-      database: await probe(db),
+      database: await probe(database),
       channels: healthOf(platforms),
       servers: healthOf(shared.registry.sources),
     });
@@ -92,8 +93,9 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     for (const channel of channels) channel.start(inbox);
     closers.push(async () => {
       draining = true;
+      const deadlines = shutdownDeadlines(config.limits.shutdown);
       await Promise.all([stopSchedules(), ...channels.map((channel) => channel.stop())]);
-      await drain();
+      await drain(deadlines);
     });
     return {
       operations,
@@ -108,8 +110,11 @@ export async function startApp(config: Config, database: Database, log: Log, ser
 }
 
 /** Returns a function that lets runs finish, and then sends what they posted. */
-function startWorkers({ shared, tasks }: Built, channels: readonly Channel[]): () => Promise<void> {
-  const { store, log, limits } = shared;
+function startWorkers(
+  { shared, tasks }: Built,
+  channels: readonly Channel[],
+): (by: ShutdownDeadlines) => Promise<void> {
+  const { store, log } = shared;
   const workers = channels.map((channel) => {
     const services = { ...shared, channel };
     return {
@@ -118,11 +123,11 @@ function startWorkers({ shared, tasks }: Built, channels: readonly Channel[]): (
       outbox: dispatch(store.queue, queueName("deliver", channel.name), deliver.bind(null, services), log),
     };
   });
-  return async () => {
+  return async (by) => {
     await Promise.all(
       workers.map(async ({ runs, tasks, outbox }) => {
-        await Promise.all([runs, tasks].map((worker) => worker.drain(Date.now() + limits.shutdown)));
-        const deadline = Date.now() + LAST_DELIVERIES_MS;
+        await Promise.all([runs, tasks].map((worker) => worker.drain(by.runs)));
+        const deadline = Math.min(Date.now() + LAST_DELIVERIES_MS, by.deliveries);
         await outbox.idle(deadline);
         await outbox.drain(deadline);
       }),
@@ -144,12 +149,12 @@ function healthOf(parts: readonly { name: string; health(): Health }[]): Record<
   return Object.fromEntries(parts.map((part) => [part.name, part.health()]));
 }
 
-function probe(db: Db): Promise<Health> {
+function probe({ db, isSilent }: Database): Promise<Health> {
   const down = { ready: false, detail: "The database does not answer. Check that it is running." };
   return new Promise((resolve) => {
     setTimeout(resolve, DATABASE_PROBE_MS, down).unref();
     db.execute(sql`select 1`).then(
-      () => resolve({ ready: true }),
+      () => resolve(isSilent?.() ? down : { ready: true }),
       () => resolve(down),
     );
   });

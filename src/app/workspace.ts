@@ -35,7 +35,10 @@ const PATIENCE_MS = 120_000;
 export async function openWorkspace(config: Config, log: Log): Promise<Workspace> {
   if (config.databaseUrl) {
     const { openPostgres } = await import("../store/postgres.ts");
-    return { kind: "own", database: await openPostgres(config.databaseUrl, log) };
+    return {
+      kind: "own",
+      database: await openPostgres(config.databaseUrl, log, config.limits.databaseSilence),
+    };
   }
   const { openEmbedded } = await import("../store/embedded.ts");
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(200)) {

@@ -16,7 +16,7 @@ const IDLE_POLL_MS = 1_000;
 export async function chat(words: string[], { demo }: { demo?: boolean }): Promise<void> {
   const { config, log } = loadContext({ demo });
   for (const problem of config.incomplete) log.warn({}, problem);
-  const stopping = stopRequested();
+  const stopping = stopRequested({ config, log });
   const app = await reachApp({ config, log });
   const session = new ChatSession(app.operations.chat, wordingFor(config.language, config.timezone));
   try {

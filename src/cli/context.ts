@@ -3,6 +3,7 @@ import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { createMasker } from "../core/masking.ts";
 import { redactor } from "../core/secrets.ts";
+import { shutdownDeadlines } from "../core/shutdown.ts";
 import { createLog } from "../log.ts";
 
 export interface Context {
@@ -29,12 +30,17 @@ export function loadContext({
   return { config, log };
 }
 
-/** Resolves on the first SIGTERM or SIGINT. A second one ends the process at once. */
-export function stopRequested(): Promise<void> {
+/** Resolves on the first SIGTERM or SIGINT. The process then ends within `limits.shutdown`, or at a second one. */
+export function stopRequested({ config, log }: Context): Promise<void> {
   return new Promise((resolve) => {
     const stop = (): void => {
       for (const signal of ["SIGTERM", "SIGINT"]) process.off(signal, stop);
+      setTimeout(leave, shutdownDeadlines(config.limits.shutdown).exit - Date.now());
       resolve();
+    };
+    const leave = (): void => {
+      log.warn({}, "could not finish within limits.shutdown, so the rest is left for the next process");
+      process.exit();
     };
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, stop);
   });

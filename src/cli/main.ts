@@ -174,8 +174,8 @@ process.stdout.on("error", () => {});
 try {
   await program.parseAsync();
 } catch (error) {
-  const expected = error instanceof Error && error.name === "AppError";
-  const cause = expected ? error : causesOf(error).at(-1);
+  const expected = causesOf(error).find((link) => link instanceof Error && link.name === "AppError");
+  const cause = expected ?? causesOf(error).at(-1);
   console.error(expected || !(cause instanceof Error) ? messageOf(cause) : cause.stack);
   process.exitCode = 1;
 }

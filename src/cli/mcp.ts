@@ -10,7 +10,7 @@ import { reachApp } from "./reach-app.ts";
 export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<void> {
   const { config, log } = loadContext({ demo: flags.demo });
   const user = flags.as === undefined ? localUser() : configuredClient(flags.as, config.clients);
-  const stopping = stopRequested();
+  const stopping = stopRequested({ config, log });
   await withStdoutReserved(async (output) => {
     const app = await reachApp({ config, log });
     try {

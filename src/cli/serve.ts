@@ -8,7 +8,7 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   // Someone who runs the demo in a terminal is looking for its link, not for a log.
   const { config, log } = loadContext({ demo, format: demo && process.stderr.isTTY ? "text" : "json" });
   requireComplete(config);
-  const stopping = stopRequested();
+  const stopping = stopRequested({ config, log });
   // A promise that a user's tool forgot must not take every conversation down with it.
   process.on("unhandledRejection", (err) =>
     log.error({ err }, "a promise failed with nobody waiting for it"),

@@ -26,6 +26,7 @@ export const limitsConfig = z.strictObject({
   modelReply: duration.prefault("5m"),
   approval: duration.prefault("72h"),
   importSize: size.prefault("200MB"),
+  databaseSilence: duration.prefault("10s"),
   shutdown: duration.prefault("25s"),
 });
 

@@ -14,6 +14,15 @@ interface Rows extends PgQueryResultHKT {
  */
 export type Db = PgDatabase<Rows, typeof schema>;
 
+/**
+ * Opens a session for a `listen` or a lock, and opens it again whenever it is lost. The statement is run
+ * many times. Returns a function that stops this. The session ends with the database.
+ */
+export type KeepSession = (
+  statement: string,
+  onNotice?: (payload: string) => void,
+) => Promise<() => Promise<void>>;
+
 /** An open, migrated database. */
 export interface Database {
   db: Db;
@@ -23,6 +32,10 @@ export interface Database {
   exclusive: boolean;
   /** How pg-boss reaches it. */
   queueOptions: ConstructorOptions;
+  /** Whether some connection has stopped answering, even if others work. */
+  isSilent?(): boolean;
+  /** Absent from the embedded database, which has one session. */
+  keepSession?: KeepSession;
   close(): Promise<void>;
 }
 
@@ -56,7 +69,7 @@ export function afterCommit(tx: Db, hook: () => void): void {
   else hook();
 }
 
-/** For a transaction that waits on a file between its statements. */
+/** For a transaction that waits on a file between its statements. One that is cut off still ends. */
 export async function allowPauses(tx: Db): Promise<void> {
-  await tx.execute(sql`set local idle_in_transaction_session_timeout = 0`);
+  await tx.execute(sql`set local idle_in_transaction_session_timeout = '10min'`);
 }

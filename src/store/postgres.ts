@@ -1,10 +1,13 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
-import { AppError, messageOf } from "../core/errors.ts";
+import { AppError, hasCode, messageOf } from "../core/errors.ts";
+import { limitsConfig } from "../core/limits.ts";
 import type { Log } from "../core/log.ts";
-import { type Database, type Db, MIGRATIONS, withCommitHooks } from "./database.ts";
+import { repeat } from "../core/repeat.ts";
+import { type Database, type Db, type KeepSession, MIGRATIONS, withCommitHooks } from "./database.ts";
 import * as schema from "./schema.ts";
+import { identify, watchForSilence, whyDropped } from "./silence.ts";
 
 const MIGRATION_LOCK = 0x6465736b;
 /** A replica that freezes inside a transaction holds locks that the others need. */
@@ -13,41 +16,103 @@ const SESSION = "set idle_in_transaction_session_timeout = '5s'";
 const JOBS_SESSION = "set enable_seqscan = off; set enable_bitmapscan = off";
 /** Compiling a query takes Postgres longer than running any of these. */
 const NO_JIT = "set jit = off";
+/** Postgres would otherwise keep the sessions of a machine that vanished for two hours. */
+const KEEPALIVE =
+  "set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3";
+/** Frees the migration lock if its holder is cut off. Postgres has had this setting since version 14. */
+const END_WHEN_IDLE =
+  "select set_config(name, '10s', false) from pg_settings where name = 'idle_session_timeout'";
 /** A plan that suited a nearly empty table lasts as long as its connection, so those are renewed after this many uses. */
 const PLAN_LIFE = 500;
 const MAPPING = { schema, casing: "snake_case" } as const;
 
-export async function openPostgres(url: string, log: Log): Promise<Database> {
+export async function openPostgres(
+  url: string,
+  log: Log,
+  silenceMs: number = limitsConfig.parse({}).databaseSilence,
+): Promise<Database> {
   const connection = { connectionString: url, connectionTimeoutMillis: 10_000, application_name: "deskhand" };
-  const pool = openPool({ ...connection, maxUses: 4 * PLAN_LIFE }, SESSION, log);
+  const watch = watchForSilence(connection, silenceMs, log);
+  const pools: pg.Pool[] = [];
+  const open = (config: pg.PoolConfig, settings = ""): pg.Pool => {
+    const pool = openPool({ ...connection, Client: watch.Client, ...config }, settings, log);
+    pools.push(pool);
+    return pool;
+  };
+  const close = async (): Promise<void> => {
+    await Promise.all(pools.splice(0).map((pool) => pool.end()));
+    await watch.close();
+  };
+
+  const pool = open({ maxUses: 4 * PLAN_LIFE }, SESSION);
   try {
     await migrateUnderLock(pool);
   } catch (error) {
-    await pool.end();
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    const why = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-    throw new AppError(
-      "database_unavailable",
-      `Cannot use the database at DATABASE_URL: ${why}. Check the URL and that Postgres is running, or unset it to use the embedded database.`,
-      { cause: error },
-    );
+    await close();
+    throw unavailable(error);
   }
-  const jobs = openPool({ ...connection, max: 2, maxUses: PLAN_LIFE }, JOBS_SESSION, log);
+  const upkeep = open({ max: 4 });
+  // Nothing on these is slow for a good reason, and all other work would wait behind it.
+  const brief = { query_timeout: 3 * silenceMs };
+  const keep: KeepSession = (statement, onNotice) =>
+    keepSession(
+      open({ ...brief, max: 1, idleTimeoutMillis: 0 }),
+      { statement, onNotice, everyMs: silenceMs / 5 },
+      log,
+    );
   return {
     db: withCommitHooks(drizzle(pool, MAPPING), transactionsOn(pool)),
     exclusive: false,
-    queueOptions: { ...connection, max: 4 },
-    jobs: drizzle(jobs, MAPPING),
-    close: async () => void (await Promise.all([pool.end(), jobs.end()])),
+    queueOptions: {
+      db: {
+        executeSql: (text, values) => upkeep.query(text, values),
+        listen: async (channel, onNotice) => ({
+          close: await keep(`listen ${pg.escapeIdentifier(channel)}`, onNotice),
+        }),
+      },
+    },
+    jobs: drizzle(open({ ...brief, max: 2, maxUses: PLAN_LIFE }, JOBS_SESSION), MAPPING),
+    isSilent: watch.suspects,
+    keepSession: keep,
+    close,
   };
 }
 
 function openPool(config: pg.PoolConfig, settings: string, log: Log): pg.Pool {
-  const pool = new pg.Pool({ ...config, onConnect: (client) => client.query(`${NO_JIT}; ${settings}`) });
-  // Without listeners, a dropped connection ends the process. The query that was using it fails anyway.
-  pool.on("connect", (client) => client.on("error", () => {}));
-  pool.on("error", (err) => log.warn({ err }, "lost an idle database connection"));
+  const pool = new pg.Pool({
+    ...config,
+    async onConnect(client) {
+      await client.query(`${NO_JIT}; ${KEEPALIVE}; ${settings}`);
+      await identify(client);
+    },
+  });
+  pool.on("error", (err) => {
+    if (!hasCode(err, "database_silent")) log.warn({ err }, "lost an idle database connection");
+  });
   return pool;
+}
+
+function unavailable(error: unknown): AppError {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  const why = hasCode(cause, "database_silent")
+    ? "it stopped answering"
+    : messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+  return new AppError(
+    "database_unavailable",
+    `Cannot use the database at DATABASE_URL: ${why}. Check the URL and that Postgres is running, or unset it to use the embedded database.`,
+    { cause: error },
+  );
+}
+
+/** Repeating the statement both tests the pool's one connection and sets up the one that replaces it. */
+async function keepSession(
+  pool: pg.Pool,
+  { statement, onNotice, everyMs }: { statement: string; onNotice?(payload: string): void; everyMs: number },
+  log: Log,
+): Promise<() => Promise<void>> {
+  pool.on("connect", (client) => client.on("notification", ({ payload = "" }) => onNotice?.(payload)));
+  await pool.query(statement);
+  return repeat(everyMs, () => pool.query(statement), log, "could not renew a database session");
 }
 
 /** Drizzle never returns a connection on which `begin` failed, so each database restart would shrink the pool. */
@@ -57,7 +122,14 @@ function transactionsOn(pool: pg.Pool): Db["transaction"] {
     const client = await pool.connect();
     const db = databases.get(client) ?? drizzle(client, MAPPING);
     databases.set(client, db);
-    return db.transaction(body, config).finally(() => client.release());
+    try {
+      return await db.transaction(body, config);
+    } catch (error) {
+      // Drizzle reports only that its rollback failed too.
+      throw whyDropped(client) ?? error;
+    } finally {
+      client.release();
+    }
   };
 }
 
@@ -65,8 +137,11 @@ function transactionsOn(pool: pg.Pool): Db["transaction"] {
 async function migrateUnderLock(pool: pg.Pool): Promise<void> {
   const client = await pool.connect();
   try {
+    await client.query(END_WHEN_IDLE);
     await client.query("select pg_advisory_lock($1)", [MIGRATION_LOCK]);
     await migrate(drizzle(client), MIGRATIONS);
+  } catch (error) {
+    throw whyDropped(client) ?? error;
   } finally {
     // Ending the session frees the lock.
     client.release(true);
