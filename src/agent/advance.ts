@@ -1,10 +1,10 @@
-import { causesOf, messageOf } from "../core/errors.ts";
+import { causesOf, hasCode, messageOf } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
 import { stopSignal } from "../store/control.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { loadUnfinished } from "../store/load-runs.ts";
-import { countFault, noteFault } from "../store/runs.ts";
+import { countFault, noteFault, takeOver } from "../store/runs.ts";
 import { barredSkills } from "./access.ts";
 import { check, checkEdited } from "./check.ts";
 import { read, write } from "./execute.ts";
@@ -25,6 +25,8 @@ export async function advance(
   { conversationId, retried, signal }: HeldJob,
 ): Promise<void> {
   const { db } = services.store;
+  // A conversation's jobs never overlap, so only a job's earlier attempt can still be at work on it.
+  if (retried) await takeOver(db, conversationId);
   const runs = await loadUnfinished(db, conversationId);
   const interrupted = retried ? runs.find((run) => !isWaiting(run)) : undefined;
   for (const [index, run] of runs.entries()) {
@@ -36,7 +38,7 @@ export async function advance(
       else await services.observer.run(run, () => advanceRun(work, runs.slice(0, index)));
     } catch (err) {
       await work.closePreview();
-      if (!signal.aborted) {
+      if (!signal.aborted && !hasCode(err, "job_lost")) {
         work.log.warn({ err }, "the run hit a fault");
         await noteFault(db, run, services.conceal(messageOf(causesOf(err).at(-1))));
       }

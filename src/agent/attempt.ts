@@ -11,12 +11,6 @@ const CUT_MARGIN = 2_000;
 
 type Named = Pick<Tool, "name" | "timeoutMs">;
 
-const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/;
-const ANSWER_LOST =
-  /ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED|UND_ERR_|AbortError|TimeoutError|socket hang up|timed?[ -]?out|terminat(ed|ing)|connection (was )?(lost|closed|reset)|(HTTP|status|code)\D{0,8}5\d\d\b|bad gateway|internal server error/i;
-/** What the language throws, as when an answer cannot be parsed. No tool means them as a refusal. */
-const ACCIDENTS = ["TypeError", "SyntaxError", "RangeError", "ReferenceError"];
-
 export function timeLimitOf({ services }: Work, tool: Named): number {
   return tool.timeoutMs ?? services.limits.toolCall;
 }
@@ -56,31 +50,26 @@ export function failureOf(work: Work, tool: Named, error: unknown): Failure {
     return failure("timeout", why, words.limit.toolCallHint);
   }
   const tidy = (text: string): string => shorten(conceal(text), limits.toolResultChars / 2);
-  if (isNamed(error, "ToolError")) {
+  if (isToolError(error)) {
     const { hint } = error as { hint?: string };
     return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.refusalHint));
   }
   work.log.error({ err: error, tool: tool.name }, "a tool threw");
-  // The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement.
-  return failure("tool_failed", tidy(messageOf(causesOf(error).at(-1))), words.fault.toolHint);
+  return failure("tool_failed", tidy(reasonOf(error)), words.fault.toolHint);
 }
 
-/** Whether a write that threw this may have acted all the same. */
-export function hidesResult(error: unknown): boolean {
-  if (isNamed(error, "ToolError")) return false;
-  const causes = causesOf(error).filter((cause) => cause instanceof Error);
-  if (causes.some((cause) => isNamed(cause, "UnknownOutcome"))) return true;
-  const signs = causes.map((cause) => {
-    const { code = "", status = "" } = cause as { code?: unknown; status?: unknown };
-    return `${cause.name} ${cause.message} code ${code} status ${status}`;
-  });
-  if (signs.some((sign) => NEVER_SENT.test(sign))) return false;
-  return causes.some(({ name }) => ACCIDENTS.includes(name)) || signs.some((sign) => ANSWER_LOST.test(sign));
+/** The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement. */
+export function reasonOf(error: unknown): string {
+  // Node gives no message when it was refused at each of a host's addresses.
+  const causes = causesOf(error).map(
+    (cause) => (cause instanceof AggregateError && cause.errors[0]) || cause,
+  );
+  return causes.map(messageOf).findLast(Boolean) ?? String(error);
 }
 
 // By name, since a user's tool may import another copy of this package.
-export function isNamed(error: unknown, name: "ToolError" | "UnknownOutcome"): boolean {
-  return error instanceof Error && error.name === name;
+export function isToolError(error: unknown): boolean {
+  return error instanceof Error && error.name === "ToolError";
 }
 
 function shorten(text: string, limit: number, length = text.length): string {

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../core/run.ts";
 import { ToolError } from "../core/tool.ts";
 import { type Claim, renewClaim } from "../store/claim.ts";
 import type { Db } from "../store/database.ts";
-import { writeOf } from "../store/writes.ts";
+import { isAtVersion } from "../store/runs.ts";
 import type { Work } from "./work.ts";
 
 const RETRY_MS = 500;
@@ -12,9 +11,11 @@ const RETRY_MS = 500;
  * Makes a write's `context.beforeSend`, from the claim of the commit that started it.
  * A worker that stalled since then may have been replaced, and someone may have checked that nothing happened.
  */
-export function guardSending(work: Work, call: Call, claim: Claim): () => Promise<void> {
+export function guardSending(work: Work, claim: Claim): () => Promise<void> {
   const { store, words } = work.services;
-  const isOpen = async (tx: Db): Promise<boolean> => (await writeOf(tx, call.id))?.state === "started";
+  // Any later commit means that the write was repeated, called unknown or taken over.
+  const { id, version } = work.run;
+  const isOpen = (tx: Db): Promise<boolean> => isAtVersion(tx, { id, version });
   let isFresh: Claim | null = claim;
   return async () => {
     while (isFresh && !isFresh()) {

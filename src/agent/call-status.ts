@@ -61,7 +61,8 @@ export function statusOf(services: SharedServices, run: CallRun): CallStatus {
 }
 
 function progressOf({ words }: SharedServices, { end, call, lastReply }: CallRun): Omit<CallStatus, "id"> {
-  const outcome = call?.outcome ?? call?.reported;
+  // A late result corrects a person's answer.
+  const outcome = call?.reported ?? call?.outcome;
   if (outcome?.kind === "success")
     return { state: "done", message: "The tool ran and returned.", output: outcome.output };
   if (outcome)

@@ -11,7 +11,7 @@ import {
 } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { bindInputs } from "../core/workflow.ts";
-import { failureOf, isNamed, withinLimit } from "./attempt.ts";
+import { failureOf, isToolError, withinLimit } from "./attempt.ts";
 import { howToChoose, searchSkills } from "./catalogue.ts";
 import { gate } from "./gate.ts";
 import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
@@ -130,6 +130,6 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
     };
   } catch (error) {
     const failed = failureOf(work, tool, error);
-    return args === undefined && isNamed(error, "ToolError") ? { ...failed, code: "bad_arguments" } : failed;
+    return args === undefined && isToolError(error) ? { ...failed, code: "bad_arguments" } : failed;
   }
 }

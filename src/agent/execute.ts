@@ -60,13 +60,14 @@ export async function write(work: Work, call: Call): Promise<void> {
 
   const activity = { id: call.id, title: tool.name };
   work.preview?.activity({ ...activity, state: "running" });
-  const beforeSend = guardSending(work, call, started.claim);
+  const beforeSend = guardSending(work, started.claim);
   const reporting = runWrite(work, call, tool, { idempotencyKey: started.idempotencyKey, beforeSend });
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.
     call.reported = await withinLimit(work, tool, () => reporting, work.shutdown);
   } catch (error) {
     if (!hasCode(error, "tool_timeout")) throw error;
+    call.doubt ??= failureOf(work, tool, error).why;
   }
   work.preview?.activity({ ...activity, state: call.reported?.kind === "success" ? "done" : "failed" });
 }

@@ -16,6 +16,7 @@ import { wasRestored } from "../store/backup/unfinished.ts";
 import { RESTORE_WORDING } from "../store/backup/wording.ts";
 import { type Claim, startClaim } from "../store/claim.ts";
 import { pausedBy } from "../store/control.ts";
+import { lockReport } from "../store/reports.ts";
 import { insertWrite, lastTwin, lockWrites, unknownWrites, writeOf } from "../store/writes.ts";
 import { postCard } from "./cards.ts";
 import { gatherFacts } from "./facts.ts";
@@ -93,7 +94,7 @@ export type Start =
   | { kind: "busy" }
   /** It is the retry of a write that did not happen, and has no approval. */
   | Asking
-  /** It is held, refused or stopped. */
+  /** It is held, refused or stopped, or has its result. */
   | { kind: "not_started" };
 
 /**
@@ -107,6 +108,9 @@ export async function start(work: Work, call: Call, { rule, quorum, voters }: Cl
   const notStarted = { kind: "not_started" } as const;
   return work.commitDeciding(async (tx): Promise<Start> => {
     if (work.run.stopped) return notStarted;
+    // The attempt before may have reported since the run was loaded.
+    if (call.attempts > 0) call.reported = await lockReport(tx, call.id);
+    if (call.reported) return notStarted;
     await lockWrites(tx);
     const pauser = await pausedBy(tx);
     if (pauser) {
@@ -162,8 +166,18 @@ async function ask(work: Work, call: Call, { terms, expiresIn }: Asking): Promis
   // A card that only its requester can decide is no use to anyone else who asks for the same.
   const personal = plan.effect === "read" || terms.approvers.every((name) => name === REQUESTER);
   const fingerprint = fingerprintOf(plan, personal ? people.personOf(run.user.id) : null);
+  // The run's own cards may not be stored yet.
+  const sibling =
+    plan.effect === "read" && run.calls.find((other) => other !== call && asksToRead(other, plan));
+  if (sibling) {
+    const why = sibling.outcome
+      ? "This exact call has already been turned down in this request."
+      : "The same call is made twice in this turn. Use that call's result.";
+    return work.refuse(call, "repeated", why, { quietly: true });
+  }
   const twin = await findTwin(store.db, fingerprint, run, call.id);
-  if (twin)
+  // Reading again does no harm, and the answer may have changed.
+  if (twin && (plan.effect === "write" || !twin.verdict))
     return work.refuse(
       call,
       "repeated",
@@ -185,6 +199,14 @@ async function ask(work: Work, call: Call, { terms, expiresIn }: Asking): Promis
     approvers.ids,
   );
   work.update(call, { state: "awaiting" });
+}
+
+/** Whether the call's card for the same read is still to be acted on, or was turned down. */
+function asksToRead({ plan: earlier, approval, outcome }: Call, plan: Plan): boolean {
+  const stands = outcome
+    ? outcome.kind === "failure" && outcome.code === "denied"
+    : approval && approval.verdict !== "edited";
+  return Boolean(stands) && earlier !== null && fingerprintOf(earlier) === fingerprintOf(plan);
 }
 
 function repeats({ plan: earlier, outcome }: Call, plan: Plan): boolean {

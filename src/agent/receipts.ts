@@ -1,5 +1,6 @@
 import { findApprovers } from "../approvals/judge.ts";
 import type { Approval } from "../core/approval.ts";
+import { clip } from "../core/clip.ts";
 import { cardOf } from "../core/draw-card.ts";
 import { fenced, plain } from "../core/markdown.ts";
 import { ASK_REQUESTER } from "../core/policy/rules.ts";
@@ -15,6 +16,7 @@ import type { Work } from "./work.ts";
 // Whatever becomes of a write, code tells the chat from its row. The model only comments afterwards.
 
 const RECEIPT_RESULT_CHARS = 1_000;
+const CAUSE_CHARS = 300;
 
 /** Acts on a request's verdict. */
 export function resume(work: Work, call: Call, approval: Approval): void {
@@ -60,10 +62,15 @@ export async function markUnknown(work: Work, call: Call): Promise<void> {
   const { run, services } = work;
   // Only a restore marks a write unknown before its call.
   const restored = (await writeOf(services.store.db, call.id))?.state === "unknown";
-  const { unknown } = restored ? RESTORE_WORDING[services.language] : services.words.receipt;
-  work.sayAbout(call, (summary) => unknown(summary, run.id));
+  const { card, receipt } = services.words;
+  const { unknown } = restored ? RESTORE_WORDING[services.language] : receipt;
+  const why = call.doubt && clip(services.conceal(call.doubt.slice(0, CAUSE_CHARS * 10)), CAUSE_CHARS);
+  work.sayAbout(
+    call,
+    (summary) => unknown(summary, run.id) + (why ? `\n\n${receipt.cause(plain(why))}` : ""),
+  );
   work.update(call, { state: "unknown" });
-  work.record(call, "result", { outcome: "unknown" });
+  work.record(call, "result", { outcome: "unknown", why });
   work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");
 
   // A restore cancels a request that may have been approved since, and its approvers are the ones to ask.
@@ -74,7 +81,8 @@ export async function markUnknown(work: Work, call: Call): Promise<void> {
     requester: run.user,
     editors: planOf(call).editors ?? [],
   });
-  const question = { kind: "inquiry" as const, terms, facts: [], fingerprint: call.id, lifeMs: null };
+  const facts = why ? [{ label: card.cause, value: why }] : [];
+  const question = { kind: "inquiry" as const, terms, facts, fingerprint: call.id, lifeMs: null };
   await postCard(work, call, question, found.kind === "found" ? found.ids : []);
 }
 

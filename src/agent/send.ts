@@ -3,9 +3,9 @@ import { visible } from "../core/draw-card.ts";
 import type { JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
 import { type Call, type Outcome, planOf } from "../core/run.ts";
-import type { Tool, ToolContext } from "../core/tool.ts";
+import type { Tool, ToolContext, ToolOutput } from "../core/tool.ts";
 import { reportOutcome } from "../store/reports.ts";
-import { failureOf, hidesResult, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
+import { failureOf, isToolError, reasonOf, successOf, timeLimitOf, withinLimit } from "./attempt.ts";
 import { receiptOf } from "./receipts.ts";
 import type { Work } from "./work.ts";
 
@@ -54,26 +54,10 @@ async function attemptRead(work: Work, call: Call, tool: Tool, args: JsonObject)
 }
 
 async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending): Promise<Outcome | null> {
-  const { args, summary } = planOf(call);
+  const { summary } = planOf(call);
   const attempt = call.attempts;
-  // Cancelling a write at its time limit would only make sure that its result is never learnt.
-  const signal = AbortSignal.timeout(timeLimitOf(work, tool) + LATE_RESULT_MS);
-  let outcome: Outcome;
-  try {
-    await sending.beforeSend();
-    const output = await tool.run(structuredClone(args), {
-      ...work.contextFor(call, signal),
-      ...sending,
-    });
-    outcome = successOf(work, output, args);
-  } catch (err) {
-    // A repeat that fails says nothing about the attempt before it.
-    if (attempt > 1 || hidesResult(err)) {
-      work.log.warn({ err, tool: tool.name }, "a write gave no result");
-      return null;
-    }
-    outcome = failureOf(work, tool, err);
-  }
+  const outcome = await outcomeOf(work, call, tool, sending);
+  if (!outcome) return null;
 
   const { words, redact } = work.services;
   const about = plain(visible(summary));
@@ -96,4 +80,36 @@ async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending
     }
   }
   return outcome;
+}
+
+/**
+ * Only a `ToolError` says that nothing happened. Any other error may follow the change: even a refused
+ * connection speaks for one request, and not for what the tool did before it.
+ */
+async function outcomeOf(work: Work, call: Call, tool: Tool, sending: Sending): Promise<Outcome | null> {
+  const { args } = planOf(call);
+  // A repeat that fails says nothing about the attempt before it.
+  const isRepeat = call.attempts > 1;
+  // Cancelling a write at its time limit would only make sure that its result is never learnt.
+  const signal = AbortSignal.timeout(timeLimitOf(work, tool) + LATE_RESULT_MS);
+  let output: ToolOutput;
+  try {
+    await sending.beforeSend();
+    output = await tool.run(structuredClone(args), { ...work.contextFor(call, signal), ...sending });
+  } catch (err) {
+    if (isToolError(err) && !isRepeat) return failureOf(work, tool, err);
+    work.log.warn({ err, tool: tool.name }, "a write gave no result");
+    call.doubt ??= reasonOf(err);
+    return null;
+  }
+  try {
+    return successOf(work, output, args);
+  } catch (err) {
+    work.log.error({ err, tool: tool.name }, "a write's result could not be read");
+    return successOf(
+      work,
+      { text: `The tool finished, but its result cannot be shown: ${reasonOf(err)}` },
+      args,
+    );
+  }
 }

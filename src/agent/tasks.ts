@@ -22,7 +22,7 @@ import {
   type Task,
   type TaskEnd,
 } from "../store/tasks.ts";
-import { isNamed } from "./attempt.ts";
+import { isToolError } from "./attempt.ts";
 import { type Concealing, conceal, concealFile } from "./task-file.ts";
 import { report, type TaskAccess, withTaskTools } from "./task-tools.ts";
 import { TASK_WORDING } from "./task-wording.ts";
@@ -118,7 +118,7 @@ async function attempt(
       throw err;
     }
     if (signal.aborted) return failed(words.timedOut(wordingFor(language, timezone).duration(limitMs)));
-    if (!isNamed(err, "ToolError")) log.error({ err }, "a tool threw");
+    if (!isToolError(err)) log.error({ err }, "a tool threw");
     return failed(fitted(explain(err), how));
   } finally {
     clearTimeout(timer);
@@ -146,7 +146,7 @@ async function perform(
 
 function explain(error: unknown): string {
   // The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement.
-  if (!isNamed(error, "ToolError")) return messageOf(causesOf(error).at(-1));
+  if (!isToolError(error)) return messageOf(causesOf(error).at(-1));
   const { message, hint = "" } = error as ToolError;
   return `${message}${message.endsWith("。") ? "" : " "}${hint}`.trim();
 }

@@ -84,6 +84,8 @@ export interface Call {
   attempts: number;
   /** How long its tool took. */
   ms?: number | null;
+  /** Why a write gave no result. It is not stored with the call, but in the notice, the card and the audit record. */
+  doubt?: string;
   outcome: Outcome | null;
   /** What a write reported, stored by whoever heard it, however late. */
   reported: Outcome | null;
@@ -146,7 +148,7 @@ export interface Run extends RunState {
   /** An admin has paused all writes. */
   paused: boolean;
   preview: JsonObject | null;
-  /** Grows with each commit, so that a worker that lost the run cannot write to it. */
+  /** Grows with each commit and each takeover, so that a worker that lost the run cannot write to it. */
   version: number;
   turns: Turn[];
   calls: Call[];

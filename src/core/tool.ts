@@ -22,12 +22,12 @@ export interface ToolContext {
   /**
    * Given to a write's `run`. Await it just before the first request that changes anything, and never after.
    *
-   * @throws `ToolError` when the write was held up for so long that people have been asked whether it happened.
+   * @throws `ToolError` when the write was held up for so long that the run has gone on without it.
    */
   beforeSend?(): Promise<void>;
 }
 
-/** Thrown by a tool that did nothing, to tell the model and the asker why and what to try. */
+/** Thrown by a tool that did nothing, to say why and what to try. After any other error, a write's outcome is unknown. */
 export class ToolError extends Error {
   readonly hint: string | undefined;
 

@@ -10,7 +10,7 @@ import { type Db, fromNow } from "./database.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import { approvals, calls, runs } from "./schema.ts";
-import { markWrite } from "./writes.ts";
+import { markByAnswer } from "./writes.ts";
 
 export interface NewApproval extends Approval {
   /** The same for two requests that should share a card. */
@@ -93,6 +93,7 @@ export async function findTwin(
     .from(approvals)
     .innerJoin(calls, eq(calls.id, approvals.callId))
     .where(and(eq(approvals.fingerprint, fingerprint), ne(calls.id, callId), or(pending, underWay)))
+    .orderBy(desc(pending))
     .limit(1);
   return twin;
 }
@@ -202,8 +203,8 @@ async function settle(
     .where(and(pending, where))
     .returning();
   for (const approval of settled) {
-    if (approval.verdict === "happened") await markWrite(tx, approval.callId, "done");
-    if (approval.verdict === "notHappened") await markWrite(tx, approval.callId, "not_happened");
+    if (approval.verdict === "happened") await markByAnswer(tx, approval.callId, "done");
+    if (approval.verdict === "notHappened") await markByAnswer(tx, approval.callId, "not_happened");
     await redrawCards(tx, queue, approval.id);
     await queue.enqueue(tx, "advance", approval);
   }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "pg-boss";
+import { hasCode } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import type { Queue } from "./queue.ts";
 
@@ -85,7 +86,10 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
       await handle({ conversationId, retried: job.retryCount > 0, signal: shutdown.signal });
       if (!shutdown.signal.aborted) finished.add(job);
     } catch (err) {
-      if (!shutdown.signal.aborted) {
+      // Failing a job that has moved would take it from the worker that has it now.
+      if (hasCode(err, "job_lost"))
+        log.warn({ queue: name, conversationId }, "a job has moved to another worker");
+      else if (!shutdown.signal.aborted) {
         log.error({ err, queue: name, conversationId }, "a job failed and will be tried again");
         await sleep(FAULT_PAUSE_MS);
         // If this fails too, the missing heartbeat frees the job.

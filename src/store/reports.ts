@@ -1,10 +1,11 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { type Call, type Outcome, planOf, type Run } from "../core/run.ts";
 import { appendAudit } from "./audit/append.ts";
+import type { Db } from "./database.ts";
 import { post } from "./outbox.ts";
 import type { Store } from "./queue.ts";
-import { calls } from "./schema.ts";
-import { markWrite, writeOf } from "./writes.ts";
+import { calls, writes } from "./schema.ts";
+import { markByResult } from "./writes.ts";
 
 export interface Report {
   call: Call;
@@ -27,9 +28,15 @@ export async function reportOutcome({ db, queue }: Store, run: Run, report: Repo
       .where(and(eq(calls.id, call.id), isNull(calls.reported), current))
       .returning({ id: calls.id });
     if (!first) return;
-    const contradicts = (await writeOf(tx, call.id))?.state === (succeeded ? "not_happened" : "done");
+    // Locked, so that an answer given at this moment is either corrected or comes second.
+    const [write] = await tx
+      .select({ state: writes.state })
+      .from(writes)
+      .where(eq(writes.callId, call.id))
+      .for("no key update");
+    const contradicts = write?.state === (succeeded ? "not_happened" : "done");
     if (contradicts) await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);
-    await markWrite(tx, call.id, succeeded ? "done" : "failed");
+    await markByResult(tx, call.id, outcome);
     await queue.enqueue(tx, "advance", run);
     const details = succeeded
       ? { outcome: "success", result: outcome.output.text }
@@ -38,4 +45,14 @@ export async function reportOutcome({ db, queue }: Store, run: Run, report: Repo
       { event: "result", actor: null, runId: run.id, callId: call.id, tool: planOf(call).tool, details },
     ]);
   });
+}
+
+/** What the call has reported. Nothing more can be reported until the transaction ends. */
+export async function lockReport(tx: Db, callId: string): Promise<Outcome | null> {
+  const [call] = await tx
+    .select({ reported: calls.reported })
+    .from(calls)
+    .where(eq(calls.id, callId))
+    .for("no key update");
+  return call?.reported ?? null;
 }

@@ -10,7 +10,7 @@ import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
 import { blanks, blanksOf, insertFor, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
 import { calls, runs, turns } from "./schema.ts";
-import { markWrite } from "./writes.ts";
+import { markByResult, markWriteUnknown } from "./writes.ts";
 
 /** What a worker has done to a run since its last commit. */
 export interface RunChanges {
@@ -101,7 +101,7 @@ export function isOneStep({ turns, calls, approvals, outgoing, direct, audit }: 
 /**
  * Locks the run for the rest of the transaction, and learns whether it has been stopped.
  *
- * @throws `claim_lost` when another worker has written to the run since it was loaded.
+ * @throws `job_lost` when another worker has taken the run over since it was loaded.
  */
 export async function lockRun(tx: Db, run: Run): Promise<void> {
   const [row] = await tx
@@ -128,8 +128,8 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
     run.stopped = (row ?? claimLost()).stopped;
   }
   for (const { id, state, reported } of changes.calls) {
-    if (reported) await markWrite(tx, id, reported.kind === "success" ? "done" : "failed");
-    else if (state === "unknown") await markWrite(tx, id, "unknown");
+    if (reported) await markByResult(tx, id, reported);
+    else if (state === "unknown") await markWriteUnknown(tx, id);
   }
   if (changes.approvals.length > 0) await insertApprovals(tx, changes.approvals);
   if (posts) await post(tx, queue, run, changes.outgoing, run.preview);
@@ -137,6 +137,18 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
   await appendAudit(tx, changes.audit);
   run.version += steps;
   if (posts) run.preview = null;
+}
+
+/** Raises the version of a conversation's unfinished runs, so that whoever held them can commit and send no more. */
+export async function takeOver(db: Db, conversationId: string): Promise<void> {
+  await db
+    .update(runs)
+    .set({ version: sql`${runs.version} + 1` })
+    .where(and(eq(runs.conversationId, conversationId), isNull(runs.end)));
+}
+
+export async function isAtVersion(db: Db, claim: Pick<Run, "id" | "version">): Promise<boolean> {
+  return (await db.$count(runs, claimOn(claim))) > 0;
 }
 
 function claimOn({
@@ -150,7 +162,7 @@ function claimOn({
 }
 
 function claimLost(): never {
-  throw new AppError("claim_lost", "Another worker has taken over this run.");
+  throw new AppError("job_lost", "Another worker has taken over this run.");
 }
 
 export async function planOfCall(db: Db, callId: string): Promise<Plan | null> {

@@ -1,5 +1,6 @@
-import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
 import type { JsonObject } from "../core/json.ts";
+import type { Outcome } from "../core/run.ts";
 import { type Db, fromNow } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import { writes } from "./schema.ts";
@@ -52,13 +53,25 @@ export async function insertWrite(tx: Db, write: Omit<Write, "state" | "startedA
   await tx.insert(writes).values({ ...write, state: "started", startedAt: sql`clock_timestamp()` });
 }
 
-/** A write that is known to be done stays so, and one that has a result never becomes unknown. */
-export async function markWrite(tx: Db, callId: string, state: Write["state"]): Promise<void> {
-  const open = state === "unknown" ? eq(writes.state, "started") : ne(writes.state, "done");
+/** A write's own result outranks whatever anyone has said about it. */
+export function markByResult(tx: Db, callId: string, { kind }: Outcome): Promise<void> {
+  return mark(tx, callId, kind === "success" ? "done" : "failed");
+}
+
+/** A person's answer counts only while there is no result. */
+export function markByAnswer(tx: Db, callId: string, state: "done" | "not_happened"): Promise<void> {
+  return mark(tx, callId, state, inArray(writes.state, ["started", "unknown"]));
+}
+
+export function markWriteUnknown(tx: Db, callId: string): Promise<void> {
+  return mark(tx, callId, "unknown", eq(writes.state, "started"));
+}
+
+async function mark(tx: Db, callId: string, state: Write["state"], onlyIf?: SQL): Promise<void> {
   await tx
     .update(writes)
     .set({ state })
-    .where(and(eq(writes.callId, callId), open));
+    .where(and(eq(writes.callId, callId), onlyIf));
 }
 
 export function unknownWrites(db: Db, tool: string): Promise<Write[]> {

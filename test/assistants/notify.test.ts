@@ -111,7 +111,7 @@ test("a message that is refused midway says how much of it arrived", async () =>
     (response, accept) => [accept(), response.end('{"errcode":0}')],
     (response) => response.end('{"errcode":410100}'),
   );
-  expect(await outcome(notify())).toContain("Only the first 1 of the message's 3 parts");
+  expect(await outcome(notify())).toMatch(/^UnknownOutcome: Only the first 1 of the message's 3 parts/);
   await notify();
   expect(robot.shown.map(({ markdown }) => markdown.text)).toEqual(["a", "b", "c"]);
 });

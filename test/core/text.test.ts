@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { Lexer } from "marked";
 import { expect, test } from "vitest";
-import { hidesResult } from "../../src/agent/attempt.ts";
 import { painter, renderMarkdown } from "../../src/channels/terminal/render.ts";
 import { parseCommand } from "../../src/core/command.ts";
 import { fenced, plain } from "../../src/core/markdown.ts";
@@ -49,16 +48,4 @@ test("a secret is hidden as it is, in JSON and in a URL", () => {
   expect(redact(`${secret} ${JSON.stringify(secret)} ${encodeURIComponent(secret)} short`)).toBe(
     '[secret] "[secret]" [secret] short',
   );
-});
-
-test.for([
-  [new Error("Card declined"), false],
-  [new Error("Cannot refund 500, since only 200 was paid"), false],
-  [new TypeError("fetch failed", { cause: new Error("connect ECONNREFUSED") }), false],
-  [new Error("HTTP 502"), true],
-  [new Error("Gateway Time-out"), true],
-  [Object.assign(new Error("Request failed"), { status: 503 }), true],
-  [new SyntaxError("Unexpected end of JSON input"), true],
-] as const)("whether a write that threw %s may have acted", ([error, hidden]) => {
-  expect(hidesResult(error)).toBe(hidden);
 });

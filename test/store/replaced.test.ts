@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startClaim } from "../../src/store/claim.ts";
 import * as deliveries from "../../src/store/deliveries.ts";
+import * as loading from "../../src/store/load-runs.ts";
 import { Session } from "../../src/tools/mcp/session.ts";
 import { shopFor } from "../mcp/fixture.ts";
 import { startBot } from "../support/bot.ts";
@@ -68,6 +69,8 @@ test("a slow claim is lost once another worker has tried the message", async () 
   expect((await bot.app.db.query.outbox.findFirst())?.attempts).toBe(3);
 });
 
+const MOVE_JOB = sql`update pgboss.job set state = 'retry' where name = 'advance-slack' and state = 'active'`;
+
 /** An approved refund whose worker has stood still for 12 s, while it listed the shop's tools. */
 async function stalledRefund() {
   const shop = await shopFor("http");
@@ -96,9 +99,7 @@ async function stalledRefund() {
   const clock = vi.spyOn(Date, "now").mockImplementation(() => now() + 12_000);
   onTestFinished(() => clock.mockRestore());
   const replace = async () => {
-    await bot.app.db.execute(
-      sql`update pgboss.job set state = 'retry' where name = 'advance-slack' and state = 'active'`,
-    );
+    await bot.app.db.execute(MOVE_JOB);
     await bot.sees("The outcome is unknown");
   };
   return { shop, bot, replace, thaw: thaw!, writeState };
@@ -109,6 +110,27 @@ test("a write that only stalled is sent", async () => {
   thaw();
   await bot.sees("Ran:");
   expect(shop.calls("refund")).toHaveLength(1);
+});
+
+test("a write is not sent after a takeover, even before the successor has committed", async () => {
+  const { shop, bot, thaw, writeState } = await stalledRefund();
+  const { loadUnfinished } = loading;
+  let resume: (() => void) | undefined;
+  const load = vi.spyOn(loading, "loadUnfinished").mockImplementationOnce(async (...args) => {
+    await new Promise<void>((resolve) => (resume = resolve));
+    return loadUnfinished(...args);
+  });
+  onTestFinished(() => load.mockRestore());
+  await bot.app.db.execute(MOVE_JOB);
+  await expect.poll(() => resume).toBeDefined();
+  thaw();
+  await expect.poll(writeState).toBe("failed");
+  await expect.poll(() => bot.logs.map(({ msg }) => msg)).toContain("a job has moved to another worker");
+  resume!();
+  await bot.sees("it was never sent");
+  expect(shop.calls("refund")).toEqual([]);
+  // The worker that was replaced must not hand back the job, which would replace its successor in turn.
+  expect(bot.logs.filter(({ msg }) => msg.includes("a job failed"))).toEqual([]);
 });
 
 test("a write that has been called unknown is not sent, and the chat is told so", async () => {

@@ -108,11 +108,9 @@ test("a typed decision does not queue behind a busy run", async () => {
   await bot.sees("Denied by");
 });
 
-test.for([
-  ["refuse", "The account is frozen."],
-  ["throw", "Card declined"],
-])("code writes the receipt when the tool does %s, whatever the model announced", async ([how, why]) => {
-  const { bot, card } = await askToPay({ how });
+test("code writes the receipt when the tool refuses, whatever the model announced", async () => {
+  const why = "The account is frozen.";
+  const { bot, card } = await askToPay({ how: "refuse" });
   bot.model.push(says("Sorry."));
   await bot.slack.click("U1", card, "Approve");
   await bot.sees("Sorry.");

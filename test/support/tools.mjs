@@ -3,7 +3,9 @@ import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineTool, ToolError, z } from "deskhand";
 
-const how = z.enum(["hold", "refuse", "throw", "reset", "leak", "die", "complain"]).optional();
+const how = z
+  .enum(["hold", "refuse", "holdThenRefuse", "throw", "misread", "reset", "leak", "die", "complain"])
+  .optional();
 
 export function toolsFor(dir) {
   async function act(tool, args, { user, idempotencyKey }) {
@@ -11,10 +13,12 @@ export function toolsFor(dir) {
       `${dir}/ledger.jsonl`,
       `${JSON.stringify({ tool, args, user, idempotencyKey, pid: process.pid })}\n`,
     );
-    while (args.how === "hold" && existsSync(dir) && !existsSync(`${dir}/released`)) await sleep(20);
+    while (args.how?.startsWith("hold") && existsSync(dir) && !existsSync(`${dir}/released`)) await sleep(20);
     if (args.how === "die") process.kill(process.pid, "SIGKILL");
-    if (args.how === "refuse") throw new ToolError("The account is frozen.", "Ask finance to unfreeze it.");
+    if (args.how === "refuse" || args.how === "holdThenRefuse")
+      throw new ToolError("The account is frozen.", "Ask finance to unfreeze it.");
     if (args.how === "throw") throw new Error("Card declined");
+    if (args.how === "misread") z.object({ id: z.string() }).parse({ id: 7 });
     if (args.how === "reset") throw new TypeError("fetch failed", { cause: new Error("read ECONNRESET") });
     if (args.how === "leak") throw new Error("The key crm-secret-0123456789 was rejected");
   }

@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { sql } from "drizzle-orm";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ToolError } from "../../src/core/tool.ts";
 import { POSTGRES_URL } from "../support/database.ts";
 import { contextWith, useDesk } from "./desk.ts";
@@ -18,6 +19,16 @@ describe.each(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"]
     expect((await desk.call("query_ticket_status", { ticketNo })).markdown).toBe(
       "**OPS-12** Fix \\*all\\* \\<!channel>\n\n- Status: Open\n- Priority: High\n- Assignee: Unassigned\n- Sub-tasks: 1, of which 1 open",
     );
+  });
+
+  test("a change that the database refuses is known not to have happened", async () => {
+    await desk.db.execute(sql`alter table tickets add constraint no_fires check (title <> 'Fire')`);
+    onTestFinished(
+      async () => void (await desk.db.execute(sql`alter table tickets drop constraint no_fires`)),
+    );
+    const refusal = await desk.call("create_ticket", { title: "Fire" }).catch((error) => error);
+    expect(refusal).toMatchObject({ name: "ToolError", message: expect.stringContaining("no_fires") });
+    expect(await desk.all()).toEqual([]);
   });
 
   test("a missing ticket says what to do, in the bot's language", async () => {

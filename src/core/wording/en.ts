@@ -42,6 +42,7 @@ export const en = {
     votes: "Votes",
     tally: (given: number, needed: number, names: string) => `${given} of ${needed}${names && ` (${names})`}`,
     facts: "Facts",
+    cause: "Cause",
     inDoubt: (count: number) => ({
       label: "Take care",
       value: `Earlier uses of this tool that may or may not have happened: ${count}. Make sure that this repeats none.`,
@@ -155,6 +156,7 @@ export const en = {
     failed: (summary: string, why: string) => `❌ Failed: ${summary}\n\n${why}`,
     unknown: (summary: string, runId: string) =>
       `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again until someone has checked. (Run ${runId})`,
+    cause: (why: string) => `Cause: ${why}`,
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,
     refused: (summary: string, why: string) => `🚫 Refused: ${summary}\n\n${why} Nothing was changed.`,
@@ -170,7 +172,7 @@ export const en = {
       `⏰ Reminder: request ${code} expires ${at}. ${summary}\n\n${status}`,
     twin: {
       pending: (code: string) =>
-        `That change is already waiting for approval, on the card with code ${code}.`,
+        `That request is already waiting for approval, on the card with code ${code}.`,
       approved: (code: string) =>
         `That change has just been approved, on the card with code ${code}. I will not make it twice.`,
       happened: "The earlier attempt turned out to have run, so it is not made again.",

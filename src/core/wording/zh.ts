@@ -40,6 +40,7 @@ export const zh: typeof en = {
     votes: "已同意",
     tally: (given, needed, names) => `${given}/${needed}${names && `（${names}）`}`,
     facts: "参考信息",
+    cause: "原因",
     inDoubt: (count) => ({
       label: "注意",
       value: `该工具之前有 ${count} 次操作尚不确定是否生效，请确认这不是重复申请。`,
@@ -137,6 +138,7 @@ export const zh: typeof en = {
     failed: (summary, why) => `❌ 未能完成：${summary}\n\n${why}`,
     unknown: (summary, runId) =>
       `⚠️ 结果未知：${summary}\n\n操作已开始执行，但没有收到结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
+    cause: (why) => `原因：${why}`,
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,
     refused: (summary, why) => `🚫 不予执行：${summary}\n\n${why}未做任何改动。`,

@@ -58,7 +58,7 @@ function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
   const at = call.updatedAt.toISOString();
   const skill = skillChosenBy(call);
   if (skill) return [{ kind: "route", at, ms: null, skill, by: "model" }];
-  const outcome = call.outcome ?? call.reported;
+  const outcome = call.reported ?? call.outcome;
   const waits = approvals.map(
     (approval): TimelineEvent => ({
       kind: "wait",

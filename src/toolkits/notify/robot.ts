@@ -58,9 +58,11 @@ export async function postToRobot(robot: Robot, parts: RobotMessage[], context: 
     const body = { msgtype: "markdown", markdown: { title, text }, at: { isAtAll: false }, msgUuid };
     const refusal = await send(robot, body, context.signal, words);
     if (!refusal) continue;
-    const partly = index > 0 ? `${words.partly(index, parts.length)} ` : "";
     // A receipt shows the reason alone, so the remedy is part of it.
-    throw new ToolError(`${partly}${refusal.why} ${words.remedies[refusal.remedy]}`);
+    const why = `${refusal.why} ${words.remedies[refusal.remedy]}`;
+    throw index === 0
+      ? new ToolError(why)
+      : new UnknownOutcome(`${words.partly(index, parts.length)} ${why}`);
   }
 }
 

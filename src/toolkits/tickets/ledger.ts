@@ -1,8 +1,12 @@
 import { eq } from "drizzle-orm";
-import type { ToolContext } from "../../core/tool.ts";
+import { causesOf, messageOf } from "../../core/errors.ts";
+import { type ToolContext, ToolError } from "../../core/tool.ts";
 import type { Db } from "../../store/database.ts";
 import { takeLock } from "../../store/locks.ts";
 import { ticketChanges } from "./schema.ts";
+
+/** Postgres's classes for bad data, a broken constraint and a statement that may not run. No repeat would mend them. */
+const REFUSED = /^(22|23|42)\w{3}$/;
 
 /**
  * Makes a change once for each idempotency key. A repeat changes nothing and returns the first result,
@@ -23,10 +27,16 @@ export function changeOnce<Result extends { ticketNo: string }>(
       .where(eq(ticketChanges.idempotencyKey, idempotencyKey));
     if (first) return first.result as Result;
 
-    const result = await change(tx);
+    const result = await change(tx).catch(asRefusal);
     await tx
       .insert(ticketChanges)
       .values({ idempotencyKey, ticketId: result.ticketNo, userId: user.id, result });
     return result;
   });
+}
+
+/** The commit has not been sent, so nothing is kept. Any other fault is left to be tried again. */
+function asRefusal(error: unknown): never {
+  const cause = causesOf(error).at(-1);
+  throw REFUSED.test(String((cause as { code?: unknown }).code)) ? new ToolError(messageOf(cause)) : error;
 }
