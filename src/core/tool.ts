@@ -52,6 +52,9 @@ export type ToolFile = { name: string; content: string | Table };
 /** The most that a task's file may hold, as UTF-8. */
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
+/** The most that a result may hold, as JSON. */
+export const MAX_RESULT_BYTES = 10 * 1024 * 1024;
+
 export type ToolOutput = {
   /** What the model reads. */
   text: string;

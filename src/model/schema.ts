@@ -1,14 +1,8 @@
-import { unescape as unescapeUrl } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, pointedAt } from "../core/json-schema.ts";
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf"];
-const HOLDS_SCHEMAS = new Set([
-  ...COMBINATORS,
-  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
-  ...["not", "if", "then", "else"],
-]);
-const HOLDS_NAMED_SCHEMAS = new Set(["properties", "patternProperties", "dependentSchemas"]);
 const NEVER_SENT = ["$schema", "$id", "$ref", "$defs", "definitions"];
 
 /** Definitions that refer to each other can double in size at every level. */
@@ -31,7 +25,7 @@ export function portableSchema(root: JsonObject): JsonObject {
     const schema = mapValues(without(node, NEVER_SENT), (value, keyword) => {
       if (HOLDS_SCHEMAS.has(keyword)) return repair(value, open);
       if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isJsonObject(value)) return value;
-      return mapValues(value, (child) => repair(child, open));
+      return mapValues(value, (child) => (isJsonObject(child) || child === false ? repair(child, open) : {}));
     });
     return complete(schema);
   }
@@ -81,16 +75,6 @@ function anyOf(shapes: readonly Json[]): Json {
     (shape, at) => shapes.findIndex((it) => isDeepStrictEqual(it, shape)) === at,
   );
   return distinct.length > 1 ? { anyOf: distinct } : (distinct[0] ?? {});
-}
-
-/** Follows a local reference. Any other stands for "anything". */
-function pointedAt(reference: string, root: JsonObject): JsonObject {
-  if (!reference.startsWith("#/")) return {};
-  let node: unknown = root;
-  for (const step of reference.slice(2).split("/")) {
-    node = (node as JsonObject | undefined)?.[unescapeUrl(step).replaceAll("~1", "/").replaceAll("~0", "~")];
-  }
-  return isJsonObject(node) ? node : {};
 }
 
 function listOf(value: Json | undefined): readonly Json[] {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { httpFault } from "../../src/tools/mcp/fault.ts";
 import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 import { connected, context, outcome, REFUND_ARGS } from "./fixture.ts";
 
@@ -102,6 +103,38 @@ test.each(["http", "sse"] as const)(
     expect(amounts.sort()).toEqual([1, 2, 3, 4]);
   },
 );
+
+const errorResult = (text: string) => ({ result: { isError: true, content: [{ type: "text", text }] } });
+
+test("an error result that wraps an internal error, a timeout or a bad result hides a write's outcome", async () => {
+  const { shop, run } = await connected("http", { idempotent: ["refund"] });
+  for (const [text, expected] of [
+    ["MCP error -32603: The database went away", /^UnknownOutcome: .*database went away/],
+    ["MCP error -32001: Request timed out", /^UnknownOutcome/],
+    ["Error executing tool refund: 1 validation error for refundOutput", /^UnknownOutcome/],
+    ["MCP error -32602: Input validation error", /^ToolError/],
+  ] as const) {
+    shop.set(errorResult(text));
+    expect(await outcome(run("refund"))).toMatch(expected);
+    expect(await outcome(run("get_order"))).toBe(`ToolError: ${text}`);
+  }
+  expect(shop.calls("refund")).toHaveLength(4);
+});
+
+test("with trustErrors off, any error result hides a write's outcome", async () => {
+  const { shop, run } = await connected("http", { trustErrors: false });
+  shop.set(errorResult("Unexpected token < in JSON"));
+  expect(await outcome(run("refund"))).toMatch(/^UnknownOutcome: .*Unexpected token/);
+  expect(await outcome(run("get_order"))).toMatch(/^ToolError: Unexpected token/);
+});
+
+test.each([
+  [500, '{"error":{"code":-32022}}'],
+  [400, '{"error":{"code":-32603}}'],
+  [400, '{"error":{"code":-32602,"message":"Invalid tools/call result"}}'],
+])("HTTP %i with %s is no proof that nothing happened", (status, body) => {
+  expect(httpFault(status, body, true).facts.unseen).toBe(false);
+});
 
 test("a 502 hides a write's outcome, and a 429 does not", async () => {
   const { shop, run } = await connected("http");

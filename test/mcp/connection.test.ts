@@ -50,22 +50,16 @@ test("polling finds unannounced changes, and a server that hangs", async () => {
 
 test("malformed tools and unknown names are warned of once, and the rest work", async () => {
   const shop = await shopFor("http");
-  const badRef = { name: "bad_ref", inputSchema: { type: "object", $ref: "#/nowhere" } };
   const task = { ...SLOW_REFUND, execution: { taskSupport: "required" } };
-  shop.set({ tools: [null, { name: "no_type", inputSchema: {} }, badRef, task, REFUND, REFUND] });
+  shop.set({ tools: [null, { name: "no_type", inputSchema: {} }, task, REFUND, REFUND] });
   const { source, names, warnings, run } = sourceFor(shop.config);
   await source.connect();
   await run("refund");
   expect(names()).toEqual(["shop__refund"]);
   expect(warnings).toEqual(
-    [
-      "no name",
-      '"no_type": inputSchema.type',
-      '"bad_ref"',
-      "task",
-      "earlier tool",
-      'readOnly names "get_order"',
-    ].map((part) => expect.stringContaining(part)),
+    ["no name", '"no_type": inputSchema.type', "task", "earlier tool", 'readOnly names "get_order"'].map(
+      (part) => expect.stringContaining(part),
+    ),
   );
 });
 

@@ -70,7 +70,7 @@ test.each([
   ["https://json-schema.org/draft/2019-09/schema", "items"],
   ["http://json-schema.org/draft-07/schema#", "items"],
 ])("arguments are checked in the dialect %s", ($schema, keyword) => {
-  const check = compileCheck({
+  const { checkArguments: check } = compileCheck({
     $schema,
     type: "object",
     properties: { pair: { [keyword]: [{ type: "number" }] } },
@@ -80,7 +80,7 @@ test.each([
 });
 
 test("a check names each problem and changes nothing", () => {
-  const check = compileCheck({
+  const { checkArguments: check } = compileCheck({
     $async: true,
     type: "object",
     additionalProperties: false,
@@ -109,6 +109,33 @@ test("binary and unknown parts of a result become labels", () => {
   ];
   expect(readResult({ content }).output.text).toBe(
     "Here\n[image image/png, not shown]\ninside\n[link: b file:///b]\n[hologram, not shown]",
+  );
+});
+
+const DEPOTS = [{ code: "N1" }, { code: "S2" }];
+const textParts = (...texts: string[]) => texts.map((text) => ({ type: "text", text }));
+
+test.each([
+  [["Found 2 depots."], { depots: DEPOTS }],
+  [['{"count":2}'], { count: 2, depots: DEPOTS }],
+  [["Found 2 depots."], DEPOTS],
+  [["Found 2 depots."], { count: 2 }],
+])("the model reads %j and the data beside it", (texts, data) => {
+  const { output } = readResult({ content: textParts(...texts), structuredContent: data });
+  expect(output).toEqual({ text: [...texts, JSON.stringify(data)].join("\n"), data });
+});
+
+test.each([
+  [['{\n  "b": "\\u9000", "a": 1.0\n}'], { a: 1, b: "退" }],
+  [["Found 2.", JSON.stringify({ depots: DEPOTS })], { depots: DEPOTS }],
+  [[`Found 2:\n${JSON.stringify({ depots: DEPOTS }, null, 2)}`], { depots: DEPOTS }],
+  [[JSON.stringify(DEPOTS)], { depots: DEPOTS }],
+  [DEPOTS.map((depot) => JSON.stringify(depot)), { result: DEPOTS }],
+  [["A file's\ntext"], { content: "A file's\ntext" }],
+  [["Done."], {}],
+])("%j already says its data, which is not doubled", (texts, data) => {
+  expect(readResult({ content: textParts(...texts), structuredContent: data }).output.text).toBe(
+    texts.join("\n"),
   );
 });
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import { type ToolContext, ToolError, type ToolOutput, UnknownOutcome } from "../../core/tool.ts";
 import type { Definition } from "./definitions.ts";
-import { type Fault, faultOf } from "./fault.ts";
+import { Fault, faultOf, wrapsFault } from "./fault.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 import type { Session } from "./session.ts";
@@ -52,8 +52,10 @@ export async function callTool(
       const { output, failed } = readResult(
         await ask("tools/call", { name: tool.remoteName, arguments: args }),
       );
-      if (failed) throw new ToolError(connection.hideSecrets(output.text));
-      return output;
+      if (!failed) return output;
+      const refused = tool.effect === "read" || (tool.trustErrors && !wrapsFault(output.text));
+      if (refused) throw new ToolError(connection.hideSecrets(output.text));
+      throw new Fault(`reported an error: ${output.text}`, { sessionIntact: true });
     },
   });
 }
@@ -100,7 +102,7 @@ async function attemptOrRepeat<T>(connection: Connection, job: Job<T>, askedAt: 
 
 function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
   if (facts.expired && facts.unseen) return true;
-  return !facts.sessionIntact && (tool?.effect !== "write" || tool.idempotent);
+  return !facts.sessionIntact && !facts.tooLarge && (tool?.effect !== "write" || tool.idempotent);
 }
 
 async function attempt<T>(
@@ -128,5 +130,5 @@ async function attempt<T>(
 }
 
 function refusal(connection: Connection, fault: Fault): ToolError {
-  return new ToolError(connection.describe(fault), TRY_LATER);
+  return new ToolError(connection.describe(fault), fault.facts.tooLarge ? fault.facts.remedy : TRY_LATER);
 }

@@ -3,12 +3,15 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { Log } from "../../core/log.ts";
+import { parseOutside } from "../../core/outside-json.ts";
 import type { LocalServerConfig } from "./config.ts";
 import { Fault } from "./fault.ts";
+import { tooLarge, tooLargeAnswer } from "./incoming.ts";
+import { LineReader } from "./lines.ts";
 import { HAS_PROCESS_GROUPS, superviseGroup } from "./process-group.ts";
 import { hideSecrets } from "./secrets.ts";
 
@@ -19,6 +22,7 @@ const PIPE_DRAIN_MS = 250;
 export interface ChildOptions {
   baseDir: string;
   graceMs: number;
+  skipMs: number;
   log: Log;
 }
 
@@ -31,7 +35,8 @@ export class ChildTransport implements Transport {
 
   private readonly config: LocalServerConfig;
   private readonly options: ChildOptions;
-  private readonly buffer = new ReadBuffer();
+  private readonly lines = new LineReader();
+  private skipTimer: NodeJS.Timeout | undefined;
   private child: ChildProcessWithoutNullStreams | undefined;
   private endGroup: (() => Promise<void>) | undefined;
   private closing: Promise<void> | undefined;
@@ -106,24 +111,27 @@ export class ChildTransport implements Transport {
   }
 
   private receive(chunk: Buffer): void {
-    try {
-      this.buffer.append(chunk);
-    } catch {
-      this.fault ??= new Fault("sent a message of more than 10 MiB", {
-        remedy: "Ask it for less at a time.",
-      });
-      void this.close();
-      return;
-    }
-    for (;;) {
-      try {
-        const message = this.buffer.readMessage();
-        if (!message) return;
-        this.onmessage?.(message);
-      } catch {
-        this.options.log.debug({}, "Skipped a line of an MCP server's output that is not a message");
+    for (const line of this.lines.read(chunk)) {
+      clearTimeout(this.skipTimer);
+      this.skipTimer = undefined;
+      if (line.kind === "long_answer") {
+        if (line.id === undefined) this.restartOverLongLine();
+        else this.onmessage?.(tooLargeAnswer(line.id));
+        continue;
       }
+      const message = line.kind === "text" && JSONRPCMessageSchema.safeParse(parseOutside(line.text)).data;
+      if (message) this.onmessage?.(message);
+      else this.options.log.debug({}, "Skipped a line of an MCP server's output that is not a message");
     }
+    // Skipping to the line's end spares the server's other calls, and whatever it holds in memory.
+    if (this.lines.skipping) {
+      this.skipTimer ??= setTimeout(() => this.restartOverLongLine(), this.options.skipMs).unref();
+    }
+  }
+
+  private restartOverLongLine(): void {
+    this.fault ??= tooLarge({ sessionIntact: false });
+    void this.close();
   }
 }
 

@@ -71,6 +71,7 @@ const entry = z.strictObject({
   readOnly: toolNames.default([]),
   idempotent: toolNames.default([]),
   trustAnnotations: z.boolean().default(false),
+  trustErrors: z.boolean("use true or false").default(true),
   // Node's timers overflow after 24.8 days and then fire at once.
   timeout: duration.refine((ms) => ms <= 24 * 3_600_000, "write 24h or less").optional(),
   concurrency: z.int("use a whole number, 1 or more").positive("use a whole number, 1 or more").default(50),

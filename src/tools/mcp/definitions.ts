@@ -2,16 +2,18 @@ import { createHash } from "node:crypto";
 import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
 import stringify from "safe-stable-stringify";
 import { messageOf } from "../../core/errors.ts";
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, withPlainNumbers } from "../../core/json.ts";
 import type { Tool } from "../../core/tool.ts";
-import { compileCheck } from "./arguments.ts";
+import { type ArgumentCheck, compileCheck } from "./arguments.ts";
 import type { McpServerConfig } from "./config.ts";
 import type { Ask } from "./pages.ts";
 
 const MAX_NAME = 64;
 
 // Only what is used has to be well formed.
-const usedFields = ToolSchema.pick({ name: true, inputSchema: true, annotations: true, execution: true });
+const usedFields = ToolSchema.pick({ name: true, annotations: true, execution: true }).extend({
+  inputSchema: ToolSchema.shape.inputSchema.pick({ type: true }),
+});
 
 export interface Definition
   extends Pick<Tool, "name" | "description" | "parameters" | "effect" | "idempotent" | "version"> {
@@ -20,6 +22,8 @@ export interface Definition
   /** For people, where the server gives one. */
   title?: string;
   checkArguments(args: JsonObject): void;
+  /** Whether a result with `isError` means that nothing was changed. */
+  trustErrors?: boolean;
   /** Takes the place of `tools/call`, for a read that the server does not list as a tool. */
   read?(ask: Ask, args: JsonObject): Promise<string>;
 }
@@ -34,16 +38,24 @@ export function readDefinitions(
   const names = remoteNames.filter((name) => typeof name === "string");
   const definitions: Definition[] = [];
   const problems: string[] = [];
+  const partlyChecked: string[] = [];
   for (const [index, tool] of listed.entries()) {
     const remoteName = remoteNames[index];
     if (config.disabledTools.some((name) => name === remoteName)) continue;
     try {
       if (!isJsonObject(tool) || !remoteName) throw new Error("it has no name");
       if (remoteNames.indexOf(remoteName) < index) throw new Error("an earlier tool has its name");
-      definitions.push({ name: fullName(server, `${remoteName}`, names), ...readDefinition(tool, config) });
+      const { unchecked, ...definition } = readDefinition(tool, config);
+      definitions.push({ name: fullName(server, `${remoteName}`, names), ...definition });
+      if (unchecked.length > 0) partlyChecked.push(`${remoteName} (${unchecked.join(", ")})`);
     } catch (error) {
       problems.push(`Skipped tool ${JSON.stringify(remoteName || index + 1)}: ${messageOf(error)}.`);
     }
+  }
+  if (partlyChecked.length > 0) {
+    problems.push(
+      `These tools work, but only the server checks some keywords of their schemas: ${partlyChecked.join(", ")}.`,
+    );
   }
   for (const key of ["readOnly", "idempotent"] as const) {
     for (const name of config[key].filter((name) => !names.includes(name))) {
@@ -53,7 +65,7 @@ export function readDefinitions(
   return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
 }
 
-function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definition, "name"> {
+function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definition, "name"> & ArgumentCheck {
   // Some servers write null for a field that they leave out.
   const parsed = usedFields.safeParse(Object.fromEntries(Object.entries(raw).filter(([, v]) => v !== null)));
   if (!parsed.success) {
@@ -67,16 +79,18 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
 
   const trusted = config.trustAnnotations && annotations?.readOnlyHint === true;
   const effect = trusted || config.readOnly.includes(name) ? "read" : "write";
-  const parameters = raw.inputSchema as JsonObject;
+  const schema = raw.inputSchema as JsonObject;
+  const defined = [name, raw.description, schema, raw.outputSchema, raw.annotations, effect] as Json[];
   return {
     remoteName: name,
     title: typeof raw.title === "string" ? raw.title.slice(0, MAX_NAME * 2) : undefined,
     description: [raw.description, raw.title].find((text) => typeof text === "string") ?? name,
-    parameters,
     effect,
     idempotent: config.idempotent.includes(name),
-    version: digest([name, raw.description, parameters, raw.outputSchema, raw.annotations, effect]),
-    checkArguments: compileCheck(parameters),
+    trustErrors: config.trustErrors,
+    // Rounded, as in the versions that waiting approvals hold.
+    version: digest(withPlainNumbers(defined)),
+    ...compileCheck(schema),
   };
 }
 

@@ -8,6 +8,8 @@ interface FaultFacts {
   expired?: boolean;
   /** The session is as good as before. */
   sessionIntact?: boolean;
+  /** The answer passed the limit, as it would again. */
+  tooLarge?: boolean;
   status?: number;
   /** Of a JSON-RPC error. */
   code?: number;
@@ -32,10 +34,17 @@ const REJECTED_CODES = new Set([
   ErrorCode.MethodNotFound,
   ErrorCode.InvalidParams,
 ]);
-// The SDK's servers report a bad result as "invalid params", after the tool has run.
-const AFTER_THE_TOOL = /Output validation error|Invalid tools\/call result|Invalid task creation result/;
+// How the official SDKs report a bad result, after the tool has run. They label it as a refusal.
+const AFTER_THE_TOOL =
+  /Output validation error|Invalid tools\/call result|Invalid task creation result|validation errors? for \w+Output\b/;
+const NO_VERDICT_CODES = [ErrorCode.InternalError, ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
 
 const NEWER_REVISION = /"code"\s*:\s*-32022/;
+
+/** Whether an `isError` result is a server SDK's wrapping of a fault that would be no refusal if it came bare. */
+export function wrapsFault(text: string): boolean {
+  return AFTER_THE_TOOL.test(text) || NO_VERDICT_CODES.some((code) => text.startsWith(`MCP error ${code}:`));
+}
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
@@ -54,7 +63,7 @@ export function faultOf(error: unknown): Fault {
 }
 
 export function httpFault(status: number, body: string, inSession: boolean): Fault {
-  if (NEWER_REVISION.test(body)) {
+  if (status === 400 && NEWER_REVISION.test(body)) {
     return new Fault("accepts only a newer revision of MCP than 2025-11-25", {
       unseen: true,
       remedy: "Turn on its support for earlier revisions.",
@@ -63,7 +72,10 @@ export function httpFault(status: number, body: string, inSession: boolean): Fau
   const said = body.trimStart().startsWith("<") ? "" : body.replace(/\s+/g, " ").trim();
   return new Fault(`answered HTTP ${status}${said && `: ${said}`}`, {
     status,
-    unseen: REJECTED_STATUSES.has(status) && !body.includes(`${ErrorCode.InternalError}`),
+    unseen:
+      REJECTED_STATUSES.has(status) &&
+      !body.includes(`${ErrorCode.InternalError}`) &&
+      !AFTER_THE_TOOL.test(body),
     expired: status === 404 && inSession,
     sessionIntact: status === 413 || status === 429,
     remedy: remedyFor(status),

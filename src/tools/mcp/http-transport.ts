@@ -1,10 +1,12 @@
 import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { isJSONRPCRequest, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { Agent, buildConnector, fetch as undiciFetch } from "undici";
+import { shortened, withBody } from "../../core/body.ts";
 import type { RemoteServerConfig } from "./config.ts";
 import { Fault, faultOf, httpFault } from "./fault.ts";
+import { screened, tooLarge, tooLargeAnswer } from "./incoming.ts";
 import type { Credentials } from "./oauth.ts";
 
 const GOODBYE_MS = 1_000;
@@ -17,6 +19,7 @@ interface Route {
 
 /** A request that waits for its answer. */
 interface Exchange {
+  id: RequestId;
   abort: AbortController;
   settle(fault?: Fault): void;
   /** Set while the server has promised that its answer's stream can be resumed. */
@@ -53,7 +56,11 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     }
     const abort = new AbortController();
     await new Promise<void>((resolve, reject) => {
-      const exchange: Exchange = { abort, settle: (fault) => (fault ? reject(fault) : resolve()) };
+      const exchange: Exchange = {
+        id: message.id,
+        abort,
+        settle: (fault) => (fault ? reject(fault) : resolve()),
+      };
       this.exchanges.set(message.id, exchange);
       abort.signal.addEventListener("abort", () => resolve());
       const onresumptiontoken = (id: string): void => {
@@ -80,14 +87,15 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     const exchange = this.exchangeOf(init);
     if (!exchange) {
       const response = await request(this.route, url, { ...init, signal: null }, inSession);
-      return init.method === "GET" && response.ok ? onBodyEnd(response, this.onDeaf) : response;
+      if (init.method !== "GET" || !response.ok) return response;
+      return onBodyEnd(await screened(response, () => undefined), this.onDeaf);
     }
     exchange.lastEventId = undefined;
     try {
       const response = await request(this.route, url, { ...init, signal: exchange.abort.signal }, inSession);
       if (response.status >= 300 && response.status < 400) return response;
       if (!response.ok || !response.body) throw new Fault(`answered HTTP ${response.status} with no result`);
-      return onBodyEnd(response, () => {
+      return onBodyEnd(await screened(response, () => tooLargeAnswer(exchange.id)), () => {
         if (!exchange.lastEventId) exchange.settle(new Fault("closed the connection before it answered"));
       });
     } catch (error) {
@@ -120,7 +128,11 @@ export function createSseTransport(
       try {
         const response = await request(route, url, init, false);
         if (response.status >= 400) throw httpFault(response.status, await response.text(), false);
-        return response;
+        // All answers share this stream, so the session ends with it.
+        return await screened(response, () => {
+          transport.fault = tooLarge({ sessionIntact: false });
+          return undefined;
+        });
       } catch (error) {
         transport.fault = faultOf(error);
         throw error;
@@ -192,17 +204,16 @@ async function sendOnce(
   // undici's types are a later version of Node's own.
   const response = (await undiciFetch(url, options as never)) as unknown as Response;
   if (response.status === 401) credentials?.refused(token, response);
-  return response;
+  return response.ok ? response : shortened(response);
 }
 
 /** Calls `ended` once the body has ended or broken and its reader has handled all of it. */
 function onBodyEnd(response: Response, ended: () => void): Response {
   if (!response.body) return response;
   const { readable, writable } = new TransformStream();
-  // A break becomes a plain end, because an error would discard an answer that is still in the pipe.
   void response.body
-    .pipeTo(writable, { preventAbort: true })
-    .catch(() => writable.close().catch(() => {}))
+    .pipeTo(writable)
+    .catch(() => {})
     .finally(() => setImmediate(ended));
-  return new Response(readable, { status: response.status, headers: [...response.headers] });
+  return withBody(response, readable);
 }

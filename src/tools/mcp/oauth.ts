@@ -10,6 +10,7 @@ import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import type { OAuthMetadata, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { checkResourceAllowed } from "@modelcontextprotocol/sdk/shared/auth-utils.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { capped, MEBIBYTE } from "../../core/body.ts";
 import { causesOf } from "../../core/errors.ts";
 import type { OAuthConfig } from "./config.ts";
 import { Fault } from "./fault.ts";
@@ -75,7 +76,13 @@ export class Credentials {
     this.closed.addEventListener("abort", abort);
     try {
       this.closed.throwIfAborted();
-      const tokens = await this.requestToken((url, init) => fetch(url, { ...init, signal: stop.signal }));
+      const tokens = await this.requestToken(async (url, init) =>
+        capped(
+          await fetch(url, { ...init, signal: stop.signal }),
+          MEBIBYTE,
+          () => new Error("its answer is larger than 1 MiB"),
+        ),
+      );
       const token = tokens.access_token;
       // fetch would quote it in its complaint about the header.
       if (!/^[!-~]+$/.test(token)) throw noToken("the token is not usable in a header", NAME_THE_ENDPOINT);

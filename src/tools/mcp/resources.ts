@@ -34,7 +34,7 @@ export function resourceTools(server: string, patterns: Patterns): Definition[] 
       effect: "read",
       idempotent: false,
       version: digest([remoteName, patterns]),
-      checkArguments: compileCheck(parameters),
+      checkArguments: compileCheck(parameters).checkArguments,
       read,
     };
   };

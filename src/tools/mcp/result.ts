@@ -1,4 +1,6 @@
-import { isJsonObject, type Json } from "../../core/json.ts";
+import { isDeepStrictEqual } from "node:util";
+import { asText, isJsonObject, type Json } from "../../core/json.ts";
+import { parseOutside } from "../../core/outside-json.ts";
 import type { ToolOutput } from "../../core/tool.ts";
 
 // How the official server SDKs report a tool that succeeded with a result outside its own outputSchema.
@@ -9,8 +11,7 @@ export function readResult(result: Record<string, unknown>): { output: ToolOutpu
   const parts: unknown[] = Array.isArray(result.content) ? result.content : [];
   const data = (result.structuredContent ?? undefined) as Json | undefined;
   const lines = parts.map(describePart).filter(Boolean);
-  const hasText = parts.some((part) => isJsonObject(part) && part.type === "text" && part.text);
-  if (data !== undefined && !hasText) lines.unshift(JSON.stringify(data));
+  if (data !== undefined && !isSaid(data, lines, parts)) lines.push(JSON.stringify(data));
   const text = lines.join("\n");
 
   if (result.isError !== true) {
@@ -20,6 +21,21 @@ export function readResult(result: Record<string, unknown>): { output: ToolOutpu
     return { output: { text: `The tool ran, but its server withheld the result. ${text}` }, failed: false };
   }
   return { output: { text: text || "The tool failed and gave no reason." }, failed: true };
+}
+
+/** Whether the content holds all that the data does, as it should. Many servers write only a summary there. */
+function isSaid(data: Json, lines: readonly string[], parts: readonly unknown[]): boolean {
+  if (lines.length === 0) return false;
+  const text = lines.join("\n");
+  const values = lines.map((line) => parseOutside(line) ?? line);
+  const readings = [text, ...lines, ...values, lines, values, parts];
+  // Data had to be an object, so SDKs wrap any other value in one key.
+  const inner = isJsonObject(data) ? Object.values(data) : [data];
+  const forms = inner.length === 1 ? [data, ...inner] : [data];
+  if (inner.length === 0 || forms.some((form) => readings.some((each) => isDeepStrictEqual(each, form))))
+    return true;
+  const bare = (json: string): string => json.replace(/\s+/g, "");
+  return isJsonObject(data) && bare(text).includes(bare(asText(data)));
 }
 
 /** A part's text, or a label for one that has none. */

@@ -27,6 +27,8 @@ const TIMINGS = {
   pollMs: 30_000,
   /** How long a child gets after the end of its input, and again after SIGTERM. */
   graceMs: 1_000,
+  /** How long a child gets to end a line that has passed the limit. */
+  skipMs: 3_000,
 };
 const NOTIFICATION_BURST_MS = 50;
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -202,6 +204,7 @@ class McpSource implements ToolSource, Connection {
       credentials: this.credentials,
       baseDir: this.baseDir,
       graceMs: this.timings.graceMs,
+      skipMs: this.timings.skipMs,
       log: this.log,
       onStale: () => this.markStale(),
       onLost: (fault) => this.drop(session, fault),

@@ -12,6 +12,7 @@ import { type ChildOptions, ChildTransport } from "./child-transport.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Fault, faultOf } from "./fault.ts";
 import { createSseTransport, HttpTransport } from "./http-transport.ts";
+import { resultOf } from "./incoming.ts";
 import type { Credentials } from "./oauth.ts";
 import { type Ask, everyPage } from "./pages.ts";
 
@@ -83,7 +84,7 @@ export class Session {
     const answer = this.client.request(request, ResultSchema, { signal: own.signal, timeout: NEVER_MS });
     this.requests.add(answer);
     try {
-      return await answer;
+      return resultOf(await answer);
     } catch (error) {
       throw signal.aborted ? cancelled(false) : (this.ended ?? faultOf(error));
     } finally {

@@ -58,7 +58,14 @@ export class ToolList {
 
   private toTool(definition: Definition): Tool {
     const { config, connection } = this.options;
-    const { remoteName: _name, read: _read, title, checkArguments, ...described } = definition;
+    const {
+      remoteName: _name,
+      read: _read,
+      trustErrors: _trust,
+      title,
+      checkArguments,
+      ...described
+    } = definition;
     return {
       ...described,
       final: false,
