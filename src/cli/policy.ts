@@ -4,7 +4,7 @@ import { createPlatforms } from "../app/platforms.ts";
 import { withTools } from "../app/toolbox.ts";
 import { type Authority, findApprovers, judge } from "../approvals/judge.ts";
 import { AppError, messageOf } from "../core/errors.ts";
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { isJsonObject, type JsonObject, parseJson } from "../core/json.ts";
 import { covers } from "../core/policy/rules.ts";
 import { policyWarnings } from "../core/policy/warnings.ts";
 import type { Plan } from "../core/run.ts";
@@ -115,7 +115,7 @@ function describe({
 
 function parseArgs(text: string): JsonObject {
   try {
-    const args: unknown = JSON.parse(text);
+    const args = parseJson(text);
     if (isJsonObject(args)) return args;
     throw new Error("it is no object");
   } catch (error) {

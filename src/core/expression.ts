@@ -2,6 +2,7 @@ import { Environment } from "@marcbachmann/cel-js";
 import { z } from "zod";
 import { type Flaw, flawsIn } from "./cel/flaws.ts";
 import { guarded, registerGuards } from "./cel/guards.ts";
+import { fromCel, pointedAt, toCel } from "./cel/values.ts";
 import { messageOf } from "./errors.ts";
 import type { Json } from "./json.ts";
 
@@ -11,7 +12,7 @@ export interface Expression {
   flaws: readonly Flaw[];
   /** @throws an `Error` with a one-line message. */
   evaluate(variables: object): unknown;
-  /** Integers become numbers, and timestamps text. */
+  /** Numbers keep their digits, and timestamps become text. */
   evaluateAsJson(variables: object): Json;
 }
 
@@ -31,7 +32,7 @@ export function expressionsOver(variables: Record<string, string | Record<string
     const run = environment.parse(source);
     return (values) => {
       try {
-        return run(values as Record<string, unknown>);
+        return run(toCel(values) as Record<string, unknown>);
       } catch (error) {
         throw new Error(summaryOf(error));
       }
@@ -46,13 +47,15 @@ export function expressionsOver(variables: Record<string, string | Record<string
     }
     const { ast } = environment.parse(source);
     const evaluate = program(guarded(ast));
-    const plainly = (_: string, part: unknown): unknown =>
-      typeof part === "bigint" ? Number(part) : part instanceof Map ? Object.fromEntries(part) : part;
     return {
       source,
       flaws: flawsIn(ast, (part) => program(part)({})),
       evaluate,
-      evaluateAsJson: (values) => JSON.parse(JSON.stringify(evaluate(values) ?? null, plainly)),
+      evaluateAsJson(values) {
+        const result = evaluate(values);
+        // CEL has no decimal type, so a long fraction keeps its digits only by going round it.
+        return fromCel(pointedAt(ast, values) ?? result);
+      },
     };
   }
 

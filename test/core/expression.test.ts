@@ -6,9 +6,11 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { print } from "../../src/core/cel/tree.ts";
 import { expressionsOver } from "../../src/core/expression.ts";
+import { type JsonObject, parseJson } from "../../src/core/json.ts";
 import { policyKeys } from "../../src/core/policy/config.ts";
-import { rulingFor } from "../../src/core/policy/rules.ts";
+import { excessOver, rulingFor } from "../../src/core/policy/rules.ts";
 import { policyWarnings } from "../../src/core/policy/warnings.ts";
+import { fillValue } from "../../src/core/template.ts";
 import { bindInputs } from "../../src/core/workflow.ts";
 import { samplePeople, withSampleRules } from "../../src/demo/people.ts";
 
@@ -175,5 +177,59 @@ describe("the recipes, as they are written", () => {
     for (const amount of [...NO_AMOUNTS.filter((each) => each !== ""), "1e3"])
       expect(bindInputs(workflow, `ops ${amount}`)).toBeNull();
     expect(bindInputs(workflow, "ops 40")).toEqual({ account: "ops", amount: "40" });
+  });
+});
+
+describe("long numbers", () => {
+  const ID = "1843920571162349571";
+  const argsWith = (id: string) => parseJson(`{"id": ${id}, "all": [${id}]}`) as JsonObject;
+
+  test.for([`args.id == ${ID}`, `args.id in [1, ${ID}]`, `${ID} in args.all`, `string(args.id) == "${ID}"`])(
+    "%s holds for that id alone",
+    (source) => {
+      const on = (id: string) => evaluate(source, argsWith(id));
+      expect([ID, `${ID}.0`, "1.843920571162349571e18"].map(on)).toEqual([true, true, true]);
+      expect(["1843920571162349570", "1843920571162349568", "1843920571162349600"].map(on)).not.toContain(
+        true,
+      );
+    },
+  );
+
+  test("an id that a double prints rightly is that id too", () => {
+    const args = argsWith("1843920571162349600");
+    expect(evaluate("[args.id == 1843920571162349600, args.id == 1843920571162349568]", args)).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test.for([
+    [ID, true],
+    [`-${ID}`, false],
+    ["123456789012345678901234567890", true],
+    ["500.12345678901234567890", true],
+    ["-0.10000000000000000001e-1", false],
+  ] as const)("bands and caps place %s", ([id, over]) => {
+    for (const source of ["double(args.id) > 500.0", "args.id > 500", "args.id > 500.0"])
+      expect(evaluate(source, argsWith(id))).toBe(over);
+    const [cap] = policyOf({ caps: [{ tool: "pay", per: "1d", amount: "args.id", total: 500 }] }).caps;
+    expect(excessOver(cap!, [], argsWith(id))?.kind).toBe(over ? "total" : "broken");
+  });
+
+  test("a workflow passes every digit on, from an input or a result", () => {
+    const steps = { a: argsWith(ID), b: argsWith("0.12345678901234567890123") };
+    const scope = {
+      input: { id: ID },
+      steps,
+      user: { id: "", name: "", email: "" },
+      language: "en",
+      now: new Date(),
+    };
+    const filled = (source: string) => JSON.stringify(fillValue(`{{ ${source} }}`, scope));
+    for (const source of ["int(input.id)", "uint(input.id)", "steps.a.id", "true ? steps.a.all[0] : 0", ID])
+      expect(filled(source)).toBe(ID);
+    expect(filled("steps.a.all.map(id, id + 1)")).toBe("[1843920571162349572]");
+    expect(filled("steps.b.all[0]")).toBe("0.12345678901234567890123");
+    expect(fillValue("Id {{ steps.a.id }}.", scope)).toBe(`Id ${ID}.`);
   });
 });

@@ -86,7 +86,8 @@ export function excessOver(cap: Cap, earlier: readonly JsonObject[], args: JsonO
   if (cap.total === undefined) return null;
   // In millionths, so that 0.1 and 0.2 make 0.3.
   const amountOf = (of: JsonObject): number => {
-    const amount = cap.amount?.evaluate({ args: of });
+    const given = cap.amount?.evaluate({ args: of });
+    const amount = typeof given === "bigint" ? Number(given) : given;
     // A negative amount would make room for more.
     if (typeof amount !== "number" || !(amount >= 0))
       throw new Error("the amount is not a number of 0 or more");
