@@ -1,4 +1,4 @@
-import { failingClosed } from "../approvals/judge.ts";
+import { type Authority, failingClosed } from "../approvals/judge.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Tool } from "../core/tool.ts";
 import type { User } from "../core/user.ts";
@@ -9,7 +9,7 @@ export const READ_SKILL_FILE = "read_skill_file";
 
 /** The skills that this user may not use in a room, each with the reason. No room counts as a direct one. */
 export async function barredSkills(
-  services: SharedServices,
+  services: Authority & Pick<SharedServices, "skills">,
   user: User,
   room: { id?: string; direct: boolean } = { direct: true },
 ): Promise<Map<string, string>> {

@@ -3,7 +3,7 @@ import { channelOf } from "../approvals/people.ts";
 import type { Inbox } from "../core/channel.ts";
 import { AppError } from "../core/errors.ts";
 import { repeat } from "../core/repeat.ts";
-import { dueTimes, type Schedule } from "../core/schedule.ts";
+import { dueTimes, type Schedule, userOf } from "../core/schedule.ts";
 import { forgetTallies, raiseTally } from "../store/tally.ts";
 import type { Services } from "./services.ts";
 
@@ -45,15 +45,14 @@ function ticker(
   inbox: Inbox,
   schedule: Schedule,
 ): () => Promise<void> {
-  const { cron, run: text, to, as, timezone: zone = timezone } = schedule;
+  const { cron, run: text, to, timezone: zone = timezone } = schedule;
   const channel = channelOf(to);
   const placeFor = (topic: string) => people.directoryOf(to)?.placeIn(to, topic);
   if (!placeFor("")) {
     const remedy = `Configure ${channel}, and name one of its channels, groups or people by id.`;
     throw new AppError("config_invalid", `The schedule "${cron}" cannot post to ${to}. ${remedy}`);
   }
-  const identities = policy.people[as] ?? [as];
-  const user = { id: identities.find((id) => channelOf(id) === channel) ?? identities[0] ?? as, name: as };
+  const user = userOf(schedule, channel, policy.people);
   const name = nameOf(schedule, timezone);
   let reached: number | undefined;
 

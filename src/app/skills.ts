@@ -82,7 +82,7 @@ function strayAccess({ access }: Config, skills: readonly Skill[]): string | und
 }
 
 /** A prompt brings no tools: a server must not be able to grant itself what no skill lists. */
-function asCommand(prompt: Prompt): Skill {
+export function asCommand(prompt: Prompt): Skill {
   return {
     ...{ name: prompt.name, description: prompt.description, argumentHint: hintFor(prompt.inputs), prompt },
     ...{ instructions: "", tools: [], disallowedTools: [], workflow: null, file: "" },

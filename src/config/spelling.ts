@@ -10,6 +10,11 @@ export function withSpelling(
   known: readonly string[],
   otherwise = message,
 ): string {
+  const nearest = nearestTo(written, known);
+  return nearest ? `${message}. Did you mean "${nearest}"?` : otherwise;
+}
+
+export function nearestTo(written: string, known: readonly string[]): string | undefined {
   const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
   const typed = plain(written);
   // Two letters that change places are one slip, though they count as two edits.
@@ -20,7 +25,7 @@ export function withSpelling(
     .map((word) => ({ word, edits: distance(typed, plain(word)) }))
     .filter(({ word, edits }) => isNear(plain(word), edits))
     .sort((a, b) => a.edits - b.edits);
-  return nearest ? `${message}. Did you mean "${nearest.word}"?` : otherwise;
+  return nearest?.word;
 }
 
 /** The keys that may stand under this path. */

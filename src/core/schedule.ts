@@ -1,6 +1,7 @@
 import { CronExpressionParser } from "cron-parser";
 import { IANAZone } from "luxon";
 import { z } from "zod";
+import type { User } from "./user.ts";
 
 const CLOCK_CHANGE_MS = 2 * 3_600_000;
 const CRON_REMEDY = 'write five fields in quotes, such as "0 17 * * 5" for Fridays at 17:00';
@@ -20,6 +21,12 @@ export const scheduleConfig = z.strictObject({
 });
 
 export type Schedule = z.output<typeof scheduleConfig>;
+
+/** Whom it runs as: their identity on the channel that it posts to, if they have one there. */
+export function userOf({ as }: Schedule, channel: string, people: Record<string, string[]>): User {
+  const identities = people[as] ?? [as];
+  return { id: identities.find((id) => id.startsWith(`${channel}:`)) ?? identities[0] ?? as, name: as };
+}
 
 /** The last `most` due times in (`after`, `until`], oldest first. */
 export function dueTimes(

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from "../core/json.ts";
 import type { ToolSpec } from "../core/model.ts";
-import { type Finding, warning } from "./findings.ts";
+import { counted, type Finding, warning } from "./findings.ts";
 
 const FILLER = new Set(
   `a an the of for to in on by with and or it its this that is from use used tool function helper handle do doe
@@ -17,49 +17,91 @@ const MOMENT = /(^| )(date|time|timestamp|datetime|since|until|deadline)$| at$/;
 const CODED = /(^| )(ids?|amount|price|currency|phone|code|status|priority|timezone|duration)$/;
 const SHOWS_FORMAT = /\d|yyyy|hh:mm|iso|rfc|unix|epoch|such as|e\.g\.|example|格式|例如/i;
 
-/** Rules of thumb, and so only warnings. Each list holds the tools that one skill offers the model together. */
-export function descriptionFindings(offered: readonly (readonly ToolSpec[])[]): Finding[] {
-  const pairs = offered.flatMap((tools) =>
-    tools.flatMap((tool, index) =>
-      tools
-        .slice(index + 1)
-        .filter((other) => areAlike(tool, other))
-        .map((other) => `${tool.name} and ${other.name}`),
-    ),
-  );
-  return [
-    ...[...new Set(offered.flat())].flatMap(findingsOn),
-    ...[...new Set(pairs)].map((pair) =>
-      warning(
-        `${pair} are described so alike that a model may confuse them.`,
-        "Say in each when to use it and not the other, or list only one in the skill.",
-      ),
-    ),
-  ];
+/** Deskhand adds these to every server that has resources, and words them alike on purpose. */
+const RESOURCE_TOOL = /__(list_resources|read_resource)$/;
+
+const KINDS = {
+  vague: {
+    heading: "Vague",
+    remedy: "Say what it does, when to use it and what it returns, in the tool or else in the skill.",
+  },
+  format: {
+    heading: "No format given",
+    remedy:
+      "Give each an enum, a pattern or a description with an example, in the tool or else in the skill.",
+  },
+  alike: {
+    heading: "Easily confused with another",
+    remedy: "Say in each when to use it and not the other, or list only one in the skill.",
+  },
+};
+
+interface Flag {
+  kind: keyof typeof KINDS;
+  tools: string[];
+  /** The parameters that are meant. */
+  fields?: string;
+  message: string;
 }
 
-function findingsOn({ name, description, parameters }: ToolSpec): Finding[] {
+/** Rules of thumb, and so only warnings. Each list holds the tools that one skill offers the model together. */
+export function descriptionFindings(offered: readonly (readonly ToolSpec[])[]): Finding[] {
+  const flags = [...[...new Set(offered.flat())].flatMap(flagsOn), ...offered.flatMap(lookAlikes)];
+  const distinct = [...new Map(flags.map((flag) => [flag.message, flag])).values()];
+  const serverOf = ({ tools: [tool = ""] }: Flag): string | undefined => /^(.+?)__/.exec(tool)?.[1];
+  return [...new Set(distinct.map(serverOf))].flatMap((server) => {
+    const own = distinct.filter((flag) => serverOf(flag) === server);
+    return server && own.length > 1
+      ? together(server, own)
+      : own.map(({ kind, message }) => warning(message, KINDS[kind].remedy));
+  });
+}
+
+/** A server's descriptions are seldom the operator's to mend, so all its flags make one warning. */
+function together(server: string, flags: readonly Flag[]): Finding {
+  const lines = Object.entries(KINDS).flatMap(([kind, { heading }]) => {
+    const names = flags
+      .filter((flag) => flag.kind === kind)
+      .flatMap(({ tools, fields }) => tools.map((tool) => (fields ? `${tool} (${fields})` : tool)))
+      .map((name) => name.replace(`${server}__`, ""));
+    return names.length > 0 ? `${heading}: ${[...new Set(names)].join(", ")}.` : [];
+  });
+  const count = new Set(flags.flatMap(({ tools }) => tools)).size;
+  return warning(
+    [`The MCP server "${server}" describes ${counted(count, "tool")} unclearly.`, ...lines].join("\n"),
+    "List only the tools that a skill needs, and say in the skill when to use each and with what formats.",
+  );
+}
+
+function flagsOn({ name, description, parameters }: ToolSpec): Flag[] {
   const own = wordsOf(spaced(name));
-  const isVague = [...wordsOf(description)].filter((word) => !own.has(word)).length < FEWEST_WORDS;
-  const bare = unformatted(parameters, []);
-  return [
-    ...(isVague
-      ? [
-          warning(
-            `The description of ${name} is vague: it adds little to the name.`,
-            "Say what it does, when to use it and what it returns, in the tool or else in the skill.",
-          ),
-        ]
-      : []),
-    ...(bare.length > 0
-      ? [
-          warning(
-            `${name} gives no format for ${bare.join(", ")}.`,
-            "Give each an enum, a pattern or a description with an example, in the tool or else in the skill.",
-          ),
-        ]
-      : []),
-  ];
+  const flags: Flag[] = [];
+  if ([...wordsOf(description)].filter((word) => !own.has(word)).length < FEWEST_WORDS) {
+    const message = `The description of ${name} is vague: it adds little to the name.`;
+    flags.push({ kind: "vague", tools: [name], message });
+  }
+  const fields = unformatted(parameters, []).join(", ");
+  if (fields)
+    flags.push({ kind: "format", tools: [name], fields, message: `${name} gives no format for ${fields}.` });
+  return flags;
+}
+
+function lookAlikes(offered: readonly ToolSpec[]): Flag[] {
+  const tools = offered
+    .filter(({ name }) => !RESOURCE_TOOL.test(name))
+    .map(({ name, description }) => ({ name, words: wordsOf(description) }));
+  return tools.flatMap(({ name, words }, index) =>
+    tools
+      .slice(index + 1)
+      .filter((other) => areAlike(words, other.words))
+      .map(
+        (other): Flag => ({
+          kind: "alike",
+          tools: [name, other.name],
+          message: `${name} and ${other.name} are described so alike that a model may confuse them.`,
+        }),
+      ),
+  );
 }
 
 /** Text parameters whose names promise a format, and whose schemas leave it to be guessed. */
@@ -83,8 +125,7 @@ function unformatted(schema: Json | undefined, path: readonly string[]): string[
     : [];
 }
 
-function areAlike(one: ToolSpec, other: ToolSpec): boolean {
-  const [a, b] = [wordsOf(one.description), wordsOf(other.description)];
+function areAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
   const shared = [...a].filter((word) => b.has(word)).length;
   return shared > 0 && shared / (a.size + b.size - shared) >= ALIKE;
 }

@@ -5,6 +5,7 @@ import { checkDatabase } from "./database.ts";
 import { type CheckedFinding, error, type Finding, failure, off, ok, partsOf } from "./findings.ts";
 import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
 import { checkPolicy } from "./policy.ts";
+import { checkSchedules } from "./schedules.ts";
 import { checkDingTalk, checkSlack, checkTargets } from "./services.ts";
 import { checkSkills, checkTools, listTools } from "./tools.ts";
 
@@ -36,6 +37,7 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
     skills: async () => checkSkills(config, (await listing).tools),
     tools: async () => checkTools(config, await listing),
     policy: async () => checkPolicy(config, (await listing).tools),
+    schedules: async () => checkSchedules(config, await listing),
     targets: () => checkTargets(config),
   };
   const findings = await Promise.all(

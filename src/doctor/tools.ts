@@ -1,5 +1,6 @@
 import { withTools } from "../app/toolbox.ts";
 import type { Config } from "../config.ts";
+import type { Prompt } from "../core/skill.ts";
 import type { Tool } from "../core/tool.ts";
 import { loadSkills } from "../skills/load.ts";
 import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
@@ -8,8 +9,9 @@ import { descriptionFindings } from "./descriptions.ts";
 import { counted, error, type Finding, failure, off, ok, partsOf, warning } from "./findings.ts";
 import { logTo, quiet } from "./log.ts";
 
-interface Listing {
+export interface Listing {
   tools: Tool[];
+  prompts: Prompt[];
   servers: Finding[];
   modules: Finding[];
 }
@@ -27,14 +29,16 @@ export async function listTools(config: Config): Promise<Listing> {
       logTo((line) => logged.add(line)),
       async ({ all, sources }) => ({
         tools: all(),
+        prompts: sources.flatMap((source) => source.prompts?.() ?? []),
         findings: sources.flatMap((source) => checkServer(source, [...logged])),
       }),
-    ).catch((thrown) => ({ tools: [], findings: [failure(thrown)] })),
+    ).catch((thrown) => ({ tools: [], prompts: [], findings: [failure(thrown)] })),
   ]);
   const byName = new Map([...remote.tools, ...local.tools].map((tool) => [tool.name, tool]));
   const none = off("No MCP server is set up.", "To add one, list it under mcpServers in deskhand.yaml.");
   return {
     tools: [...byName.values()],
+    prompts: remote.prompts,
     servers: remote.findings.length > 0 ? remote.findings : [none],
     modules: local.findings,
   };
@@ -43,14 +47,25 @@ export async function listTools(config: Config): Promise<Listing> {
 function checkServer(source: ToolSource, logged: readonly string[]): Finding[] {
   const { ready, detail = "" } = source.health();
   const remedy = `Correct mcpServers.${source.name} in deskhand.yaml, or the server itself.`;
-  const warnings = logged
-    .filter((line) => line.startsWith(`MCP server "${source.name}": `))
-    .map((line) => warning(line, remedy));
+  const subject = `MCP server "${source.name}": `;
+  const notes = logged.filter((line) => line.startsWith(subject)).map((line) => line.slice(subject.length));
+  const warnings = notes.length > 0 ? [warning(subject + merged(notes).join("\n"), remedy)] : [];
   if (ready)
     return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
   const [fault = "", ...stderr] = detail.split(" Its last output: ");
   const [message, mend] = partsOf(fault.replace(" If this lasts, see its own log.", ""), remedy);
   return [error([message, ...stderr].join("\nIts stderr: "), mend), ...warnings];
+}
+
+/** Notes that differ only in the name that they quote become one. */
+function merged(notes: readonly string[]): string[] {
+  const namesIn = new Map<string, string[]>();
+  for (const note of notes) {
+    const name = /"[^"]*"/.exec(note)?.[0] ?? "";
+    const form = note.replace(name, "\0");
+    namesIn.set(form, [...(namesIn.get(form) ?? []), name]);
+  }
+  return [...namesIn].map(([form, names]) => form.replace("\0", () => names.join(", ")));
 }
 
 export async function checkSkills(config: Config, tools: readonly Tool[]): Promise<Finding[]> {

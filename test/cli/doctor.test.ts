@@ -11,9 +11,11 @@ import { examine } from "../../src/doctor/examine.ts";
 import { describeFindings } from "../../src/doctor/findings.ts";
 import { serveOverSocket } from "../../src/http/local-socket.ts";
 import { openEmbedded } from "../../src/store/embedded.ts";
+import { folderWith, skillFile } from "../skills/folder.ts";
 import { createPostgres, POSTGRES_URL, prepareDataDir, queryPostgres } from "../support/database.ts";
 import { startDingTalk } from "../support/dingtalk-stand-in.ts";
 import { silentLog } from "../support/log.ts";
+import { startShop } from "../support/mcp/index.ts";
 import { calls, says, startModel } from "../support/model-stand-in.ts";
 import { startSlack } from "../support/slack-stand-in.ts";
 
@@ -98,6 +100,60 @@ test("each fault is found beside the others, with its remedy and no secret", asy
   ])
     expect(text).toMatch(expected);
   expect(text).not.toContain("0123456789");
+});
+
+test("a schedule that could not start, and a rule that could not be evaluated, are errors", async () => {
+  const { env } = await platforms();
+  const runs = [
+    "/weekly-reprot",
+    "/assign",
+    "/time",
+    "/weather Oslo",
+    "How are we?",
+    "/weekly-report",
+    "/approvals",
+  ];
+  const cwd = folder(`
+    access: { skills: { time: { roles: slack:U2 } } }
+    policy:
+      - { tool: assign_ticket, when: 'args.assignee.matches("*bot")' }
+      - { tool: assign_ticket, when: "args.ticketNo > '500'" }
+    schedules: ${JSON.stringify(runs.map((run) => ({ cron: "0 9 * * 1", run, to: "slack:C1", as: "slack:U1" })))}`);
+  const text = await report(cwd, env);
+  for (const expected of [
+    /✗ policy +Rule 1 .*can never be evaluated \(Invalid regular expression/,
+    /! policy +Rule 2 .*compared as text.*\n +→ Compare numbers/,
+    /✗ schedules +Schedule 1 .*no command \/weekly-reprot.\n +→ Did you mean \/weekly-report\?/,
+    /✗ schedules +Schedule 2 .*inputs are missing.*\n +→ Write it as \/assign /,
+    /✗ schedules +Schedule 3 .*as slack:U1, which is refused/,
+    /✗ schedules +Schedule 4 .*which needs get_weather/,
+    /! schedules +Schedule 5 .*for a model/,
+    /✓ schedules +Schedule 6 .*\n✓ schedules +Schedule 7/,
+  ])
+    expect(text).toMatch(expected);
+});
+
+test("a server's faults and its unclear descriptions make one warning each, which names every tool", async () => {
+  const shop = await startShop("http");
+  onTestFinished(shop.close);
+  const inputSchema = { type: "object", properties: { id: { type: "string" } } };
+  const tools = Array.from({ length: 30 }, (_, n) => ({
+    name: `item${n}`,
+    description: "Gets it, fast.",
+    inputSchema,
+  }));
+  shop.set({ tools });
+  const skills = await folderWith({ "all/SKILL.md": skillFile("tools: shop__*") });
+  const cwd = folder(
+    JSON.stringify({ skills: [skills], mcpServers: { shop: { ...shop.config, readOnly: ["a", "b"] } } }),
+  );
+  const warnings = (await examine({ cwd, env: {} })).filter(({ status }) => status === "warning");
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^MCP server "shop": readOnly names "a", "b", which/),
+    expect.stringMatching(
+      /30 tools unclearly.\nVague: item0, .*\nNo format given: .*item29 \(id\).*\nEasily confused/,
+    ),
+  ]);
 });
 
 test("Slack's scopes are compared with the manifest's", async () => {

@@ -1,0 +1,93 @@
+import { barredSkills } from "../agent/access.ts";
+import { usageOf } from "../agent/help.ts";
+import { buildAuthority } from "../app/authority.ts";
+import { asCommand } from "../app/skills.ts";
+import type { Authority } from "../approvals/judge.ts";
+import { channelOf } from "../approvals/people.ts";
+import { nearestTo } from "../config/spelling.ts";
+import type { Config } from "../config.ts";
+import { parseCommand } from "../core/command.ts";
+import { type Schedule, userOf } from "../core/schedule.ts";
+import type { Skill } from "../core/skill.ts";
+import { bindInputs } from "../core/workflow.ts";
+import { loadSkills } from "../skills/load.ts";
+import { unmetNeeds } from "../skills/tool-names.ts";
+import { error, type Finding, failure, ok, warning } from "./findings.ts";
+import { quiet } from "./log.ts";
+import { idlePlatforms } from "./services.ts";
+import type { Listing } from "./tools.ts";
+
+interface World extends Authority {
+  skills(): Skill[];
+  tools: string[];
+  hasModel: boolean;
+}
+
+const ADD_MODEL = "Set OPENAI_MODEL, or run a command that needs no model.";
+
+/** Whether each schedule's `run` would start, if its person typed it where it posts. */
+export async function checkSchedules(config: Config, { tools, prompts }: Listing): Promise<Finding[]> {
+  if (config.schedules.length === 0) return [];
+  const skills = [...(await loadSkills(config.skills)).skills, ...prompts.map(asCommand)];
+  const world: World = {
+    ...buildAuthority(config, await idlePlatforms(config), quiet),
+    skills: () => skills,
+    tools: tools.map(({ name }) => name),
+    hasModel: config.model !== null,
+  };
+  return Promise.all(
+    config.schedules.map((schedule, index) => {
+      const subject = `Schedule ${index + 1} runs "${schedule.run}"`;
+      return checkSchedule(schedule, subject, world).catch((thrown) => failure(thrown, subject));
+    }),
+  );
+}
+
+async function checkSchedule(schedule: Schedule, subject: string, world: World): Promise<Finding> {
+  const { people, policy, words, hasModel } = world;
+  const commands = world.skills().filter(({ userInvocable }) => userInvocable);
+  const known = [...commands.map(({ name }) => name), ...Object.keys(words.help.own)];
+  const command = parseCommand(schedule.run, known);
+  if (command && !known.includes(command.name)) {
+    const meant = nearestTo(command.name, known);
+    const remedy = meant ? `Did you mean /${meant}?` : "Name one from `deskhand skills list`.";
+    // With a model, "/tmp is full" is taken for a sentence.
+    return hasModel && command.rest !== "" && !meant
+      ? warning(`${subject}, and /${command.name} is no command, so the model gets it as words.`, remedy)
+      : error(`${subject}, and there is no command /${command.name}.`, remedy);
+  }
+  if (!command && !hasModel) return warning(`${subject}, which is for a model, and none is set.`, ADD_MODEL);
+
+  const user = userOf(schedule, channelOf(schedule.to), policy.people);
+  const { barred } = await people.admit(user);
+  if (barred) {
+    const remedy = "Name someone else under `as`, or let them in under `access`.";
+    return error(`${subject} as ${schedule.as}, who is turned away (${barred}).`, remedy);
+  }
+  const skill = commands.find(({ name }) => name === command?.name);
+  if (!command || !skill) return ok(`${subject}.`);
+
+  const directory = people.directoryOf(schedule.to);
+  const place = directory?.placeIn(schedule.to, "");
+  const room = (place && directory?.roomOf(place.address)) ?? { id: schedule.to, direct: false };
+  const why = (await barredSkills(world, user, room)).get(skill.name);
+  if (why) {
+    const remedy = `Change its \`as\` or \`to\`, or else access.skills.${skill.declaredName ?? skill.name}.`;
+    return error(`${subject} as ${schedule.as}, which is refused: ${why}`, remedy);
+  }
+  return whyNoStart(skill, command.rest, subject, world) ?? ok(`${subject}.`);
+}
+
+function whyNoStart(skill: Skill, rest: string, subject: string, { tools, hasModel }: World): Finding | null {
+  const needs = unmetNeeds(skill, tools).join(", ").replaceAll("|", " or ");
+  if (needs) return error(`${subject}, which needs ${needs}.`, skill.requires?.setup || "Add its service.");
+
+  const takes = skill.workflow ?? skill.prompt;
+  if (takes && !bindInputs(takes, rest)) {
+    const remedy = `Write it as ${usageOf(skill)}.`;
+    return skill.workflow && hasModel && rest !== ""
+      ? warning(`${subject}, whose words do not fit its inputs, so the model gets them instead.`, remedy)
+      : error(`${subject}, whose inputs are missing or do not fit.`, remedy);
+  }
+  return skill.workflow || hasModel ? null : warning(`${subject}, which needs a model.`, ADD_MODEL);
+}
