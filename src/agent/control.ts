@@ -6,6 +6,8 @@ import { waitingFor } from "../approvals/waiting.ts";
 import type { Card } from "../core/card.ts";
 import type { IncomingMessage } from "../core/channel.ts";
 import { parseCommand } from "../core/command.ts";
+import { AS_TYPED, type Composer, inConversation } from "../core/composer.ts";
+import type { JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
 import { ADMIN } from "../core/policy/config.ts";
 import { parseDecision, readCode } from "../core/typed-decision.ts";
@@ -30,10 +32,11 @@ export async function controlFor(
   consoleUrl: () => string,
 ): Promise<Control | null> {
   const { words, store } = desk;
-  const { text, user } = message;
+  const { text, user, address } = message;
+  const composer = desk.people.directoryOn(message.channel)?.composerAt(address) ?? AS_TYPED;
   const typed = parseDecision(text);
   if (typed) {
-    const decide = await prepareDecision(desk, { ...typed, key: { code: typed.code }, user });
+    const decide = await prepareDecision(desk, { ...typed, key: { code: typed.code }, user, composer });
     return async (tx) => plain((await decide(tx)).notice);
   }
   const command = parseCommand(text, COMMANDS);
@@ -44,12 +47,12 @@ export async function controlFor(
       const code = readCode(command.rest);
       return code
         ? asAdmin(desk, message, async (tx, by) => answer(await stopRunOf(tx, store.queue, code, by.id)))
-        : async (tx, run) => answer(await stopRuns(tx, store.queue, run, user.id));
+        : stopOwn(desk, message, composer);
     }
     case "pause":
       return asAdmin(desk, message, async (tx, by) => {
         await pauseWrites(tx, by);
-        return words.control.paused;
+        return words.control.paused(words.instruction("/resume", composer));
       });
     case "resume":
       return asAdmin(desk, message, async (tx, by) =>
@@ -62,6 +65,23 @@ export async function controlFor(
     default:
       return null;
   }
+}
+
+function stopOwn(
+  { store, people, words }: Editing,
+  { channel, address, user }: IncomingMessage,
+  composer: Composer,
+): Control {
+  const { stopped, nothingToStop, othersGoOn } = words.control;
+  const directory = people.directoryOn(channel);
+  const isNear = (other: JsonObject): boolean =>
+    directory?.roomOf(other).id === directory?.roomOf(address).id;
+  return async (tx, run) => {
+    const { any, passedOver } = await stopRuns(tx, store.queue, run, user.id, isNear);
+    if (!any) return nothingToStop;
+    const stop = words.instruction("/stop", inConversation(composer));
+    return words.join(stopped, passedOver > 0 ? othersGoOn(passedOver, stop) : "");
+  };
 }
 
 async function asAdmin(

@@ -114,7 +114,10 @@ export async function start(work: Work, call: Call, { rule, quorum, voters }: Cl
     await lockWrites(tx);
     const pauser = await pausedBy(tx);
     if (pauser) {
-      if (call.state !== "held") work.sayAbout(call, (summary) => words.control.held(summary, pauser.name));
+      if (call.state !== "held")
+        work.sayAbout(call, (summary) =>
+          words.control.held(summary, pauser.name, work.instruction("/resume")),
+        );
       work.update(call, { state: "held" });
       work.run.paused = true;
       return notStarted;

@@ -1,26 +1,34 @@
 import { plain } from "../core/markdown.ts";
 import type { Skill } from "../core/skill.ts";
-import type { Wording } from "../core/wording/wording.ts";
+import type { Work } from "./work.ts";
 
 const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
 
-/** Lists the commands that work as things are configured. */
-export function helpText(
-  skills: readonly Skill[],
-  hasModel: boolean,
-  { help, language, join }: Wording,
-): string {
-  const commands = skills
-    .filter(({ workflow }) => hasModel || workflow)
+/** Lists the commands that work as things are configured, and as they are typed where the list is shown. */
+export function helpText({ skills, composer, services }: Work): string {
+  const { model, channel, words } = services;
+  const { help, language, join, instruction } = words;
+  const { spell, needsMention, inThread } = composer;
+  const ofSkills = skills
+    .filter(({ userInvocable, workflow }) => userInvocable && (model || workflow))
     .map(
       (skill) =>
-        `- \`${usageOf(skill)}\` ${plain(skill.help?.[language] ?? firstSentence(skill.description))}`,
+        `- \`${spell(usageOf(skill))}\` ${plain(skill.help?.[language] ?? firstSentence(skill.description))}`,
     );
+  // The console's link needs a direct message, and only a thread has anything to forget.
+  const useless = [!channel.directory && "console", inThread && "new"];
+  const own = Object.entries(help.own)
+    .filter(([name]) => !useless.includes(name))
+    .map(([name, line]) => `- \`${spell(`/${name}`)}\` ${line}`);
   return [
     help.commands,
-    [...commands, ...Object.entries(help.own).map(([name, line]) => `- \`/${name}\` ${line}`)].join("\n"),
-    hasModel ? help.plainWords : join(help.noModel, help.addModel),
-  ].join("\n\n");
+    needsMention && help.needsMention,
+    [...ofSkills, ...own].join("\n"),
+    inThread && help.inThread(instruction("/new", inThread)),
+    model ? help.plainWords : join(help.noModel, help.addModel),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function usageOf({ name, argumentHint }: Skill): string {

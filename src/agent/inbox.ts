@@ -2,6 +2,7 @@ import { prepareDecision } from "../approvals/decide.ts";
 import type { Editing } from "../approvals/edit.ts";
 import { waitingFor } from "../approvals/waiting.ts";
 import type { Inbox, IncomingMessage } from "../core/channel.ts";
+import { inConversation } from "../core/composer.ts";
 import { createLanes } from "../core/concurrency.ts";
 import { acceptedInLastMinute, hasAskedIn, insertRun } from "../store/messages.ts";
 import { post } from "../store/outbox.ts";
@@ -26,8 +27,13 @@ export function createInbox(desk: Editing, consoleUrl: () => string): Inbox {
         justStored.add(key);
         return isNew ? "accepted" : "duplicate";
       }),
-    decide: async ({ approvalId, ...click }) =>
-      db.transaction(await prepareDecision(desk, { ...click, key: { id: approvalId } })),
+    async decide({ approvalId, ...click }) {
+      // Only the clicker sees the answer, so what works in a direct chat will do.
+      const directory = desk.people.directoryOf(click.user.id);
+      const place = directory?.directTo(click.user.id, approvalId);
+      const composer = directory && place ? inConversation(directory.composerAt(place.address)) : undefined;
+      return db.transaction(await prepareDecision(desk, { ...click, key: { id: approvalId }, composer }));
+    },
     waitingFor: (user) => waitingFor(desk, user),
   };
 }

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import { clip } from "../core/clip.ts";
+import type { Composer } from "../core/composer.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { ModelMessage, ToolSpec } from "../core/model.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
@@ -26,12 +27,20 @@ export interface Setting {
   active: Skill | undefined;
   user: User;
   timezone: string;
+  composer: Composer;
   /** The run has used up its rounds. */
   last: boolean;
 }
 
 /** What holds for every message, then what holds for this one, so that providers can cache the start. */
-export function systemMessages({ catalogue, active, user, timezone, last }: Setting): ModelMessage[] {
+export function systemMessages({
+  catalogue,
+  active,
+  user,
+  timezone,
+  composer,
+  last,
+}: Setting): ModelMessage[] {
   const today = DateTime.now().setZone(timezone).toFormat("cccc yyyy-MM-dd", { locale: "en" });
   const { skills, shortlist } = catalogue;
   const steady = [
@@ -45,9 +54,19 @@ export function systemMessages({ catalogue, active, user, timezone, last }: Sett
   const changing = [
     shortlist?.likely.length && `# Skills that may fit\n\n${skillLines(shortlist.likely, shortlist.width)}`,
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
+    commandsLine(composer),
     last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ];
   return [steady, changing].map((parts) => ({ role: "system", content: parts.filter(Boolean).join("\n\n") }));
+}
+
+/** Skills and tools name commands as `/name`, and a model's words are never rewritten. */
+function commandsLine({ spell, needsMention }: Composer): string | undefined {
+  if (needsMention) return "If you suggest a command, say that they must mention you first.";
+  const spelt = spell("/name");
+  return spelt === "/name"
+    ? undefined
+    : `If you suggest a command, write \`${spelt}\`: here \`/name\` alone cannot be sent.`;
 }
 
 export function skillLines(skills: readonly Skill[], width = Number.POSITIVE_INFINITY): string {

@@ -18,21 +18,23 @@ export async function route(work: Work): Promise<void> {
 
   const command = parseCommand(run.text, known());
   const skill = services.skills().find(({ name, userInvocable }) => userInvocable && name === command?.name);
-  const help = (): string =>
-    helpText(
-      work.skills.filter(({ userInvocable }) => userInvocable),
-      model !== null,
-      words,
-    );
+  const help = (): string => helpText(work);
 
   if (run.text.trim() === "" && run.unreadable) work.end("answered", words.help.unreadable);
   else if (command && skill) await activate(work, skill, command);
   else if (command?.name === "help") work.end("answered", help());
-  else if (command?.name === "new" && command.rest === "") work.end("reset", words.help.reset);
+  else if (command?.name === "new" && command.rest === "") startAfresh(work);
   // With a model, "/tmp is full" is more likely a sentence than a command.
   else if (command && (!model || command.rest === "")) {
     work.end("answered", `${words.help.unknownCommand(plain(`/${command.name}`))}\n\n${help()}`);
   } else if (!model || (run.text.trim() === "" && run.earlier.length === 0)) work.end("answered", help());
+}
+
+function startAfresh(work: Work): void {
+  const { help, instruction } = work.services.words;
+  const { inThread } = work.composer;
+  if (inThread) work.end("answered", help.nothingToReset(instruction("/new", inThread)));
+  else work.end("reset", help.reset);
 }
 
 async function activate(work: Work, skill: Skill, command: Command): Promise<void> {
@@ -48,9 +50,9 @@ async function activate(work: Work, skill: Skill, command: Command): Promise<voi
   if (!prompt) work.run.skill = skill.name;
   if (workflow && input) work.run.workflow = { definition: workflow, input };
   else if (takes && !input && (prompt || !model || command.rest === ""))
-    work.end("answered", words.help.usage(usageOf(skill)));
+    work.end("answered", words.help.usage(work.instruction(usageOf(skill))));
   else if (!model)
-    work.end("answered", words.join(words.help.needsModel(`/${skill.name}`), words.help.addModel));
+    work.end("answered", words.join(words.help.needsModel(plain(skill.name)), words.help.addModel));
   else if (prompt && input) await expand(work, prompt, input);
 }
 

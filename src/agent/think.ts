@@ -1,3 +1,4 @@
+import { inConversation } from "../core/composer.ts";
 import { AppError, hasCode } from "../core/errors.ts";
 import type { Model, ModelCall, ModelReply, ToolSpec } from "../core/model.ts";
 import { USE_SKILL } from "../core/run.ts";
@@ -25,7 +26,10 @@ export async function think(work: Work, last: boolean): Promise<void> {
     work.log.error({ err }, "the model gave no turn");
     const wrote = run.calls.some(({ attempts, outcome }) => attempts > 0 && outcome?.kind === "success");
     work.say(
-      words.join(explain(work, err), (wrote ? words.fault.changeStands : words.fault.tryAgain)(run.id)),
+      words.join(
+        explain(work, err),
+        wrote ? words.fault.changeStands(run.id) : words.fault.tryAgain(run.id, work.instruction("/help")),
+      ),
     );
     run.error = services.conceal(err.message);
     run.end = "failed";
@@ -77,6 +81,7 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
     active: work.skill,
     user: run.user,
     timezone: services.timezone,
+    composer: inConversation(work.composer),
     last,
   });
   const tools: ToolSpec[] = last ? [] : await toolsOf(work);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { AuditEvent } from "../core/audit.ts";
 import type { Preview } from "../core/channel.ts";
+import { AS_TYPED, type Composer, inConversation } from "../core/composer.ts";
 import { visible } from "../core/draw-card.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
@@ -42,6 +43,7 @@ export class Work {
   #preview: Preview | undefined;
   #history: Promise<PastRun[]> | undefined;
   #countedAt = Date.now();
+  #hasSpoken = false;
 
   readonly #stop = new AbortController();
   /** Aborts on `/stop`, and at shutdown. */
@@ -79,6 +81,20 @@ export class Work {
 
   get skill(): Skill | undefined {
     return this.skills.find(({ name }) => name === this.run.skill);
+  }
+
+  /** How commands are typed where the run's next message will show. */
+  get composer(): Composer {
+    const { address, calls } = this.run;
+    const composer = this.services.channel.directory?.composerAt(address) ?? AS_TYPED;
+    // The address may be from before the first message, which the rest follow into its thread.
+    const isFirst = !this.#hasSpoken && !calls.some(({ approval, attempts }) => approval || attempts > 0);
+    return isFirst ? composer : inConversation(composer);
+  }
+
+  /** A command in Markdown, for the run's next message. */
+  instruction(command: string): string {
+    return this.services.words.instruction(command, this.composer);
   }
 
   stop(): void {
@@ -125,6 +141,7 @@ export class Work {
       timezone,
       callId: call.id,
       idempotencyKey: call.id,
+      instruction: (command) => this.instruction(command),
       signal,
     };
   }
@@ -187,6 +204,7 @@ export class Work {
   }
 
   say(markdown: string): void {
+    this.#hasSpoken = true;
     this.#changes.outgoing.push({ kind: "reply", markdown: this.services.redact(markdown) });
   }
 

@@ -39,6 +39,6 @@ function handOver(work: Work, skill: string): void {
   const { model, words } = work.services;
   const obstacle = work.obstacleTo(skill);
   if (obstacle) work.end("failed", plain(obstacle));
-  else if (!model) work.end("failed", words.join(words.help.needsModel(`/${skill}`), words.help.addModel));
+  else if (!model) work.end("failed", words.join(words.help.needsModel(plain(skill)), words.help.addModel));
   else Object.assign(work.run, { skill, workflow: null });
 }

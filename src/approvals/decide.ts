@@ -1,6 +1,7 @@
 import { type Approval, requestersOf } from "../core/approval.ts";
 import type { CardAction, Form } from "../core/card.ts";
 import type { Click, ClickAnswer } from "../core/channel.ts";
+import { AS_TYPED, type Composer } from "../core/composer.ts";
 import { approversOf, cardOf } from "../core/draw-card.ts";
 import { ADMIN } from "../core/policy/config.ts";
 import type { User } from "../core/user.ts";
@@ -19,6 +20,8 @@ import { failingClosed, type Refusal } from "./judge.ts";
 
 export interface Decision extends Omit<Click, "approvalId"> {
   key: ApprovalKey;
+  /** Where the answer will show. */
+  composer?: Composer;
 }
 
 /** What a click asks for, once the clicker's rights are known. */
@@ -98,7 +101,11 @@ async function weigh(
   if (!approver && !asked) return refuse(words.click.notYours(who));
   if (isAnswer(action) !== (approval.kind === "inquiry")) {
     return refuse(
-      words.click.typeOne(cardOf({ ...approval, verdict: null }, words).buttons.map((b) => b.command)),
+      whatToType(
+        desk,
+        decision,
+        cardOf({ ...approval, verdict: null }, words).buttons.map((b) => b.command),
+      ),
     );
   }
   // Whoever asked may always withdraw or edit, but not agree with themselves.
@@ -143,12 +150,33 @@ async function intentOf(
       return {
         kind: "form",
         form: shown,
-        notice: click.typeOne([card.command.denyWithReason(approval.code)]),
+        notice: whatToType(desk, decision, [card.command.denyWithReason(approval.code)]),
       };
     }
-    case "edit":
-      return values ? checkEdit(desk, approval, user, values) : { kind: "form", ...editForm(desk, approval) };
+    case "edit": {
+      if (values) return checkEdit(desk, approval, user, values);
+      const shown = editForm(desk, approval);
+      const names = card.allOf(shown.fields.map(({ label }) => label));
+      const phrase = ([command = ""]: readonly string[]): string => click.howToEdit(command, names);
+      return {
+        kind: "form",
+        form: shown,
+        notice: whatToType(desk, decision, [card.command.edit(approval.code)], phrase),
+      };
+    }
   }
+}
+
+function whatToType(
+  { words }: Editing,
+  { composer = AS_TYPED }: Decision,
+  commands: readonly string[],
+  phrase = words.click.typeOne,
+): string {
+  return words.join(
+    phrase(commands.map(composer.spell)),
+    composer.needsMention ? words.help.needsMention : "",
+  );
 }
 
 function isAnswer(action: CardAction): boolean {

@@ -26,7 +26,7 @@ export interface Editing extends Authority {
 }
 
 /** The arguments as fields, followed by those that the tool takes and the call left out. */
-export function editForm({ registry, words }: Editing, approval: Approval): { form: Form; notice: string } {
+export function editForm({ registry, words }: Editing, approval: Approval): Form {
   const found = registry.lookUp(approval.tool);
   const schema = found.kind === "found" ? found.tool.parameters : {};
   const required = Array.isArray(schema.required) ? schema.required : [];
@@ -38,13 +38,7 @@ export function editForm({ registry, words }: Editing, approval: Approval): { fo
   }));
   const { edit: title } = words.card.button;
   const { editIntro: intro, save: submit, cancel } = words.form;
-  return {
-    form: { approvalId: approval.id, action: "edit", title, intro, submit, cancel, fields },
-    notice: words.click.howToEdit(
-      words.card.command.edit(approval.code),
-      words.card.allOf(fields.map(({ label }) => label)),
-    ),
-  };
+  return { approvalId: approval.id, action: "edit", title, intro, submit, cancel, fields };
 }
 
 /**

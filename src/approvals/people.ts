@@ -41,7 +41,11 @@ export class People {
   }
 
   directoryOf(identity: string): Directory | undefined {
-    return this.directories.get(channelOf(identity));
+    return this.directoryOn(channelOf(identity));
+  }
+
+  directoryOn(channel: string): Directory | undefined {
+    return this.directories.get(channel);
   }
 
   /** Whether the operator lets this user in, and the user under their directory name. */

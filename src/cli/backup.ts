@@ -29,7 +29,7 @@ export async function restore(file: string, flags: { demo?: boolean }): Promise<
     skipped.length > 0 && `Left out, because Deskhand did not make them: ${skipped.join(", ")}.`,
     unknownWrites > 0 &&
       `${counted(unknownWrites, "pending write")} may have run since. Once Deskhand starts, it asks what happened.`,
-    "Writes are paused. Start Deskhand, then send /resume as an admin or in `deskhand chat`.",
+    "Writes are paused. Start Deskhand, then send /resume in `deskhand chat`, or as an admin in a chat (in Slack, /deskhand resume).",
   ];
   process.stdout.write(`${lines.filter(Boolean).join("\n")}\n`);
 }

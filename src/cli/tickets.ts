@@ -1,5 +1,6 @@
 import { withStore } from "../app/workspace.ts";
 import { painter, renderMarkdown } from "../channels/terminal/render.ts";
+import { DAY } from "../toolkits/tickets/report/render.ts";
 import { loadContext } from "./context.ts";
 import { importTickets } from "./tickets-import.ts";
 
@@ -16,7 +17,12 @@ export async function report({ weekOf, json }: { weekOf?: string; json?: boolean
   const { config, log } = loadContext();
   const { timezone, language } = config;
   const { figures, markdown } = await withStore(config, log, ({ tickets }) =>
-    tickets.report({ weekOf, timezone, language }),
+    tickets.report({
+      weekOf,
+      timezone,
+      language,
+      weekCommand: `\`deskhand tickets report --week-of ${DAY}\``,
+    }),
   );
   const paint = painter(process.stdout.isTTY && process.stdout.hasColors());
   console.log(json ? JSON.stringify(figures, null, 2) : renderMarkdown(markdown, paint));

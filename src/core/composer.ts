@@ -9,3 +9,8 @@ export interface Composer {
 }
 
 export const AS_TYPED: Composer = { spell: (line) => line };
+
+/** The box in which a conversation goes on. */
+export function inConversation(composer: Composer): Composer {
+  return composer.inThread ?? composer;
+}

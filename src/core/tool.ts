@@ -19,6 +19,8 @@ export interface ToolContext {
   /** The same on every attempt at one write. Pass it to a service that accepts one. */
   idempotencyKey: string;
   signal: AbortSignal;
+  /** In a chat: a command, such as `/ticket T-7`, in Markdown, as it must be typed where the answer shows. */
+  instruction?(command: string): string;
   /**
    * Given to a write's `run`. Await it just before the first request that changes anything, and never after.
    *

@@ -1,10 +1,11 @@
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import type { JsonObject } from "../core/json.ts";
 import type { User } from "../core/user.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
 import type { RunRef } from "./messages.ts";
 import type { Queue } from "./queue.ts";
-import { approvals, calls, pauses, runs } from "./schema.ts";
+import { approvals, calls, conversations, pauses, runs } from "./schema.ts";
 import { lockWrites } from "./writes.ts";
 
 export async function pausedBy(db: Db): Promise<User | undefined> {
@@ -34,20 +35,33 @@ export async function resumeWrites(tx: Db, queue: Queue, by: User): Promise<numb
 }
 
 /**
- * Stops this person's runs in the conversation. A slash command has no conversation yet,
- * so it stops their newest run instead. Returns whether there was one.
+ * Stops this person's runs in the conversation. A slash command has no conversation yet, so it stops one
+ * run instead: their newest at an address that `isNear`, or else their newest. `passedOver` counts the rest.
  */
-export async function stopRuns(tx: Db, queue: Queue, at: RunRef, userId: string): Promise<boolean> {
+export async function stopRuns(
+  tx: Db,
+  queue: Queue,
+  at: RunRef,
+  userId: string,
+  isNear: (address: JsonObject) => boolean,
+): Promise<{ any: boolean; passedOver: number }> {
   const open = await tx
-    .select({ id: runs.id, channel: runs.channel, conversationId: runs.conversationId })
+    .select({
+      id: runs.id,
+      channel: runs.channel,
+      conversationId: runs.conversationId,
+      address: conversations.address,
+    })
     .from(runs)
+    .innerJoin(conversations, eq(conversations.id, runs.conversationId))
     .where(and(eq(runs.userId, userId), isNull(runs.end), eq(runs.stopped, false)))
     .orderBy(desc(runs.seq));
   const here = open.filter(({ conversationId }) => conversationId === at.conversationId);
   const isNew =
     here.length === 0 && (await tx.$count(runs, eq(runs.conversationId, at.conversationId))) === 1;
-  const chosen = isNew ? open.slice(0, 1) : here;
-  return stop(tx, queue, chosen, userId);
+  const near = open.filter(({ channel, address }) => channel === at.channel && isNear(address));
+  const chosen = isNew ? [...near, ...open].slice(0, 1) : here;
+  return { any: await stop(tx, queue, chosen, userId), passedOver: isNew ? open.length - chosen.length : 0 };
 }
 
 /** Stops the run that a card belongs to, whoever began it. */

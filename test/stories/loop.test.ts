@@ -159,7 +159,7 @@ test("with no model, commands work, and anything else gets help", async () => {
   for (const [text, answer] of [
     ["hello there", /\/weekly-report.*OPENAI_MODEL/s],
     ["/nonsense", /There is no command \/nonsense/],
-    ["/assign", /Usage: .\/assign TICKET/],
+    ["/assign", /Usage: .@Deskhand \/assign TICKET/],
     ["/payments", /needs a model/],
     ["／TICKET T-404", /T-404/],
     ["/weekly-report上周", /周报/],
@@ -168,7 +168,7 @@ test("with no model, commands work, and anything else gets help", async () => {
     await expect.poll(() => bot.slack.messages("C1", thread)[0]?.text).toMatch(answer);
   }
   await bot.slack.command("U1", "/deskhand help", { channel: "COUT" });
-  await expect.poll(() => JSON.stringify(bot.slack.ephemerals)).toContain("/assign TICKET");
+  await expect.poll(() => JSON.stringify(bot.slack.ephemerals)).toContain("/deskhand assign TICKET");
 });
 
 test("a workflow runs its steps in order, and stops at a denial", async () => {

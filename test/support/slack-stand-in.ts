@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { composer } from "./slack/composer.ts";
 import { envelope, people } from "./slack/people.ts";
 import { type Attempt, postSigned, SIGNING_SECRET, serveSockets } from "./slack/transport.ts";
 import { views } from "./slack/views.ts";
@@ -93,6 +94,13 @@ export async function startSlack({
     ...(transport === "socket" ? { SLACK_APP_TOKEN: APP_TOKEN } : { SLACK_SIGNING_SECRET: SIGNING_SECRET }),
   };
 
+  const acts = people({
+    workspace,
+    attempt,
+    retryDelaysMs,
+    responseUrl: (hook) => `http://${host}/hooks/${state.hooks.push(hook) - 1}`,
+  });
+
   return {
     env,
     workspace,
@@ -100,12 +108,8 @@ export async function startSlack({
     deliverTo(url: string | (() => string)) {
       botUrl = typeof url === "string" ? () => url : url;
     },
-    ...people({
-      workspace,
-      attempt,
-      retryDelaysMs,
-      responseUrl: (hook) => `http://${host}/hooks/${state.hooks.push(hook) - 1}`,
-    }),
+    ...acts,
+    ...composer(acts),
     ...views(workspace, attempt),
     /** Creates a user group, such as S1, or replaces its members. */
     setGroup(id: string, members: string[]) {

@@ -144,6 +144,13 @@ describe.each(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"]
     expect((await report({ weekOf })).markdown).toMatch(expected);
   });
 
+  test("an empty week's suggestion is spelt for the place that it is shown in", async () => {
+    await desk.add({ id: "A-1", createdAt: june(4) });
+    const instruction = (command: string) => `\`@Deskhand ${command}\``;
+    const { markdown } = await desk.call("weekly_report", {}, { instruction });
+    expect(markdown).toContain("`@Deskhand /weekly-report 2025-06-02`");
+  });
+
   test("a bad date is an AppError", async () => {
     await expect(report({ weekOf: "2025-02-30" })).rejects.toMatchObject({ code: "week_invalid" });
   });

@@ -38,6 +38,8 @@ export function SignIn({ error, onSignedIn }: { error: unknown; onSignedIn(): Pr
         </button>
         <p class="muted aside">
           {words.beforeCommand}
+          <code>/deskhand console</code>
+          {words.betweenCommands}
           <code>/console</code>
           {words.afterCommand}
         </p>

@@ -42,8 +42,9 @@ export const en = {
     title: "Sign in",
     lead: "Use the token that your admin gave you.",
     token: "Access token",
-    beforeCommand: "No token? Send ",
-    afterCommand: " to the bot in a direct message, and it answers with a link that signs you in once.",
+    beforeCommand: "No token? In Slack, type ",
+    betweenCommands: ". In DingTalk, send ",
+    afterCommand: " to the bot in a direct message. It answers with a link that signs you in once.",
   },
   status: {
     working: "Working",

@@ -3,7 +3,10 @@ const list = (type: Intl.ListFormatType) => (names: readonly string[]) =>
 const quoted = (commands: readonly string[]): string =>
   list("disjunction")(commands.map((command) => `"${command}"`));
 
-/** The bot's own words. Under `card`, `form`, `click`, `policy` and `terminal` they are plain text, and elsewhere Markdown. */
+/**
+ * The bot's own words. Under `card`, `form`, `click`, `policy` and `terminal` they are plain text, and elsewhere Markdown.
+ * Only `terminal` spells out a command. The rest are given it as it is typed where they are shown.
+ */
 export const en = {
   card: {
     title: {
@@ -118,10 +121,10 @@ export const en = {
         "People from other organisations cannot use this bot. The operator can let them in with access.outsiders.",
       deactivated: "The account is deactivated.",
     },
-    skillFor: (skill: string, who: string) => `/${skill} is only for ${who}.`,
+    skillFor: (skill: string, who: string) => `The skill ${skill} is only for ${who}.`,
     skillUnavailable: (skill: string) =>
-      `/${skill} is not available, since a service that it needs is not set up or cannot be reached.`,
-    skillElsewhere: (skill: string) => `/${skill} is not available in this conversation.`,
+      `The skill ${skill} is not available, since a service that it needs is not set up or cannot be reached.`,
+    skillElsewhere: (skill: string) => `The skill ${skill} is not available in this conversation.`,
     capScope: {
       person: (tools: string, per: string) => `${tools} in ${per}, for each person`,
       everyone: (tools: string, per: string) => `${tools} in ${per}, for everyone together`,
@@ -133,13 +136,15 @@ export const en = {
     capBroken: (why: string) => `A cap could not be evaluated (${why}), so it is refused.`,
   },
   control: {
-    paused:
-      "⏸️ All writes are paused, on every replica. Reads and approvals go on. `/resume` lets writes run again.",
+    paused: (resume: string) =>
+      `⏸️ All writes are paused, on every replica. Reads and approvals go on. To let writes run again, send ${resume}.`,
     resumed: (held: number) => `▶️ Writes are resumed. Held writes that will now be checked and run: ${held}.`,
-    held: (summary: string, by: string) =>
-      `⏸️ Held, because ${by} has paused all writes: ${summary}\n\nIt will run after \`/resume\`.`,
+    held: (summary: string, by: string, resume: string) =>
+      `⏸️ Held, because ${by} has paused all writes: ${summary}\n\nIt will run after an admin sends ${resume}.`,
     notAdmin: "Only someone with the admin role can do that.",
     stopped: "Stopped. A change that was already sent will still report its result.",
+    othersGoOn: (count: number, stop: string) =>
+      `That was one request. Others of yours that go on: ${count}. To end one, send ${stop} in its thread.`,
     nothingToStop: "You have no request under way here.",
     waiting: (count: number, shown: number) =>
       count === 0
@@ -212,7 +217,8 @@ export const en = {
       `This command could not go on: ${why}. What ran above is not undone. (Run ${runId})`,
     changeStands: (runId: string) =>
       `What ran above is not undone, so do not ask for it again before you have read its result. (Run ${runId})`,
-    tryAgain: (runId: string) => `Please try again. The commands under \`/help\` still work. (Run ${runId})`,
+    tryAgain: (runId: string, help: string) =>
+      `Please try again. The commands under ${help} still work. (Run ${runId})`,
     internal: (runId: string) =>
       `Something went wrong on my side, and I had to stop. The operator can find it in the log under run ${runId}.`,
   },
@@ -234,16 +240,23 @@ export const en = {
       approvals: "List what waits for your decision.",
       console: "Get a link to the console, by direct message.",
       stop: "End your request.",
-      pause: "Hold all writes, until `/resume`. For admins.",
+      pause: "Hold all writes. For admins.",
+      resume: "Let writes run again. For admins.",
       new: "Start afresh, forgetting this conversation.",
       help: "Show this list.",
     },
+    mentionFirst: (command: string) => `${command} (mention me first)`,
+    needsMention: "In a group, mention me first.",
+    inThread: (fresh: string) =>
+      `In a thread, mention me before a command. For example, ${fresh} makes me forget that thread.`,
+    nothingToReset: (fresh: string) =>
+      `Nothing was reset: each message to me outside a thread is a new conversation already. To make me forget a thread, send ${fresh} in it.`,
     plainWords: "You can also ask in your own words. I ask for approval before I change anything.",
     noModel: "No model is configured, so I understand only these commands.",
     addModel: "To add one, set `OPENAI_BASE_URL`, `OPENAI_API_KEY` and `OPENAI_MODEL`.",
-    needsModel: (command: string) => `\`${command}\` needs a model.`,
+    needsModel: (skill: string) => `The skill ${skill} needs a model.`,
     unknownCommand: (command: string) => `There is no command ${command}.`,
-    usage: (usage: string) => `Usage: \`${usage}\``,
+    usage: (usage: string) => `Usage: ${usage}`,
     reset: "Starting afresh. Requests that wait for approval stay open.",
     unreadable: "I can read only text, not files or pictures. Please paste the part that matters.",
   },

@@ -81,6 +81,7 @@ function inRange(message: Stored, args: any) {
 export const METHODS: Record<string, (workspace: Workspace, args: any) => any> = {
   "auth.test": ({ enterprise }) => ({
     user_id: BOT.user,
+    user: "deskhand",
     bot_id: BOT.id,
     team_id: BOT.team,
     team: "Sample",

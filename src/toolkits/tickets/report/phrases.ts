@@ -50,8 +50,8 @@ const en = {
 
   noTickets:
     "There are no tickets yet. Load your tracker's export with `deskhand tickets import FILE`, then ask again.",
-  emptyWeek: (latest: Week): string =>
-    `The latest week with activity is ${englishDates(latest)}: \`/weekly-report ${latest.start.toISODate()}\`.`,
+  emptyWeek: (latest: Week, command: string): string =>
+    `The latest week with activity is ${englishDates(latest)}: ${command}.`,
   noCreatedDates: "The tickets have no created dates, so the number opened is unknown.",
   someUncreated: (count: number): string =>
     `Not counted as opened: ${counted(count, "ticket")} with no created date.`,
@@ -106,7 +106,7 @@ const zh: Phrases = {
   open: (count, isPast, atLeast) => `${isPast ? "期末" : ""}未结${atLeast ? "至少" : ""}${count}单`,
 
   noTickets: "还没有工单。请先用 `deskhand tickets import FILE` 导入工单系统的导出文件，再来生成周报。",
-  emptyWeek: (latest) => `最近有记录的一周：\`/weekly-report ${latest.start.toISODate()}\``,
+  emptyWeek: (_latest, command) => `最近有记录的一周：${command}`,
   noCreatedDates: "工单缺创建日期，新建数未知。",
   someUncreated: (count) => `${count}单缺创建日期。`,
   noResolvedDates: "无法统计：工单缺解决日期，请导入含该列的文件。",

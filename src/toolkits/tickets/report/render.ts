@@ -19,8 +19,18 @@ const ESSENTIAL: List[] = ["next", "next", "next", "risks", ...GROUPS];
 /** Then the lists take turns, until none has a line that fits. */
 const TURNS: List[] = ["risks", "incidents", "changes", "routine", "next"];
 
-export function renderReport(facts: Facts, draft: Draft, language: Language): string {
-  const say = PHRASES[language];
+/** Stands for a date in the command that asks for another week. */
+export const DAY = "{day}";
+
+type Say = Phrases & { weekCommand: string };
+
+export function renderReport(
+  facts: Facts,
+  draft: Draft,
+  language: Language,
+  weekCommand = `\`/weekly-report ${DAY}\``,
+): string {
+  const say = { ...PHRASES[language], weekCommand };
   if (facts.figures.total === 0) return `# ${say.title(facts.week)}\n\n${say.noTickets}`;
 
   const inGroup = (group: Group): Line[] => draft.done.filter((line) => line.group === group);
@@ -40,7 +50,7 @@ function fill(
   facts: Facts,
   lists: Lists<Line>,
   width: number,
-  say: Phrases,
+  say: Say,
 ): { markdown: string; missing: number } {
   const shown: Lists<string> = { changes: [], incidents: [], routine: [], risks: [], next: [] };
   const add = (list: List): boolean => {
@@ -63,7 +73,7 @@ function renderLine({ ticket, text, notes }: Line, width: number, say: Phrases):
   return `- ${say.line(plain(clip(text, width)), ticketNo, notes.map(plain))}`;
 }
 
-function layOut(facts: Facts, lists: Lists<Line>, shown: Lists<string>, say: Phrases): string {
+function layOut(facts: Facts, lists: Lists<Line>, shown: Lists<string>, say: Say): string {
   const { figures } = facts;
   const bullets = (list: List, total: number): string => {
     const left = total - shown[list].length;
@@ -92,10 +102,7 @@ function section(heading: string, blocks: string[], remarks: string[], say: Phra
   return `## ${heading}\n${[...blocks, remarks.join(say.space)].filter(Boolean).join("\n\n")}`;
 }
 
-function summary(
-  { figures, isPast, hasResolvedDates, mayMissOpen, latestWeek }: Facts,
-  say: Phrases,
-): string {
+function summary({ figures, isPast, hasResolvedDates, mayMissOpen, latestWeek }: Facts, say: Say): string {
   const { total, opened, closed, withoutCreatedDate } = figures;
   const hasCreatedDates = withoutCreatedDate < total;
   const clauses = [
@@ -106,7 +113,9 @@ function summary(
   return [
     clauses.length > 0 && say.clauses(clauses),
     withoutCreatedDate > 0 && (hasCreatedDates ? say.someUncreated(withoutCreatedDate) : say.noCreatedDates),
-    opened + closed === 0 && latestWeek && say.emptyWeek(latestWeek),
+    opened + closed === 0 &&
+      latestWeek &&
+      say.emptyWeek(latestWeek, say.weekCommand.replace(DAY, latestWeek.start.toFormat("yyyy-MM-dd"))),
   ]
     .filter(Boolean)
     .join(say.space);

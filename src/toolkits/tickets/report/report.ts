@@ -15,13 +15,15 @@ interface ReportOptions {
   language: Language;
   /** Groups and words the lines. Without one, or when it fails, code does. */
   writer?: Writer;
+  /** How the reader asks for another week, in Markdown, with `DAY` for the date. */
+  weekCommand?: string;
   now?: Date;
 }
 
 /** @throws `week_invalid` when `weekOf` names no week. */
 export async function weeklyReport(
   db: Db,
-  { weekOf, timezone, language, writer, now = new Date() }: ReportOptions,
+  { weekOf, timezone, language, writer, weekCommand, now = new Date() }: ReportOptions,
 ): Promise<{ figures: JsonObject; markdown: string }> {
   const today = DateTime.fromJSDate(now, { zone: timezone });
   const week = weekOf === undefined ? weekAround(today) : readWeek(weekOf, today);
@@ -30,6 +32,6 @@ export async function weeklyReport(
   const worded = writer ? await reword(draft, language, writer) : draft;
   return {
     figures: { weekOf: week.start.toFormat("yyyy-MM-dd"), timezone, ...facts.figures },
-    markdown: renderReport(facts, worded, language),
+    markdown: renderReport(facts, worded, language, weekCommand),
   };
 }

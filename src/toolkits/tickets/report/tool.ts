@@ -8,6 +8,7 @@ import type { Db } from "../../../store/database.ts";
 import { defineTool } from "../../../tools/define-tool.ts";
 import { text } from "../arguments.ts";
 import { askedWeek, findWeek, readWeek } from "../week.ts";
+import { DAY } from "./render.ts";
 import { weeklyReport } from "./report.ts";
 
 const ENGLISH = /\b(?:the|what|we|our|please|week|weeks|weekly|report|summary|done|write|show)\b/i;
@@ -37,6 +38,7 @@ export function weeklyReportTool(db: Db, model: Model | null, log: Log): Tool {
         weekOf: start.toFormat("yyyy-MM-dd"),
         timezone,
         language,
+        weekCommand: context.instruction?.(`/weekly-report ${DAY}`),
         writer: model ? { model, log, signal, userId: user.id } : undefined,
       });
     },
