@@ -1,0 +1,3 @@
+inputs: [{ name: account }]
+steps:
+  - { tool: history, args: { account: "{{ input.account }}" } }
