@@ -1,45 +1,52 @@
-import type { Content } from "../core/channel.ts";
+import type { Card } from "../core/card.ts";
+import type { Content, Sent } from "../core/channel.ts";
+import { AS_TYPED } from "../core/composer.ts";
 import { cardOf } from "../core/draw-card.ts";
-import { AppError, messageOf } from "../core/errors.ts";
+import { AppError } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
-import { voidApprovals } from "../store/approvals.ts";
+import { stepsAside } from "../core/setback.ts";
 import { renewClaim, startClaim } from "../store/claim.ts";
 import type { Db } from "../store/database.ts";
 import {
   beginAttempt,
-  isLastCopy,
+  discard,
   isLatestAttempt,
-  markFailed,
   markSent,
   nextPending,
   type OutboxEntry,
-  postpone,
-  replaceFailed,
   saveProgress,
 } from "../store/deliveries.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { fileOf } from "../store/tasks.ts";
-import type { Services } from "./services.ts";
-import { TASK_WORDING } from "./task-wording.ts";
+import { DELIVERY_WORDING } from "./delivery-wording.ts";
+import { type Courier, handleSetback } from "./undelivered.ts";
 
-type Courier = Pick<Services, "store" | "channel" | "words" | "language" | "redact" | "log">;
-
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 60_000;
-/** About a quarter of an hour. Uploads may be blocked where messages are not, and those wait behind the file. */
-const FILE_ATTEMPTS = 20;
-
-/** Sends a conversation's messages in order. One that must wait holds back those behind it. */
+/** Sends a conversation's messages in order. One that must wait holds back the rest, unless it steps aside. */
 export async function deliver(courier: Courier, { conversationId, signal }: HeldJob): Promise<void> {
   const { db } = courier.store;
-  for (;;) {
+  let stillAside = false;
+  for (let after = 0; ; ) {
     signal.throwIfAborted();
-    const entry = await nextPending(db, conversationId);
+    const entry = await nextPending(db, conversationId, after);
     // Whoever postponed a message also queued the job that comes back for it.
-    if (!entry || entry.waitMs > 0) return;
+    if (!entry?.anyDue) return;
+    if (entry.waitMs > 0) {
+      if (!stepsAside(entry, entry.obstacle)) return;
+      // Before anything passes them, the first is tried early: if it is mended, the order is kept.
+      if (stillAside || entry.kind === "file") {
+        after = entry.seq;
+        continue;
+      }
+    }
     if (!(await claim(db, entry))) throw new AppError("claim_lost", "Another worker may be sending this.");
-    await send(courier, entry);
-    if (entry.isLast) return;
+    const outcome = await send(courier, entry);
+    // A card's redraws are not counted until it has gone.
+    if (outcome === "sent" && entry.isLast && entry.kind !== "card") return;
+    if (outcome === "aside") {
+      after = entry.seq;
+      stillAside ||= entry.kind !== "file";
+    }
   }
 }
 
@@ -49,54 +56,63 @@ async function claim(db: Db, entry: OutboxEntry): Promise<boolean> {
   return isFresh() || Boolean((await renewClaim(db, (tx) => isLatestAttempt(tx, entry)))?.());
 }
 
-async function send(courier: Courier, entry: OutboxEntry): Promise<void> {
-  const { store, channel, redact } = courier;
-  const { id, address, origin, user, preview, progress, attempts } = entry;
-  const content = await contentOf(courier, entry);
-  if (!content) return markFailed(store.db, entry, "The card to redraw, or the file, is not there.");
-  try {
-    const sent = await channel.send({
-      ...{ id, address, origin, user, content, preview, progress },
-      retry: attempts > 0,
-      saveProgress: (state) => saveProgress(store.db, entry, state),
-    });
-    const first = await markSent(store.db, entry, sent);
-    if (first) await channel.retract?.(sent.ref, first);
-  } catch (err) {
-    const log = courier.log.child({ runId: entry.runId, channel: channel.name });
-    const why = redact(messageOf(err));
-    const hopeless = err instanceof AppError && !err.retryable;
-    if (content.kind === "file" && (hopeless || attempts + 1 >= FILE_ATTEMPTS)) {
-      log.error({ err }, "a file cannot be delivered");
-      const notice = TASK_WORDING[courier.language].fileNotSent(plain(content.file.name), plain(why));
-      return replaceFailed(store, entry, why, notice);
-    }
-    if (hopeless) {
-      log.error({ err }, "a message cannot be delivered");
-      // Nobody may approve what nobody was shown.
-      if (
-        entry.approval?.kind === "request" &&
-        content.kind === "card" &&
-        (await isLastCopy(store.db, entry, entry.approval.id))
-      )
-        await voidApprovals(store, { ids: [content.card.approvalId] }, courier.words.card.undelivered);
-      return markFailed(store.db, entry, why);
-    }
-    const asked = err instanceof AppError ? err.retryAfterMs : undefined;
-    const delayMs = asked ?? Math.min(FIRST_RETRY_MS * 2 ** attempts, LONGEST_RETRY_MS);
-    log.warn({ err, delayMs }, "a message will be sent again");
-    await postpone(store, entry, delayMs, why);
+async function send(courier: Courier, entry: OutboxEntry): Promise<"sent" | "aside" | "not_sent"> {
+  const { store, channel, log } = courier;
+  const { id, address, origin, user, preview, progress, way, attempts } = entry;
+  if (entry.kind === "redraw" && !entry.cardRef) {
+    await discard(store.db, entry);
+    return "not_sent";
   }
+  let sent: Sent;
+  try {
+    sent = await channel.send({
+      ...{ id, address, origin, user, preview, progress, way },
+      content: await contentOf(courier, entry),
+      retry: attempts > 0,
+      saveProgress: (state) => saveProgress(store.db, entry, state).catch(databaseFailed),
+    });
+  } catch (error) {
+    return (await handleSetback(courier, entry, error)) ? "aside" : "not_sent";
+  }
+  const first = await markSent(store.db, entry, sent);
+  if (first) {
+    await channel.retract?.(sent.ref, first).catch((err) => log.warn({ err }, "a message shows twice"));
+  }
+  return "sent";
 }
 
-async function contentOf({ store, words }: Courier, entry: OutboxEntry): Promise<Content | null> {
-  const { kind, markdown, approval, cardRef, taskId } = entry;
+/** Our own outage uses up none of a message's tries either. */
+function databaseFailed(cause: unknown): never {
+  const message = "The database did not answer. Check that it is running.";
+  throw new AppError("database_down", message, { retryable: true, cause });
+}
+
+async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content> {
+  const { kind, way, approval, taskId } = entry;
+  const say = DELIVERY_WORDING[courier.language];
   if (kind === "file") {
-    const file = taskId && (await fileOf(store.db, taskId));
-    return file ? { kind, file } : null;
+    const file = taskId && (await fileOf(courier.store.db, taskId));
+    if (file) return { kind, file };
+    throw new AppError("file_gone", "The file is no longer kept. Ask for it again.", {
+      obstacle: "forbidden",
+    });
   }
-  if (!approval) return { kind: "reply", markdown: markdown ?? "" };
-  const card = cardOf(approval, words);
-  if (kind === "card") return { kind, card };
-  return cardRef && { kind: "redraw", card, ref: cardRef };
+  if (!approval) {
+    const markdown = entry.markdown ?? "";
+    return { kind: "reply", markdown: way === "private" ? `${say.onlyYou}\n\n${markdown}` : markdown };
+  }
+  const card = cardOf(approval, courier.words);
+  if (kind === "card") return { kind, card: way === "plain" ? typedCard(courier, entry, card) : card };
+  if (way !== "plain") return { kind: "redraw", card, ref: entry.cardRef as JsonObject };
+  return { kind: "reply", markdown: plain(`${card.title} (${card.code}): ${card.status}`) };
+}
+
+/** Bare text has no buttons, so it says what to type. */
+function typedCard({ channel, language, words }: Courier, { address }: OutboxEntry, card: Card): Card {
+  const { spell, needsMention = false } = channel.directory?.composerAt(address) ?? AS_TYPED;
+  const commands = card.buttons
+    .filter(({ action }) => action !== "edit" && action !== "denyWithReason")
+    .map(({ command }) => spell(command));
+  const hint = commands.length > 0 ? DELIVERY_WORDING[language].typeOne(commands, needsMention) : "";
+  return { ...card, status: words.join(card.status, hint), buttons: [] };
 }

@@ -17,7 +17,6 @@ const en = {
   fileTooLarge: (megabytes: number): string => `Its file is over the limit of ${megabytes} MB.`,
   askForLess: "Try asking for less.",
   cut: (shown: number): string => `[Cut: only the first ${shown} characters are kept.]`,
-  fileNotSent: (name: string, why: string): string => `I could not send ${name}. ${why}`,
 };
 
 const zh: typeof en = {
@@ -35,7 +34,6 @@ const zh: typeof en = {
   fileTooLarge: (megabytes) => `生成的文件超过了 ${megabytes} MB 的上限。`,
   askForLess: "请缩小范围再试。",
   cut: (shown) => `[内容过长，只保留了前 ${shown} 个字符。]`,
-  fileNotSent: (name, why) => `文件 ${name} 没能发出。${why}`,
 };
 
 export const TASK_WORDING: Record<Language, typeof en> = { en, zh };

@@ -23,7 +23,7 @@ import type { Ranking } from "../skills/ranking.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
 import type { NewApproval } from "../store/approvals.ts";
 import type { Db } from "../store/database.ts";
-import { nextPending } from "../store/deliveries.ts";
+import { isClear } from "../store/deliveries.ts";
 import { loadHistory } from "../store/load-runs.ts";
 import type { Direct } from "../store/outbox.ts";
 import { isOneStep, lockRun, type RunChanges, savePreview, saveRun } from "../store/runs.ts";
@@ -117,7 +117,7 @@ export class Work {
       user: run.user,
       state: run.preview,
       save: (state) => savePreview(store.db, run, state),
-      mayBegin: async () => (await nextPending(store.db, run.conversationId)) === null,
+      mayBegin: () => isClear(store.db, run.conversationId),
     });
     return this.#preview;
   }

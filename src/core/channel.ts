@@ -2,6 +2,7 @@ import type { Card, CardAction, Form } from "./card.ts";
 import type { Directory } from "./directory.ts";
 import type { Health } from "./health.ts";
 import type { JsonObject } from "./json.ts";
+import type { Way } from "./obstacle.ts";
 import type { Effect } from "./tool.ts";
 import type { User } from "./user.ts";
 
@@ -97,6 +98,11 @@ export interface Delivery extends Target {
   /** The same on every attempt, and unique for ever. */
   id: string;
   content: Content;
+  /**
+   * Changes once the usual way has been refused. `plain` goes on from `progress` in bare text.
+   * `private` sends the whole to `user` alone.
+   */
+  way?: Way;
   /** An earlier attempt began, and any part of it may have reached the platform. */
   retry: boolean;
   /** The last saved state of a preview that this delivery must finish, leaving `content` in its place. */
@@ -155,7 +161,7 @@ export interface Channel {
   /**
    * Posts the content, once however often it is called with one `id`.
    *
-   * @throws an `AppError` that is not `retryable` when it can never arrive. Any other error is retried.
+   * @throws an `AppError` that names its `obstacle`. Unless that is sure to pass, there are only a few tries.
    */
   send(delivery: Delivery): Promise<Sent>;
   /** Two workers have sent one delivery, as when one was frozen. Removes what only the `late` one posted. */

@@ -1,8 +1,12 @@
+import type { Obstacle } from "./obstacle.ts";
+
 export interface AppErrorOptions {
   /** Whether the same attempt may succeed later. */
   retryable?: boolean;
   /** How long the other side asked us to wait. */
   retryAfterMs?: number;
+  /** For a platform's failure, what it means for a message. */
+  obstacle?: Obstacle;
   cause?: unknown;
 }
 
@@ -11,6 +15,7 @@ export class AppError extends Error {
   readonly code: string;
   readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
+  readonly obstacle: Obstacle | undefined;
 
   constructor(code: string, message: string, options: AppErrorOptions = {}) {
     super(message, { cause: options.cause });
@@ -18,6 +23,7 @@ export class AppError extends Error {
     this.code = code;
     this.retryable = options.retryable ?? false;
     this.retryAfterMs = options.retryAfterMs;
+    this.obstacle = options.obstacle;
   }
 }
 
@@ -36,4 +42,9 @@ export function causesOf(error: unknown): unknown[] {
 
 export function hasCode(error: unknown, code: string): boolean {
   return error instanceof AppError && error.code === code;
+}
+
+export function obstacleOf(error: unknown): Obstacle {
+  if (!(error instanceof AppError)) return "unknown";
+  return error.obstacle ?? (error.retryable ? "outage" : "unknown");
 }

@@ -1,36 +1,53 @@
-import { and, asc, eq, sql } from "drizzle-orm";
+import { and, asc, eq, gt, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Approval } from "../core/approval.ts";
 import type { Sent, Target } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Obstacle, Way } from "../core/obstacle.ts";
+import { type Move, stepsAside, type Tried } from "../core/setback.ts";
+import type { User } from "../core/user.ts";
 import { type Db, fromNow } from "./database.ts";
-import { moveConversation } from "./messages.ts";
-import { cardsOf, post } from "./outbox.ts";
+import { moveConversation, type RunRef } from "./messages.ts";
 import { blanks, prepared } from "./prepared.ts";
 import type { ConversationRef, Store } from "./queue.ts";
-import { approvals, conversations, outbox, runs } from "./schema.ts";
+import { approvals, conversations, outbox, runs, tasks } from "./schema.ts";
 
-export interface OutboxEntry extends ConversationRef, Target {
+export interface OutboxEntry extends ConversationRef, Target, Tried {
   id: string;
+  seq: number;
   runId: string;
-  kind: "reply" | "card" | "redraw" | "file";
+  /** With the run's own conversation, which a direct message is outside. */
+  run: RunRef;
+  askerId: string;
+  recipient: User | null;
   markdown: string | null;
   approval: Approval | null;
   taskId: string | null;
+  fileName: string | null;
   cardId: string | null;
   /** For a redraw, where its card is. Null if the card never arrived. */
   cardRef: JsonObject | null;
   preview: JsonObject | null;
   progress: JsonObject | null;
-  attempts: number;
+  obstacle: Obstacle | null;
+  error: string | null;
   /** How long until it may be tried again. */
   waitMs: number;
+  /** Whether it, or any message behind it, may be tried now. */
+  anyDue: boolean;
   /** Nothing waits behind it. Whatever is posted later brings a job of its own. */
   isLast: boolean;
 }
 
+export type Setback = { obstacle: Obstacle; error: string };
+
 /** Nothing reads a message to one person again, and it may hold a sign-in link. */
 const FORGET_PRIVATE = { markdown: sql`case when ${outbox.recipient} is null then ${outbox.markdown} end` };
+
+const KEEP_IF_DETOURED = {
+  obstacle: sql`case when ${outbox.way} <> 'usual' then ${outbox.obstacle} end`,
+  error: sql`case when ${outbox.way} <> 'usual' then ${outbox.error} end`,
+};
 
 const isPending = sql`${outbox.state} = 'pending'`;
 const isEntry = eq(outbox.id, sql.placeholder("id"));
@@ -40,13 +57,23 @@ const selectPending = prepared("select_pending", (db) => {
   return db
     .select({
       id: outbox.id,
+      seq: outbox.seq,
       runId: outbox.runId,
+      run: { id: runs.id, channel: runs.channel, conversationId: runs.conversationId },
+      askerId: runs.userId,
       conversationId: outbox.conversationId,
       kind: outbox.kind,
       markdown: outbox.markdown,
       preview: outbox.preview,
       progress: outbox.progress,
       attempts: outbox.attempts,
+      refusals: outbox.refusals,
+      // A redraw follows its card.
+      way: sql<Way>`coalesce(nullif(${outbox.way}, 'usual'), ${card.way}, 'usual')`,
+      obstacle: outbox.obstacle,
+      error: outbox.error,
+      notice: outbox.notice,
+      anyDue: sql<boolean>`bool_or(${outbox.notBefore} <= now()) over ()`,
       waitMs: sql`extract(epoch from ${outbox.notBefore} - now()) * 1000`.mapWith(Number),
       channel: conversations.channel,
       address: conversations.address,
@@ -55,6 +82,7 @@ const selectPending = prepared("select_pending", (db) => {
       recipient: outbox.recipient,
       approval: approvals,
       taskId: outbox.taskId,
+      fileName: tasks.fileName,
       cardId: outbox.cardId,
       cardRef: card.ref,
       isLast: sql<boolean>`count(*) over () = 1`,
@@ -64,7 +92,16 @@ const selectPending = prepared("select_pending", (db) => {
     .innerJoin(runs, eq(runs.id, outbox.runId))
     .leftJoin(approvals, eq(approvals.id, outbox.approvalId))
     .leftJoin(card, eq(card.id, outbox.cardId))
-    .where(and(eq(outbox.conversationId, sql.placeholder("conversationId")), isPending))
+    .leftJoin(tasks, and(eq(tasks.id, outbox.taskId), sql`${outbox.kind} = 'file'`))
+    .where(
+      and(
+        eq(outbox.conversationId, sql.placeholder("conversationId")),
+        gt(outbox.seq, sql.placeholder("after")),
+        isPending,
+        // A redraw never passes its card.
+        sql`${card.state} is distinct from 'pending'`,
+      ),
+    )
     .orderBy(asc(outbox.seq))
     .limit(1);
 });
@@ -81,17 +118,25 @@ const countAttempt = prepared("count_attempt", (db) =>
 const setSent = prepared("set_sent", (db) =>
   db
     .update(outbox)
-    .set({ state: "sent", ...blanks(outbox, "ref"), error: null, ...FORGET_PRIVATE })
+    .set({ state: "sent", ...blanks(outbox, "ref"), ...KEEP_IF_DETOURED, ...FORGET_PRIVATE })
     .where(and(isEntry, sql`${outbox.state} <> 'sent'`))
     .returning({ id: outbox.id }),
 );
 
-/** The conversation's oldest message that has not gone out. */
-export async function nextPending(db: Db, conversationId: string): Promise<OutboxEntry | null> {
-  const [entry] = await selectPending(db, { conversationId });
+/** The conversation's oldest message that has not gone out, of those numbered above `after`. */
+export async function nextPending(db: Db, conversationId: string, after = 0): Promise<OutboxEntry | null> {
+  const [entry] = await selectPending(db, { conversationId, after });
   if (!entry) return null;
   // The run's origin is a way to answer in its own conversation, and maybe on another platform.
-  return entry.recipient ? { ...entry, user: entry.recipient, origin: {} } : entry;
+  if (entry.recipient) return { ...entry, user: entry.recipient, origin: {}, answersAsker: false };
+  return { ...entry, answersAsker: Object.keys(entry.origin).length > 0 };
+}
+
+/** Whether a message posted now would wait for none. */
+export async function isClear(db: Db, conversationId: string): Promise<boolean> {
+  let entry = await nextPending(db, conversationId);
+  while (entry && stepsAside(entry, entry.obstacle)) entry = await nextPending(db, conversationId, entry.seq);
+  return entry === null;
 }
 
 /**
@@ -123,50 +168,47 @@ export async function markSent(
       return first?.ref ?? null;
     }
     // A redraw may have had to post the card anew.
-    if (entry.cardId) await tx.update(outbox).set({ ref }).where(eq(outbox.id, entry.cardId));
+    if (entry.cardId && entry.way !== "plain")
+      await tx.update(outbox).set({ ref }).where(eq(outbox.id, entry.cardId));
     if (movedTo) await moveConversation(tx, entry, movedTo);
     return null;
   };
   return movedTo || entry.cardId ? db.transaction(mark) : mark(db);
 }
 
-export async function markFailed(db: Db, entry: OutboxEntry, error: string): Promise<void> {
-  await db
+/** False if it no longer waited, since another worker has sent it. */
+export async function markFailed(db: Db, entry: OutboxEntry, setback: Setback): Promise<boolean> {
+  const marked = await db
     .update(outbox)
-    .set({ state: "failed", error, ...FORGET_PRIVATE })
-    .where(and(eq(outbox.id, entry.id), isPending));
+    .set({ state: "failed", ...setback, ...FORGET_PRIVATE })
+    .where(and(eq(outbox.id, entry.id), isPending))
+    .returning({ id: outbox.id });
+  return marked.length > 0;
 }
 
-/** Posts `markdown` in place of a message that cannot arrive. */
-export async function replaceFailed(
-  { db, queue }: Store,
-  entry: OutboxEntry,
-  error: string,
-  markdown: string,
-): Promise<void> {
-  await db.transaction(async (tx) => {
-    await markFailed(tx, entry, error);
-    await post(tx, queue, { ...entry, id: entry.runId }, [{ kind: "reply", markdown }]);
-  });
+/** Drops a message that has nothing left to do. */
+export async function discard(db: Db, entry: OutboxEntry): Promise<void> {
+  await db.delete(outbox).where(eq(outbox.id, entry.id));
 }
 
 export async function postpone(
   store: Store,
   entry: OutboxEntry,
-  delayMs: number,
-  error: string,
+  move: Exclude<Move, { kind: "give_up" }>,
+  setback: Setback,
 ): Promise<void> {
+  const refused = move.kind === "retry" && {
+    way: move.way,
+    refusals: entry.refusals + 1,
+    // In bare text a redraw is a new message.
+    ...(entry.kind === "redraw" && move.way !== entry.way && { progress: null }),
+  };
   await store.db.transaction(async (tx) => {
     await tx
       .update(outbox)
-      .set({ notBefore: fromNow(delayMs), error })
-      .where(eq(outbox.id, entry.id));
+      .set({ notBefore: fromNow(move.delayMs), ...setback, ...refused })
+      .where(and(eq(outbox.id, entry.id), isPending));
     // Just after `notBefore`, so that the job cannot find the message still waiting.
-    await store.queue.enqueue(tx, "deliver", entry, delayMs + 5);
+    await store.queue.enqueue(tx, "deliver", entry, move.delayMs + 5);
   });
-}
-
-/** Whether no copy of a card, but for this one, has arrived or still may. */
-export async function isLastCopy(db: Db, entry: OutboxEntry, approvalId: string): Promise<boolean> {
-  return (await cardsOf(db, approvalId)).every(({ id, state }) => id === entry.id || state === "failed");
 }

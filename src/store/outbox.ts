@@ -47,6 +47,14 @@ export async function postDirect(tx: Db, queue: Queue, run: RunRef, direct: Dire
   await queue.enqueue(tx, "deliver", { channel, conversationId });
 }
 
+/** Tells a run's asker, once, that a message has not arrived. */
+export async function postNotice(tx: Db, queue: Queue, run: RunRef, markdown: string): Promise<void> {
+  const { id: runId, conversationId } = run;
+  if ((await tx.$count(outbox, and(eq(outbox.runId, runId), eq(outbox.markdown, markdown)))) > 0) return;
+  await tx.insert(outbox).values({ conversationId, runId, kind: "reply", markdown, notice: true });
+  await queue.enqueue(tx, "deliver", run);
+}
+
 /** Queues a redraw of every copy of an approval's card. */
 export async function redrawCards(tx: Db, queue: Queue, approvalId: string): Promise<void> {
   for (const { id, channel, state: _, ...card } of await cardsOf(tx, approvalId)) {
@@ -63,8 +71,8 @@ export async function postBesideCards(
   markdown: string,
   except: string[],
 ): Promise<void> {
-  for (const { channel, conversationId, runId, recipient } of await cardsOf(tx, approvalId)) {
-    if (recipient && except.includes(recipient.id)) continue;
+  for (const { channel, conversationId, runId, recipient, state } of await cardsOf(tx, approvalId)) {
+    if (state === "failed" || (recipient && except.includes(recipient.id))) continue;
     await tx.insert(outbox).values({ conversationId, runId, recipient, kind: "reply", markdown });
     await queue.enqueue(tx, "deliver", { channel, conversationId });
   }

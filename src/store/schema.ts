@@ -18,6 +18,7 @@ import type { CardLine } from "../core/card.ts";
 import type { Post } from "../core/channel.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { ModelCall } from "../core/model.ts";
+import type { Obstacle, Way } from "../core/obstacle.ts";
 import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "../core/run.ts";
 import type { User } from "../core/user.ts";
 
@@ -251,7 +252,14 @@ export const outbox = pgTable(
     notBefore: timestamp(zoned).notNull().defaultNow(),
     progress: json().$type<JsonObject>(),
     ref: json().$type<JsonObject>(),
+    /** The attempts that failed for a reason that is not sure to pass. */
+    refusals: integer().notNull().default(0),
+    way: text().$type<Way>().notNull().default("usual"),
+    /** Why it waits, failed, or went another way. */
+    obstacle: text().$type<Obstacle>(),
     error: prose(),
+    /** It only says that another message did not arrive, so nobody is told if it does not either. */
+    notice: boolean().notNull().default(false),
     createdAt: timestamp(zoned).notNull().defaultNow(),
   },
   (table) => [

@@ -230,11 +230,11 @@ describe.each<[string, Start]>([
       expect(chat.shown()).toMatchObject([{ file, group: 0 }]);
     });
 
-    test("that the app may not send fails for good, and names the permission", async () => {
+    test("that the app may not send waits for the permission, and names it", async () => {
       const chat = await connect();
       const permission = chat.forbidFiles();
       await expect(chat.send(await chat.ask(), { kind: "file", file })).rejects.toMatchObject({
-        retryable: false,
+        obstacle: "permission",
         message: expect.stringContaining(permission),
       });
     });

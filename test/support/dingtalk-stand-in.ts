@@ -35,6 +35,11 @@ function faultsOf(state: HostState, rules: ReturnType<typeof defaultRules>, drop
     throttle: (endpoint: Endpoint, repeat?: Repeat) => add(endpoint, "throttle", repeat),
     /** Refuses with a `code`, or on the OAPI host an `errcode`. */
     fail: (endpoint: Endpoint, code: string | number, repeat?: Repeat) => add(endpoint, { code }, repeat),
+    /** Something in the way answers instead. */
+    intercept: (endpoint: Endpoint, status: number, body: string, repeat?: Repeat) =>
+      add(endpoint, { status, body }, repeat),
+    /** Calls with a token come from an address that is not on the allow list. Stream and webhooks still work. */
+    unlist: (address: string) => void Object.assign(state, { unlisted: address }),
     /** Both hosts answer 503 in HTML, and the sockets drop. */
     goDown({ keepSockets = false } = {}) {
       state.faults.unshift({ endpoint: "*", effect: "down", times: Infinity, after: 0 });
@@ -53,7 +58,7 @@ function faultsOf(state: HostState, rules: ReturnType<typeof defaultRules>, drop
     limitStreams: (streamLimit: number) => void Object.assign(rules, { streamLimit }),
     /** Clears every fault above. */
     recover() {
-      Object.assign(state, { faults: [], denied: new Set(), quotaSpent: false });
+      Object.assign(state, { faults: [], denied: new Set(), quotaSpent: false, unlisted: undefined });
       Object.assign(rules, defaultRules());
     },
     expireToken: () => void state.tokens.push(newToken()),

@@ -78,11 +78,12 @@ export class DingTalkApi {
       const answer = await this.#withToken((token) =>
         this.#billed(this.#api + path, { method, body, token, permission }),
       );
-      problems.clear("keys", "quota", permission);
+      problems.clear("keys", "quota", "address", permission);
       return answer;
     } catch (error) {
       if (isFault(error, "keys")) problems.note("keys", error.message, { grave: true });
       if (isFault(error, "quota")) problems.note("quota", error.message, { grave: true });
+      if (isFault(error, "address")) problems.note("address", error.message);
       if (isFault(error, "permission")) problems.note(permission, error.message);
       throw error;
     }
@@ -109,7 +110,7 @@ export class DingTalkApi {
         permission: "qyapi_base",
       }),
     );
-    if (typeof media_id !== "string") throw unreachable("the answer held no media id");
+    if (typeof media_id !== "string") throw refusal("without a media id");
     return media_id;
   }
 
@@ -160,7 +161,7 @@ export class DingTalkApi {
     } catch (error) {
       const neverLeft =
         isFault(error, "unreachable") && /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/.test(error.message);
-      const turnedAway = isFault(error, "token", "permission", "throttled", "quota");
+      const turnedAway = isFault(error, "token", "permission", "address", "throttled", "quota");
       if (!neverLeft && !turnedAway) this.#options.quota.count();
       throw error;
     }
@@ -182,10 +183,10 @@ export class DingTalkApi {
       .then(async (response) => ({ status: response.status, text: await response.text() }))
       .catch((error) => Promise.reject(unreachable(error)));
     const answer = objectIn(text);
-    if (!answer || status >= 300) throw refusal(String(answer?.code ?? ""), status, permission);
+    const about = { status, permission, detail: String(answer?.message ?? answer?.errmsg ?? "") };
+    if (!answer || status >= 300) throw refusal(String(answer?.code ?? ""), about);
     // The older host fails with HTTP 200, and may put the cause in `sub_code`.
-    if (Number(answer.errcode ?? 0) !== 0)
-      throw refusal(String(answer.sub_code || answer.errcode), status, permission);
+    if (Number(answer.errcode ?? 0) !== 0) throw refusal(String(answer.sub_code || answer.errcode), about);
     return answer;
   }
 }

@@ -4,7 +4,6 @@ import { type AsyncZippable, zip } from "fflate";
 import type { Delivery, Sent, TextFile } from "../../core/channel.ts";
 import { AppError } from "../../core/errors.ts";
 import type { Context } from "./context.ts";
-import { isFault } from "./errors.ts";
 import { postAsRobot } from "./messages.ts";
 import type { Address } from "./place.ts";
 
@@ -18,16 +17,11 @@ export async function sendFile(context: Context, delivery: Delivery, file: TextF
   const address = delivery.address as Address;
   const progress: Progress = delivery.progress ?? {};
   if (progress.posted) return { ref: {} };
-  if (!address.group && !address.staffId) throw new AppError("dingtalk_refused", words.fileForGuest);
+  if (!address.group && !address.staffId) throw cannotSend(words.fileForGuest);
   const fileName = `${parse(file.name).name}.zip`;
-  try {
-    const mediaId = progress.mediaId ?? (await upload(context, fileName, file));
-    await delivery.saveProgress({ mediaId });
-    await postAsRobot(api, address, { kind: "file", mediaId, fileName, fileType: "zip" });
-  } catch (error) {
-    // Waiting for these to be mended would hold back later answers, which the webhook can still carry.
-    throw isFault(error, "permission", "quota") ? new AppError(error.code, error.message) : error;
-  }
+  const mediaId = progress.mediaId ?? (await upload(context, fileName, file));
+  await delivery.saveProgress({ mediaId });
+  await postAsRobot(api, address, { kind: "file", mediaId, fileName, fileType: "zip" });
   await delivery.saveProgress({ posted: true });
   return { ref: {} };
 }
@@ -36,6 +30,10 @@ async function upload({ api, words }: Context, fileName: string, file: TextFile)
   const archive = Buffer.from(
     await promisify<AsyncZippable, Uint8Array>(zip)({ [file.name]: Buffer.from(file.content) }),
   );
-  if (archive.length > MAX_BYTES) throw new AppError("dingtalk_refused", words.fileTooLarge);
+  if (archive.length > MAX_BYTES) throw cannotSend(words.fileTooLarge);
   return api.upload(fileName, archive);
+}
+
+function cannotSend(why: string): AppError {
+  return new AppError("dingtalk_refused", why, { obstacle: "forbidden" });
 }

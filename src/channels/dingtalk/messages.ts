@@ -51,6 +51,7 @@ export async function postAsRobot(
     throw new AppError(
       "dingtalk_refused",
       `A guest's DM cannot be answered after its webhook expires. ${remedy}`,
+      { obstacle: "closed" },
     );
   }
 }

@@ -1,5 +1,6 @@
 import type { Card } from "../../core/card.ts";
 import type { Delivery, Sent } from "../../core/channel.ts";
+import { AppError } from "../../core/errors.ts";
 import { besideCard, cardAsText, drawCard, statusLine } from "./card.ts";
 import { createCard, takesCards, updateCard } from "./card-calls.ts";
 import type { Context } from "./context.ts";
@@ -25,9 +26,12 @@ type Progress = {
   /** How many messages have been posted before the card, and how many after or instead of it. */
   before?: number;
   after?: number;
+  /** All of this is about the asker's own chat, and not the group. */
+  private?: true;
 };
 
-export async function send(context: Context, delivery: Delivery): Promise<Sent> {
+export async function send(context: Context, given: Delivery): Promise<Sent> {
+  const delivery = given.way === "private" ? toAsker(given) : given;
   const attempt = new Attempt(context, delivery);
   const { content } = delivery;
   if (content.kind === "file") return sendFile(context, delivery, content.file);
@@ -40,6 +44,21 @@ export async function send(context: Context, delivery: Delivery): Promise<Sent> 
     if (isFault(error, "content")) await attempt.explainSilence();
     throw error;
   }
+}
+
+/** The same delivery from its start, in the asker's own chat, which only the robot API reaches. */
+function toAsker(delivery: Delivery): Delivery {
+  const { group, staffId, corpId } = delivery.address as Address;
+  if (!group || !staffId) {
+    throw new AppError("dingtalk_closed", "There is no other way to this person.", { obstacle: "closed" });
+  }
+  const { webhook: _, ...origin } = delivery.origin as Origin;
+  return {
+    ...delivery,
+    ...{ address: { group: false, staffId, corpId }, origin, preview: null },
+    progress: delivery.progress?.private ? delivery.progress : null,
+    saveProgress: (progress) => delivery.saveProgress({ ...progress, private: true }),
+  };
 }
 
 class Attempt {
@@ -76,7 +95,7 @@ class Attempt {
     const { config, words } = this.#context;
     const address = this.#delivery.address as Address;
     await this.#finishPreview(words.requestBelow);
-    if (!config.cards || !takesCards(address)) {
+    if (!config.cards || !takesCards(address) || this.#delivery.way === "plain") {
       await this.#post("after", cardAsText(card, words, false));
       return {};
     }
@@ -152,7 +171,9 @@ class Attempt {
       await post(
         this.#context.api,
         this.#delivery,
-        message,
+        this.#delivery.way === "plain" && message.kind === "markdown"
+          ? { kind: "text", content: message.text }
+          : message,
         ends && this.#delivery.content.kind !== "redraw",
       );
       await this.#save({ [stage]: index + 1 });

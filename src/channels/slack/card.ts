@@ -100,7 +100,7 @@ function place(block: KnownBlock, pages: KnownBlock[][], room: typeof BODY_ROOM)
   else pages.push([block]);
 }
 
-function textOf(block: KnownBlock): string {
+export function textOf(block: KnownBlock): string {
   if (block.type === "context")
     return block.elements.map((each) => ("text" in each ? each.text : "")).join("");
   return block.type === "section" || block.type === "header" ? (block.text?.text ?? "") : "";

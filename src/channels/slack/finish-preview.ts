@@ -1,7 +1,8 @@
 import type { ChatStopStreamArguments } from "@slack/web-api";
 import type { Delivery } from "../../core/channel.ts";
 import type { SlackApi } from "./api.ts";
-import { discard, isFinal, isMarked, markOf, overwrite, ownMessages, type Part } from "./messages.ts";
+import { isFinal } from "./errors.ts";
+import { discard, isMarked, markOf, overwrite, ownMessages, type Part } from "./messages.ts";
 import type { Address, Origin } from "./place.ts";
 import type { PreviewState } from "./preview.ts";
 

@@ -1,19 +1,29 @@
 import type { MessageMetadata } from "@slack/web-api";
 import { AppError } from "../../core/errors.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
-import type { CardMessage } from "./card.ts";
-import { explain, hadNoEffect, isRefusal } from "./errors.ts";
+import { type CardMessage, textOf } from "./card.ts";
+import { isFinal, isRefusal } from "./errors.ts";
 import { escapeText, unlink } from "./markup.ts";
 import type { Address } from "./place.ts";
 
 /** What one Slack message holds. Markdown is already defused. */
-export type Part = { markdown_text: string } | CardMessage;
+export type Part = { markdown_text: string } | CardMessage | { text: string; mrkdwn: false };
 
 export type MessageId = { channel: string; ts: string };
 
 const EVENT_TYPE = "deskhand_message";
 /** Markdown within the length limit can still expand into more blocks or tables than a message takes. */
 const CANNOT_RENDER = ["invalid_blocks", "msg_blocks_too_long", "msg_blocks_too_many", "msg_too_long"];
+
+/** The same words with no blocks and no markup, for when Slack refuses those. */
+export function bare(part: Part): Part {
+  if ("mrkdwn" in part) return part;
+  const text =
+    "markdown_text" in part
+      ? part.markdown_text
+      : part.blocks.map((block) => (block.type === "divider" ? "———" : textOf(block))).join("\n");
+  return { text: escapeText(text), mrkdwn: false };
+}
 
 /** Marks a message, so that it can be found when the answer to its post was lost. */
 export function markOf(id: string): MessageMetadata {
@@ -51,7 +61,7 @@ export async function post(api: SlackApi, address: Address, part: Part, id: stri
   };
   const { ts = "", message } = await api.client.chat.postMessage({ ...envelope, ...part }).catch((error) => {
     if (!("markdown_text" in part) || !isRefusal(error, ...CANNOT_RENDER)) throw error;
-    return api.client.chat.postMessage({ ...envelope, text: escapeText(part.markdown_text), mrkdwn: false });
+    return api.client.chat.postMessage({ ...envelope, ...bare(part) });
   });
   // Slack puts a reply to a deleted message at the top of the channel, and reports success.
   if (!address.threadTs || !message || message.thread_ts) return ts;
@@ -99,12 +109,10 @@ export async function remove(api: SlackApi, message: MessageId): Promise<boolean
   }
 }
 
-/** Slack said no, and would again. Failing to change an old message must not keep a new one from being posted. */
-export function isFinal(error: unknown): boolean {
-  const passing = ["ratelimited", "rate_limited", "service_unavailable", "missing_scope"];
-  return hadNoEffect(error) && explain(error).code === "slack_refused" && !isRefusal(error, ...passing);
-}
-
 export function threadGone(): AppError {
-  return new AppError("slack_thread_gone", "The question was deleted, so it has no thread to answer in.");
+  return new AppError(
+    "slack_thread_gone",
+    "The question was deleted, so it has no thread to answer in. Ask again.",
+    { obstacle: "closed" },
+  );
 }

@@ -1,12 +1,11 @@
 import type { Content, Delivery, Sent, TextFile } from "../../core/channel.ts";
-import { hasCode } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { SlackApi } from "./api.ts";
 import { cardMessages } from "./card.ts";
 import { isRefusal } from "./errors.ts";
 import { finishPreview } from "./finish-preview.ts";
 import { notification, replyParts } from "./markup.ts";
-import { isMarked, overwrite, type Part, post, remove, threadGone } from "./messages.ts";
+import { bare, isMarked, overwrite, type Part, post, remove, threadGone } from "./messages.ts";
 import { type Address, type Origin, placeOf, slackIdOf, type Unopened } from "./place.ts";
 import { findPosted, isDeleted, mayBeDeleted } from "./thread.ts";
 import { shareFile, type Upload } from "./upload.ts";
@@ -40,15 +39,19 @@ async function openDm(api: SlackApi, slackId: string): Promise<string> {
 async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
   if (delivery.content.kind === "file") return deliverFile(api, delivery, delivery.content.file);
   const address = delivery.address as Address;
-  const parts = partsOf(delivery.content);
+  const isPlain = delivery.way === "plain";
+  const parts = partsOf(delivery.content).map((part) => (isPlain ? bare(part) : part));
   const progress = delivery.progress as Posted | Detour | null;
   if (delivery.content.kind === "redraw") return redraw(api, delivery, parts, delivery.content.ref as Posted);
   if (progress && "responseUrl" in progress) return detour(api, delivery, parts, progress);
   if (progress && progress.channel !== address.channel) {
     return sent(address, await postParts(api, delivery, parts, progress));
   }
+  if (delivery.way === "private") return detour(api, delivery, parts);
   try {
-    const posted = progress ?? (await takeOverPreview(api, delivery, parts));
+    // It may be the preview that Slack keeps refusing.
+    const posted =
+      progress ?? (isPlain ? { ...address, parts: [] } : await takeOverPreview(api, delivery, parts));
     return sent(address, await postParts(api, delivery, parts, posted));
   } catch (error) {
     if (!mayDetour(delivery, error)) throw error;
@@ -58,19 +61,24 @@ async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
 
 async function deliverFile(api: SlackApi, delivery: Delivery, file: TextFile): Promise<Sent> {
   const earlier = delivery.progress as Upload | null;
+  const toAsker = async (): Promise<Sent> => {
+    const channel = await openDm(api, slackIdOf(delivery.user) ?? "");
+    const from = earlier?.channel === channel && !earlier.threadTs ? earlier : { channel };
+    return { ref: await shareFile(api, delivery, file, from) };
+  };
+  if (delivery.way === "private") return toAsker();
   try {
     return { ref: await shareFile(api, delivery, file, earlier ?? (delivery.address as Address)) };
   } catch (error) {
     if (!mayDetour(delivery, error)) throw error;
-    const channel = await openDm(api, slackIdOf(delivery.user) ?? "");
-    return { ref: await shareFile(api, delivery, file, { channel }) };
+    return toAsker();
   }
 }
 
 function mayDetour(delivery: Delivery, error: unknown): boolean {
   // What answers no message, such as an approver's copy, must not go to the asker instead.
   const answersAsker = Object.keys(delivery.origin).length > 0 && Boolean(slackIdOf(delivery.user));
-  return answersAsker && (isRefusal(error, ...CANNOT_POST_THERE) || hasCode(error, "slack_thread_gone"));
+  return answersAsker && isRefusal(error, ...CANNOT_POST_THERE);
 }
 
 function partsOf(content: Exclude<Content, { kind: "file" }>): Part[] {

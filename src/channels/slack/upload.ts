@@ -1,7 +1,8 @@
 import type { Delivery, TextFile } from "../../core/channel.ts";
-import { AppError } from "../../core/errors.ts";
+import { AppError, messageOf } from "../../core/errors.ts";
+import { isOutageStatus } from "../../core/obstacle.ts";
 import type { SlackApi } from "./api.ts";
-import { explain, isRefusal } from "./errors.ts";
+import { isRefusal } from "./errors.ts";
 import { threadGone } from "./messages.ts";
 import type { Address } from "./place.ts";
 import { findPosted, isDeleted } from "./thread.ts";
@@ -56,20 +57,23 @@ export async function shareFile(
 
 async function upload(api: SlackApi, { name, content }: TextFile): Promise<string> {
   const body = Buffer.from(content);
-  const { upload_url = "", file_id = "" } = await api.client.files
-    .getUploadURLExternal({ filename: name, length: body.length })
-    .catch((error: unknown) => {
-      // Waiting for a reinstall would hold back every later answer in the conversation.
-      throw isRefusal(error, "missing_scope") ? new AppError("slack_scope", explain(error).message) : error;
-    });
+  const { upload_url = "", file_id = "" } = await api.client.files.getUploadURLExternal({
+    filename: name,
+    length: body.length,
+  });
   const response = await fetch(upload_url, {
     method: "POST",
     headers: { "content-type": "application/octet-stream" },
     body,
-    redirect: "error",
+    redirect: "manual",
     signal: AbortSignal.timeout(UPLOAD_TIMEOUT_MS),
-  });
+  }).catch((cause) => Promise.reject(uploadFailed(messageOf(cause), URL.canParse(upload_url))));
   await response.body?.cancel();
-  if (!response.ok) throw new Error(`the upload got HTTP ${response.status}`);
+  if (!response.ok) throw uploadFailed(`HTTP ${response.status}`, isOutageStatus(response.status));
   return file_id;
+}
+
+function uploadFailed(why: string, retryable: boolean): AppError {
+  const remedy = "Check that this machine may reach files.slack.com.";
+  return new AppError("slack_upload", `The upload to Slack failed (${why}). ${remedy}`, { retryable });
 }

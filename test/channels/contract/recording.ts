@@ -74,6 +74,6 @@ export function queued(
   const saveProgress = async (saved: object) => {
     progress = stored(saved);
   };
-  return () =>
-    send({ ...stored(target), id, content, preview, progress, saveProgress, retry: attempts++ > 0 });
+  return (way?: Delivery["way"]) =>
+    send({ ...stored(target), id, way, content, preview, progress, saveProgress, retry: attempts++ > 0 });
 }

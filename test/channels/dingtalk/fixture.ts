@@ -89,8 +89,10 @@ export async function startChannel({
       retry: false,
     };
     const saveProgress = async (progress) => void Object.assign(delivery, { progress });
-    return () =>
-      channel.send({ ...delivery, saveProgress }).finally(() => Object.assign(delivery, { retry: true }));
+    return (way = undefined) =>
+      channel
+        .send({ ...delivery, way, saveProgress })
+        .finally(() => Object.assign(delivery, { retry: true }));
   }
 
   function watch(message) {

@@ -16,6 +16,11 @@ async function askOn() {
     ...bot,
     asked,
     aMinuteLater: { ...asked, origin: { ...asked.origin, ts: String(Number(question.ts) - 60) } },
+    /** As the outbox does with a place that is closed. */
+    detour: (attempt: (way?: "private") => Promise<unknown>) =>
+      expect(attempt())
+        .rejects.toMatchObject({ obstacle: "closed" })
+        .then(() => attempt("private")),
     deleteQuestion: () => bot.slack.deleteMessage(question),
     places: () => bot.slack.messages().map(({ channel }) => channel),
     async preview(text: string) {
@@ -38,7 +43,7 @@ describe.each(Object.keys(CONTENTS))("a %s for a deleted question", (kind) => {
   test("goes to the asker, and never shows in the channel", async () => {
     const bot = await askOn();
     bot.deleteQuestion();
-    await bot.send(bot.aMinuteLater, content);
+    await bot.detour(bot.queue(bot.aMinuteLater, content));
     expect([bot.places(), bot.slack.workspace.strays]).toEqual([["DU1"], []]);
   });
 
@@ -51,7 +56,7 @@ describe.each(Object.keys(CONTENTS))("a %s for a deleted question", (kind) => {
       bot.slack.loseResponse(kind === "file" ? "files.completeUploadExternal" : "chat.postMessage");
       await expect(attempt()).rejects.toMatchObject({ retryable: true });
     }
-    await attempt();
+    await bot.detour(attempt);
     expect(bot.slack.workspace.strays).toHaveLength(1);
     expect(bot.places()).toEqual(["DU1"]);
   });
@@ -69,7 +74,7 @@ describe.each(Object.keys(CONTENTS))("a %s for a deleted question", (kind) => {
 test("a question that is deleted before its preview gets none, and nothing strays", async () => {
   const bot = await askOn();
   bot.deleteQuestion();
-  await bot.send(bot.asked, CONTENTS.reply!, await bot.preview("Twelve "));
+  await bot.detour(bot.queue(bot.asked, CONTENTS.reply!, await bot.preview("Twelve ")));
   expect([bot.places(), bot.slack.workspace.strays]).toEqual([["DU1"], []]);
 });
 
@@ -77,6 +82,6 @@ test("a card does not stray when removing its preview ends a deleted question's 
   const bot = await askOn();
   const state = await bot.preview("Let me check. ");
   bot.deleteQuestion();
-  await bot.send(bot.asked, CONTENTS.card!, state);
+  await bot.detour(bot.queue(bot.asked, CONTENTS.card!, state));
   expect([bot.places(), bot.slack.workspace.strays]).toEqual([["DU1"], []]);
 });

@@ -57,7 +57,7 @@ export interface Call {
 
 export interface Fault {
   endpoint: Endpoint | "*";
-  effect: "lose" | "down" | "throttle" | { code: string | number };
+  effect: "lose" | "down" | "throttle" | { code: string | number } | { status: number; body: string };
   times: number;
   after: number;
 }
@@ -71,6 +71,8 @@ export interface HostState {
   tokens: string[];
   denied: Set<Permission>;
   quotaSpent: boolean;
+  /** The caller's address, if it is not on the app's allow list. */
+  unlisted?: string;
 }
 
 function takeFault({ faults }: HostState, endpoint: Endpoint) {
@@ -86,6 +88,10 @@ function authorise(state: HostState, route: Route, request: IncomingMessage, que
   const token = api ? request.headers["x-acs-dingtalk-access-token"] : query.get("access_token");
   must(state.tokens.includes(token as string), "no token was sent", api ? "InvalidAuthentication" : 40014);
   if (token !== state.tokens.at(-1)) throw new Refusal(api ? "InvalidAuthentication" : 42001);
+  if (state.unlisted) {
+    const code = api ? "Forbidden.AccessDenied.IpNotInWhiteList" : 60020;
+    throw new Refusal(code, `访问ip不在白名单之中, request ip=${state.unlisted}`);
+  }
   if (state.denied.has(route.permission)) {
     const code = api ? "Forbidden.AccessDenied.AccessTokenPermissionDenied" : 60011;
     throw new Refusal(code, `应用尚未开通所需的权限：[${route.permission}]`);
@@ -120,6 +126,10 @@ export function host(name: Route["host"], state: HostState): RequestListener {
     if (effect === "down") {
       call.error = 503;
       return void response.writeHead(503, { "content-type": "text/html" }).end("<h1>Unavailable</h1>");
+    }
+    if (typeof effect === "object" && "status" in effect) {
+      call.error = effect.status;
+      return void response.writeHead(effect.status).end(effect.body);
     }
     try {
       const type = request.headers["content-type"] ?? "";
