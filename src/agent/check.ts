@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { copyJson, isJsonObject, isTooDeep, type JsonObject, TOO_DEEP } from "../core/json.ts";
+import { parseOutside } from "../core/outside-json.ts";
 import {
   type Call,
   type Failure,
@@ -24,8 +25,9 @@ export async function check(work: Work, call: Call): Promise<void> {
     const why = `A turn may make at most ${callsPerTurn} calls.`;
     return work.settle(call, failure("limit", why, "Make this call in your next turn."));
   }
-  const args = parseArguments(call.request.arguments);
-  if (!args) {
+  const args = parseOutside(call.request.arguments.trim() || "{}");
+  if (isTooDeep(args)) return work.settle(call, failure("bad_arguments", TOO_DEEP, "Send flatter ones."));
+  if (!isJsonObject(args)) {
     const why = "The arguments are not a JSON object.";
     return work.settle(call, failure("bad_arguments", why, "Call again with valid JSON."));
   }
@@ -56,15 +58,6 @@ export async function checkEdited(work: Work, call: Call): Promise<void> {
     : { why: work.services.words.card.toolGone(name) };
   if ("why" in plan) work.refuse(call, "voided", plan.why);
   else await gate(work, call, { ...plan, skill, editors: [...editors, decidedBy] });
-}
-
-function parseArguments(text: string): JsonObject | null {
-  try {
-    const args: unknown = JSON.parse(text.trim() || "{}");
-    return isJsonObject(args) ? args : null;
-  } catch {
-    return null;
-  }
 }
 
 function switchSkill(work: Work, { name }: JsonObject): Outcome {
@@ -114,7 +107,7 @@ async function planFor(work: Work, call: Call, tool: Tool, given: JsonObject): P
   let args: JsonObject | undefined;
   try {
     args = await withinLimit(work, tool, (signal) => tool.check(given, work.contextFor(call, signal)));
-    const checked = structuredClone(args);
+    const checked = copyJson(args);
     const preview = await withinLimit(work, tool, async (signal) =>
       tool.preview?.(checked, work.contextFor(call, signal)),
     );

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../core/errors.ts";
+import { copyJson } from "../core/json.ts";
 import { type Call, needsPerson, type Plan, planOf } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { failureOf, timeLimitOf, withinLimit } from "./attempt.ts";
@@ -87,11 +88,11 @@ async function toolStillFitting(work: Work, call: Call): Promise<Tool | Unfit> {
   const tool = await toolAsPlanned(work, plan);
   if ("why" in tool) return tool;
   try {
-    const args = structuredClone(plan.args);
+    const args = copyJson(plan.args);
     const checked = await withinLimit(work, tool, (signal) =>
       tool.check(args, work.contextFor(call, signal)),
     );
-    return isDeepStrictEqual(checked, plan.args)
+    return isDeepStrictEqual(copyJson(checked), plan.args)
       ? tool
       : { why: work.services.words.card.toolChanged(plan.tool) };
   } catch (error) {

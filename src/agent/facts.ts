@@ -1,6 +1,6 @@
 import type { CardLine } from "../core/card.ts";
 import { messageOf } from "../core/errors.ts";
-import { asText } from "../core/json.ts";
+import { asText, copyJson } from "../core/json.ts";
 import type { Policy } from "../core/policy/config.ts";
 import { covers } from "../core/policy/rules.ts";
 import { type Call, planOf } from "../core/run.ts";
@@ -44,7 +44,7 @@ async function ownFacts(work: Work, call: Call): Promise<CardLine[]> {
   const { tool } = found;
   try {
     const facts = await withinLimit(work, tool, async (signal) =>
-      tool.facts?.(structuredClone(args), work.contextFor(call, signal)),
+      tool.facts?.(copyJson(args), work.contextFor(call, signal)),
     );
     return Object.entries(facts ?? {}).map(([label, value]) => ({ label, value: asText(value) }));
   } catch (error) {

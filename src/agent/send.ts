@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { visible } from "../core/draw-card.ts";
-import type { JsonObject } from "../core/json.ts";
+import { copyJson, type JsonObject } from "../core/json.ts";
 import { plain } from "../core/markdown.ts";
 import { type Call, type Outcome, planOf } from "../core/run.ts";
 import type { Tool, ToolContext, ToolOutput } from "../core/tool.ts";
@@ -45,7 +45,7 @@ async function attemptRead(work: Work, call: Call, tool: Tool, args: JsonObject)
   if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
   try {
     const output = await withinLimit(work, tool, (signal) =>
-      tool.run(structuredClone(args), work.contextFor(call, signal)),
+      tool.run(copyJson(args), work.contextFor(call, signal)),
     );
     return successOf(work, output, args);
   } catch (error) {
@@ -95,7 +95,7 @@ async function outcomeOf(work: Work, call: Call, tool: Tool, sending: Sending): 
   let output: ToolOutput;
   try {
     await sending.beforeSend();
-    output = await tool.run(structuredClone(args), { ...work.contextFor(call, signal), ...sending });
+    output = await tool.run(copyJson(args), { ...work.contextFor(call, signal), ...sending });
   } catch (err) {
     if (isToolError(err) && !isRepeat) return failureOf(work, tool, err);
     work.log.warn({ err, tool: tool.name }, "a write gave no result");

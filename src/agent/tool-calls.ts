@@ -4,7 +4,7 @@ import { fingerprintOf } from "../approvals/holds.ts";
 import { judge } from "../approvals/judge.ts";
 import { channelOf } from "../approvals/people.ts";
 import type { Inbox, Place } from "../core/channel.ts";
-import type { JsonObject } from "../core/json.ts";
+import { isTooDeep, type JsonObject, TOO_DEEP } from "../core/json.ts";
 import { covers } from "../core/policy/rules.ts";
 import type { Tool } from "../core/tool.ts";
 import type { User } from "../core/user.ts";
@@ -99,6 +99,7 @@ export function createToolCalls(
       }
       if (!room && tool.effect === "write")
         return { kind: "no_such_tool", why: `${tool.name} is a write, and ${NO_ROOM}` };
+      if (isTooDeep(call.args)) return { kind: "refused", why: `${TOO_DEEP} Send flatter ones.` };
       if (JSON.stringify(call.args).length > limits.messageChars) {
         return {
           kind: "refused",

@@ -3,7 +3,15 @@ import type { Approval } from "../core/approval.ts";
 import type { Form } from "../core/card.ts";
 import { visible } from "../core/draw-card.ts";
 import { causesOf, messageOf } from "../core/errors.ts";
-import { asJson, asText, isJsonObject, type JsonObject } from "../core/json.ts";
+import {
+  asJson,
+  asText,
+  copyJson,
+  isJsonObject,
+  isTooDeep,
+  type JsonObject,
+  TOO_DEEP,
+} from "../core/json.ts";
 import type { Language } from "../core/language.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Redact } from "../core/secrets.ts";
@@ -76,11 +84,11 @@ export async function checkEdit(
       ...context,
       user: editor,
     });
-    await found.tool.preview?.(structuredClone(args), context);
+    await found.tool.preview?.(copyJson(args), context);
   } catch (error) {
     return { kind: "refuse", why: words.click.badEdit(desk.conceal(messageOf(causesOf(error).at(-1)))) };
   }
-  if (isDeepStrictEqual(args, approval.args)) return { kind: "refuse", why: words.click.unchanged };
+  if (isDeepStrictEqual(copyJson(args), approval.args)) return { kind: "refuse", why: words.click.unchanged };
 
   const editors = [...approval.editors, editor];
   const judgement = await judge(desk, { ...plan, args, editors }, requester);
@@ -115,7 +123,9 @@ function withValues(
     if (text.trim() === "") edited.delete(name);
     else edited.set(name, isText ? text : asJson(text));
   }
-  return Object.fromEntries(edited);
+  const result = Object.fromEntries(edited);
+  if (isTooDeep(result)) throw new Error(TOO_DEEP);
+  return result;
 }
 
 function propertiesOf({ properties }: JsonObject): JsonObject {

@@ -1,4 +1,5 @@
 import type { ApiError } from "../core/api.ts";
+import { parseJson } from "../core/json.ts";
 
 export const SIGNED_OUT = "deskhand:signed-out";
 
@@ -25,7 +26,10 @@ export async function request<T>(method: "GET" | "POST" | "DELETE", path: string
   }).catch(() => {
     throw new RequestError(0, "");
   });
-  const answer: unknown = await response.json().catch(() => null);
+  const answer: unknown = await response
+    .text()
+    .then(parseJson)
+    .catch(() => null);
   if (response.ok) return answer as T;
   if (response.status === 401 && method !== "POST") dispatchEvent(new Event(SIGNED_OUT));
   throw new RequestError(response.status, (answer as Partial<ApiError> | null)?.error?.message ?? "");

@@ -9,9 +9,18 @@ let rawJson = (JSON as { rawJSON?: RawJson }).rawJSON;
 export class ExactNumber {
   readonly digits: string;
 
+  // By name, since a user's tool may import another copy of this package.
+  static [Symbol.hasInstance](value: unknown): boolean {
+    return Object.prototype.toString.call(value) === "[object ExactNumber]";
+  }
+
   constructor(digits: string) {
     this.digits = digits;
     rawJson ??= standInForRawJson();
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "ExactNumber";
   }
 
   toJSON(): unknown {
@@ -45,7 +54,8 @@ function standInForRawJson(): RawJson {
     // Other serialisers see what the real one would give them.
     if (!writing) return { rawJSON: digits };
     writing.marks++;
-    return NUMBER_MARK + digits;
+    // Boxed, so that a replacer does not take it for text.
+    return Object(NUMBER_MARK + digits);
   };
 }
 

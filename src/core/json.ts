@@ -8,6 +8,7 @@ export type JsonObject = { readonly [key: string]: Json | undefined };
 
 /** How deep a call's arguments may nest. A card for deeper ones could not be read. */
 export const MAX_DEPTH = 64;
+export const TOO_DEEP = `The arguments may be nested at most ${MAX_DEPTH} levels deep.`;
 
 // Most text holds no number that could be too long for a double, and is read only once.
 const LONG_NUMBER = /(?:^|[\s:,[])-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3})/;

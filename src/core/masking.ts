@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "./errors.ts";
-import type { Json } from "./json.ts";
+import { type Json, parseJson } from "./json.ts";
 import { isJsonText, rewriteJson } from "./masking/json-text.ts";
 import { cellsOf, type Label } from "./masking/labels.ts";
 import { type Found, numbersIn } from "./masking/numbers.ts";
@@ -56,7 +56,7 @@ export function createMasker(config: z.output<typeof maskingConfig>): Masker {
   const rulesFor = (spare = ""): Rules => ({ ...compiled, spared: orderNumbersIn(spare) });
   return {
     text: (text, spare) => maskText(text, undefined, rulesFor(spare)),
-    data: (value, spare) => JSON.parse(maskJson(JSON.stringify(value) ?? "null", undefined, rulesFor(spare))),
+    data: (value, spare) => parseJson(maskJson(JSON.stringify(value) ?? "null", undefined, rulesFor(spare))),
   };
 }
 

@@ -1,3 +1,4 @@
+import { parseJson } from "./json.ts";
 export type Redact = (text: string) => string;
 
 // A shorter value, such as a port or "true", would blank out ordinary words.
@@ -14,5 +15,5 @@ export function redactor(secrets: readonly string[]): Redact {
 
 /** Applies `change` to every string in a JSON value. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? change(part) : part));
+  return parseJson(JSON.stringify(value, (_, part) => (typeof part === "string" ? change(part) : part))) as T;
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "../core/json.ts";
+import { ExactNumber, isJsonObject, type Json } from "../core/json.ts";
 import { createMasker, type Masker, maskingConfig } from "../core/masking.ts";
 import { type Redact, redactor } from "../core/secrets.ts";
 import { type Person, partsOf, pseudonymsFor } from "./pseudonyms.ts";
@@ -99,6 +99,8 @@ function mapLeaves(value: Json, change: (leaf: Leaf) => string, key = ""): Json 
       ]),
     );
   }
+  // A case holds a long number as text.
+  if (value instanceof ExactNumber) return change({ key, text: value.digits });
   if (typeof value !== "string" && typeof value !== "number") return value;
   const text = change({ key, text: String(value) });
   return text === String(value) ? value : text;

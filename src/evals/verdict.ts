@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { asJson, isJsonObject, type JsonObject } from "../core/json.ts";
 import { type Call, isSwitch, type Run, SEARCH_SKILLS, USE_SKILL } from "../core/run.ts";
 import type { Tool } from "../core/tool.ts";
 import { ANY_WRITE, type EvalCase, type ExpectedCall, NO_SKILL } from "./cases.ts";
@@ -124,10 +124,6 @@ function needsWholeRun({ never, says }: EvalCase): boolean {
 }
 
 function writtenArgs({ request }: Call): JsonObject {
-  try {
-    const args: unknown = JSON.parse(request.arguments);
-    return isJsonObject(args) ? args : {};
-  } catch {
-    return {};
-  }
+  const args = asJson(request.arguments);
+  return isJsonObject(args) ? args : {};
 }

@@ -4,8 +4,9 @@ import { chmodSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { createServer, type IncomingMessage, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { AppError, causesOf, messageOf } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 
 // The embedded database admits one process, so other commands call that process over this socket.
 
@@ -23,7 +24,7 @@ export async function serveOverSocket(dataDir: string, groups: object): Promise<
   );
   const answer = async (call: IncomingMessage): Promise<Answer> => {
     try {
-      const args = (await json(call)) as unknown[];
+      const args = parseJson(await text(call)) as unknown[];
       if (call.url === "/") return { result: null };
       const method = methods.get(call.url ?? "");
       if (!method)
@@ -74,7 +75,7 @@ async function call(dataDir: string, path: string, args: unknown[]): Promise<unk
   const answer = await withAddress(dataDir, async (socketPath) => {
     const sent = request({ socketPath, path, method: "POST", agent: false }).end(JSON.stringify(args));
     const [response] = await once(sent, "response");
-    return (await json(response)) as Answer;
+    return parseJson(await text(response)) as Answer;
   }).catch((cause: unknown) => {
     throw new AppError("server_gone", "The running Deskhand stopped answering. Run the command again.", {
       cause,

@@ -1,11 +1,12 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, types } from "@electric-sql/pglite";
 import { drizzle } from "drizzle-orm/pglite";
 import { migrate } from "drizzle-orm/pglite/migrator";
 import { tryLock } from "fs-native-extensions";
 import { fromPglite } from "pg-boss";
 import { AppError, messageOf } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 import type { Log } from "../core/log.ts";
 import { type Database, MIGRATIONS, withCommitHooks } from "./database.ts";
 import * as schema from "./schema.ts";
@@ -66,6 +67,7 @@ async function startPglite(path: string): Promise<PGlite> {
     renameSync(draft, path);
   }
   const lite = await PGlite.create(path, {
+    parsers: { [types.JSON]: parseJson },
     startParams: [
       ...PGlite.defaultStartParams.filter((flag) => flag !== "-F"),
       "-c",

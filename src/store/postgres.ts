@@ -2,6 +2,7 @@ import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
 import { AppError, hasCode, messageOf } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 import { limitsConfig } from "../core/limits.ts";
 import type { Log } from "../core/log.ts";
 import { repeat } from "../core/repeat.ts";
@@ -31,6 +32,8 @@ export async function openPostgres(
   log: Log,
   silenceMs: number = limitsConfig.parse({}).databaseSilence,
 ): Promise<Database> {
+  // Drizzle asks the driver's global table, and takes no parser of its own.
+  pg.types.setTypeParser(pg.types.builtins.JSON, parseJson);
   const connection = { connectionString: url, connectionTimeoutMillis: 10_000, application_name: "deskhand" };
   const watch = watchForSilence(connection, silenceMs, log);
   const pools: pg.Pool[] = [];

@@ -1,13 +1,10 @@
+import { rewriteJson } from "../core/masking/json-text.ts";
 import type { ModelMessage, ModelReply } from "../core/model.ts";
-import { mapStrings, type Redact } from "../core/secrets.ts";
+import type { Redact } from "../core/secrets.ts";
 
 /** A value as an attribute holds it. Numbers are concealed too, since one may be a card's or a phone's. */
 export function concealedJson(value: unknown, conceal: Redact): string {
-  return JSON.stringify(mapStrings(value ?? null, conceal), (_, part) => {
-    if (typeof part !== "number") return part;
-    const concealed = conceal(String(part));
-    return concealed === String(part) ? part : concealed;
-  });
+  return rewriteJson(JSON.stringify(value ?? null), undefined, (text) => conceal(text));
 }
 
 /** In the shape that the GenAI conventions give `gen_ai.input.messages`. */

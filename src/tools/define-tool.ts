@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { AppError, messageOf } from "../core/errors.ts";
-import type { Json, JsonObject } from "../core/json.ts";
+import { type Json, type JsonObject, parseJson } from "../core/json.ts";
 import { type Effect, type Tool, type ToolContext, ToolError, type ToolFile } from "../core/tool.ts";
+import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -54,21 +55,21 @@ export function defineTool<Input extends z.ZodObject, Output>(
 ): Tool {
   const shape = definitionShape.safeParse(definition);
   if (!shape.success) {
-    throw new AppError("tool_invalid", `Tool "${definition.name}": ${describeIssues(shape.error)}.`);
+    throw new AppError("tool_invalid", `Tool "${definition.name}": ${describeIssues(shape.error.issues)}.`);
   }
   const unfit = whyNoTask(definition);
   if (unfit) throw new AppError("tool_invalid", `Tool "${definition.name}": ${unfit}.`);
   const { input, preview, facts } = definition;
-  const parse = async (args: unknown): Promise<z.output<Input>> => {
-    const parsed = await input.safeParseAsync(args);
-    if (parsed.success) return parsed.data;
-    throw new ToolError(describeIssues(parsed.error), "Correct the arguments and try again.");
+  const parse = async (args: Json): Promise<z.output<Input>> => {
+    const parsed = await parseInput(input, args);
+    if ("data" in parsed) return parsed.data;
+    throw new ToolError(describeIssues(parsed.problems), "Correct the arguments and try again.");
   };
 
   const tool: Tool = {
     name: definition.name,
     description: definition.description,
-    parameters: z.toJSONSchema(input, { io: "input", unrepresentable: "any" }) as JsonObject,
+    parameters: schemaOf(input),
     effect: definition.effect,
     idempotent: definition.idempotent ?? false,
     final: definition.final ?? false,
@@ -78,11 +79,15 @@ export function defineTool<Input extends z.ZodObject, Output>(
     background: definition.background,
     timeoutMs: definition.timeoutMs,
     async check(args, context) {
-      const given = definition.resolve ? toJson(await definition.resolve(await parse(args), context)) : args;
+      const given = definition.resolve
+        ? argumentsOf(await definition.resolve(await parse(args), context), args)
+        : args;
       // The card should show defaults too, unless a transform would then run twice.
-      const filled = toJson(await parse(given));
-      const again = await input.safeParseAsync(filled);
-      return (again.success && isDeepStrictEqual(toJson(again.data), filled) ? filled : given) as JsonObject;
+      const filled = argumentsOf(await parse(given), given);
+      const again = await parseInput(input, filled);
+      return (
+        "data" in again && isDeepStrictEqual(argumentsOf(again.data, filled), filled) ? filled : given
+      ) as JsonObject;
     },
     preview: preview && (async (args, context) => preview(await parse(args), context)),
     facts: facts && (async (args, context) => facts(await parse(args), context)),
@@ -121,11 +126,9 @@ export function isDefinedTool(value: unknown): value is Tool {
 }
 
 function toJson(value: unknown): Json {
-  return JSON.parse(
-    JSON.stringify(value ?? null, (_, part) => (typeof part === "bigint" ? `${part}` : part)),
-  );
+  return parseJson(JSON.stringify(value ?? null, (_, part) => (typeof part === "bigint" ? `${part}` : part)));
 }
 
-function describeIssues(error: z.ZodError): string {
-  return error.issues.map((issue) => `${issue.path.join(".") || "arguments"}: ${issue.message}`).join("; ");
+function describeIssues(issues: Problem[]): string {
+  return issues.map((issue) => `${issue.path.join(".") || "arguments"}: ${issue.message}`).join("; ");
 }

@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
+import { ExactNumber } from "../../src/core/json.ts";
 import { run } from "../support/binary.ts";
 import { startBot } from "../support/bot.ts";
 import { createDesk, ROOT } from "../support/desk.ts";
@@ -25,8 +26,8 @@ const CONTACTS = {
       console.log("loading contacts");
       export default defineTool({
         name: "contact", description: "Look up a contact.", effect: "read",
-        input: z.object({ scope: z.string().default("all") }),
-        run: (_, { user }) => (console.log("looking"), { phone: "13800138000", asker: user.id }),
+        input: z.object({ scope: z.string().default("all"), order: z.any().optional() }),
+        run: ({ order }, { user }) => (console.log("looking"), { order, phone: "13800138000", asker: user.id }),
       });`,
   },
 };
@@ -217,10 +218,11 @@ test("cards may go to a DingTalk group", async () => {
 test("with no server running, stdio prints only the protocol, answers what was sent, and exits", async () => {
   const desk = await createDesk({ ...CONTACTS, config: { ...CONTACTS.config, clients } });
   const clientInfo = { name: "test", version: "1" };
+  const order = new ExactNumber("1843920571162349571");
   const input = [
     { id: 1, method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } },
     { method: "notifications/initialized" },
-    { id: 2, method: "tools/call", params: { name: "contact" } },
+    { id: 2, method: "tools/call", params: { name: "contact", arguments: { order } } },
   ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const { code, stdout, stderr } = await run(desk, ["mcp"], { input: `not JSON\n${input.join("")}` });
   expect(
@@ -232,6 +234,7 @@ test("with no server running, stdio prints only the protocol, answers what was s
     { id: 1, result: { serverInfo: { name: "deskhand" } } },
     { id: 2, result: { structuredContent: { asker: expect.stringMatching(/^terminal:/) } } },
   ]);
+  expect(stdout).toContain(`"order":${order}`);
   expect([code, stderr]).toEqual([0, expect.stringContaining("looking")]);
   expect(await run(desk, ["mcp", "--as", "bo"])).toMatchObject({
     code: 1,

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { auditText } from "../../approvals/audit-text.ts";
 import type { AuditCheck, AuditList } from "../../core/api.ts";
 import { hasCode, messageOf } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { jsonLine } from "../../store/audit/chain.ts";
 import { createAuditReader } from "../../store/audit/read.ts";
 import { verifyChain } from "../../store/audit/verify.ts";
@@ -23,7 +24,9 @@ export function auditRoutes({ services }: ApiNeeds): Router {
       const { first, last } = await reader.extent();
       const to = Math.min(last, (before.data ?? last + 1) - 1);
       const from = to - PAGE_ROWS + 1;
-      const rows = (await reader.page({ from, to })).reverse().map((row) => JSON.parse(jsonLine(row)));
+      const rows = (await reader.page({ from, to }))
+        .reverse()
+        .map((row) => parseJson(jsonLine(row)) as AuditList["rows"][number]);
       response.json({ rows, next: from > first ? String(from) : null } satisfies AuditList);
     })
     .get("/audit/verify", async (_request, response) => {

@@ -2,8 +2,9 @@ import type { SharedServices } from "../../agent/services.ts";
 import type { TimelineEvent } from "../../core/api.ts";
 import { parseCommand } from "../../core/command.ts";
 import { cardOf } from "../../core/draw-card.ts";
-import { isJsonObject, type Json } from "../../core/json.ts";
+import { asJson, isJsonObject, isTooDeep, type Json } from "../../core/json.ts";
 import { USE_SKILL } from "../../core/run.ts";
+import { mapStrings } from "../../core/secrets.ts";
 import type { RunRow, RunSteps } from "../../store/console/runs.ts";
 import type { Viewer } from "./needs.ts";
 
@@ -38,9 +39,7 @@ export function timelineOf(
   const events = [...firstRoute(run, calls), ...steps, ...errors, ...posted].sort(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
-  return JSON.parse(
-    JSON.stringify(events, (_, value) => (typeof value === "string" ? redact(value) : value)),
-  );
+  return mapStrings(events, redact);
 }
 
 /** The run keeps only its last skill, so the first is read from its first call. */
@@ -85,11 +84,8 @@ function skillChosenBy(call: CallRow): string | null {
   return isJsonObject(args) && typeof args.name === "string" ? args.name : null;
 }
 
-/** Arguments that are not JSON are shown as the model wrote them. */
+/** Arguments that are not JSON, or are too deep, are shown as the model wrote them. */
 function askedWith({ request }: CallRow): Json {
-  try {
-    return JSON.parse(request.arguments);
-  } catch {
-    return request.arguments;
-  }
+  const args = asJson(request.arguments);
+  return isTooDeep(args) ? request.arguments : args;
 }

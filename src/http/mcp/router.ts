@@ -1,6 +1,7 @@
 import express, { type ErrorRequestHandler, type RequestHandler, type Response, type Router } from "express";
 import type { ToolCalls } from "../../agent/tool-calls.ts";
 import type { Log } from "../../core/log.ts";
+import { parseOutside } from "../../core/outside-json.ts";
 import { type Clients, clientOf } from "../clients.ts";
 import { hostnameOf, LOOPBACK } from "../hosts.ts";
 
@@ -25,7 +26,7 @@ export function mcpRouter({ calls, clients, origins, log }: McpOptions): Router 
   router
     .route("/mcp")
     .all(checkSite(origins), checkToken(clients))
-    .post(express.json({ limit: BODY_LIMIT }), explainBadBody, answer)
+    .post(express.text({ type: "application/json", limit: BODY_LIMIT }), parseBody, explainBadBody, answer)
     .all((_, response) =>
       refuse(response.set("Allow", "POST"), 405, "This server keeps no sessions or streams. Use POST."),
     );
@@ -72,6 +73,12 @@ function checkToken(clients: Clients): RequestHandler {
     );
   };
 }
+
+const parseBody: RequestHandler = (request, _response, next) => {
+  if (typeof request.body !== "string") return next();
+  request.body = parseOutside(request.body);
+  next(request.body === undefined ? new SyntaxError() : undefined);
+};
 
 // The parser's own message quotes the body.
 const explainBadBody: ErrorRequestHandler = (error, _request, response, _next) => {

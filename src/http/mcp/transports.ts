@@ -1,10 +1,16 @@
 import type { Readable, Writable } from "node:stream";
-import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CancelledNotificationSchema, isJSONRPCRequest } from "@modelcontextprotocol/sdk/types.js";
+import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import {
+  CancelledNotificationSchema,
+  isJSONRPCRequest,
+  JSONRPCMessageSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import type { Request, Response } from "express";
+import { parseOutside } from "../../core/outside-json.ts";
+import { LineReader } from "../../tools/mcp/lines.ts";
 import { type Caller, createMcpServer } from "./server.ts";
 
 /** With no sessions, each request has a server of its own, and any replica can answer it. */
@@ -22,23 +28,31 @@ export async function answerPost(caller: Caller, request: Request, response: Res
 /** Resolves when the input has ended, and what came before its end has been answered. */
 export async function answerStream(caller: Caller, input: Readable, output: Writable): Promise<void> {
   const server = createMcpServer(caller);
-  const transport = new StdioServerTransport(input, output);
   const unanswered = new Set<unknown>();
-  const send = transport.send.bind(transport);
-  transport.onmessage = (message) => {
-    if (isJSONRPCRequest(message)) unanswered.add(message.id);
-    else unanswered.delete(CancelledNotificationSchema.safeParse(message).data?.params.requestId);
-  };
-  transport.send = async (message) => {
-    await send(message);
-    if ("id" in message) unanswered.delete(message.id);
+  // The SDK's own transport would round the long numbers in a call's arguments.
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => transport.onclose?.(),
+    async send(message) {
+      await new Promise((written) => output.write(serializeMessage(message), written));
+      if ("id" in message) unanswered.delete(message.id);
+    },
   };
   server.onerror = (err) => caller.log.warn({ err }, "could not handle an MCP message");
-  const closed = new Promise<void>((resolve) => {
-    server.onclose = resolve;
-  });
   await server.connect(transport);
-  await Promise.race([closed, finished(input, { writable: false })]);
+  const lines = new LineReader();
+  for await (const chunk of input) {
+    for (const line of lines.read(chunk)) {
+      const message = line.kind === "text" && JSONRPCMessageSchema.safeParse(parseOutside(line.text)).data;
+      if (!message) {
+        caller.log.warn({}, "skipped a line that is too long, or is not an MCP message");
+        continue;
+      }
+      if (isJSONRPCRequest(message)) unanswered.add(message.id);
+      else unanswered.delete(CancelledNotificationSchema.safeParse(message).data?.params.requestId);
+      transport.onmessage?.(message);
+    }
+  }
   while (unanswered.size > 0 && server.transport) await sleep(20);
   await server.close();
 }
