@@ -54,7 +54,9 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     const platforms = await createPlatforms(config, createTally(db), log);
     const fetched = [TERMINAL, "client", "web"].map(createFetchedChannel);
     const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
+    let url = `http://${config.host}:${config.port}`;
     const built = await buildServices(config, {
+      consoleUrl: () => config.publicUrl ?? url,
       database,
       channels: [...fetched, ...platforms],
       log,
@@ -62,8 +64,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     });
     const { shared } = built;
     const channels = serves ? [...fetched, ...platforms] : fetched;
-    let url = `http://${config.host}:${config.port}`;
-    const inbox = createInbox(shared, () => config.publicUrl ?? url);
+    const inbox = createInbox(shared, shared.consoleUrl);
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
     const operations = { ...storeOperations(db), toolCalls, chat: createChat(db, inbox, shared.words) };
 

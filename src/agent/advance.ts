@@ -1,3 +1,4 @@
+import { isLookUpOutage } from "../approvals/people.ts";
 import { causesOf, hasCode, messageOf } from "../core/errors.ts";
 import { isWaiting, nextStep, type Step } from "../core/next-step.ts";
 import type { Run } from "../core/run.ts";
@@ -9,6 +10,7 @@ import { barredSkills } from "./access.ts";
 import { check, checkEdited } from "./check.ts";
 import { read, write } from "./execute.ts";
 import { finish, giveUp } from "./finish.ts";
+import { mayWait, waitForLookUp } from "./look-up-wait.ts";
 import { open } from "./open.ts";
 import { drop, markUnknown, resume, settleByAnswer, settleWrite } from "./receipts.ts";
 import type { Services } from "./services.ts";
@@ -31,12 +33,14 @@ export async function advance(
   const interrupted = retried ? runs.find((run) => !isWaiting(run)) : undefined;
   for (const [index, run] of runs.entries()) {
     if (isWaiting(run)) continue;
-    const work = new Work(run, services, signal);
+    const work = new Work(run, { ...services, patient: mayWait(run, services) }, signal);
     const unlisten = services.store.queue.onSignal(stopSignal(run.id), () => work.stop());
     try {
       if (run === interrupted && (await countFault(db, run)) >= MAX_FAULTS) await giveUp(work);
       else await services.observer.run(run, () => advanceRun(work, runs.slice(0, index)));
     } catch (err) {
+      // Later runs wait behind it, so that answers keep their order.
+      if (isLookUpOutage(err)) return await waitForLookUp(work, run, err);
       await work.closePreview();
       if (!signal.aborted && !hasCode(err, "job_lost")) {
         work.log.warn({ err }, "the run hit a fault");

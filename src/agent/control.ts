@@ -22,13 +22,15 @@ import { signInControl } from "./sign-in.ts";
 /** Does a message's work in the transaction that stores it, and returns the answer as Markdown. */
 export type Control = (tx: Db, run: RunRef) => Promise<string>;
 
+export type Said = Pick<IncomingMessage, "channel" | "key" | "address" | "user" | "text">;
+
 const COMMANDS = ["approvals", "console", "pause", "resume", "stop"];
 const LONGEST_LISTED_ARGS = 400;
 
 /** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
 export async function controlFor(
   desk: Editing,
-  message: IncomingMessage,
+  message: Said,
   consoleUrl: () => string,
 ): Promise<Control | null> {
   const { words, store } = desk;
@@ -55,7 +57,8 @@ export async function controlFor(
         return words.control.paused(words.instruction("/resume", composer));
       });
     case "resume":
-      return asAdmin(desk, message, async (tx, by) =>
+      // It never waits for a directory: taken late, it could undo a pause that came after it.
+      return asAdmin({ ...desk, patient: false }, message, async (tx, by) =>
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
     case "console":
@@ -69,7 +72,7 @@ export async function controlFor(
 
 function stopOwn(
   { store, people, words }: Editing,
-  { channel, address, user }: IncomingMessage,
+  { channel, address, user }: Said,
   composer: Composer,
 ): Control {
   const { stopped, nothingToStop, othersGoOn } = words.control;
@@ -86,8 +89,8 @@ function stopOwn(
 
 async function asAdmin(
   desk: Editing,
-  { user, text }: IncomingMessage,
-  act: (tx: Db, by: IncomingMessage["user"]) => Promise<string>,
+  { user, text }: Said,
+  act: (tx: Db, by: Said["user"]) => Promise<string>,
 ): Promise<Control> {
   const { people, words } = desk;
   const admin = await failingClosed(desk, async () => {
@@ -108,10 +111,7 @@ async function asAdmin(
 }
 
 /** Other people's requests are not for the whole room to read, so the list goes by DM. */
-async function listWaiting(
-  desk: Editing,
-  { user, channel, address, key }: IncomingMessage,
-): Promise<Control> {
+async function listWaiting(desk: Editing, { user, channel, address, key }: Said): Promise<Control> {
   const { heading, cards } = await waitingFor(desk, user);
   const markdown = [`**${plain(heading)}**`, ...cards.map(listed)].join("\n\n");
   // In the console, a platform's user is alone already.

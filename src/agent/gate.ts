@@ -82,6 +82,8 @@ export async function recheck(work: Work, call: Call): Promise<Refusal | Asking 
 /** Acts on what `recheck` found. */
 export async function turnBack(work: Work, call: Call, obstacle: Refusal | Asking): Promise<void> {
   if (obstacle.kind === "refuse") return work.refuse(call, "refused", obstacle.why);
+  // If a directory is down this step is taken again, so that must show before anything is said.
+  await findApprovers(work.services, obstacle.terms, { requester: work.run.user, editors: [] });
   const why = work.services.words.policy.votesLapsed;
   work.record(call, "refusal", { why });
   if (call.approval?.verdict === "approved") work.say(why);

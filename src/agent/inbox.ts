@@ -1,12 +1,14 @@
 import { prepareDecision } from "../approvals/decide.ts";
 import type { Editing } from "../approvals/edit.ts";
+import { isLookUpOutage } from "../approvals/people.ts";
 import { waitingFor } from "../approvals/waiting.ts";
-import type { Inbox, IncomingMessage } from "../core/channel.ts";
+import type { Click, ClickAnswer, Inbox, IncomingMessage } from "../core/channel.ts";
 import { inConversation } from "../core/composer.ts";
 import { createLanes } from "../core/concurrency.ts";
 import { acceptedInLastMinute, hasAskedIn, insertRun } from "../store/messages.ts";
 import { post } from "../store/outbox.ts";
-import { controlFor } from "./control.ts";
+import { type Control, controlFor } from "./control.ts";
+import { asTypedDecision } from "./look-up-wait.ts";
 
 /** A platform may send each mention twice at once. These spare the database the second copy. */
 const REMEMBERED_KEYS = 1_000;
@@ -27,15 +29,43 @@ export function createInbox(desk: Editing, consoleUrl: () => string): Inbox {
         justStored.add(key);
         return isNew ? "accepted" : "duplicate";
       }),
-    async decide({ approvalId, ...click }) {
-      // Only the clicker sees the answer, so what works in a direct chat will do.
-      const directory = desk.people.directoryOf(click.user.id);
-      const place = directory?.directTo(click.user.id, approvalId);
-      const composer = directory && place ? inConversation(directory.composerAt(place.address)) : undefined;
-      return db.transaction(await prepareDecision(desk, { ...click, key: { id: approvalId }, composer }));
-    },
+    decide: (click) => decide(desk, click),
     waitingFor: (user) => waitingFor(desk, user),
   };
+}
+
+async function decide(desk: Editing, click: Click): Promise<ClickAnswer> {
+  const { store, people, words } = desk;
+  const { approvalId, ...choice } = click;
+  // Only the clicker sees the answer, so what works in a direct chat will do.
+  const directory = people.directoryOf(click.user.id);
+  const place = directory?.directTo(click.user.id, approvalId);
+  const composer = directory && place ? inConversation(directory.composerAt(place.address)) : undefined;
+  const decision = { ...choice, key: { id: approvalId }, composer };
+  try {
+    return await store.db.transaction(await prepareDecision({ ...desk, patient: true }, decision));
+  } catch (error) {
+    if (!isLookUpOutage(error)) throw error;
+    const typed = await asTypedDecision(desk, click);
+    if (!typed) return { counted: false, notice: words.policy.lookupFailed(error.message), card: null };
+    await store.db.transaction(async (tx) => {
+      const run = await insertRun(tx, typed, null);
+      if (run) await store.queue.enqueue(tx, "advance", run);
+    });
+    return { counted: false, notice: words.click.kept, card: null };
+  }
+}
+
+/** Null too when its author cannot be looked up yet: it then waits as any other message does. */
+function controlNow(
+  desk: Editing,
+  message: IncomingMessage,
+  consoleUrl: () => string,
+): Promise<Control | null> {
+  const patient = desk.people.directoryOn(message.channel) !== undefined;
+  return controlFor({ ...desk, patient }, message, consoleUrl).catch((error: unknown) =>
+    isLookUpOutage(error) ? null : Promise.reject(error),
+  );
 }
 
 /** One transaction stores the message and queues what follows from it. False for a redelivery. */
@@ -45,7 +75,7 @@ async function accept(desk: Editing, message: IncomingMessage, consoleUrl: () =>
   // `length` counts an emoji twice.
   const tooLong = text.length > limits.messageChars && [...text].length > limits.messageChars;
   // Someone who is over their rate must still be able to deny or stop.
-  const control = tooLong || message.call ? null : await controlFor(desk, message, consoleUrl);
+  const control = tooLong || message.call ? null : await controlNow(desk, message, consoleUrl);
   const flooding =
     !tooLong &&
     !control &&

@@ -1,6 +1,7 @@
 import { failingClosed } from "../approvals/judge.ts";
 import { plain } from "../core/markdown.ts";
 import type { Run } from "../core/run.ts";
+import { controlFor } from "./control.ts";
 import { waitingFor } from "./history.ts";
 import { route } from "./route.ts";
 import type { Work } from "./work.ts";
@@ -8,18 +9,24 @@ import type { Work } from "./work.ts";
 /** Fixes what the run will see of its conversation, and routes it. */
 export async function open(work: Work, earlierRuns: readonly Run[]): Promise<void> {
   const { run, services } = work;
-  const { address, origin, user, text } = run;
-  const [admission, reading, history] = await Promise.all([
-    failingClosed(services, () => services.people.admit(user)),
-    services.channel.read?.({ address, origin, user, text }),
-    work.history(),
-  ]);
+  const { channel, key, address, origin, user, text } = run;
+  // The inbox leaves a decision or a control command to its run when it cannot look its author up.
+  const control = run.workflow
+    ? null
+    : await controlFor(services, { channel, key, address, user, text }, services.consoleUrl);
+  if (control) return work.commitDeciding(async (tx) => work.end("control", await control(tx, run)));
+
+  const admission = await failingClosed(services, () => services.people.admit(user));
   const refusal =
     "kind" in admission ? admission.why : admission.barred && services.words.policy.barred[admission.barred];
   if (refusal) {
     work.record(null, "refusal", { why: refusal });
     return work.end("refused", plain(refusal));
   }
+  const [reading, history] = await Promise.all([
+    services.channel.read?.({ address, origin, user, text }),
+    work.history(),
+  ]);
   if (reading) {
     const known = new Set(history.map(({ key }) => key));
     // The id stays the verified event's, whatever a look-up returns.

@@ -14,6 +14,7 @@ export interface Services extends Editing {
   skills(): Skill[];
   ranker: Ranker;
   channel: Channel;
+  consoleUrl(): string;
   observer: Observer;
   redact: Redact;
   masker: ReturnType<typeof createMasker>;

@@ -1,11 +1,10 @@
 import type { Editing } from "../approvals/edit.ts";
 import { failingClosed } from "../approvals/judge.ts";
-import type { IncomingMessage } from "../core/channel.ts";
 import type { Language } from "../core/language.ts";
 import { plain } from "../core/markdown.ts";
 import { issueLink } from "../store/console/sessions.ts";
 import { postDirect } from "../store/outbox.ts";
-import type { Control } from "./control.ts";
+import type { Control, Said } from "./control.ts";
 
 const LINK_MINUTES = 10;
 
@@ -32,11 +31,7 @@ const WORDING: Record<Language, typeof en> = {
  * Answers `/console`. Even in a direct chat the link goes as a message to one recipient, since those
  * are left out of timelines and of what the model is shown.
  */
-export async function signInControl(
-  desk: Editing,
-  message: IncomingMessage,
-  baseUrl: string,
-): Promise<Control> {
+export async function signInControl(desk: Editing, message: Said, baseUrl: string): Promise<Control> {
   const { people, words, store } = desk;
   const { channel, key } = message;
   const say = WORDING[words.language];

@@ -33,11 +33,13 @@ export async function buildServices(
     database: Database;
     channels: readonly Channel[];
     log: Log;
+    /** Not needed where nobody can sign in. */
+    consoleUrl?(): string;
     onStop(close: () => Promise<unknown>): void;
   },
 ): Promise<Built> {
   const { language, timezone, limits } = config;
-  const { database, channels, log, onStop } = parts;
+  const { database, channels, log, onStop, consoleUrl = () => "" } = parts;
   const { db } = database;
   const queue = await openQueue(
     database,
@@ -83,5 +85,10 @@ export async function buildServices(
     for (const { message, remedy } of policyWarnings(authority.policy, known))
       log.warn({}, `${message} ${remedy}`);
   });
-  return { shared: { ...basics, model, skills, ranker, registry, observer }, library, tasks, telemetry };
+  return {
+    shared: { ...basics, model, skills, ranker, registry, observer, consoleUrl },
+    library,
+    tasks,
+    telemetry,
+  };
 }

@@ -7,13 +7,15 @@ import { ASK_REQUESTER, needsRoles, type Ruling, rulingFor } from "../core/polic
 import type { Plan } from "../core/run.ts";
 import type { User } from "../core/user.ts";
 import type { Wording } from "../core/wording/wording.ts";
-import type { People } from "./people.ts";
+import { isLookUpOutage, type People } from "./people.ts";
 
 export interface Authority {
   policy: Policy;
   people: People;
   words: Wording;
   log: Log;
+  /** The caller can try again later, so an outage of a directory is thrown, and is no refusal. */
+  patient?: boolean;
 }
 
 /** Plain text, in the bot's language. */
@@ -25,13 +27,13 @@ type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors">;
 
 /** Turns a look-up that failed into a refusal that says why. */
 export async function failingClosed<T>(
-  { words, log }: Authority,
+  { words, log, patient }: Authority,
   decide: () => Promise<T>,
 ): Promise<T | Refusal> {
   try {
     return await decide();
   } catch (err) {
-    if (!hasCode(err, "lookup_failed")) throw err;
+    if (!hasCode(err, "lookup_failed") || (patient && isLookUpOutage(err))) throw err;
     log.error({ err }, "a membership could not be looked up");
     return { kind: "refuse", why: words.policy.lookupFailed(messageOf(err)) };
   }

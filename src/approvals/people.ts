@@ -12,7 +12,7 @@ const REMEMBERED = 5_000;
 
 /**
  * Who is who, from the config and the platforms. A method that cannot find out throws
- * `lookup_failed`, and its caller refuses.
+ * `lookup_failed`, which is `retryable` during an outage. Its caller waits or refuses.
  */
 export class People {
   readonly #persons: Map<string, string>;
@@ -148,6 +148,10 @@ export function channelOf(identity: string): string {
   return identity.slice(0, identity.indexOf(":"));
 }
 
+export function isLookUpOutage(error: unknown): error is AppError {
+  return error instanceof AppError && error.code === "lookup_failed" && error.retryable;
+}
+
 async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<T> {
   try {
     // A kept-alive connection may have been closed meanwhile, which is no reason to turn someone away.
@@ -156,6 +160,10 @@ async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<
       throw error;
     });
   } catch (cause) {
-    throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause });
+    // A missing permission is better said at once, and can be, since messages still get through.
+    const isPassing =
+      cause instanceof AppError && cause.retryable && !/_(scope|permission|quota)$/.test(cause.code);
+    const again = isPassing && { retryable: true, retryAfterMs: cause.retryAfterMs };
+    throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause, ...again });
   }
 }

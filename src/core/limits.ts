@@ -25,6 +25,7 @@ export const limitsConfig = z.strictObject({
   modelSilence: duration.prefault("60s"),
   modelReply: duration.prefault("5m"),
   approval: duration.prefault("72h"),
+  lookupWait: duration.prefault("1h"),
   importSize: size.prefault("200MB"),
   databaseSilence: duration.prefault("10s"),
   shutdown: duration.prefault("25s"),

@@ -91,6 +91,7 @@ export const en = {
       `You asked for this or edited it, so you cannot approve it yourself. It needs someone else from ${who}.`,
     sameToken:
       "A program asked for this with your token, so it cannot be decided with that token. Decide it in your chat app.",
+    kept: "I cannot look you up just now. Your click is kept, and I will tell you in a direct message what came of it.",
     alreadyVoted: "Your approval is already counted. It needs another person's.",
     closed: (status: string) => `That request is already settled. ${status}`,
     settled: (how: string, summary: string) => `${how}: ${summary}`,
@@ -109,6 +110,8 @@ export const en = {
     broken: (rule: string, why: string) => `Rule ${rule} could not be evaluated (${why}), so it is refused.`,
     lookupFailed: (why: string) =>
       `I could not look up who is allowed, so I must refuse. Please try again later. (${why})`,
+    lookupWaits: (limit: string) =>
+      `I cannot look up who is allowed just now. Your request is kept, and I will keep trying for up to ${limit}.`,
     tooFew: (needed: number, who: string, able: number) =>
       `Too few people could approve it: it needs ${needed} from ${who}, and ${able} could, since nobody approves their own request. Ask the operator to add approvers.`,
     anonymous:

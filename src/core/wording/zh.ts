@@ -81,6 +81,7 @@ export const zh: typeof en = {
     notYours: (who) => `这条申请只能由 ${who} 处理。`,
     notYourOwn: (who) => `你是这条申请的发起人或修改人，不能自己批准，需由 ${who} 中的其他人处理。`,
     sameToken: "这条申请由程序使用你的令牌发起，不能再用同一令牌审批。请到聊天软件中处理。",
+    kept: "暂时查不到你的权限信息。这次点击已保留，处理结果会私信告诉你。",
     alreadyVoted: "你已经同意过了，还需其他人审批。",
     closed: (status) => `这条申请已经处理过了。${status}`,
     settled: (how, summary) => `${how}：${summary}`,
@@ -96,6 +97,7 @@ export const zh: typeof en = {
     refused: (rule) => `规则 ${rule} 不允许这项操作。`,
     broken: (rule, why) => `规则 ${rule} 无法判定（${why}），因此不予执行。`,
     lookupFailed: (why) => `暂时查不到权限信息，无法处理，请稍后再试。（${why}）`,
+    lookupWaits: (limit) => `暂时查不到权限信息。你的请求已保留，我会持续重试，最长 ${limit}。`,
     tooFew: (needed, who, able) =>
       `审批人不足：需要 ${who} 中的 ${needed} 人同意，除申请人外只有 ${able} 人。请联系管理员增加审批人。`,
     anonymous: "无法确认你是本组织成员，不能发起变更。请让组织内的同事操作。",

@@ -24,7 +24,7 @@ const decision = z.object({
   values: z.record(z.string(), z.string()).optional(),
 });
 
-export function approvalRoutes({ services, inbox }: ApiNeeds): Router {
+export function approvalRoutes({ services }: ApiNeeds): Router {
   const router = express.Router();
 
   router.get(
@@ -53,13 +53,10 @@ export function approvalRoutes({ services, inbox }: ApiNeeds): Router {
     const { language } = words;
     const approvalId = String(request.params.id);
     const click = { ...read(request, "body", decision), user };
-    // The inbox makes this same call, but can answer only in the bot's language.
-    const answer =
-      language === services.language
-        ? await inbox.decide({ ...click, approvalId })
-        : await services.store.db.transaction(
-            await prepareDecision({ ...services, words, language }, { ...click, key: { id: approvalId } }),
-          );
+    // The inbox would answer in the bot's language, and by direct message if a directory is down.
+    const answer = await services.store.db.transaction(
+      await prepareDecision({ ...services, words, language }, { ...click, key: { id: approvalId } }),
+    );
     // In a chat, whoever clicks a card can already see it. Here an id is all that it takes.
     const shown = answer.counted || (await maySee(services, viewer, approvalId));
     response.json(
