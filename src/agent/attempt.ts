@@ -49,7 +49,11 @@ export function failureOf(work: Work, tool: Named, error: unknown): Failure {
     const why = words.limit.toolCall(tool.name, words.duration(timeLimitOf(work, tool)));
     return failure("timeout", why, words.limit.toolCallHint);
   }
-  const tidy = (text: string): string => shorten(conceal(text), limits.toolResultChars / 2);
+  const room = limits.toolResultChars / 2;
+  const tidy = (text: string): string => {
+    const kept = conceal(text.slice(0, room + CUT_MARGIN));
+    return shorten(kept, room, text.length > room + CUT_MARGIN ? text.length : kept.length);
+  };
   if (isToolError(error)) {
     const { hint } = error as { hint?: string };
     return failure("tool_failed", tidy(messageOf(error)), tidy(hint ?? words.fault.refusalHint));

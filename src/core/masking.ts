@@ -78,7 +78,12 @@ function orderNumbersIn(args: string): Set<string> {
 }
 
 function maskText(text: string, label: Label | undefined, rules: Rules): string {
-  return isJsonText(text) ? maskJson(text, label, rules) : maskProse(text, label, rules);
+  if (isJsonText(text)) return maskJson(text, label, rules);
+  // An MCP result is often a sentence and then its data.
+  const dataAt = text.lastIndexOf("\n") + 1;
+  const data = text.slice(dataAt);
+  if (!data.startsWith("{") || !isJsonText(data)) return maskProse(text, label, rules);
+  return maskProse(text.slice(0, dataAt), label, rules) + maskJson(data, label, rules);
 }
 
 function maskJson(json: string, outer: Label | undefined, rules: Rules): string {

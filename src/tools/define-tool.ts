@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { AppError, messageOf } from "../core/errors.ts";
-import { type Json, type JsonObject, parseJson } from "../core/json.ts";
+import { AppError } from "../core/errors.ts";
+import type { Json, JsonObject } from "../core/json.ts";
 import { type Effect, type Tool, type ToolContext, ToolError, type ToolFile } from "../core/tool.ts";
+import { outputOf } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 
 type Awaitable<T> = T | Promise<T>;
@@ -99,14 +100,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
         const markdown = definition.present?.(result, context) ?? "";
         return { text: markdown, markdown, file };
       }
-      // The tool has acted by now, so a fault in showing its result must not read as its failure.
-      try {
-        const data = toJson(result);
-        const text = typeof data === "string" ? data : JSON.stringify(data);
-        return { text, data, markdown: definition.present?.(result, context) };
-      } catch (error) {
-        return { text: `The tool finished, but its result cannot be shown: ${messageOf(error)}` };
-      }
+      return outputOf(result, definition.effect, () => definition.present?.(result, context));
     },
   };
   return Object.assign(tool, { [DEFINED]: true });
@@ -123,10 +117,6 @@ function whyNoTask(definition: ToolDefinition<z.ZodObject, unknown>): string | u
 
 export function isDefinedTool(value: unknown): value is Tool {
   return typeof value === "object" && value !== null && DEFINED in value;
-}
-
-function toJson(value: unknown): Json {
-  return parseJson(JSON.stringify(value ?? null, (_, part) => (typeof part === "bigint" ? `${part}` : part)));
 }
 
 function describeIssues(issues: Problem[]): string {

@@ -178,3 +178,10 @@ describe("properties", () => {
     },
   );
 });
+
+test("data after a sentence is masked by its keys", () => {
+  const json = '{"order":{"number":"13812345678"},"phone":13812345678}';
+  expect(text(`Call 13812345678.\n${json}`)).toBe(
+    'Call •••••••5678.\n{"order":{"number":"13812345678"},"phone":"•••••••5678"}',
+  );
+});
