@@ -4,12 +4,14 @@ import type { ToolCalls } from "../agent/tool-calls.ts";
 import type { Config } from "../config.ts";
 import { AppError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import type { Undelivered } from "../core/obstacle.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
 import { type AuditReader, createAuditReader } from "../store/audit/read.ts";
 import { createBackups } from "../store/backup/dump.ts";
 import { type RecordedRun, recordedRun, runIdsFrom } from "../store/console/recorded-run.ts";
 import type { Database, Db } from "../store/database.ts";
+import { readUndelivered } from "../store/undelivered.ts";
 import { createTicketImports, type TicketImports } from "../toolkits/tickets/import/store.ts";
 import { weeklyReport } from "../toolkits/tickets/report/report.ts";
 
@@ -18,6 +20,7 @@ export interface StoreOperations {
   audit: AuditReader;
   backups: ReturnType<typeof createBackups>;
   imports: TicketImports;
+  outbox: { undelivered(windowMs: number): Promise<Undelivered[]> };
   runs: { idsFrom(start: string): Promise<string[]>; recorded(id: string): Promise<RecordedRun | null> };
   tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
 }
@@ -61,6 +64,7 @@ export function storeOperations(db: Db): StoreOperations {
     audit: createAuditReader(db),
     backups: createBackups(db),
     imports: createTicketImports(db),
+    outbox: { undelivered: (windowMs) => readUndelivered(db, windowMs) },
     runs: { idsFrom: (start) => runIdsFrom(db, start), recorded: (id) => recordedRun(db, id, null) },
     tickets: { report: (options) => weeklyReport(db, options) },
   };

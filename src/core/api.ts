@@ -2,6 +2,7 @@ import type { Card, CardAction, Form } from "./card.ts";
 import type { Health } from "./health.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Language } from "./language.ts";
+import type { Obstacle, Undelivered, Way } from "./obstacle.ts";
 import type { RunEnd } from "./run.ts";
 import type { SkillProblem } from "./skill.ts";
 
@@ -61,7 +62,11 @@ export type ApprovalList = { approvals: ApprovalEntry[]; next: string | null };
 export type DecisionRequest = { action: CardAction; values?: Record<string, string> };
 export type DecisionAnswer = { counted: boolean; notice: string; card: Card | null; form?: Form };
 
-export type RunStatus = RunEnd | "working" | "waiting";
+/** A message is `delayed` while it waits to be tried again, and `undelivered` once it was given up on. */
+export type DeliveryTrouble = "delayed" | "undelivered";
+
+/** A run is `answered` only while none of its messages to the asker is in trouble. */
+export type RunStatus = RunEnd | "working" | "waiting" | DeliveryTrouble;
 
 export type RunSummary = {
   id: string;
@@ -72,6 +77,8 @@ export type RunSummary = {
   text: string;
   skill: string | null;
   status: RunStatus;
+  /** Of any of its messages, whatever its status. */
+  trouble: DeliveryTrouble | null;
   workedMs: number;
   tokens: number;
   helpful: boolean | null;
@@ -80,12 +87,22 @@ export type RunSummary = {
 /** `GET /api/runs?q=&status=&skill=&helpful=false&before=`. `q` finds words, people and run ids. `POST /api/runs/:id/mark` takes `{ helpful }`. */
 export type RunList = { runs: RunSummary[]; next: string | null };
 
+/** For a message that was sent, `obstacle` and `error` say why it did not go the usual way. */
+export type DeliveryState = {
+  delivery: "pending" | "sent" | "failed";
+  way: Way;
+  obstacle: Obstacle | null;
+  error: string | null;
+};
+
 export type TimelineEvent = { at: string; ms: number | null } & (
   | { kind: "route"; skill: string; by: "command" | "model" | "follow-up" }
   | { kind: "turn"; text: string; inputTokens: number; outputTokens: number }
   | { kind: "call"; tool: string; args: Json; state: string; result: string | null; failure: string | null }
   | { kind: "wait"; card: Card }
-  | { kind: "reply"; markdown: string; delivery: "pending" | "sent" | "failed"; error: string | null }
+  | ({ kind: "reply"; markdown: string } & DeliveryState)
+  /** Any other message, if it met an obstacle. `to` names the one person that it was for. */
+  | ({ kind: "message"; what: "reply" | "card" | "redraw" | "file"; to: string | null } & DeliveryState)
   /** Why the run failed, as the operator needs to know it. */
   | { kind: "error"; message: string }
 );
@@ -106,6 +123,8 @@ export type Overview = {
     medianApprovalMs: number | null;
     pending: number;
   };
+  /** All that wait, and those of the period that were given up on. */
+  undelivered: Undelivered[];
   database: Health;
   channels: Record<string, Health>;
   servers: Record<string, Health>;

@@ -20,6 +20,19 @@ export type Obstacle =
 /** How a message goes: as it is, as bare text, or to the asker alone. */
 export type Way = "usual" | "plain" | "private";
 
+/** Messages that have not arrived, for one reason. */
+export type Undelivered = {
+  channel: string;
+  /** `pending` ones are still being tried. */
+  state: "pending" | "failed";
+  obstacle: Obstacle;
+  /** The cause and the remedy. */
+  error: string;
+  count: number;
+  /** The latest one's run. */
+  runId: string;
+};
+
 /** Whether it ends by itself, or once an operator has mended it. A message waits for these however long. */
 export function willPass(obstacle: Obstacle): boolean {
   return ["outage", "fault", "token", "permission", "quota"].includes(obstacle);

@@ -2,23 +2,33 @@ import { accessSync, closeSync, constants, existsSync, openSync } from "node:fs"
 import { cp, mkdtemp, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { drizzle } from "drizzle-orm/node-postgres";
 import { tryLock } from "fs-native-extensions";
 import pg from "pg";
 import type { Operations } from "../app/workspace.ts";
 import type { Config } from "../config.ts";
 import { messageOf } from "../core/errors.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
+import type { Db } from "../store/database.ts";
+import { MAPPING } from "../store/postgres.ts";
+import { readUndelivered } from "../store/undelivered.ts";
 import { error, type Finding, off, ok, warning } from "./findings.ts";
 import { quiet } from "./log.ts";
+import { checkUndelivered } from "./undelivered.ts";
 
 const MOST_COPIED_BYTES = 500 * 1024 * 1024;
 
 /** Not by `openWorkspace`, which would create the database, or migrate it. */
 export async function checkDatabase({ databaseUrl, dataDir }: Config): Promise<Finding[]> {
-  return [await (databaseUrl ? checkPostgres(databaseUrl) : checkEmbedded(dataDir))];
+  return [await (databaseUrl ? checkPostgres(databaseUrl) : checkEmbedded(dataDir))].flat();
 }
 
-async function checkPostgres(connectionString: string): Promise<Finding> {
+/** A database that answers is also asked for what has not been delivered. */
+async function working(message: string, db: Db): Promise<Finding[]> {
+  return [ok(message), ...(await checkUndelivered((windowMs) => readUndelivered(db, windowMs)))];
+}
+
+async function checkPostgres(connectionString: string): Promise<Finding | Finding[]> {
   const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000, query_timeout: 10_000 });
   client.on("error", () => {});
   try {
@@ -30,7 +40,7 @@ async function checkPostgres(connectionString: string): Promise<Finding> {
     if (frozen) return error("Postgres is read-only.", "Point DATABASE_URL at the primary server.");
     if (!creates)
       return error("The user in DATABASE_URL may not create tables.", "Make it the database's owner.");
-    return ok(`Postgres ${version} answers.`);
+    return await working(`Postgres ${version} answers.`, drizzle(client, MAPPING));
   } catch (thrown) {
     return error(
       `Cannot use the database at DATABASE_URL: ${messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown)}.`,
@@ -41,7 +51,7 @@ async function checkPostgres(connectionString: string): Promise<Finding> {
   }
 }
 
-async function checkEmbedded(dataDir: string): Promise<Finding> {
+async function checkEmbedded(dataDir: string): Promise<Finding | Finding[]> {
   let nearest = dataDir;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   try {
@@ -61,7 +71,7 @@ async function checkEmbedded(dataDir: string): Promise<Finding> {
   }
 }
 
-async function askHolder(dataDir: string): Promise<Finding> {
+async function askHolder(dataDir: string): Promise<Finding | Finding[]> {
   const served = await connectOverSocket<Operations>(dataDir);
   if (!served) {
     return warning(
@@ -70,11 +80,12 @@ async function askHolder(dataDir: string): Promise<Finding> {
     );
   }
   await served.audit.extent();
-  return ok("The embedded database answers, through the running Deskhand.");
+  const undelivered = await checkUndelivered((windowMs) => served.outbox.undelivered(windowMs));
+  return [ok("The embedded database answers, through the running Deskhand."), ...undelivered];
 }
 
 /** Even opening it writes to it, so a copy is opened. */
-async function openCopy(folder: string): Promise<Finding> {
+async function openCopy(folder: string): Promise<Finding | Finding[]> {
   const files = await readdir(folder, { recursive: true });
   const sizes = await Promise.all(files.map(async (file) => (await stat(join(folder, file))).size));
   if (sizes.reduce((sum, size) => sum + size, 0) > MOST_COPIED_BYTES) {
@@ -86,8 +97,8 @@ async function openCopy(folder: string): Promise<Finding> {
     const { openEmbedded } = await import("../store/embedded.ts");
     return await openEmbedded(scratch, quiet).then(
       async (database) => {
-        await database?.close();
-        return ok(`The embedded database in ${folder} opens.`);
+        const opens = `The embedded database in ${folder} opens.`;
+        return database ? working(opens, database.db).finally(() => database.close()) : ok(opens);
       },
       (thrown) =>
         error(

@@ -38,7 +38,7 @@ function gaugesOf({ channels, servers }: Status, backlog: Backlog | null): Regis
     if (!first) return;
     const labelNames = Object.keys(first[0]);
     const gauge = new Gauge({ name: `deskhand_${name}`, help, labelNames, registers: [registry] });
-    for (const [labels, value] of samples) gauge.set(labels, Number(value));
+    for (const [labels, value] of samples) gauge.inc(labels, Number(value));
   };
   const channelsUp = Object.entries(channels).map(([channel, { ready }]): Sample => [{ channel }, ready]);
   const serversUp = Object.entries(servers).map(([server, { ready }]): Sample => [{ server }, ready]);
@@ -56,6 +56,11 @@ function gaugesOf({ channels, servers }: Status, backlog: Backlog | null): Regis
     [{ state: "pending" }, backlog.pendingMessages],
     [{ state: "failed" }, backlog.failedMessages],
   ]);
+  add(
+    "delivery_obstacles",
+    "Undelivered messages, by what stopped their last attempt.",
+    backlog.undelivered.map(({ channel, state, obstacle, count }) => [{ channel, state, obstacle }, count]),
+  );
   add("paused", "1 while writes are paused.", [[{}, backlog.paused]]);
   return registry;
 }

@@ -1,6 +1,8 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNull, not } from "drizzle-orm";
+import type { Undelivered } from "../core/obstacle.ts";
 import type { Db } from "./database.ts";
 import { approvals, outbox, pauses, writes } from "./schema.ts";
+import { readUndelivered } from "./undelivered.ts";
 
 /** What waits, across every replica. */
 export interface Backlog {
@@ -10,6 +12,7 @@ export interface Backlog {
   pendingMessages: number;
   /** Given up on, and not yet removed by retention. */
   failedMessages: number;
+  undelivered: Undelivered[];
   paused: boolean;
 }
 
@@ -20,8 +23,9 @@ export async function readBacklog(db: Db): Promise<Backlog> {
       and(isNull(approvals.verdict), eq(approvals.kind, "request")),
     ),
     unknownWrites: await db.$count(writes, eq(writes.state, "unknown")),
-    pendingMessages: await db.$count(outbox, eq(outbox.state, "pending")),
-    failedMessages: await db.$count(outbox, eq(outbox.state, "failed")),
+    pendingMessages: await db.$count(outbox, and(eq(outbox.state, "pending"), not(outbox.notice))),
+    failedMessages: await db.$count(outbox, and(eq(outbox.state, "failed"), not(outbox.notice))),
+    undelivered: await readUndelivered(db),
     paused: (await db.$count(pauses)) > 0,
   };
 }

@@ -25,7 +25,7 @@ const END_WHEN_IDLE =
   "select set_config(name, '10s', false) from pg_settings where name = 'idle_session_timeout'";
 /** A plan that suited a nearly empty table lasts as long as its connection, so those are renewed after this many uses. */
 const PLAN_LIFE = 500;
-const MAPPING = { schema, casing: "snake_case" } as const;
+export const MAPPING = { schema, casing: "snake_case" } as const;
 
 export async function openPostgres(
   url: string,

@@ -7,15 +7,20 @@ const TONES: Partial<Record<RunStatus, string>> = {
   working: "good",
   waiting: "warn",
   handed_off: "warn",
+  delayed: "warn",
+  undelivered: "bad",
   failed: "bad",
   refused: "bad",
 };
 
-export function Status({ run: { status, helpful } }: { run: RunSummary }): VNode {
+export function Status({ run: { status, trouble, helpful } }: { run: RunSummary }): VNode {
   const { words } = useLocale();
   return (
     <span class="row tight">
       <span class={`badge ${TONES[status] ?? ""}`}>{words.status[status]}</span>
+      {trouble && trouble !== status && (
+        <span class={`badge ${TONES[trouble]}`}>{words.delivery.some[trouble]}</span>
+      )}
       {helpful !== null && (
         <span class={helpful ? "badge" : "badge bad"}>
           {helpful ? words.chat.helpful : words.chat.unhelpful}

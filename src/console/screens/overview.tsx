@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Overview } from "../../core/api.ts";
 import type { Health } from "../../core/health.ts";
 import { useLocale } from "../context.ts";
+import { Hindrance } from "../parts/hindrance.tsx";
 import { Figures, Page, Table, Tabs } from "../parts/page.tsx";
 import { Plot } from "../parts/plot.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
@@ -25,7 +26,7 @@ export function OverviewScreen({ query }: { query: URLSearchParams }): VNode {
   return (
     <Page title={nav.overview} lead={words.lead} actions={<Tabs label={words.period} tabs={tabs} />}>
       <Loaded from={overview}>
-        {({ totals, points, database, channels, servers }) => (
+        {({ totals, points, undelivered, database, channels, servers }) => (
           <>
             <Figures
               figures={[
@@ -41,6 +42,7 @@ export function OverviewScreen({ query }: { query: URLSearchParams }): VNode {
                 ],
               ]}
             />
+            {undelivered.length > 0 && <NotDelivered groups={undelivered} />}
             {totals.runs === 0 ? (
               <Empty icon="overview" {...words.empty} />
             ) : (
@@ -60,6 +62,34 @@ export function OverviewScreen({ query }: { query: URLSearchParams }): VNode {
         )}
       </Loaded>
     </Page>
+  );
+}
+
+function NotDelivered({ groups }: { groups: Overview["undelivered"] }): VNode {
+  const { words, format } = useLocale();
+  return (
+    <>
+      <h2>{words.delivery.title}</h2>
+      <Table columns={words.delivery.columns}>
+        {groups.map(({ channel, state, obstacle, error, count }) => {
+          const trouble = state === "failed" ? "undelivered" : "delayed";
+          return (
+            <tr key={channel + state + error}>
+              <td>{channel}</td>
+              <td>
+                <span class={state === "failed" ? "badge bad" : "badge warn"}>{words.status[trouble]}</span>
+              </td>
+              <td>
+                <a href={`#/runs?status=${trouble}`}>{format.number(count)}</a>
+              </td>
+              <td class="exact">
+                <Hindrance obstacle={obstacle} error={error} />
+              </td>
+            </tr>
+          );
+        })}
+      </Table>
+    </>
   );
 }
 

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RunDetail, TimelineEvent } from "../../core/api.ts";
+import type { DeliveryState, RunDetail, TimelineEvent } from "../../core/api.ts";
 import { useLocale } from "../context.ts";
 import { CardView } from "../parts/card.tsx";
+import { Hindrance } from "../parts/hindrance.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Figures } from "../parts/page.tsx";
@@ -16,7 +17,7 @@ import type { Words } from "../wording/en.ts";
 export function Run({ id }: { id: string }): VNode {
   const { words } = useLocale();
   const run = useResource<RunDetail>(`runs/${id}`, (data) =>
-    data?.status === "working" || data?.status === "waiting" ? 2000 : null,
+    data?.status === "working" || data?.status === "waiting" || data?.trouble === "delayed" ? 2000 : null,
   );
   const missing = run.error instanceof RequestError && run.error.status === 404;
   return (
@@ -77,7 +78,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
 
 function Step({ event }: { event: TimelineEvent }): VNode {
   const { words, format } = useLocale();
-  const { icon, title, note, body, failed } = describe(event, words.run);
+  const { icon, title, note, body, failed } = describe(event, words);
   return (
     <li class={failed ? "failed" : undefined}>
       <span class="dot">
@@ -106,7 +107,7 @@ type Description = {
   failed?: boolean;
 };
 
-function describe(event: TimelineEvent, words: Words["run"]): Description {
+function describe(event: TimelineEvent, { run: words, delivery }: Words): Description {
   const fault = (text: string | null): ComponentChildren => text && <p class="notice bad exact">{text}</p>;
   const answer = (text: string): ComponentChildren =>
     text && (
@@ -120,6 +121,21 @@ function describe(event: TimelineEvent, words: Words["run"]): Description {
       <pre>{text}</pre>
     </details>
   );
+  const posted = (state: DeliveryState, text = ""): Omit<Description, "title"> => ({
+    icon: "chat",
+    note: state.delivery === "sent" ? delivery.sent[state.way] : delivery[state.delivery],
+    failed: state.delivery === "failed",
+    body: (
+      <>
+        {state.error && (
+          <div class={state.delivery === "failed" ? "notice bad" : "notice warn"}>
+            <Hindrance obstacle={state.obstacle} error={state.error} />
+          </div>
+        )}
+        {answer(text)}
+      </>
+    ),
+  });
   switch (event.kind) {
     case "route":
       return { icon: "skills", title: words.routed(event.skill), note: words.by[event.by] };
@@ -157,18 +173,9 @@ function describe(event: TimelineEvent, words: Words["run"]): Description {
         ),
       };
     case "reply":
-      return {
-        icon: "chat",
-        title: words.reply,
-        note: words.delivery[event.delivery],
-        failed: event.delivery === "failed",
-        body: (
-          <>
-            {fault(event.error)}
-            {answer(event.markdown)}
-          </>
-        ),
-      };
+      return { title: words.reply, ...posted(event, event.markdown) };
+    case "message":
+      return { title: delivery.to(delivery.what[event.what], event.to), ...posted(event) };
     case "error":
       return { icon: "alert", title: words.error, failed: true, body: fault(event.message) };
   }

@@ -1,4 +1,5 @@
 import type { ImportResult, RunStatus } from "../../core/api.ts";
+import type { Obstacle } from "../../core/obstacle.ts";
 
 export type Words = typeof en;
 
@@ -50,6 +51,8 @@ export const en = {
     working: "Working",
     waiting: "Waiting",
     answered: "Answered",
+    delayed: "Delayed",
+    undelivered: "Not delivered",
     failed: "Failed",
     handed_off: "Handed off",
     expired: "Expired",
@@ -142,7 +145,6 @@ export const en = {
     wait: "Approval",
     reply: "Reply",
     error: "Error",
-    delivery: { pending: "not sent yet", sent: "sent", failed: "could not be sent" },
     evalCase: {
       save: "Save as eval case",
       title: "Eval case",
@@ -153,6 +155,28 @@ export const en = {
       selected: "The text is selected. Press Ctrl+C or ⌘C to copy it.",
       download: "Download",
     },
+  },
+  delivery: {
+    title: "Messages that have not arrived",
+    columns: ["Channel", "State", "Messages", "Cause and remedy"],
+    some: { delayed: "A message is delayed", undelivered: "A message was not delivered" },
+    pending: "not sent yet",
+    failed: "could not be sent",
+    sent: { usual: "sent", plain: "sent as plain text", private: "sent to the asker alone" },
+    what: { reply: "Direct message", card: "Card", redraw: "Card update", file: "File" },
+    to: (what: string, name: string | null): string => (name ? `${what} to ${name}` : what),
+    obstacles: {
+      outage: "The platform cannot be reached. The message goes out when it is back.",
+      fault: "The platform has an error of its own. The message is being tried again.",
+      token: "The bot's credentials were refused. The message goes out once they are replaced.",
+      permission: "The app lacks a permission. The message goes out once it is granted.",
+      quota: "The platform's quota is spent. The message goes out once there is more.",
+      closed: "The bot cannot write there.",
+      format: "The platform refused the message's formatting.",
+      content: "The platform's content check refused the message.",
+      forbidden: "A setting or a limit on the platform rules this out.",
+      unknown: "Sending failed in an unexpected way.",
+    } satisfies Record<Obstacle, string>,
   },
   skills: {
     lead: "What the bot can do, and the tools that each skill may use.",

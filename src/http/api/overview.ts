@@ -3,6 +3,7 @@ import { DateTime } from "luxon";
 import { z } from "zod";
 import type { Overview } from "../../core/api.ts";
 import { figuresFrom } from "../../store/statistics.ts";
+import { readUndelivered } from "../../store/undelivered.ts";
 import { type ApiNeeds, adminOnly, HttpError } from "./needs.ts";
 
 const span = z.coerce.number().int().min(1).max(90).default(7);
@@ -17,11 +18,20 @@ export function overviewRoutes({ services, status }: ApiNeeds): Router {
       latest.minus({ [unit]: length - 1 - index }).toJSDate(),
     );
 
-    const [{ periods, total, pending }, { database, channels, servers }] = await Promise.all([
+    const [{ periods, total, pending }, { database, channels, servers }, unsent] = await Promise.all([
       figuresFrom(services.store.db, starts),
       status(),
+      readUndelivered(services.store.db, Date.now() - Number(starts[0])),
     ]);
     const points = periods.map((figures, index) => ({ at: starts[index]?.toISOString() ?? "", ...figures }));
-    response.json({ points, totals: { ...total, pending }, database, channels, servers } satisfies Overview);
+    const undelivered = unsent.map((group) => ({ ...group, error: services.conceal(group.error) }));
+    response.json({
+      points,
+      totals: { ...total, pending },
+      undelivered,
+      database,
+      channels,
+      servers,
+    } satisfies Overview);
   });
 }

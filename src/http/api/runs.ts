@@ -12,7 +12,7 @@ const PAGE = 50;
 const SUMMARY_CHARS = 200;
 const STATUSES = [
   ...(["working", "waiting", "answered", "handed_off", "expired"] as const),
-  ...(["failed", "refused", "stopped", "control", "reset"] as const),
+  ...(["failed", "refused", "stopped", "control", "reset", "delayed", "undelivered"] as const),
 ] satisfies RunStatus[];
 
 // As the stored text has it, since Postgres takes no NUL.
@@ -75,7 +75,7 @@ export function startOf(text: string, chars: number): string {
 }
 
 function summaryOf(run: RunRow, text: string): RunSummary {
-  const { id, createdAt, channel, user, skill, status, workedMs, tokens, helpful } = run;
+  const { id, createdAt, channel, user, skill, status, trouble, workedMs, tokens, helpful } = run;
   const at = createdAt.toISOString();
   return {
     id,
@@ -85,6 +85,7 @@ function summaryOf(run: RunRow, text: string): RunSummary {
     text,
     skill,
     status,
+    trouble,
     workedMs,
     tokens,
     helpful,

@@ -4,7 +4,7 @@ import { parseCommand } from "../../core/command.ts";
 import { cardOf } from "../../core/draw-card.ts";
 import { asJson, isJsonObject, isTooDeep, type Json } from "../../core/json.ts";
 import { USE_SKILL } from "../../core/run.ts";
-import { mapStrings } from "../../core/secrets.ts";
+import { mapStrings, type Redact } from "../../core/secrets.ts";
 import type { RunRow, RunSteps } from "../../store/console/runs.ts";
 import type { Viewer } from "./needs.ts";
 
@@ -12,7 +12,7 @@ type CallRow = RunSteps["calls"][number];
 
 export function timelineOf(
   run: RunRow,
-  { turns, calls, replies }: RunSteps,
+  { turns, calls, messages }: RunSteps,
   viewer: Viewer,
   { redact, conceal }: SharedServices,
 ): TimelineEvent[] {
@@ -25,12 +25,7 @@ export function timelineOf(
       ...made,
     ];
   });
-  const posted = replies.map(
-    ({ createdAt, markdown, state, error }): TimelineEvent => ({
-      ...{ kind: "reply", at: createdAt.toISOString(), ms: null },
-      ...{ markdown: markdown ?? "", delivery: state, error },
-    }),
-  );
+  const posted = messages.flatMap((message) => messageEvents(message, conceal));
   const at = (run.endedAt ?? new Date()).toISOString();
   const errors: TimelineEvent[] = run.error
     ? [{ kind: "error", at, ms: null, message: conceal(run.error) }]
@@ -40,6 +35,21 @@ export function timelineOf(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
   return mapStrings(events, redact);
+}
+
+/** The text of a message to one person is left out: it may be a sign-in link, or another's request. */
+function messageEvents(message: RunSteps["messages"][number], conceal: Redact): TimelineEvent[] {
+  const { kind, markdown, recipient, state, way, obstacle, error, createdAt } = message;
+  const how = {
+    at: createdAt.toISOString(),
+    ms: null,
+    delivery: state,
+    way,
+    obstacle,
+    error: error && conceal(error),
+  };
+  if (kind === "reply" && !recipient) return [{ kind, markdown: markdown ?? "", ...how }];
+  return error ? [{ kind: "message", what: kind, to: recipient?.name ?? null, ...how }] : [];
 }
 
 /** The run keeps only its last skill, so the first is read from its first call. */

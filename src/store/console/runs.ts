@@ -1,5 +1,5 @@
 import { and, asc, desc, eq, ilike, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
-import type { RunStatus } from "../../core/api.ts";
+import type { DeliveryTrouble, RunStatus } from "../../core/api.ts";
 import type { User } from "../../core/user.ts";
 import type { Db } from "../database.ts";
 import { approvals, calls, outbox, runs, turns } from "../schema.ts";
@@ -23,18 +23,38 @@ export interface RunRow
   > {
   user: User;
   status: RunStatus;
+  trouble: DeliveryTrouble | null;
   tokens: number;
 }
 
 export interface RunSteps {
   turns: Omit<typeof turns.$inferSelect, "vendor">[];
   calls: (typeof calls.$inferSelect & { approvals: (typeof approvals.$inferSelect)[] })[];
-  replies: Pick<typeof outbox.$inferSelect, "markdown" | "state" | "error" | "createdAt">[];
+  messages: Pick<
+    typeof outbox.$inferSelect,
+    "kind" | "markdown" | "recipient" | "state" | "way" | "obstacle" | "error" | "createdAt"
+  >[];
+}
+
+// A message that has not been tried is held up too, if one ahead of it is, or if no worker has come for it.
+const HAS_TROUBLE: Record<DeliveryTrouble, SQL> = {
+  undelivered: sql`o.state = 'failed' and not o.notice`,
+  delayed: sql`o.state = 'pending' and not o.notice and (o.created_at < now() - interval '10 seconds'
+    or exists (select from outbox ahead where ahead.conversation_id = o.conversation_id
+      and ahead.seq <= o.seq and ahead.state = 'pending' and ahead.error is not null))`,
+};
+
+function troubleOf(among: SQL): SQL<DeliveryTrouble | null> {
+  return sql`(select case when bool_or(${HAS_TROUBLE.undelivered}) then 'undelivered'
+    when bool_or(${HAS_TROUBLE.delayed}) then 'delayed' end
+    from outbox o where o.run_id = runs.id and o.state <> 'sent' and ${among})`;
 }
 
 // Written out, since Drizzle leaves a lone table's columns unqualified, and a subquery would take them for its own.
 // `offset 0` makes Postgres look up each run's rows, where it would read every pending approval first.
-const status = sql<RunStatus>`coalesce(runs."end", case when not runs.stopped and exists (
+const status = sql<RunStatus>`coalesce(
+  case when runs."end" = 'answered' then ${troubleOf(sql`o.recipient is null and o.kind <> 'redraw'`)} end,
+  runs."end", case when not runs.stopped and exists (
   select from calls c where c.run_id = runs.id and (
     (c.state = 'held' and exists (select from pauses))
     or exists (select from approvals a where a.call_id = c.id and a.verdict is null offset 0))
@@ -59,6 +79,7 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
       helpful,
       error,
       status,
+      trouble: troubleOf(sql`true`),
       tokens: runTokens.mapWith(Number),
     })
     .from(runs)
@@ -79,8 +100,11 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
 }
 
 function hasStatus(wanted: RunStatus): SQL | undefined {
+  if (wanted === "delayed" || wanted === "undelivered") {
+    return sql`runs.id in (select o.run_id from outbox o where ${HAS_TROUBLE[wanted]})`;
+  }
   const unfinished = wanted === "waiting" || wanted === "working";
-  return unfinished ? and(isNull(runs.end), eq(status, wanted)) : eq(runs.end, wanted);
+  return and(unfinished ? isNull(runs.end) : eq(runs.end, wanted), eq(status, wanted));
 }
 
 function mentions(word: string): SQL | undefined {
@@ -95,7 +119,6 @@ function mentions(word: string): SQL | undefined {
   );
 }
 
-/** Messages to one recipient are left out: they hold sign-in links and other people's requests. */
 export async function stepsOf(db: Db, runId: string): Promise<RunSteps> {
   return {
     turns: await db.query.turns.findMany({
@@ -108,9 +131,18 @@ export async function stepsOf(db: Db, runId: string): Promise<RunSteps> {
       orderBy: [asc(calls.turn), asc(calls.position)],
       with: { approvals: { orderBy: asc(approvals.createdAt) } },
     }),
-    replies: await db.query.outbox.findMany({
-      columns: { markdown: true, state: true, error: true, createdAt: true },
-      where: and(eq(outbox.runId, runId), eq(outbox.kind, "reply"), isNull(outbox.recipient)),
+    messages: await db.query.outbox.findMany({
+      columns: {
+        kind: true,
+        markdown: true,
+        recipient: true,
+        state: true,
+        way: true,
+        obstacle: true,
+        error: true,
+        createdAt: true,
+      },
+      where: eq(outbox.runId, runId),
       orderBy: asc(outbox.seq),
     }),
   };
