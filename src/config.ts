@@ -7,6 +7,7 @@ import { AppError } from "./core/errors.ts";
 import { policyKeys } from "./core/policy/config.ts";
 import { withSampleRules } from "./demo/people.ts";
 import { sampleFacts } from "./demo/servers.ts";
+import { type Decoded, decodeText } from "./skills/decode-text.ts";
 import { emailSecrets } from "./toolkits/email/config.ts";
 import { notifySecrets } from "./toolkits/notify/config.ts";
 
@@ -89,11 +90,12 @@ function addDotEnv(env: Environment, dir: string): void {
 }
 
 function readText(path: string): string {
+  let decoded: Decoded;
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    decoded = decodeText(readFileSync(path));
   } catch (cause) {
-    throw new AppError("config_invalid", `Cannot read ${path}. It must be a readable file, saved as UTF-8.`, {
-      cause,
-    });
+    throw new AppError("config_invalid", `Cannot read ${path}. It must be a readable file.`, { cause });
   }
+  if ("text" in decoded) return decoded.text;
+  throw new AppError("config_invalid", `${path}:${decoded.line}: ${decoded.message} ${decoded.remedy}`);
 }

@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { visit } from "yaml";
 import type { z } from "zod";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { policyProblems } from "../core/policy/problems.ts";
+import { lineAt, parseYaml, type YamlSource } from "../skills/yaml-source.ts";
 import { acceptPasted } from "../tools/mcp/config.ts";
 import { type ConfigFile, configFile } from "./keys.ts";
 import { keysAt, namesAt, withSpelling } from "./spelling.ts";
@@ -28,20 +29,21 @@ export function readConfigFile(
   text: string,
   env: Environment,
 ): { file: ConfigFile; secrets: string[] } {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
-  // The library's own message would quote the line, which may hold a secret.
-  const problems = document.errors.map(
-    ({ pos, message }) => `${at(pos[0])}: this is not valid YAML. ${message}.`,
-  );
-  if (problems.length > 0) throw new AppError("config_invalid", problems.join("\n"));
+  const source = parseYaml(text, "core", { merge: true });
+  const fault = source.fault ?? strayAlias(source);
+  if (fault) {
+    const { line, cause, remedy } = fault;
+    throw new AppError("config_invalid", `${path}:${line}: this is not valid YAML. ${cause}. ${remedy}`);
+  }
 
-  const raw: unknown = document.toJS() ?? {};
+  const raw: unknown = source.document.toJS() ?? {};
+  const problems: string[] = [];
   const report = (read: Path, message: string): void => {
     const key = asWritten(raw, read);
-    const sentence = message.endsWith("?") ? message : `${message}.`;
-    problems.push(`${at(offsetOf(document, key))}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${sentence}`);
+    const sentences = `${message.endsWith("?") ? message : `${message}.`}${source.hintAt(key)}`;
+    problems.push(
+      `${path}:${lineAt(key, source)}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${sentences}`,
+    );
   };
   const folders = new Map([
     ["workspaceFolder", dirname(path)],
@@ -119,13 +121,18 @@ function mapTexts(value: unknown, key: Path, change: (text: string, key: Path) =
   return Object.fromEntries(filled.map(([name, item]) => [name, mapTexts(item, [...key, name], change)]));
 }
 
-/** Where a key is written, or else its nearest ancestor. */
-function offsetOf(document: Document, key: Path): number {
-  if (key.length === 0) return 0;
-  const parent = document.getIn(key.slice(0, -1), true);
-  const last = key.at(-1);
-  const node = isMap(parent)
-    ? parent.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === last)?.key
-    : isSeq(parent) && parent.items[Number(last)];
-  return isNode(node) && node.range ? node.range[0] : offsetOf(document, key.slice(0, -1));
+/** As in `tool: *_refund`. */
+function strayAlias({ document, lineOf }: YamlSource): YamlSource["fault"] {
+  let fault: YamlSource["fault"];
+  visit(document, {
+    Alias(_, node) {
+      if (node.resolve(document)) return;
+      fault ??= {
+        line: lineOf(node),
+        cause: "An unquoted * starts an alias",
+        remedy: "Put the value in quotes.",
+      };
+    },
+  });
+  return fault;
 }

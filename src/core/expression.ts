@@ -39,7 +39,8 @@ export function expressionsOver(variables: Record<string, string | Record<string
     };
   }
 
-  function compile(source: string, type?: string): Expression {
+  function compile(pasted: string, type?: string): Expression {
+    const source = environment.check(pasted).valid ? pasted : withPlainSpaces(pasted);
     const checked = environment.check(source);
     if (!checked.valid) throw new Error(summaryOf(checked.error));
     if (type && checked.type !== type && checked.type !== "dyn") {
@@ -73,7 +74,18 @@ export function expressionsOver(variables: Record<string, string | Record<string
   };
 }
 
+/** CEL knows neither the no-break spaces of a web page nor invisible characters. Its strings keep theirs. */
+function withPlainSpaces(source: string): string {
+  return source.replace(
+    /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(\p{Zs})|\p{Cf}/gu,
+    (_, text, space) => text ?? (space ? " " : ""),
+  );
+}
+
 /** The library's own message goes on to draw the expression. */
 function summaryOf(error: unknown): string {
-  return messageOf(error).split("\n")[0] ?? "";
+  const summary = messageOf(error).split("\n")[0] ?? "";
+  if (/^Unexpected character.*[“”‘’]/.test(summary))
+    return "it has curly quotes where straight ones are needed";
+  return summary;
 }

@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isScalar, isSeq, parseDocument, Scalar } from "yaml";
+import { asMeant } from "../skills/pasted-yaml.ts";
 import { FileProblems } from "../skills/problems.ts";
 import { parseCases } from "./cases.ts";
 
 /**
- * The text of an `evals.yaml` with the one case of `addition` at its end. It is `text` itself when a case there has
- * the same messages, whose expectations someone may have corrected since, and null when `text` has errors.
+ * The text of an `evals.yaml` with the one case of `addition` at its end. It is `pasted` itself when a case there has
+ * the same messages, whose expectations someone may have corrected since, and null when it has errors.
  */
-export function withCase(text: string, addition: string, problems: FileProblems): string | null {
+export function withCase(pasted: string, addition: string, problems: FileProblems): string | null {
+  const meant = asMeant(pasted);
+  const text = meant.ambiguous ? pasted : meant.text;
   // With this schema every value is written back as it was typed.
   const document = parseDocument(text, { schema: "failsafe" });
   const list = isMap(document.contents) ? document.get("cases", true) : undefined;
@@ -20,7 +23,7 @@ export function withCase(text: string, addition: string, problems: FileProblems)
     const [added] = parseCases(addition, "", new FileProblems(problems.file));
     const present = parseCases(text, "", problems);
     if (problems.hasError) return null;
-    if (present.some(({ say }) => isDeepStrictEqual(say, added?.say))) return text;
+    if (present.some(({ say }) => isDeepStrictEqual(say, added?.say))) return pasted;
   }
 
   if (isSeq(list) && list.flow && isMap(document.contents)) {

@@ -146,13 +146,15 @@ function reportIssue(issue: z.core.$ZodIssue, source: YamlSource, problems: File
   const { path, message: remedy } = issue;
   if (issue.code === "unrecognized_keys") {
     for (const key of issue.keys)
-      problems.error(lineAt([...path, key], source), `Unknown key "${key}".`, remedy);
+      problems.error(
+        lineAt([...path, key], source),
+        `Unknown key "${key}".`,
+        remedy + source.hintAt([...path, key]),
+      );
     return;
   }
   const key = path.findLast((step) => typeof step === "string");
   const subject = key ? `${typeof path.at(-1) === "number" ? "An item of " : ""}"${key}"` : "The file";
   const fault = issue.input == null || issue.code === "too_small" ? "missing or empty" : "not valid";
-  problems.error(lineAt(path, source), `${subject} is ${fault}.`, remedy);
+  problems.error(lineAt(path, source), `${subject} is ${fault}.`, remedy + source.hintAt(path));
 }
-
-/** The line of the key or item at a path or, if it is missing, of what should hold it. */

@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar } from "yaml";
+import { CODE_FENCE, type Slip } from "./pasted-yaml.ts";
 import type { FileProblems } from "./problems.ts";
 import { isValidYaml, parseYaml } from "./yaml-source.ts";
 
@@ -19,7 +20,7 @@ export interface Frontmatter {
   bodyLine: number;
 }
 
-const FENCE = /^\s?---\s*$/;
+const FENCE = /^[\s\u200b]?---[\s\u200b]*$/;
 const ENTRY = /^([A-Za-z][\w-]*)[ \t]*[:：]\s*(.*)$/;
 const PROSE_KEYS = ["description", "when_to_use", "argument-hint"];
 /** Keys that say who may do what. A guess at their values could widen access, so none is made. */
@@ -35,7 +36,7 @@ export function sameKey(a: string, b: string): boolean {
 
 /** Splits a `SKILL.md`, repairing the slips that people make in YAML where their meaning is plain. */
 export function readFrontmatter(text: string, problems: FileProblems): Frontmatter | null {
-  const lines = text.split("\n");
+  const lines = unfenced(text.split("\n"));
   const start = lines.findIndex((line) => line.trim() !== "");
   if (!FENCE.test(lines[start] ?? "")) {
     const remedy = "Begin it with a --- line, then `name:` and `description:`, then another --- line.";
@@ -46,7 +47,10 @@ export function readFrontmatter(text: string, problems: FileProblems): Frontmatt
 
   // Blank lines stand in for the fence, so that YAML's line numbers are the file's.
   const yaml = lines.slice(0, end).fill("", 0, start + 1);
-  const source = parseYaml(repair(yaml, problems).join("\n"), "failsafe");
+  const pasted = parseYaml(yaml.join("\n"), "failsafe");
+  for (const { line, what, remedy } of pasted.mended.filter(isFirstOfKind))
+    problems.warn(line, `This line has ${what}, which other programs may misread.`, remedy);
+  const source = parseYaml(repair(pasted.lines, problems).join("\n"), "failsafe");
   if (!isValidYaml(source, problems)) return null;
   const { document, lineOf } = source;
   if (!isMap(document.contents)) {
@@ -70,6 +74,21 @@ export function scalarText(node: unknown): string | null {
   if (!isScalar(node)) return null;
   const text = String(node.value ?? "").trim();
   return node.type === "PLAIN" && /^(~|null)$/i.test(text) ? "" : text;
+}
+
+/** Without the code fence that a chat puts around the whole file, or around its frontmatter. */
+function unfenced(lines: string[]): string[] {
+  const filled = [...lines.keys()].filter((at) => lines[at]?.trim());
+  const isFence = (at: number | undefined): at is number => CODE_FENCE.test(lines[at ?? -1] ?? "");
+  const [opening] = filled;
+  if (!isFence(opening)) return lines;
+  const afterwards = filled[filled.findIndex((at, nth) => nth > 1 && FENCE.test(lines[at] ?? "")) + 1];
+  const closing = [afterwards, filled.at(-1)].find((at) => isFence(at) && !/\w/.test(lines[at] ?? ""));
+  return lines.map((line, at) => (at === opening || at === closing ? "" : line));
+}
+
+function isFirstOfKind({ what }: Slip, at: number, slips: readonly Slip[]): boolean {
+  return slips.findIndex((slip) => slip.what === what) === at;
 }
 
 /** Keeps the number of lines. */
@@ -113,11 +132,9 @@ function isBrokenForeignBlock(key: string, block: string): boolean {
 }
 
 function repairSpacing(line: string, number: number, problems: FileProblems): string {
-  const repaired = line
-    .replace(/^\s+/, (indent) => indent.replace(/[^ ]/g, "  "))
-    .replace(/^([A-Za-z][\w-]*)[ \t]*(?:：\s*|:(?![ \t]|$)\s*)/, "$1: ");
+  const repaired = line.replace(/^([A-Za-z][\w-]*)[ \t]*:(?![ \t]|$)/, "$1: ");
   if (repaired.trimEnd() !== line.trimEnd()) {
-    const remedy = "Indent with plain spaces, and follow each key with a plain colon and a space.";
+    const remedy = "Follow each key with a colon and a space.";
     problems.warn(number, "The spacing of this line is not valid YAML, and was corrected.", remedy);
   }
   return repaired;

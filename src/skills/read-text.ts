@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { messageOf } from "../core/errors.ts";
+import { decodeText } from "./decode-text.ts";
 import type { FileProblems } from "./problems.ts";
 
 const LARGEST_FILE_BYTES = 1024 * 1024;
@@ -10,12 +11,10 @@ export async function readText(problems: FileProblems): Promise<string | null> {
     const stats = await stat(problems.file);
     if (!stats.isFile()) return problems.error(1, "This is not a file.", "Replace it with a text file.");
     if (stats.size > LARGEST_FILE_BYTES) return problems.error(1, "The file is over 1 MB.", "Shorten it.");
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(problems.file));
-    return withoutControls(text.replace(/\r\n?/g, "\n"), problems);
+    const decoded = decodeText(await readFile(problems.file));
+    if ("text" in decoded) return withoutControls(decoded.text, problems);
+    return problems.error(decoded.line, decoded.message, decoded.remedy);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
-      return problems.error(1, "The file is not UTF-8 text.", "Save it with the encoding UTF-8.");
-    }
     return problems.error(
       1,
       `The file cannot be read: ${messageOf(error)}.`,

@@ -26,14 +26,18 @@ const workflowShape = mapping({
   steps: stepsShape,
 });
 
-/** Reads a `workflow.yaml`. Nothing is repaired, since its steps run with nobody to notice a wrong guess. */
+/** Reads a `workflow.yaml`. No value is guessed at, since its steps run with nobody to notice a wrong guess. */
 export function parseWorkflow(text: string, skill: Skill, problems: FileProblems): Workflow | null {
   const source = parseYaml(text, "core");
   if (!isValidYaml(source, problems)) return null;
   const data = plainData(source, problems);
   if (problems.hasError) return null;
   const complain: Complain = (path, message, remedy, severity) =>
-    problems[severity === "warning" ? "warn" : "error"](lineAt(path, source), message, remedy);
+    problems[severity === "warning" ? "warn" : "error"](
+      lineAt(path, source),
+      message,
+      remedy + source.hintAt(path),
+    );
 
   const parsed = workflowShape.safeParse(data, { reportInput: true });
   if (!parsed.success) {
@@ -132,5 +136,3 @@ function checkInputs({ inputs, whenRouted }: Workflow, complain: Complain): void
     }
   }
 }
-
-/** The line of the key or item at a path or, if it is missing, of what should hold it. */

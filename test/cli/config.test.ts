@@ -61,7 +61,7 @@ test.for([
   ["roles: { finance: [slack:groups:S1] }", /"slack:groups:S1" is not a person/],
   ["timezone: Beijing", /:1: timezone: name a time zone/],
   ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
-  ["language: en\n\tdemo: true", /:\d: this is not valid YAML/],
+  ["language: en\n\tdemo: true", /:2: this is not valid YAML. This line has a tab/],
   ["mcpServers:\n  my__shop: { command: x }", /:2: mcpServers.my__shop: name the server/],
 ] as const)("%j is refused with its line and remedy", ([yaml, message]) => {
   expect(() => load({ "deskhand.yaml": yaml })).toThrow(message);

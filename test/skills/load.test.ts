@@ -93,14 +93,14 @@ describe("SKILL.md", () => {
     [skillFile("disallowed-tools: a", "disallowedTools: b"), 4],
     [skillFile("disallowed-tools: [a"), 3],
     [skillFile("disalowed-tools: a"), 3],
-    [skillFile("  disallowed-tools: a"), 2],
+    [skillFile("  disallowed-tools: a"), 3],
     [skillFile("user-invocable: maybe"), 3],
     [skillFile("other:", "  a: *", "  disallowed-tools: b"), 4],
     ["---\nname: job\n---\nText", 1],
     ["---\ndescription: Never ends", 1],
     ["Only text", 1],
     [skillFile("name: job\0"), 3],
-    [Buffer.from(`\uFEFF${skillFile()}`, "utf16le"), 1],
+    [Buffer.from(skillFile(), "utf16le"), 1],
     [skillFile() + "x".repeat(1024 * 1024), 1],
   ])("is left out when broken, case %#", async (text, line) => {
     const { skill, problems } = await load(text);
