@@ -1,30 +1,28 @@
 import { randomBytes } from "node:crypto";
 import { sql } from "drizzle-orm";
 import type { Router } from "express";
-import { advance } from "./agent/advance.ts";
 import { createChat } from "./agent/chat.ts";
-import { deliver } from "./agent/deliver.ts";
 import { createInbox } from "./agent/inbox.ts";
 import { startSchedules } from "./agent/schedules.ts";
 import { createToolCalls } from "./agent/tool-calls.ts";
+import { type CommandChannel, commandDuties, type Duties, FETCHED, serverDuties } from "./app/duties.ts";
 import { createPlatforms } from "./app/platforms.ts";
 import { ownRouters } from "./app/routers.ts";
-import { type Built, buildServices } from "./app/services.ts";
+import { buildServices } from "./app/services.ts";
+import { startWorkers } from "./app/workers.ts";
 import { type Operations, storeOperations } from "./app/workspace.ts";
 import { startSweeping } from "./approvals/sweep.ts";
-import { createFetchedChannel, TERMINAL } from "./channels/terminal/channel.ts";
+import { createFetchedChannel } from "./channels/terminal/channel.ts";
 import type { Config } from "./config.ts";
-import type { Channel } from "./core/channel.ts";
+import type { Inbox } from "./core/channel.ts";
 import type { Health } from "./core/health.ts";
 import type { Log } from "./core/log.ts";
 import { repeat } from "./core/repeat.ts";
-import { type ShutdownDeadlines, shutdownDeadlines } from "./core/shutdown.ts";
+import { shutdownDeadlines } from "./core/shutdown.ts";
 import { ticketPages } from "./evals/ticket-copy.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
 import { type Status, startHttp } from "./http/server.ts";
 import type { Database, Db } from "./store/database.ts";
-import { dispatch } from "./store/dispatcher.ts";
-import { queueName } from "./store/queue.ts";
 import { removeOld } from "./store/retention.ts";
 import { createTally } from "./store/tally.ts";
 
@@ -38,12 +36,17 @@ export interface App {
   stop(): Promise<void>;
 }
 
-const LAST_DELIVERIES_MS = 3_000;
 const RETENTION_EVERY_MS = 3_600_000;
 const DATABASE_PROBE_MS = 2_000;
 
-/** Starts the bot on a database that it then owns. Unless it `serves`, it talks only to the terminal. */
-export async function startApp(config: Config, database: Database, log: Log, serves: boolean): Promise<App> {
+/** Starts the bot on a database that it then owns. Unless it `serves`, it works only for a command's own channel. */
+export async function startApp(
+  config: Config,
+  database: Database,
+  log: Log,
+  serves: boolean,
+  own?: CommandChannel,
+): Promise<App> {
   const closers: (() => Promise<unknown>)[] = [() => database.close()];
   const close = async (): Promise<void> => {
     for (const closer of closers.splice(0).reverse()) await closer();
@@ -52,7 +55,7 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     const { db } = database;
     // Even where they do not serve, platforms answer look-ups and are sent copies of cards.
     const platforms = await createPlatforms(config, createTally(db), log);
-    const fetched = [TERMINAL, "client", "web"].map(createFetchedChannel);
+    const fetched = FETCHED.map(createFetchedChannel);
     const onStop = (closer: () => Promise<unknown>): void => void closers.push(closer);
     let url = `http://${config.host}:${config.port}`;
     const built = await buildServices(config, {
@@ -63,10 +66,15 @@ export async function startApp(config: Config, database: Database, log: Log, ser
       onStop,
     });
     const { shared } = built;
-    const channels = serves ? [...fetched, ...platforms] : fetched;
-    const inbox = createInbox(shared, shared.consoleUrl);
+    const duties = serves
+      ? serverDuties(database, config.path)
+      : await commandDuties(database, config.path, own);
+    if (duties.stop) closers.push(duties.stop);
+    const channels = [...fetched, ...platforms].filter(({ name }) => duties.answers(name));
+    const inbox = signing(createInbox(shared, shared.consoleUrl), duties);
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
-    const operations = { ...storeOperations(db), toolCalls, chat: createChat(db, inbox, shared.words) };
+    const chat = createChat(db, inbox, shared.words, duties.resume);
+    const operations = { ...storeOperations(db), toolCalls, chat };
 
     let draining = false;
     const status = async (): Promise<Status> => ({
@@ -87,10 +95,11 @@ export async function startApp(config: Config, database: Database, log: Log, ser
     url = http?.url.replace(/\/\/(0\.0\.0\.0|\[::\])/, "//127.0.0.1") ?? url;
     if (database.exclusive)
       closers.push(await serveOverSocket(config.dataDir, { ...operations, ticketPages: ticketPages(db) }));
-    closers.push(startSweeping(shared), startRetention(config, db, log));
+    closers.push(startSweeping({ ...shared, duties }));
+    if (serves || database.exclusive) closers.push(startRetention(config, db, log));
 
     const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};
-    const drain = startWorkers(built, channels);
+    const drain = startWorkers(built, channels, duties);
     for (const channel of channels) channel.start(inbox);
     closers.push(async () => {
       draining = true;
@@ -110,29 +119,12 @@ export async function startApp(config: Config, database: Database, log: Log, ser
   }
 }
 
-/** Returns a function that lets runs finish, and then sends what they posted. */
-function startWorkers(
-  { shared, tasks }: Built,
-  channels: readonly Channel[],
-): (by: ShutdownDeadlines) => Promise<void> {
-  const { store, log } = shared;
-  const workers = channels.map((channel) => {
-    const services = { ...shared, channel };
-    return {
-      runs: dispatch(store.queue, queueName("advance", channel.name), advance.bind(null, services), log),
-      tasks: dispatch(store.queue, queueName("task", channel.name), tasks.work, log),
-      outbox: dispatch(store.queue, queueName("deliver", channel.name), deliver.bind(null, services), log),
-    };
-  });
-  return async (by) => {
-    await Promise.all(
-      workers.map(async ({ runs, tasks, outbox }) => {
-        await Promise.all([runs, tasks].map((worker) => worker.drain(by.runs)));
-        const deadline = Math.min(Date.now() + LAST_DELIVERIES_MS, by.deliveries);
-        await outbox.idle(deadline);
-        await outbox.drain(deadline);
-      }),
-    );
+function signing(inbox: Inbox, { addressIn }: Duties): Inbox {
+  if (!addressIn) return inbox;
+  return {
+    ...inbox,
+    message: (message) =>
+      inbox.message({ ...message, address: { ...message.address, ...addressIn(message.channel) } }),
   };
 }
 

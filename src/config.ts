@@ -14,6 +14,8 @@ import { notifySecrets } from "./toolkits/notify/config.ts";
 export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone" | "model"> {
   /** The file's `model` key. `model` itself is what the OPENAI_ variables say. */
   modelOptions: ConfigFile["model"];
+  /** Where the config file is, or would be. */
+  path: string;
   /** The folder that the config's paths are relative to. */
   baseDir: string;
   timezone: string;
@@ -54,6 +56,7 @@ export function loadConfig({ demo, env = process.env, cwd = process.cwd() }: Con
     ...(isDemo && { databaseUrl: undefined, dataDir: join(settings.dataDir, "demo") }),
     ...(isDemo && withSampleRules(file, file.language)),
     modelOptions: file.model,
+    path,
     baseDir,
     demo: isDemo,
     timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",

@@ -41,16 +41,22 @@ export interface ChatView {
 
 /** A chat for channels whose reader fetches its messages. Arguments and results are plain JSON. */
 export interface Chat extends Inbox {
+  /** Picks up this person's unfinished conversations, but for those that are another process's. */
   awaiting(userId: string): Promise<string[]>;
   view(query: ChatQuery): Promise<ChatView>;
   /** Notes that these tasks' results were shown, so that no later reader is given them as new. */
   collect(taskIds: string[]): Promise<void>;
 }
 
-export function createChat(db: Db, inbox: Inbox, words: Wording): Chat {
+export function createChat(
+  db: Db,
+  inbox: Inbox,
+  words: Wording,
+  resume: (ids: string[]) => Promise<string[]>,
+): Chat {
   return {
     ...inbox,
-    awaiting: (userId) => conversationsAwaiting(db, userId),
+    awaiting: async (userId) => resume(await conversationsAwaiting(db, userId)),
     collect: (taskIds) => markCollected(db, taskIds),
     async view({ channel, thread, also, seen }) {
       const own = await latestRunIn(db, channel, thread);

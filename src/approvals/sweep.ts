@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import { cardOf } from "../core/draw-card.ts";
 import type { Log } from "../core/log.ts";
 import { plain } from "../core/markdown.ts";
@@ -12,6 +13,8 @@ interface Sweeper {
   registry: Registry;
   words: Wording;
   log: Log;
+  /** The conversations whose tools are this process's, and those whose time it keeps. */
+  duties: { work: SQL; upkeep: SQL };
 }
 
 const SWEEP_MS = 1_000;
@@ -21,15 +24,15 @@ const SWEEP_MS = 1_000;
  * than keeping a timer for each, so a restart forgets nothing. Returns a function that stops it.
  */
 export function startSweeping(sweeper: Sweeper): () => Promise<void> {
-  const { store, registry, words, log } = sweeper;
+  const { store, registry, words, log, duties } = sweeper;
   const changed = new Set<string>();
   for (const source of registry.sources) source.onChange(() => changed.add(source.name));
 
   const sweep = async (): Promise<void> => {
-    while (await anyDue(store.db)) {
-      const expired = await expireApprovals(store);
+    while (await anyDue(store.db, duties.upkeep)) {
+      const expired = await expireApprovals(store, duties.upkeep);
       for (const { id } of expired) log.info({ approvalId: id }, "approval expired");
-      const reminded = await remindApprovers(store, (approval) => {
+      const reminded = await remindApprovers(store, duties.upkeep, (approval) => {
         const { summary, code, status } = cardOf(approval, words);
         return words.receipt.reminder(
           plain(summary),
@@ -49,14 +52,14 @@ export function startSweeping(sweeper: Sweeper): () => Promise<void> {
   return repeat(SWEEP_MS, sweep, log, "could not sweep approvals");
 }
 
-async function voidOutdated({ store, registry, words, log }: Sweeper, server: string): Promise<void> {
-  for (const asked of await pendingTools(store.db)) {
+async function voidOutdated({ store, registry, words, log, duties }: Sweeper, server: string): Promise<void> {
+  for (const asked of await pendingTools(store.db, duties.work)) {
     if (!asked.tool.startsWith(`${server}__`)) continue;
     const now = registry.lookUp(asked.tool);
     if (now.kind === "unreachable" || (now.kind === "found" && now.tool.version === asked.toolVersion))
       continue;
     const reason = (now.kind === "gone" ? words.card.toolGone : words.card.toolChanged)(asked.tool);
-    for (const { id } of await voidApprovals(store, asked, reason))
+    for (const { id } of await voidApprovals(store, { ...asked, among: duties.work }, reason))
       log.info({ approvalId: id }, "approval voided");
   }
 }

@@ -17,7 +17,7 @@ export async function chat(words: string[], { demo }: { demo?: boolean }): Promi
   const { config, log } = loadContext({ demo });
   for (const problem of config.incomplete) log.warn({}, problem);
   const stopping = stopRequested({ config, log });
-  const app = await reachApp({ config, log });
+  const app = await reachApp({ config, log }, "terminal");
   const session = new ChatSession(app.operations.chat, wordingFor(config.language, config.timezone));
   try {
     const talk = words.length > 0 ? answerOnce(session, words.join(" ")) : converse(session, config.demo);

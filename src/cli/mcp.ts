@@ -12,7 +12,7 @@ export async function serveMcp(flags: { demo?: boolean; as?: string }): Promise<
   const user = flags.as === undefined ? localUser() : configuredClient(flags.as, config.clients);
   const stopping = stopRequested({ config, log });
   await withStdoutReserved(async (output) => {
-    const app = await reachApp({ config, log });
+    const app = await reachApp({ config, log }, "client");
     try {
       const caller = { calls: app.operations.toolCalls, user, log };
       await Promise.race([answerStream(caller, process.stdin, output), stopping]);

@@ -9,7 +9,7 @@ import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
-import { approvals, calls, runs } from "./schema.ts";
+import { approvals, calls, conversations, runs } from "./schema.ts";
 import { markByAnswer } from "./writes.ts";
 
 export interface NewApproval extends Approval {
@@ -99,11 +99,11 @@ export async function findTwin(
 }
 
 /** The tools that pending requests were made for, as they were then defined. */
-export function pendingTools(db: Db): Promise<{ tool: string; toolVersion: string }[]> {
+export function pendingTools(db: Db, among: SQL): Promise<{ tool: string; toolVersion: string }[]> {
   return db
     .selectDistinct({ tool: approvals.tool, toolVersion: approvals.toolVersion })
     .from(approvals)
-    .where(and(pending, eq(approvals.kind, "request")));
+    .where(and(pending, eq(approvals.kind, "request"), within(among)));
 }
 
 /** The caller holds the approval's lock. The vote that makes the quorum approves it. */
@@ -140,25 +140,28 @@ export async function settleApproval(
   return settled;
 }
 
-export async function anyDue(db: Db): Promise<boolean> {
-  const due = and(pending, or(overdue, remindable));
+export async function anyDue(db: Db, among: SQL): Promise<boolean> {
+  const due = and(pending, or(overdue, remindable), within(among));
   return (await db.select({ id: approvals.id }).from(approvals).where(due).limit(1)).length > 0;
 }
 
-export function expireApprovals({ db, queue }: Store): Promise<Approval[]> {
-  return db.transaction((tx) => settle(tx, queue, someUnlocked(tx, overdue), { verdict: "expired" }));
+export function expireApprovals({ db, queue }: Store, among: SQL): Promise<Approval[]> {
+  return db.transaction((tx) =>
+    settle(tx, queue, someUnlocked(tx, and(overdue, within(among))), { verdict: "expired" }),
+  );
 }
 
 /** Reminds once, under each copy of the card whose reader has not voted. */
 export function remindApprovers(
   { db, queue }: Store,
+  among: SQL,
   textFor: (approval: Approval) => string,
 ): Promise<Approval[]> {
   return db.transaction(async (tx) => {
     const due = await tx
       .update(approvals)
       .set({ remindAt: null })
-      .where(someUnlocked(tx, and(remindable, gt(approvals.expiresAt, sql`now()`))))
+      .where(someUnlocked(tx, and(remindable, gt(approvals.expiresAt, sql`now()`), within(among))))
       .returning();
     for (const approval of due) {
       const voters = approval.votes.map(({ user }) => user.id);
@@ -170,7 +173,7 @@ export function remindApprovers(
 
 export function voidApprovals(
   { db, queue }: Store,
-  which: { tool: string; toolVersion: string } | { ids: string[] },
+  which: { tool: string; toolVersion: string; among: SQL } | { ids: string[] },
   reason: string,
 ): Promise<Approval[]> {
   const where =
@@ -180,8 +183,14 @@ export function voidApprovals(
           eq(approvals.kind, "request"),
           eq(approvals.tool, which.tool),
           eq(approvals.toolVersion, which.toolVersion),
+          within(which.among),
         );
   return db.transaction((tx) => settle(tx, queue, where, { verdict: "voided", reason }));
+}
+
+/** `among` is a condition on the approval's conversation. */
+function within(among: SQL): SQL {
+  return sql`exists (select from ${conversations} where ${conversations.id} = ${approvals.conversationId} and ${among})`;
 }
 
 function someUnlocked(tx: Db, where: SQL | undefined): SQL {

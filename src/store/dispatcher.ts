@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import type { Job } from "pg-boss";
 import { hasCode } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import type { ChooseJobs } from "./ownership.ts";
 import type { Queue } from "./queue.ts";
 
 export interface HeldJob {
@@ -32,7 +33,13 @@ const TOUCH_MS = 2_000;
 const FAULT_PAUSE_MS = 1_000;
 
 /** Fetches and completes for all slots at once: pg-boss's own workers would each query by themselves. */
-export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Log): Dispatcher {
+export function dispatch(
+  queue: Queue,
+  name: string,
+  handle: JobHandler,
+  log: Log,
+  choose: ChooseJobs = async () => ({}),
+): Dispatcher {
   const { boss, dispatching: options } = queue;
   const held = new Map<ConversationJob, AbortController>();
   const finished = new Set<ConversationJob>();
@@ -70,7 +77,9 @@ export function dispatch(queue: Queue, name: string, handle: JobHandler, log: Lo
     if (done.length > 0) await boss.complete(name, done, null, options);
     for (const job of done) release(job);
     if (!fetches || draining || held.size + BATCH > SLOTS) return;
-    const jobs = await boss.fetch<ConversationJob["data"]>(name, { ...options, batchSize: BATCH });
+    const own = await choose();
+    if (!own) return;
+    const jobs = await boss.fetch<ConversationJob["data"]>(name, { ...options, ...own, batchSize: BATCH });
     // Handed back if a shutdown began meanwhile, since nothing might be left to end them.
     if (draining && jobs.length > 0) return void (await boss.fail(name, jobs));
     for (const job of jobs) void work(job);

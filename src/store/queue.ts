@@ -18,7 +18,7 @@ export interface ConversationRef {
 export interface Queue {
   boss: PgBoss;
   /** The options with which to take and complete jobs. */
-  dispatching: ConnectionOptions;
+  dispatching: Required<Pick<ConnectionOptions, "db">>;
   /** Adds a job in the caller's transaction. One conversation's jobs of one kind never overlap. */
   enqueue(tx: Db, kind: JobKind, conversation: ConversationRef, delayMs?: number): Promise<void>;
   /** Tells every replica, when the caller's transaction commits. */

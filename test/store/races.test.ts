@@ -201,7 +201,7 @@ describe.skipIf(inject("database") !== "postgres")("between two replicas (needs 
     // The bots sweep only once a second, which would seldom meet a click.
     const queue = await openQueue(database, [], silentLog);
     onTestFinished(queue.close);
-    const sweep = () => expireApprovals({ db: database.db, queue });
+    const sweep = () => expireApprovals({ db: database.db, queue }, sql`true`);
     const cards = await ask(byAnn(12));
     const approved = [];
     for (const [n, card] of cards.entries()) {
