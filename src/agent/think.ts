@@ -7,10 +7,9 @@ import { routingExamples } from "./examples.ts";
 import { conversationFor } from "./history.ts";
 import { catalogueOf, maySwitch, toolsOf } from "./offer.ts";
 import { routingSpecs, systemMessages } from "./prompt.ts";
+import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "./receipt-marks.ts";
+import { createRelay } from "./relay.ts";
 import type { Work } from "./work.ts";
-
-/** Only code may start a line as a receipt does. */
-const RECEIPT_MARK = /^([\s*_>]*)[↩✅]\uFE0F?\s*(?=[*_]*(?:Ran|Result|Done|已调用|结果|已完成)[*_]*[:：])/gmu;
 
 /** Asks the model for one turn. If it gives none, the run ends and says why. */
 export async function think(work: Work, last: boolean): Promise<void> {
@@ -91,15 +90,18 @@ async function ask(work: Work, model: Model, last: boolean): Promise<ModelReply>
   const history = await work.history();
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
-    const reply = await model.reply({
-      messages: [...system, ...conversationFor(run, history, budgetChars)],
-      tools,
-      examples,
-      signal,
-      userId: run.user.id,
-      onText: (text) => work.preview?.text(services.redact(text)),
-    });
-    const content = reply.content.replace(RECEIPT_MARK, "$1").trim();
+    const relay = createRelay((text) => work.preview?.text(services.redact(withoutReceiptMarksSoFar(text))));
+    const reply = await model
+      .reply({
+        messages: [...system, ...conversationFor(run, history, budgetChars)],
+        tools,
+        examples,
+        signal,
+        userId: run.user.id,
+        onText: relay.update,
+      })
+      .finally(relay.end);
+    const content = withoutReceiptMarks(reply.content).trim();
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
     throw new AppError("model_empty", "The model's reply was empty.");
   };

@@ -15,7 +15,7 @@ interface Piece {
 type Fence = { marker: string; close: string; reopen: string };
 
 const RANK = { awkward: 0, line: 1, paragraph: 2 };
-const FENCE = /^([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)/;
+const FENCE = /^([ \t]*)(`{3,}(?!`)(?!.*`)|~{3,})(.*)/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+\r?\n$/;
 /** What must not begin a piece: it would come off its letter, or be read as a fence. */
 const CLINGS = /^(?:\p{M}|\p{Emoji_Modifier}|\u200d|[ \t`~])/u;
@@ -98,7 +98,7 @@ function piecesOf(markdown: string, limit: number, size: Size): Piece[] {
     const next = lines[index + 1] ?? "";
     const before = fence;
     fence = fenceAfter(line, fence);
-    if (!fence && TABLE_RULE.test(line)) header = (lines[index - 1] ?? "") + line;
+    if (!fence && TABLE_RULE.test(line)) header = affordable((lines[index - 1] ?? "") + line);
     if (fence || !next.includes("|")) header = "";
 
     const atFenceEdge = fence !== null && (before === null || fenceAfter(next, fence) === null);

@@ -76,11 +76,19 @@ interface BotOptions extends DeskOptions {
   platforms?: Platform[];
   /** One that is down from the start. */
   down?: Platform;
+  transport?: Transport;
 }
 
 /** The whole bot in this process, between stand-in platforms and a stand-in model. With no script it has no model. */
-export async function startBot({ script, embed, platforms = ["slack"], down, ...options }: BotOptions = {}) {
-  const slack = await strictSlack("http");
+export async function startBot({
+  script,
+  embed,
+  platforms = ["slack"],
+  down,
+  transport = "http",
+  ...options
+}: BotOptions = {}) {
+  const slack = await strictSlack(transport);
   const dingtalk = await strictDingTalk();
   const standIns = { slack, dingtalk };
   const keys = Object.assign({}, ...platforms.map((name) => standIns[name].env));

@@ -74,6 +74,7 @@ export class Draft {
 
   /** Nothing once the text has outgrown one message: the delivery posts the rest. */
   #newText(): string {
+    if (this.#turn.length > MESSAGE_LIMIT) return "";
     const finished = this.#turnEnded ? `${this.#turn}\n\n` : withoutUnfinishedWord(this.#turn);
     if (!finished.trim()) return "";
     const whole = this.#earlier + defuse(finished);

@@ -47,9 +47,11 @@ async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
   if (progress && progress.channel !== address.channel) {
     return sent(address, await postParts(api, delivery, parts, progress));
   }
-  if (delivery.way === "private") return detour(api, delivery, parts);
+  const isPrivate = delivery.way === "private";
+  // It may be the preview that Slack keeps refusing, so the other ways go on whether or not it ends.
+  if (!progress && (isPlain || isPrivate)) await finishPreview(api, delivery).catch(() => {});
+  if (isPrivate) return detour(api, delivery, parts);
   try {
-    // It may be the preview that Slack keeps refusing.
     const posted =
       progress ?? (isPlain ? { ...address, parts: [] } : await takeOverPreview(api, delivery, parts));
     return sent(address, await postParts(api, delivery, parts, posted));

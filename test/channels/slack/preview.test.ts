@@ -269,6 +269,15 @@ describe("a card is a message of its own", () => {
     expect(bot.slack.messages()).toMatchObject([{ text: "…", streaming: false }, ...ONLY_THE_CARD]);
   });
 
+  test.each(["plain", "private"] as const)("and leaves no stream open when sent the %s way", async (way) => {
+    const bot = await afterStreaming();
+    const row = { id: "o1", content: card, preview: bot.saved.state, retry: true, progress: null, way };
+    await bot.channel.send({ ...bot.target, ...row, saveProgress: async () => {} });
+    expect(bot.slack.messages()).toMatchObject([
+      { streaming: false, text: expect.stringContaining(CARD.summary) },
+    ]);
+  });
+
   test("and a file is not taken for a stream that never began", async () => {
     const bot = await startPreview();
     await bot.send(bot.target, { kind: "file", file: { name: "a.txt", content: "A" } });
