@@ -24,7 +24,7 @@ export const PATIENT_ATTEMPTS = 8;
 /** What becomes of a message whose attempt has failed. */
 export function nextMove(tried: Tried, obstacle: Obstacle, askedMs?: number): Move {
   const { kind, way, attempts, refusals } = tried;
-  if (willPass(obstacle)) return { kind: "wait", delayMs: askedMs ?? backoff(attempts) };
+  if (willPass(obstacle)) return { kind: "wait", delayMs: askedMs || backoff(attempts) };
   if (obstacle === "unknown" && way === "usual" && !tried.notice && refusals + 1 < TRIES) {
     return { kind: "retry", delayMs: backoff(refusals), way };
   }

@@ -1,16 +1,19 @@
 import type { Undelivered } from "../core/obstacle.ts";
-import { counted, type Finding, partsOf, warning } from "./findings.ts";
+import { type CheckedFinding, counted, type Finding, partsOf, warning } from "./findings.ts";
 
 const DAYS = 7;
 const MOST_CAUSES = 10;
 
 /** One warning for each reason why messages have not arrived. */
-export function checkUndelivered(read: (windowMs: number) => Promise<Undelivered[]>): Promise<Finding[]> {
+export function checkUndelivered(
+  read: (windowMs: number) => Promise<Undelivered[]>,
+): Promise<CheckedFinding[]> {
   return read(DAYS * 86_400_000).then(
     (groups) => {
       const rest = groups.slice(MOST_CAUSES).reduce((sum, { count }) => sum + count, 0);
       const more = warning(`${counted(rest, "more message")} did not arrive.`, "See the console's Overview.");
-      return [...groups.slice(0, MOST_CAUSES).map(describe), ...(rest > 0 ? [more] : [])];
+      const findings = [...groups.slice(0, MOST_CAUSES).map(describe), ...(rest > 0 ? [more] : [])];
+      return findings.map((finding) => ({ ...finding, check: "delivery" }));
     },
     // Before its first start, or an upgrade's, the database lacks the tables or columns. That is no finding.
     () => [],

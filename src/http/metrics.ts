@@ -58,7 +58,7 @@ function gaugesOf({ channels, servers }: Status, backlog: Backlog | null): Regis
   ]);
   add(
     "delivery_obstacles",
-    "Undelivered messages, by what stopped their last attempt.",
+    "Undelivered messages, by what stopped them.",
     backlog.undelivered.map(({ channel, state, obstacle, count }) => [{ channel, state, obstacle }, count]),
   );
   add("paused", "1 while writes are paused.", [[{}, backlog.paused]]);

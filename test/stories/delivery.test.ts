@@ -131,6 +131,20 @@ test("what waits for a scope is seen to wait, holds up nothing else, and then ar
   await expect.poll(() => bot.asked("delayed")).toEqual([]);
 });
 
+test("a bad token uses up no try, and all that wait behind it are counted and keep their order", async () => {
+  const bot = await start();
+  const { slack } = bot;
+  slack.fail("chat.postMessage", "token_revoked", ALWAYS);
+  const asked = await slack.mention("U1", "one");
+  await slack.mention("U1", "two", asked);
+  await expect.poll(() => bot.get("/metrics")).toContain('state="pending",obstacle="token"} 2');
+  expect(await bot.asked("delayed")).toEqual(["two", "one"]);
+  expect(await bot.app.db.query.outbox.findMany()).toMatchObject([{ refusals: 0 }, { refusals: 0 }]);
+  slack.recover();
+  await bot.sees("re: two");
+  expect(slack.messages("C1", asked.thread).map(({ text }) => text)).toEqual(["re: one", "re: two"]);
+});
+
 test("on DingTalk an unlisted address is named and blocks nothing, and a closed group's answer goes to the asker", async () => {
   const bot = await start({ dingtalk: { replies: "plain" }, language: "zh" }, "dingtalk");
   const { dingtalk } = bot;
