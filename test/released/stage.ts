@@ -62,13 +62,15 @@ export async function setStage(fixture: string, build: Build, script: Script = s
   const app = { url: "" };
   const omar = withToken({ app }, "omar");
   const mei = withToken({ app }, "mei");
+  // Optimising PGlite's WebAssembly costs a short-lived process more than it saves.
+  const launch = (args: string[]) => build.launch({ dir, env }, args, { nodeArgs: ["--liftoff-only"] });
   let server: ReturnType<typeof Launch> | undefined;
 
   return {
     ...{ dir, env, app, slack, dingtalk, model, mei, omar },
 
     async serve() {
-      server = build.launch({ dir, env }, ["serve"]);
+      server = launch(["serve"]);
       const { output, child } = server;
       await vi.waitUntil(() => urlIn(output.stderr) || child.exitCode !== null, { timeout: 90_000 });
       if (child.exitCode !== null) throw new Error(output.stderr);
@@ -83,7 +85,7 @@ export async function setStage(fixture: string, build: Build, script: Script = s
 
     /** Runs a command that must succeed, and gives its output. */
     async command(...args: string[]) {
-      const { code, stdout, stderr } = await build.launch({ dir, env }, args).exited;
+      const { code, stdout, stderr } = await launch(args).exited;
       if (code !== 0) throw new Error(`deskhand ${args.join(" ")}: ${stderr}`);
       return stdout;
     },
