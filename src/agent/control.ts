@@ -64,7 +64,7 @@ export async function controlFor(
     case "console":
       return signInControl(desk, message, consoleUrl());
     case "approvals":
-      return listWaiting(desk, message);
+      return listWaiting(desk, message, composer);
     default:
       return null;
   }
@@ -111,13 +111,21 @@ async function asAdmin(
 }
 
 /** Other people's requests are not for the whole room to read, so the list goes by DM. */
-async function listWaiting(desk: Editing, { user, channel, address, key }: Said): Promise<Control> {
+async function listWaiting(
+  desk: Editing,
+  { user, channel, address, key }: Said,
+  composer: Composer,
+): Promise<Control> {
   const { heading, cards } = await waitingFor(desk, user);
-  const markdown = [`**${plain(heading)}**`, ...cards.map(listed)].join("\n\n");
   // In the console, a platform's user is alone already.
   const directory = channelOf(user.id) === channel ? desk.people.directoryOf(user.id) : undefined;
   const place =
     directory && !directory.roomOf(address).direct && cards.length > 0 && directory.directTo(user.id, key);
+  // Its own direct chat takes a bare code. Where it was asked for may be someone else's.
+  const markdown = [
+    `**${plain(heading)}**`,
+    ...cards.map((card) => listed(card, place ? AS_TYPED : composer)),
+  ].join("\n\n");
   if (!place) return async () => markdown;
   return async (tx, run) => {
     await postDirect(tx, desk.store.queue, run, {
@@ -131,12 +139,12 @@ async function listWaiting(desk: Editing, { user, channel, address, key }: Said)
 }
 
 /** A request can be decided from the list only if its arguments are all there to be read. */
-function listed({ title, summary, args, facts, buttons }: Card): string {
+function listed({ title, summary, args, facts, buttons }: Card, { spell }: Composer): string {
   const whole = JSON.stringify(args).length <= LONGEST_LISTED_ARGS;
   const lines = [...(whole ? args : []), ...facts].map(
     ({ label, value }) => `- ${plain(`${label}: ${value}`)}`,
   );
-  const commands = whole ? buttons.slice(0, 2).map(({ command }) => `\`${command}\``) : [];
+  const commands = whole ? buttons.slice(0, 2).map(({ command }) => `\`${spell(command)}\``) : [];
   return [
     `**${plain(title)}** ${plain(summary)}`,
     ...lines,

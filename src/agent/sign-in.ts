@@ -13,7 +13,7 @@ const en = {
     `[Sign in to the console](${url})\n\nThe link works once, within ${LINK_MINUTES} minutes. Whoever opens it acts as you, so do not pass it on.`,
   sent: "I have sent you a sign-in link in a direct message.",
   noDirect:
-    "I cannot send you a direct message from here. In Slack, type `/deskhand console`. In DingTalk, send `/console` to the robot directly. Or sign in with a token from `clients`.",
+    "I cannot send you a direct message from here. Ask for the link in your chat app, where my help lists the command, or sign in with a token from `clients`.",
 };
 
 const WORDING: Record<Language, typeof en> = {
@@ -22,8 +22,7 @@ const WORDING: Record<Language, typeof en> = {
     link: (url) =>
       `[登录控制台](${url})\n\n链接 ${LINK_MINUTES} 分钟内有效，只能使用一次。打开链接即以你的身份登录，请勿转发。`,
     sent: "登录链接已私信发给你。",
-    noDirect:
-      "这里无法给你发私信。请在 Slack 里输入 `/deskhand console`，或在钉钉里私聊机器人发送 `/console`，也可以用 `clients` 中的令牌登录。",
+    noDirect: "这里无法给你发私信。请到聊天应用里获取链接（命令见那里的帮助），或用 `clients` 中的令牌登录。",
   },
 };
 

@@ -1,6 +1,6 @@
 import type { Terms } from "../core/approval.ts";
 import type { Directory } from "../core/directory.ts";
-import { AppError, messageOf } from "../core/errors.ts";
+import { AppError, messageOf, obstacleOf } from "../core/errors.ts";
 import { type Policy, REQUESTER } from "../core/policy/config.ts";
 import { isGroup } from "../core/policy/rules.ts";
 import type { User } from "../core/user.ts";
@@ -161,8 +161,7 @@ async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<
     });
   } catch (cause) {
     // A missing permission is better said at once, and can be, since messages still get through.
-    const isPassing =
-      cause instanceof AppError && cause.retryable && !/_(scope|permission|quota)$/.test(cause.code);
+    const isPassing = cause instanceof AppError && ["outage", "fault", "token"].includes(obstacleOf(cause));
     const again = isPassing && { retryable: true, retryAfterMs: cause.retryAfterMs };
     throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause, ...again });
   }

@@ -60,7 +60,13 @@ describe.each(["en", "zh"] as const)("in %s", (language) => {
       const heard = listener.inbox.messages
         .slice(-lines.length)
         .map(({ text, followUp }) => !followUp && text);
-      expect(heard).toEqual(lines.map((line) => line.replace("@Deskhand ", "").replace("/deskhand ", "/")));
+      expect(heard).toEqual(
+        lines.map((line) =>
+          line
+            .replace(/^@Deskhand |^\/deskhand (?=.* [A-Z]\d[A-Z]{2}\d[A-Z])/, "")
+            .replace("/deskhand ", "/"),
+        ),
+      );
       return heard;
     }
 
@@ -77,6 +83,9 @@ describe.each(["en", "zh"] as const)("in %s", (language) => {
 
     const card = await ask("/deskhand payments omar");
     const thread = { channel: card.channel, thread: card.thread };
+    const direct = { channel: slack.dmOf("U1") };
+    listener.slack.dmOf("U1");
+    await typeAll((await ask("/deskhand approvals", direct)).text, direct);
     slack.fail("views.open", "expired_trigger_id");
     await slack.click("U1", card, card.buttons[2]!.label);
     // A bare code would be taken for chatter, from someone who has not asked in the thread.
@@ -87,8 +96,6 @@ describe.each(["en", "zh"] as const)("in %s", (language) => {
     await bot.sees("Try `/help`.");
     expect(JSON.stringify(bot.model.requests.at(-1)!.messages)).toContain("`@Deskhand /name`");
 
-    const direct = { channel: slack.dmOf("U1") };
-    listener.slack.dmOf("U1");
     const helps = [await ask("/deskhand"), await ask("@Deskhand help"), await ask("@Deskhand /help", direct)];
     for (const help of helps) {
       const typed = await typeAll(help.text, under(help));

@@ -3,7 +3,8 @@ import type { Language } from "../../core/language.ts";
 const en = {
   colon: ": ",
   aside: (text: string): string => ` (${text})`,
-  typeOne: (commands: string[]): string => `To decide by message, send me: ${commands.join(" or ")}`,
+  typeOne: (commands: string[]): string =>
+    `To decide by message, send me: ${commands.join(" or ")} (in a group, mention me)`,
   replyWith: (commands: string[]): string => `Reply "${commands.join('" or "')}" (in a group, mention me).`,
   orSend: (commands: string[]): string => `Or send "${commands.join('" or "')}".`,
   moreApart: "More details are in a separate message.",
@@ -25,7 +26,7 @@ const en = {
 const zh: typeof en = {
   colon: "：",
   aside: (text) => `（${text}）`,
-  typeOne: (commands) => `也可以发消息给我：${commands.join(" 或 ")}`,
+  typeOne: (commands) => `也可以发消息给我：${commands.join(" 或 ")}（群里需 @我）`,
   replyWith: (commands) => `请回复“${commands.join("”或“")}”（群里需 @我）`,
   orSend: (commands) => `还可以回复“${commands.join("”或“")}”。`,
   moreApart: "其余信息见另一条消息。",
