@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { DecisionAnswer, DecisionRequest } from "../../core/api.ts";
 import type { Card, CardLine, Form } from "../../core/card.ts";
 import { useLocale, useSession } from "../context.ts";
 import { request } from "../request.ts";
 import { useAction } from "../resource.ts";
+import { acceptPress } from "../steady.ts";
 import { Icon } from "./icon.tsx";
 import { Failure } from "./states.tsx";
 
@@ -63,7 +64,7 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
   const controls = useRef<HTMLDivElement>(null);
   const open = card.buttons.length > 0;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (notice || error) controls.current?.scrollIntoView({ block: "nearest" });
   }, [notice, error]);
 
@@ -86,19 +87,42 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
       await Promise.all([onAnswer(answer), refresh()]);
     });
   }
+  function accept(press: MouseEvent): boolean {
+    if (acceptPress(press)) return true;
+    press.preventDefault();
+    setNotice(words.approvals.moved);
+    return false;
+  }
+  // Above the buttons, since below them it could be seen only by scrolling them away.
+  const notices = (
+    <>
+      {notice && (
+        <p class="notice warn exact" role="alert">
+          {notice}
+        </p>
+      )}
+      <Failure error={error} />
+    </>
+  );
   return (
     <CardView card={card}>
       <div class="controls" ref={controls} tabIndex={-1}>
-        {open && form && <DecisionForm form={form} busy={busy} onSubmit={decide} onCancel={closeForm} />}
+        {open && form ? (
+          <DecisionForm form={form} busy={busy} onPress={accept} onSubmit={decide} onCancel={closeForm}>
+            {notices}
+          </DecisionForm>
+        ) : (
+          notices
+        )}
         {open && !form && (
-          <div class="row">
+          <div class="row choices">
             {card.buttons.map(({ action, label }) => (
               <button
                 key={action}
                 type="button"
                 class={action === "approve" && mayApprove ? "primary" : undefined}
                 aria-disabled={busy}
-                onClick={() => decide({ action })}
+                onClick={(press) => accept(press) && decide({ action })}
               >
                 {label}
               </button>
@@ -108,12 +132,6 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
         {open && !mayApprove && session.samplePeople.length > 0 && (
           <p class="muted small">{words.sample.fourEyes}</p>
         )}
-        {notice && (
-          <p class="notice warn exact" role="alert">
-            {notice}
-          </p>
-        )}
-        <Failure error={error} />
         {children}
       </div>
     </CardView>
@@ -125,13 +143,15 @@ function DecisionForm(props: {
   busy: boolean;
   onSubmit(decision: DecisionRequest): void;
   onCancel(): void;
+  onPress(press: MouseEvent): void;
+  children: ComponentChildren;
 }): VNode {
   const { words } = useLocale();
   const { form } = props;
   const element = useRef<HTMLFormElement>(null);
   // Only what was typed is sent: a text area rewrites the line endings of what it merely shows.
   const [values, setValues] = useState<Record<string, string>>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     element.current?.scrollIntoView({ block: "nearest" });
     element.current?.querySelector("textarea")?.focus();
   }, []);
@@ -164,8 +184,9 @@ function DecisionForm(props: {
           />
         </label>
       ))}
-      <div class="row">
-        <button type="submit" class="primary" aria-disabled={props.busy}>
+      {props.children}
+      <div class="row choices">
+        <button type="submit" class="primary" aria-disabled={props.busy} onClick={props.onPress}>
           {form.submit}
         </button>
         <button type="button" onClick={props.onCancel}>

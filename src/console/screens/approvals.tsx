@@ -1,10 +1,12 @@
-import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { ApprovalList, DecisionAnswer } from "../../core/api.ts";
+import type { RefObject, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ApprovalEntry, ApprovalList, DecisionAnswer } from "../../core/api.ts";
+import type { Card } from "../../core/card.ts";
 import { useLocale, useSession } from "../context.ts";
 import { DecidableCard } from "../parts/card.tsx";
 import { Page, Tabs } from "../parts/page.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
+import { usePointerNear } from "../pointer.ts";
 import { usePages } from "../resource.ts";
 
 const VIEWS = ["waiting", "mine", "decided", "all"] as const;
@@ -34,12 +36,18 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
   const { words, format } = useLocale();
   const list = usePages<ApprovalList>(`approvals?view=${view}`, 5000);
   const [last, setLast] = useState<DecisionAnswer | null>(null);
-  const approvals = list.data?.flatMap((page) => page.approvals) ?? [];
+  const answered = useRef(new Map<string, Card>()).current;
+  const { approvals, grid } = useKeptInPlace(list.data?.flatMap((page) => page.approvals) ?? [], (card) => ({
+    ...(answered.get(card.approvalId) ?? { ...card, ...words.approvals.left }),
+    buttons: [],
+  }));
   // A card that has left the list can no longer show how its click ended.
   const gone = last && !approvals.some(({ card }) => card.approvalId === last.card?.approvalId);
   async function onAnswer(answer: DecisionAnswer): Promise<void> {
-    await list.reload();
+    if (answer.card && (answer.counted || answer.card.buttons.length === 0))
+      answered.set(answer.card.approvalId, answer.card);
     setLast(answer);
+    await list.reload();
   }
   return (
     <>
@@ -53,7 +61,7 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
           approvals.length === 0 ? (
             <Empty icon="approvals" {...words.approvals.empty[view]} />
           ) : (
-            <div class="cards">
+            <div class="cards" ref={grid}>
               {approvals.map(({ card, mayApprove, runId, at, channel }) => (
                 <DecidableCard key={card.approvalId} card={card} mayApprove={mayApprove} onAnswer={onAnswer}>
                   <Origin runId={runId} own={view === "mine"} text={`${format.moment(at)} · ${channel}`} />
@@ -66,6 +74,32 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
       <More load={list.more} />
     </>
   );
+}
+
+/**
+ * While a pointer is near and something can be decided, every card keeps its place and its height. One that
+ * has left the list stays as `closed` draws it, and a new one goes to the end.
+ */
+function useKeptInPlace(
+  latest: ApprovalEntry[],
+  closed: (card: Card) => Card,
+): { approvals: ApprovalEntry[]; grid: RefObject<HTMLDivElement> } {
+  const keep = usePointerNear() && latest.some(({ card }) => card.buttons.length > 0);
+  const shown = useRef(new Map<string, ApprovalEntry>()).current;
+  if (!keep) shown.clear();
+  for (const [id, entry] of shown) shown.set(id, { ...entry, card: closed(entry.card) });
+  for (const entry of latest) shown.set(entry.card.approvalId, entry);
+
+  const grid = useRef<HTMLDivElement>(null);
+  const heights = useRef(new WeakMap<Element, number>()).current;
+  useLayoutEffect(() => {
+    for (const card of grid.current?.querySelectorAll("article") ?? []) {
+      const open = card.matches(".open");
+      card.style.minHeight = keep && !open ? `${heights.get(card) ?? 0}px` : "";
+      if (open) heights.set(card, card.getBoundingClientRect().height);
+    }
+  });
+  return { approvals: [...shown.values()], grid };
 }
 
 /** An approver may not read the run behind someone else's card, so only its owner and admins get the link. */

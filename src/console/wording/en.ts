@@ -81,6 +81,11 @@ export const en = {
   },
   approvals: {
     lead: "Exactly what would run, and who has to agree.",
+    left: {
+      title: "No longer waiting",
+      status: "This request has left the list. If it was decided or has expired, it is under Decided.",
+    },
+    moved: "The cards moved just as you pressed, so nothing was decided. Check this one, and press again.",
     views: { waiting: "Waiting for me", mine: "My requests", decided: "Decided", all: "All open" },
     empty: {
       waiting: {

@@ -73,6 +73,8 @@ export const zh: Words = {
   },
   approvals: {
     lead: "将要执行什么、需要谁同意，一目了然。",
+    left: { title: "已不在此列表", status: "这条申请已离开此列表。如已处理或已过期，可在“已处理”中查看。" },
+    moved: "点按时卡片恰好移动，因此未作任何决定。请核对这张卡片后再点一次。",
     views: { waiting: "待我审批", mine: "我发起的", decided: "已处理", all: "全部待办" },
     empty: {
       waiting: { title: "暂无待你审批的申请", hint: "各渠道中你有权审批的申请都会汇总到这里。" },
