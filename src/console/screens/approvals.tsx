@@ -83,7 +83,7 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
 function useKeptInPlace(
   latest: ApprovalEntry[],
   closed: (card: Card) => Card,
-): { approvals: ApprovalEntry[]; grid: RefObject<HTMLDivElement> } {
+): { approvals: ApprovalEntry[]; grid: RefObject<HTMLDivElement | null> } {
   const keep = usePointerNear() && latest.some(({ card }) => card.buttons.length > 0);
   const shown = useRef(new Map<string, ApprovalEntry>()).current;
   if (!keep) shown.clear();
