@@ -1,6 +1,7 @@
 import { fenced, plain } from "../core/markdown.ts";
 import type { Ending } from "../core/next-step.ts";
 import { type Call, isSwitch, type Run } from "../core/run.ts";
+import { textForPeople } from "../core/tool.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import { markUnknown, settleWrite } from "./receipts.ts";
 import type { Work } from "./work.ts";
@@ -54,7 +55,7 @@ function presentation(run: Run): string {
 }
 
 function present({ outcome }: Call): string {
-  if (outcome?.kind === "success") return outcome.output.markdown ?? fenced(outcome.output.text);
+  if (outcome?.kind === "success") return outcome.output.markdown ?? fenced(textForPeople(outcome.output));
   return !outcome || outcome.told
     ? ""
     : plain(outcome.why + (outcome.why.endsWith("。") ? "" : " ") + outcome.hint);

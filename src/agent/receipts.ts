@@ -5,7 +5,7 @@ import { cardOf } from "../core/draw-card.ts";
 import { fenced, plain } from "../core/markdown.ts";
 import { ASK_REQUESTER } from "../core/policy/rules.ts";
 import { type Call, failure, planOf } from "../core/run.ts";
-import type { ToolOutput } from "../core/tool.ts";
+import { type ToolOutput, textForPeople } from "../core/tool.ts";
 import type { Wording } from "../core/wording/wording.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import { RESTORE_WORDING } from "../store/backup/wording.ts";
@@ -115,7 +115,8 @@ export async function drop(work: Work, call: Call): Promise<void> {
 
 /** Says that the call returned, and what. Only the tool knows what that means: its text may be an error's. */
 export function receiptOf({ receipt }: Wording, summary: string, output: ToolOutput): string {
-  const { markdown, text, data } = output;
+  const { markdown, data } = output;
+  const text = textForPeople(output);
   if (markdown) return markdown.includes("\n") ? receipt.ran(summary, markdown) : receipt.presented(markdown);
   if (data === null || text === "") return receipt.ran(summary, "");
   const shown =

@@ -4,8 +4,10 @@ import type { Tasks } from "../agent/tasks.ts";
 import { replyMessages } from "../channels/dingtalk/markup.ts";
 import type { Config } from "../config.ts";
 import type { Channel } from "../core/channel.ts";
+import { messageOf, obstacleOf } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import type { Model } from "../core/model.ts";
+import type { Obstacle } from "../core/obstacle.ts";
 import type { Skill } from "../core/skill.ts";
 import { type Tool, ToolError } from "../core/tool.ts";
 import type { Db } from "../store/database.ts";
@@ -78,6 +80,9 @@ function shippedTools(
   ];
 }
 
+/** With any other obstacle, the platform has answered that it refuses. */
+const IN_DOUBT: readonly Obstacle[] = ["outage", "fault", "unknown"];
+
 /** Not through the outbox, since the tool's receipt must say whether it arrived. */
 async function postIn(
   channels: readonly Channel[],
@@ -89,7 +94,11 @@ async function postIn(
   const place = channel?.directory?.placeIn(room, id);
   if (!channel || !place)
     throw new ToolError(`${room} cannot be posted to.`, "Tell the operator to configure that platform.");
-  await channel.send({
+  let partlyPosted = false;
+  const saveProgress = async (): Promise<void> => {
+    partlyPosted = true;
+  };
+  const sending = channel.send({
     ...{
       id,
       address: place.address,
@@ -98,7 +107,11 @@ async function postIn(
       content: { kind: "reply", markdown },
     },
     // An earlier attempt leaves no trace here, so the channel always looks for one.
-    ...{ retry: true, preview: null, progress: null, saveProgress: async () => {} },
+    ...{ retry: true, preview: null, progress: null, saveProgress },
+  });
+  await sending.catch((error: unknown) => {
+    if (partlyPosted || IN_DOUBT.includes(obstacleOf(error))) throw error;
+    throw new ToolError(messageOf(error), "Nothing was posted. Tell the operator.");
   });
 }
 

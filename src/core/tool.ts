@@ -105,3 +105,9 @@ export interface Tool extends ToolSpec {
 export function dataOf({ data, text }: ToolOutput): Json {
   return data === undefined ? asJson(text) : data;
 }
+
+/** A result's text for people, without the copy of its data that follows it for the model. */
+export function textForPeople({ data, text }: ToolOutput): string {
+  const copy = `\n${JSON.stringify(data)}`;
+  return data !== undefined && text.endsWith(copy) ? text.slice(0, -copy.length) : text;
+}

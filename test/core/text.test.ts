@@ -5,6 +5,7 @@ import { painter, renderMarkdown } from "../../src/channels/terminal/render.ts";
 import { parseCommand } from "../../src/core/command.ts";
 import { fenced, plain } from "../../src/core/markdown.ts";
 import { redactor } from "../../src/core/secrets.ts";
+import { textForPeople } from "../../src/core/tool.ts";
 
 const markup = fc.string({ unit: fc.constantFrom(..."ab1 *_`[]()<>~|\\&;#!\n"), maxLength: 30 });
 
@@ -40,6 +41,12 @@ test.for([
   ["see /weekly-report", null],
 ] as const)("reads the command in %s", ([text, command]) => {
   expect(parseCommand(text, ["weekly-report"])).toEqual(command);
+});
+
+test("people are spared the data that follows a tool's sentence, unless it is all that there is", () => {
+  const data = { id: 7 };
+  expect(textForPeople({ text: 'Opened.\n{"id":7}', data })).toBe("Opened.");
+  expect(textForPeople({ text: '{"id":7}', data })).toBe('{"id":7}');
 });
 
 test("a secret is hidden as it is, in JSON and in a URL", () => {

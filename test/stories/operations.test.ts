@@ -46,3 +46,14 @@ test.for([
     expect(JSON.stringify([bot.logs, bot.model.requests, chat.messages()])).not.toContain("stand-in-robot");
   },
 );
+
+test("a notice that Slack refuses has failed, and nobody is asked whether it happened", async () => {
+  const bot = await startBot({
+    config: { notify: { ops: "slack:C404" } },
+    script: [calls("notify_group", { group: "ops", message: "Deployed." }), says("Sorry.")],
+  });
+  await bot.slack.mention("U1", "/operations tell ops");
+  await bot.slack.click("U1", await bot.card(), "Approve");
+  await bot.sees("Sorry.");
+  expect((await bot.sees("Failed: Post a message")).text).toContain("Invite the bot");
+});
