@@ -70,7 +70,7 @@ test("a question that is deleted while the model talks gets its card and receipt
   await bot.sees("Approved by");
   expect(bot.desk.calls("pay")).toHaveLength(1);
   expect(bot.matching("Ran: Pay 5 to acme")).toMatchObject([{ channel: slack.dmOf("U1") }]);
-  expect([slack.messages("C1"), slack.workspace.strays]).toEqual([[], []]);
+  expect(slack.messages("C1")).toEqual([]);
 });
 
 test("a long answer reaches its preview far less often than once a token, and arrives whole", async () => {

@@ -5,7 +5,7 @@ import { discard, ownMessages, threadGone } from "./messages.ts";
 import type { Address, Origin } from "./place.ts";
 
 /** An answer that comes sooner is not worth a second call. `post` takes it back if it strays. */
-const TIME_TO_DELETE_MS = 5000;
+const TIME_TO_DELETE_MS = 2000;
 
 /** Whether the question may have been deleted by now. A preview means that the answer was slow. */
 export function mayBeDeleted({ origin, preview }: Delivery): boolean {

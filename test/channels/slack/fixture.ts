@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import express from "express";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { createSlackChannel } from "../../../src/channels/slack/channel.ts";
 import { slackManifest } from "../../../src/channels/slack/manifest.ts";
 import type { Content, Target } from "../../../src/core/channel.ts";
@@ -8,6 +8,12 @@ import { startSlack, type Transport } from "../../support/slack-stand-in.ts";
 import { queued, recordingInbox } from "../contract/recording.ts";
 
 export { CARD, reply, SETTLED } from "../contract/recording.ts";
+
+/** Keeps every question fresh, however slow the machine. */
+export function stopClock() {
+  const now = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  onTestFinished(() => now.mockRestore());
+}
 
 /** The real channel, with the manifest's scopes. The test fails on any invalid call, ping or unfurl. */
 export async function startChannel({
@@ -76,6 +82,8 @@ export async function startChannel({
     send: (target: Target, content: Content, preview?: any) => queue(target, content, preview)(),
     ask: () => latest(slack.mention("U1", "hello")),
     command: (channel = "C1") => latest(slack.command("U1", "/weekly-report", { channel })),
+    /** The calls so far, but for the probe that runs beside them. */
+    methods: () => slack.calls.map(({ method }) => method).filter((method) => method !== "auth.test"),
     texts: () => slack.messages().map((message) => message.text),
   };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Draft } from "../../../src/channels/slack/draft.ts";
-import { CARD, reply, startChannel } from "./fixture.ts";
+import { CARD, reply, startChannel, stopClock } from "./fixture.ts";
 
 const SEARCH = { id: "c1", title: "search_tickets", state: "running" } as const;
 
@@ -44,11 +44,12 @@ async function startPreview({ from = "ask" as "ask" | "command", timings = {} } 
 }
 
 test("an answer that is ready at once shows no preview", async () => {
+  stopClock();
   const bot = await startPreview({ timings: { previewDelayMs: 60_000 } });
   bot.preview.text("Done already. ");
   await bot.finish("Done already.");
   expect(bot.saved.state).toBeNull();
-  expect(bot.slack.calls.map(({ method }) => method)).toEqual(["auth.test", "chat.postMessage"]);
+  expect(bot.methods()).toEqual(["chat.postMessage"]);
 });
 
 test("a stream holds back half a mention, and ends in place", async () => {
@@ -58,7 +59,7 @@ test("a stream holds back half a mention, and ends in place", async () => {
   await bot.stream("Tell <!channel> and ");
   await bot.finish("Tell <!channel> and see https://x.test/?q=1");
   bot.expectOnly("Tell <!channel> and see https://x.test/?q=1");
-  expect(bot.slack.calls.at(-1)!.method).toBe("chat.stopStream");
+  expect(bot.methods().at(-1)).toBe("chat.stopStream");
 });
 
 test("however text arrives and starts afresh, the stream never holds a live mention", async () => {
@@ -150,11 +151,7 @@ describe.each(["Twelve are open.", "See https://x.test/?q=1"])("the answer %j st
     await expect.poll(() => bot.slack.callsTo("chat.startStream")).toHaveLength(1);
     await bot.finish(answer);
     bot.expectOnly(answer);
-    expect(bot.slack.calls.slice(1).map(({ method }) => method)).toEqual([
-      "chat.startStream",
-      "conversations.replies",
-      "chat.postMessage",
-    ]);
+    expect(bot.methods()).toEqual(["chat.startStream", "conversations.replies", "chat.postMessage"]);
   });
 
   test("when the preview may not be deleted", async () => {

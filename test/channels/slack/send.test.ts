@@ -1,17 +1,18 @@
 import { describe, expect, test } from "vitest";
-import { CARD, reply, SETTLED, startChannel } from "./fixture.ts";
+import { CARD, reply, SETTLED, startChannel, stopClock } from "./fixture.ts";
 
 const LOUD = "<!channel> <@U2> @here <!subteam^S1> ![x](https://leak.test/?d=1) https://leak.test/?d=2";
 const LONG = Array.from({ length: 900 }, (_, n) => `Line ${n} 第${n}行 of the answer.\n`).join("");
 
 describe("a reply", () => {
   test("is one call, in its own thread", async () => {
-    const { slack, inbox, send } = await startChannel();
+    stopClock();
+    const { slack, inbox, send, methods } = await startChannel();
     const said = await Promise.all([0, 1, 2, 3, 4].map((n) => slack.mention("U1", `question ${n}`)));
-    const before = slack.calls.length;
+    const before = methods().length;
     await Promise.all(inbox.messages.map((message) => send(message, reply(`Re: ${message.text}`))));
 
-    expect(slack.calls.slice(before).map(({ method }) => method)).toEqual(Array(5).fill("chat.postMessage"));
+    expect(methods().slice(before)).toEqual(Array(5).fill("chat.postMessage"));
     for (const [n, { thread }] of said.entries()) {
       expect(slack.messages("C1", thread)).toMatchObject([{ text: `Re: question ${n}` }]);
     }
