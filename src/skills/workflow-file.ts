@@ -87,7 +87,8 @@ function plainData({ document, lineOf }: YamlSource, problems: FileProblems): un
       }
       if (typeof value !== "number") return;
       if (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(source) && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
-      const remedy = "Put it in quotes if it is text, or else write it as a plain number.";
+      const asNumber = /^-?[1-9]\d*$/.test(source) ? `"{{ ${source} }}"` : "a plain number";
+      const remedy = `Put it in quotes if it is text, or else write it as ${asNumber}.`;
       problems.error(lineOf(node), `YAML reads ${source} as the number ${value}.`, remedy);
     },
     Alias(_, node) {

@@ -18,7 +18,7 @@ async function loadToolModule(file: string): Promise<Tool[]> {
       `${file} does not exist. Paths under "tools" are relative to the config file.`,
     );
   }
-  lendOwnPackage();
+  await lendOwnPackage();
   const exported: { default?: unknown } = await import(pathToFileURL(file).href).catch((error: unknown) => {
     throw new AppError("tool_invalid", `${file} could not be loaded: ${explain(error, file)}`, {
       cause: error,

@@ -13,12 +13,17 @@ interface Loaders {
   _resolveFilename(specifier: string, ...rest: unknown[]): string;
 }
 
-let lent = false;
+let lending: Promise<unknown> | undefined;
 
 /** Makes "deskhand" mean this running copy in any file, so that a user's folder needs no `npm install`. */
-export function lendOwnPackage(): void {
-  if (lent) return;
-  lent = true;
+export async function lendOwnPackage(): Promise<void> {
+  if (!lending) addHooks();
+  // Loaded first, since `require` fails on a module that another file is in the middle of importing.
+  lending ??= import(ENTRY);
+  await lending;
+}
+
+function addHooks(): void {
   const loaders = Module as unknown as Loaders;
   if (loaders.registerHooks) {
     loaders.registerHooks({

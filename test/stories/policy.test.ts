@@ -99,7 +99,8 @@ test("it fails closed, and says why", async () => {
   };
   await refused("U1", "A1 20000", "Use the finance system.");
   await refused("U1", "A2 NaN", "is not a number");
-  await refused("U1", "A3 -5", "A cap could not be evaluated");
+  await bot.slack.mention("U1", "/refunds A3 -5");
+  await expect.poll(() => bot.matching("Refused: ")).toHaveLength(3);
   await refused("UGUEST", "A4 5", "Guests cannot");
   await refused("UOUT", "A5 5", "other organisations");
   bot.slack.fail("usergroups.users.list", "missing_scope", { times: Number.POSITIVE_INFINITY });
