@@ -3,7 +3,7 @@ export const NUMBER_MARK = `number-${crypto.getRandomValues(new Uint32Array(4)).
 
 type RawJson = (digits: string) => unknown;
 
-let rawJson = (JSON as { rawJSON?: RawJson }).rawJSON;
+const rawJson: RawJson = (JSON as { rawJSON?: RawJson }).rawJSON ?? standInForRawJson();
 
 /** A number that a double cannot hold, such as a 19-digit id. `JSON.stringify` writes it as a number. */
 export class ExactNumber {
@@ -16,7 +16,6 @@ export class ExactNumber {
 
   constructor(digits: string) {
     this.digits = digits;
-    rawJson ??= standInForRawJson();
   }
 
   get [Symbol.toStringTag](): string {
@@ -24,7 +23,7 @@ export class ExactNumber {
   }
 
   toJSON(): unknown {
-    return rawJson?.(this.digits);
+    return rawJson(this.digits);
   }
 
   toString(): string {
@@ -34,7 +33,7 @@ export class ExactNumber {
 
 /**
  * Node 20 lacks `JSON.rawJSON`, and its flag for it garbles Chinese text. Libraries and users' tools
- * call `JSON.stringify` themselves, so that is wrapped there, once the first long number is met.
+ * call `JSON.stringify` themselves, so that is wrapped there. It writes all other values as before.
  */
 function standInForRawJson(): RawJson {
   const { stringify } = JSON;
