@@ -21,10 +21,13 @@ async function chaos(...args: string[]) {
 
 needsCrashes("a short chaos run breaks no promise (needs TEST_CRASHES=1)", LONG, async () => {
   // How soon a takeover comes is a speed, which a busy machine cannot be held to.
-  const { code, count, output } = await chaos("--refunds", "60", "--rate", "1", "--takeover", "120");
+  const { code, count, output } = await chaos(
+    ..."--refunds 60 --rate 1 --takeover 120 --recovery 120".split(" "),
+  );
   expect(code, output).toBe(0);
   expect(count("Refunded"), output).toBeGreaterThan(0);
   expect(count("Slowest takeover"), output).toBeGreaterThan(0);
+  expect(count("Database silences"), output).toBeGreaterThan(0);
   expect(count("Reported as unknown"), output).toBeGreaterThan(0);
 });
 

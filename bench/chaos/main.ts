@@ -7,7 +7,7 @@ import { askForRefund, type Story } from "./customer.ts";
 import { judge, repeats, says } from "./judge.ts";
 import { seeded } from "./random.ts";
 import { buildWithout, GUARDS } from "./sabotage.ts";
-import { Storm } from "./storm.ts";
+import { BLOWS, Storm } from "./storm.ts";
 
 /** Lets a thawed replica do its worst before the verdict. */
 const AFTERMATH_MS = 5000;
@@ -20,6 +20,12 @@ const options = new Command("npm run chaos --")
   .addOption(
     new Option("--without <guard...>", "remove it, to see the judge object").choices(Object.keys(GUARDS)),
   )
+  .option("--recovery <seconds>", "the slowest that passes, after connections go silent", count, 60)
+  .addOption(
+    new Option("--blows <kind...>", "only these befall the replicas and the database")
+      .choices(BLOWS)
+      .default(BLOWS),
+  )
   .option("--calm", "leave the replicas and the database alone")
   .parse()
   .opts();
@@ -31,7 +37,7 @@ await storm.start();
 let asking = true;
 const blows = (async () => {
   await sleep(2000);
-  for (let blow = 0; asking && !options.calm; blow++) await storm.strike(blow);
+  for (let blow = 0; asking && !options.calm; blow++) await storm.strike(blow, options.blows);
 })();
 const pending: Promise<Story>[] = [];
 for (let number = 1; number <= options.refunds; number++) {
@@ -48,7 +54,7 @@ const stories = await Promise.all(pending);
 await sleep(AFTERMATH_MS);
 
 const { refunds } = storm.ledger;
-const { unheard, takeoversMs, violations, deaths } = storm;
+const { unheard, takeoversMs, recoveriesMs, violations, deaths } = storm;
 const sum = (value: (story: Story) => number | boolean): number =>
   stories.reduce((all, story) => all + Number(value(story)), 0);
 const print = (rows: object): void => {
@@ -71,6 +77,9 @@ print({
   "DingTalk replies repeated": sum((story) => story.platform === "DingTalk" && repeats(story)),
   "Slack messages taken back": storm.slack.withdrawn(),
   ...(takeoversMs.length > 0 && { "Slowest takeover": `${(Math.max(...takeoversMs) / 1000).toFixed(1)} s` }),
+  ...(recoveriesMs.length > 0 && {
+    "Slowest recovery": `${(Math.max(...recoveriesMs) / 1000).toFixed(1)} s`,
+  }),
 });
 const verdict = judge({
   stories,
@@ -81,6 +90,10 @@ const verdict = judge({
   violations,
   deaths,
 });
+verdict[`Recoveries slower than ${options.recovery} s`] = recoveriesMs
+  .filter((ms) => ms > options.recovery * 1000)
+  .map((ms) => `${Math.round(ms)} ms`);
+verdict["Ready with no database"] = storm.falselyReady;
 console.log("\nBroken promises");
 print(
   Object.fromEntries(

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startDatabaseProxy } from "../../test/support/database-proxy.ts";
 import {
   type ChatRequest,
   chunk,
@@ -20,6 +21,11 @@ const GIVE_UP_MS = 130_000;
 /** How long a replica that is due to be killed is given to get inside a write. */
 const AMBUSH_MS = 3000;
 
+/** How long new connections go unanswered too, in every other silence. */
+const BLACKOUT_MS = 8000;
+
+export const BLOWS = ["kill", "freeze", "crash", "silence"] as const;
+
 interface Hostage {
   order?: string;
   replica?: string;
@@ -31,6 +37,10 @@ export class Storm {
   readonly tally: Record<string, number> = {};
   readonly unheard = new Set<string>();
   readonly takeoversMs: number[] = [];
+  /** From when the database could be reached again until a new message got to the model, with every replica ready. */
+  readonly recoveriesMs: number[] = [];
+  /** The replicas that called themselves ready while they could not reach the database. */
+  readonly falselyReady: string[] = [];
   /** The last words of each replica that ended without being killed. */
   readonly deaths: string[] = [];
   readonly replicas = new Map<string, Bot>();
@@ -39,7 +49,7 @@ export class Storm {
   platforms!: Platform[];
   #model!: Awaited<ReturnType<typeof startModel>>;
   #postgres!: Postgres;
-  #databaseUrl = "";
+  #proxy!: Awaited<ReturnType<typeof startDatabaseProxy>>;
   readonly #events = new EventEmitter();
   readonly #seenOrders = new Set<string>();
   #hostage: Hostage | undefined;
@@ -57,7 +67,7 @@ export class Storm {
     this.#model = await startModel((request) => this.#think(request));
     this.ledger = await startLedger((order, replica) => this.#answersRefund(order, replica));
     this.#postgres = await startPostgres();
-    this.#databaseUrl = await this.#postgres.createDatabase();
+    this.#proxy = await startDatabaseProxy(await this.#postgres.createDatabase());
     await Promise.all(REPLICAS.map((name) => this.#launch(name)));
   }
 
@@ -72,13 +82,38 @@ export class Storm {
     if (this.#chance(0.1, order, `${platform.name} rate limits`)) platform.rateLimit(pick);
   }
 
-  /** Every three blows are a kill, a freeze and a database crash, in an order that the seed gives. */
-  async strike(blow: number): Promise<void> {
-    const round = Math.floor(blow / 3);
-    const kinds = (["kill", "freeze", "crash"] as const).toSorted(
-      (a, b) => this.random(round, a) - this.random(round, b),
+  /** Each round has one blow of each kind, in an order that the seed gives. */
+  async strike(blow: number, kinds: readonly (typeof BLOWS)[number][]): Promise<void> {
+    const round = Math.floor(blow / kinds.length);
+    const order = kinds.toSorted((a, b) => this.random(round, a) - this.random(round, b));
+    await this[order[blow % kinds.length]!]();
+  }
+
+  /** Every open connection to the database stays open and carries nothing, as after a failover. */
+  async silence(): Promise<void> {
+    const newToo = this.recoveriesMs.length % 2 === 1;
+    this.#count(newToo ? "Database blackouts" : "Database silences");
+    this.#proxy.silence({ newToo });
+    if (newToo) {
+      const [ready] = await Promise.all([this.#readyReplicas(), sleep(BLACKOUT_MS)]);
+      this.falselyReady.push(...ready);
+      this.#proxy.admit();
+    }
+    const began = performance.now();
+    const waiting = (): boolean => performance.now() - began < GIVE_UP_MS;
+    while (waiting() && (await this.#readyReplicas()).length < REPLICAS.length) await sleep(200);
+    const order = `A0${this.recoveriesMs.length}`;
+    const chat = await this.slack.open(order, `check ${order}`);
+    while (waiting() && !this.#seenOrders.has(order)) await Promise.all([chat.redeliver(), sleep(200)]);
+    this.recoveriesMs.push(performance.now() - began);
+    await sleep(5000);
+  }
+
+  async #readyReplicas(): Promise<string[]> {
+    const answers = await Promise.all(
+      REPLICAS.map((name) => fetch(`${this.replicas.get(name)!.url}/readyz`)),
     );
-    await this[kinds[blow % 3]!]();
+    return REPLICAS.filter((_, index) => answers[index]!.ok);
   }
 
   async crash(): Promise<void> {
@@ -163,7 +198,7 @@ export class Storm {
   async #launch(name: string): Promise<void> {
     const env = Object.assign({}, ...[...this.platforms, this.#model].map((each) => each.env));
     const config = { mcpServers: { shop: { url: this.ledger.urlFor(name) } } };
-    const own = { DATABASE_URL: this.#databaseUrl, OPENAI_MODEL: name };
+    const own = { DATABASE_URL: this.#proxy.url, OPENAI_MODEL: name };
     const replica = await startDeskhand({ ...env, ...own }, config, this.root);
     replica.child.on("close", (_code, signal) => {
       if (signal !== "SIGKILL") this.deaths.push(`${name}: ${replica.log.slice(-5).join("\n")}`);

@@ -74,10 +74,11 @@ export function watchForSilence(connection: pg.ClientConfig, deadlineMs: number,
       return this.connection.stream as Socket;
     }
 
-    override end(...callback: [] | [(err: Error) => void]): Promise<void> {
-      // The driver would wait for the other side's goodbye.
-      this.socket.once("finish", () => this.socket.destroy());
-      return super.end(...(callback as []));
+    /** The driver would wait for the other side's goodbye. Here only the watch does, in case the session lives on. */
+    override async end(callback?: (err: Error) => void): Promise<void> {
+      void super.end();
+      this.readyForQuery = false;
+      if (callback) process.nextTick(callback);
     }
   }
 
@@ -135,6 +136,7 @@ export function watchForSilence(connection: pg.ClientConfig, deadlineMs: number,
       log.debug({ err }, "could not ask Postgres about a silent connection");
     } finally {
       await asker.end();
+      asker.socket.destroySoon();
     }
   }
 
@@ -155,6 +157,7 @@ export function watchForSilence(connection: pg.ClientConfig, deadlineMs: number,
     async close() {
       clearInterval(timer);
       await asking;
+      for (const { socket } of clients) socket.destroySoon();
     },
   };
 }

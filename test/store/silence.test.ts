@@ -5,11 +5,14 @@ import { allowPauses } from "../../src/store/database.ts";
 import { takeLock } from "../../src/store/locks.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
 import { openQueue } from "../../src/store/queue.ts";
+import { identify, watchForSilence } from "../../src/store/silence.ts";
 import { createPostgres, POSTGRES_URL, queryPostgres } from "../support/database.ts";
 import { startDatabaseProxy } from "../support/database-proxy.ts";
 import { silentLog } from "../support/log.ts";
 
 const DEADLINE_MS = 600;
+const OTHERS = `select from pg_stat_activity
+  where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`;
 
 async function behindProxy(options?: { empty: boolean }) {
   const { url, drop } = await createPostgres(options);
@@ -102,14 +105,24 @@ describe.skipIf(!POSTGRES_URL)("when connections go silent (needs TEST_DATABASE_
     await expect.poll(() => queue.boss.fetch("advance-web")).toHaveLength(1);
   });
 
+  test("a session that never heard its goodbye is ended", async () => {
+    const { proxy, directUrl } = await behindProxy();
+    const watch = watchForSilence({ connectionString: proxy.url }, DEADLINE_MS, silentLog);
+    onTestFinished(watch.close);
+    const client = new watch.Client(proxy.url);
+    await client.connect();
+    await identify(client);
+    proxy.silence();
+    await client.end();
+    await expect.poll(() => queryPostgres(directUrl, OTHERS), { interval: 100 }).toEqual([]);
+  });
+
   test("closing waits for no goodbye", async () => {
     const { proxy, directUrl } = await behindProxy();
     const database = await openPostgres(proxy.url, silentLog, 3_600_000);
     await database.db.execute(sql`select 1`);
     proxy.silence({ newToo: true });
     await database.close();
-    const others =
-      "select from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()";
-    expect(await queryPostgres(directUrl, others)).not.toEqual([]);
+    expect(await queryPostgres(directUrl, OTHERS)).not.toEqual([]);
   });
 });
