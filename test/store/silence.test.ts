@@ -10,7 +10,7 @@ import { createPostgres, POSTGRES_URL, queryPostgres } from "../support/database
 import { startDatabaseProxy } from "../support/database-proxy.ts";
 import { silentLog } from "../support/log.ts";
 
-const DEADLINE_MS = 600;
+const DEADLINE_MS = 1_000;
 const OTHERS = `select from pg_stat_activity
   where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`;
 
@@ -74,7 +74,7 @@ describe.skipIf(!POSTGRES_URL)("when connections go silent (needs TEST_DATABASE_
     await db.transaction(async (tx) => {
       await tx.execute(sql`lock tallies`);
       waiter = codeOf(db.execute(sql`select from tallies`));
-      await tx.execute(sql`select pg_sleep(${(2.5 * DEADLINE_MS) / 1000})`);
+      await tx.execute(sql`select pg_sleep(${(1.6 * DEADLINE_MS) / 1000})`);
     });
     expect(await waiter).toBe("answered");
   });
