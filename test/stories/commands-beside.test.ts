@@ -20,9 +20,11 @@ const user = { id: "terminal:mei", name: "mei" };
 const looked = (desk: Desk) => desk.calls("balance").map(({ args }) => args.account);
 const paid = (desk: Desk) => desk.calls("pay").map(({ args }) => args.to);
 
-/** What `deskhand chat` or `deskhand mcp` starts, with the desk's config and the server's database. */
-async function command(desk: Desk, server: Desk, channel: "terminal" | "client" = "terminal") {
-  const config = loadConfig({ cwd: desk.dir, env: { ...server.env } });
+const deskBeside = ({ env }: Desk, config?: object) => createDesk({ files, env, config });
+
+/** What `deskhand chat` or `deskhand mcp` starts in the desk's folder. */
+async function command(desk: Desk, channel: "terminal" | "client" = "terminal") {
+  const config = loadConfig({ cwd: desk.dir, env: { ...desk.env } });
   const { operations, stop } = await reachApp({ config, log: silentLog }, channel);
   onTestFinished(stop);
   const say = (text: string, where = "terminal") =>
@@ -42,10 +44,10 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
   test("each process runs its own jobs, whichever of them queued them", async () => {
     const bot = await startBot({ files, platforms: [] });
     const server = bot.desk;
-    const [first, second, host] = await Promise.all([1, 2, 3].map(() => createDesk({ files })));
-    const one = await command(first!, server);
-    const two = await command(second!, server);
-    const mcp = await command(host!, server, "client");
+    const [first, second, host] = await Promise.all([1, 2, 3].map(() => deskBeside(server)));
+    const one = await command(first!);
+    const two = await command(second!);
+    const mcp = await command(host!, "client");
 
     // A process is the first to hear of a job that it queues, so each of these tempts the wrong one.
     await one.say("/look console", "web");
@@ -67,12 +69,12 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
   test("what a chat leaves behind goes only to its own config, and the release's jobs still run", async () => {
     const bot = await startBot({ files, platforms: [] });
     const server = bot.desk;
-    const [own, moved] = await Promise.all([1, 2].map(() => createDesk({ files })));
+    const [own, moved] = await Promise.all([1, 2].map(() => deskBeside(server)));
     const leave = async (desk: Desk, to: string) => {
-      const chat = await command(desk, server);
+      const chat = await command(desk);
       await chat.say(`/send ${to}`);
       const approvalId = await card(server, to);
-      const other = await command(server, server);
+      const other = await command(server);
       expect(await other.chat.awaiting(user.id)).toEqual([]);
       await Promise.all([chat.stop(), other.stop()]);
       await bot.app.operations.chat.decide({ approvalId, action: "approve", user });
@@ -85,7 +87,7 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
     await expect.poll(() => [paid(server), looked(server)]).toEqual([["shared"], ["released"]]);
 
     rmSync(moved!.dir, { recursive: true });
-    expect(await (await command(own!, server)).chat.awaiting(user.id)).toHaveLength(2);
+    expect(await (await command(own!)).chat.awaiting(user.id)).toHaveLength(2);
     await expect.poll(() => paid(own!).sort()).toEqual(["moved", "own"]);
     expect(paid(server)).toEqual(["shared"]);
   });
@@ -105,7 +107,7 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
     );
     await rows(server, "update approvals set expires_at = now()");
 
-    const chat = await command(await createDesk({ files, config: { retention: "2d" } }), server);
+    const chat = await command(await deskBeside(server, { retention: "2d" }));
     await chat.say("/send own");
     const own = await card(server, "own");
     await rows(server, `update approvals set expires_at = now() where id = '${own}'`);
@@ -118,9 +120,9 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
   test("a command whose MCP server lacks a tool voids only its own requests for it", async () => {
     const bot = await startBot({ files });
     const server = bot.desk;
-    const desk = await createDesk({ files });
+    const desk = await deskBeside(server);
     await bot.slack.mention("U1", "/send acme");
-    const earlier = await command(desk, server);
+    const earlier = await command(desk);
     await earlier.say("/send own");
     const [, own] = [await card(server, "acme"), await card(server, "own")];
     await earlier.stop();
@@ -128,7 +130,7 @@ describe.skipIf(inject("database") !== "postgres")("commands on a server's Postg
 
     const shop = { command: process.execPath, args: [join(ROOT, "bench/rig/shop-stdio.mjs")] };
     desk.configure({ mcpServers: { shop } });
-    await command(desk, server);
+    await command(desk);
     await expect
       .poll(() => rows(server, "select id from approvals where verdict = 'voided'"))
       .toEqual([{ id: own }]);

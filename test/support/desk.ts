@@ -48,8 +48,9 @@ export async function createDesk({ config, files, env }: DeskOptions = {}) {
   );
   for (const [path, text] of Object.entries(files ?? {})) write(path, text);
 
-  const postgres = inject("database") === "postgres" ? await createPostgres() : undefined;
-  if (!postgres) await prepareDataDir(join(dir, ".deskhand"));
+  const needsOne = !env?.DATABASE_URL;
+  const postgres = needsOne && inject("database") === "postgres" ? await createPostgres() : undefined;
+  if (needsOne && !postgres) await prepareDataDir(join(dir, ".deskhand"));
   // Hooks run last in, first out, so whatever uses the folder has stopped by now.
   onTestFinished(async () => {
     await postgres?.drop();
