@@ -1,4 +1,11 @@
+import { existsSync, statfsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+// Each story copies and syncs a database, which is quicker in memory. A container may have too little of it.
+const MEMORY = "/dev/shm";
+const memory = existsSync(MEMORY) ? statfsSync(MEMORY) : null;
+if (memory && memory.bavail * memory.bsize > 2e9) process.env.TMPDIR ??= MEMORY;
 
 // Stories run once on each database.
 const onPostgres = {
@@ -16,7 +23,12 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: Number(process.env.TEST_PATIENCE_MS ?? 60_000), interval: 25 } },
-    maxWorkers: "100%",
+    // Stories spend about a third of their time waiting.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    // Loading the product and compiling PGlite take seconds, so each worker does it once.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     globalSetup: "test/support/global-setup.ts",
     projects: [
       {

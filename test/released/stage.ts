@@ -63,7 +63,7 @@ export async function setStage(fixture: string, build: Build, script: Script = s
   const omar = withToken({ app }, "omar");
   const mei = withToken({ app }, "mei");
   // Optimising PGlite's WebAssembly costs a short-lived process more than it saves.
-  const launch = (args: string[]) => build.launch({ dir, env }, args, { nodeArgs: ["--liftoff-only"] });
+  const launch = (args: string[]) => build.launch({ dir, env }, args);
   let server: ReturnType<typeof Launch> | undefined;
 
   return {

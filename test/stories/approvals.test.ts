@@ -212,7 +212,7 @@ test("a write stays valid when its turn also switches skill, and a model that th
 
 test("a card that cannot be posted cancels its approval", async () => {
   const bot = await startBot({ script: [calls("pay", payment), says("↩️ Ran: paid\n✅ Done: paid")] });
-  bot.slack.fail("chat.postMessage", "invalid_blocks");
+  bot.slack.fail("chat.postMessage", "invalid_blocks", { times: 3 });
   await bot.slack.mention("U1", "/payments pay");
   await bot.sees("Its card could not be posted");
   expect((await bot.sees("paid")).text).toBe("Ran: paid\nDone: paid");

@@ -15,8 +15,8 @@ const settle = (workflow = documented) => ({
 
 test("the documented workflow branches, uses earlier values after a restart, and hands over", async () => {
   const bot = await startBot({ files: settle(), script: [says("That one needs a closer look.")] });
-  await bot.slack.mention("U1", "/settle *closed*");
-  await bot.sees("\\*closed\\* is closed.");
+  await bot.slack.mention("U1", "/settle closed*");
+  await bot.sees("closed\\* is closed.");
 
   await bot.slack.mention("U1", "/settle acme 40");
   const card = await bot.card("amount: 40");

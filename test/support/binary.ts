@@ -5,6 +5,9 @@ import { expect, onTestFinished } from "vitest";
 import { queryPostgres } from "./database.ts";
 import { type Desk, ROOT } from "./desk.ts";
 
+/** Optimising PGlite costs a process that lives for seconds more than it saves. */
+export const QUICK_START = "--liftoff-only";
+
 interface Launch {
   env?: Record<string, string>;
   nodeArgs?: string[];
@@ -17,7 +20,7 @@ export function launch(
   args: string[],
   { env, nodeArgs = [], input }: Launch = {},
 ) {
-  const child = spawn(process.execPath, [...nodeArgs, join(ROOT, "dist/cli/main.js"), ...args], {
+  const child = spawn(process.execPath, [QUICK_START, ...nodeArgs, join(ROOT, "dist/cli/main.js"), ...args], {
     cwd: desk.dir,
     env: { PATH: process.env.PATH, ...desk.env, ...env },
   });

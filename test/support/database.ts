@@ -1,5 +1,14 @@
 import { createHash, randomBytes } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,7 +29,7 @@ const CHANNELS = ["terminal", "client", "web", "slack", "dingtalk"];
 const TEMPLATE = (() => {
   const hash = createHash("sha1");
   for (const { sql } of readMigrationFiles(MIGRATIONS)) hash.update(sql.join());
-  for (const file of ["package-lock.json", "src/store/queue.ts"])
+  for (const file of ["package-lock.json", "src/store/queue.ts", "test/support/database.ts"])
     hash.update(readFileSync(new URL(`../../${file}`, import.meta.url)));
   return `deskhand_template_${hash.digest("hex").slice(0, 12)}`;
 })();
@@ -31,12 +40,19 @@ async function addQueues(database: Database) {
   await database.close();
 }
 
+/** Most of a start goes on copying Postgres's own two templates, and on clearing 128 MB of buffers. */
+function lighten(cluster: string) {
+  for (const oid of ["1", "4"]) rmSync(join(cluster, "base", oid), { recursive: true });
+  appendFileSync(join(cluster, "postgresql.conf"), "shared_buffers = 8MB\n");
+}
+
 /** Builds what tests copy their databases from, unless an earlier run has. */
 export async function prepareTemplates() {
   const suffix = randomBytes(4).toString("hex");
   if (!existsSync(TEMPLATE_DIR)) {
     const draft = `${TEMPLATE_DIR}_${suffix}`;
     await addQueues((await openEmbedded(draft, silentLog))!);
+    lighten(join(draft, "database"));
     try {
       renameSync(draft, TEMPLATE_DIR);
     } catch {
