@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Flaw } from "../core/cel/flaws.ts";
 import { messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { LANGUAGES } from "../core/language.ts";
@@ -8,7 +7,7 @@ import { compile, JUST_AN_INPUT, PLACEHOLDER } from "../core/template.ts";
 import { listsTool } from "./tool-names.ts";
 
 export type Path = readonly PropertyKey[];
-export type Complain = (path: Path, message: string, remedy: string, severity?: Flaw["severity"]) => void;
+export type Complain = (path: Path, message: string, remedy: string, severity?: "warning") => void;
 
 /** Each `error` in these shapes is the remedy for a value of the wrong kind. */
 export const mapping = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
@@ -159,8 +158,9 @@ function checkExpression(
 ): void {
   try {
     const flaws = type || !JUST_AN_INPUT.test(source) ? compile(source, type).flaws : [];
-    for (const { message, remedy, severity } of flaws)
-      complain(path, `The workflow would stop here: ${message}.`, remedy, severity);
+    // Only a warning, since the workflow's other branches still work.
+    for (const { message, remedy } of flaws)
+      complain(path, `The workflow would stop here: ${message}.`, remedy, "warning");
   } catch (error) {
     const remedy = type
       ? "Write a condition over input, steps, user, now and language, without {{ }}. Inputs are text: compare int(input.NAME) with a number."

@@ -68,7 +68,6 @@ steps:
     [`${STEP}    args: { zip: 01234 }`, 3, "as the number 1234"],
     [`${STEP}    args: { id: 12345678901234567890 }`, 3, "as the number"],
     [`${STEP}    args: { to：mei }`, 3, "full-width colon"],
-    [`${STEP}    if: 'user.name.matches("(")'`, 3, "can never be evaluated"],
     [`${STEP}inputs:\n  - name: a\n    pattern: 'a)(b'`, 5, "Invalid regular expression"],
     [`${STEP}inputs:\n  - name: a\n    pattern: #?\\d+`, 5, "cut short by a #"],
     [`${STEP}    args:\n      to:`, 4, "is empty"],
@@ -86,6 +85,14 @@ steps:
         line,
         message: expect.stringContaining(words),
       },
+    ]);
+  });
+
+  test("a part that can never be evaluated is a warning, and the workflow still loads", async () => {
+    const { skills, problems } = await load(`${STEP}    if: 'user.name.matches("(")'`);
+    expect(skills).toHaveLength(1);
+    expect(problems).toMatchObject([
+      { severity: "warning", line: 3, message: expect.stringContaining("can never be evaluated") },
     ]);
   });
 });
