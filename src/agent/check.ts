@@ -56,8 +56,10 @@ export async function checkEdited(work: Work, call: Call): Promise<void> {
   const plan = tool
     ? await planFor(work, call, tool, editedArgs)
     : { why: work.services.words.card.toolGone(name) };
+  // This step is taken again after a directory's outage.
+  const others = editors.filter(({ id }) => id !== decidedBy.id);
   if ("why" in plan) work.refuse(call, "voided", plan.why);
-  else await gate(work, call, { ...plan, skill, editors: [...editors, decidedBy] });
+  else await gate(work, call, { ...plan, skill, editors: [...others, decidedBy] });
 }
 
 function switchSkill(work: Work, { name }: JsonObject): Outcome {

@@ -17,6 +17,7 @@ import type { Db } from "../store/database.ts";
 import type { RunRef } from "../store/messages.ts";
 import { postDirect } from "../store/outbox.ts";
 
+import { mayBeKept } from "./look-up-wait.ts";
 import { signInControl } from "./sign-in.ts";
 
 /** Does a message's work in the transaction that stores it, and returns the answer as Markdown. */
@@ -36,9 +37,16 @@ export async function controlFor(
   const { words, store } = desk;
   const { text, user, address } = message;
   const composer = desk.people.directoryOn(message.channel)?.composerAt(address) ?? AS_TYPED;
+  // What stops or frees a write never waits for a directory: the write, or a later pause, could overtake it.
+  const urgent = { ...desk, patient: false };
   const typed = parseDecision(text);
   if (typed) {
-    const decide = await prepareDecision(desk, { ...typed, key: { code: typed.code }, user, composer });
+    const decide = await prepareDecision(mayBeKept(typed.action) ? desk : urgent, {
+      ...typed,
+      key: { code: typed.code },
+      user,
+      composer,
+    });
     return async (tx) => plain((await decide(tx)).notice);
   }
   const command = parseCommand(text, COMMANDS);
@@ -48,17 +56,16 @@ export async function controlFor(
         stopped ? words.control.stopped : words.control.nothingToStop;
       const code = readCode(command.rest);
       return code
-        ? asAdmin(desk, message, async (tx, by) => answer(await stopRunOf(tx, store.queue, code, by.id)))
+        ? asAdmin(urgent, message, async (tx, by) => answer(await stopRunOf(tx, store.queue, code, by.id)))
         : stopOwn(desk, message, composer);
     }
     case "pause":
-      return asAdmin(desk, message, async (tx, by) => {
+      return asAdmin(urgent, message, async (tx, by) => {
         await pauseWrites(tx, by);
         return words.control.paused(words.instruction("/resume", composer));
       });
     case "resume":
-      // It never waits for a directory: taken late, it could undo a pause that came after it.
-      return asAdmin({ ...desk, patient: false }, message, async (tx, by) =>
+      return asAdmin(urgent, message, async (tx, by) =>
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
     case "console":

@@ -39,7 +39,7 @@ export async function deliver(courier: Courier, { conversationId, signal }: Held
         continue;
       }
     }
-    if (!(await claim(db, entry))) throw new AppError("claim_lost", "Another worker may be sending this.");
+    if (!(await claim(db, entry))) throw new AppError("job_lost", "Another worker may be sending this.");
     const outcome = await send(courier, entry);
     // A card's redraws are not counted until it has gone.
     if (outcome === "sent" && entry.isLast && entry.kind !== "card") return;
@@ -91,7 +91,7 @@ async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content>
   const { kind, way, approval, taskId } = entry;
   const say = DELIVERY_WORDING[courier.language];
   if (kind === "file") {
-    const file = taskId && (await fileOf(courier.store.db, taskId));
+    const file = taskId && (await fileOf(courier.store.db, taskId).catch(databaseFailed));
     if (file) return { kind, file };
     throw new AppError("file_gone", "The file is no longer kept. Ask for it again.", {
       obstacle: "forbidden",

@@ -1,5 +1,6 @@
 import type { Editing } from "../approvals/edit.ts";
 import { channelOf } from "../approvals/people.ts";
+import type { CardAction } from "../core/card.ts";
 import type { Click, IncomingMessage } from "../core/channel.ts";
 import type { AppError } from "../core/errors.ts";
 import type { PastRun, Run } from "../core/run.ts";
@@ -42,16 +43,21 @@ function waitedMs({ createdAt, calls }: Run): number {
   return Date.now() - Math.max(...[createdAt, ...decisions].map((moment) => moment?.getTime() ?? 0));
 }
 
+/** A denial or an edit that waited could be overtaken by another person's approval, so its author is told at once. */
+export function mayBeKept(action: CardAction): boolean {
+  return action === "approve" || action === "happened" || action === "notHappened";
+}
+
 /**
  * A click as the decision that its author could have typed in a direct chat, where it can wait as any
- * message does. Null for what needs a form, which its author still has, or can open again.
+ * message does. Null for what must be pressed again.
  */
 export async function asTypedDecision(
   { store, people, words }: Editing,
   { approvalId, action, user, values }: Click,
 ): Promise<IncomingMessage | null> {
   const place = people.directoryOf(user.id)?.directTo(user.id, approvalId);
-  if (!place || values || action === "edit" || action === "denyWithReason") return null;
+  if (!place || values || !mayBeKept(action)) return null;
   const approval = await findApproval(store.db, { id: approvalId });
   if (!approval) return null;
   const key = `click ${approvalId} ${user.id} ${action} ${Math.floor(Date.now() / SAME_CLICK_MS)}`;

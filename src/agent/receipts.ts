@@ -60,6 +60,16 @@ export async function settleWrite(work: Work, call: Call): Promise<void> {
 /** Says that nobody knows, and asks someone who could approve the write whether it happened. */
 export async function markUnknown(work: Work, call: Call): Promise<void> {
   const { run, services } = work;
+  // A restore cancels a request that may have been approved since, and its approvers are the ones to ask.
+  const { approval } = call;
+  const governs = approval?.verdict === "approved" || approval?.verdict === "voided";
+  const terms = { ...(governs ? approval.terms : ASK_REQUESTER), quorum: 1 };
+  // First, since this step is taken again if a directory is down.
+  const found = await findApprovers(services, terms, {
+    requester: run.user,
+    editors: planOf(call).editors ?? [],
+  });
+
   // Only a restore marks a write unknown before its call.
   const restored = (await writeOf(services.store.db, call.id))?.state === "unknown";
   const { card, receipt } = services.words;
@@ -73,14 +83,6 @@ export async function markUnknown(work: Work, call: Call): Promise<void> {
   work.record(call, "result", { outcome: "unknown", why });
   work.log.warn({ tool: planOf(call).tool, callId: call.id }, "a write's outcome is unknown");
 
-  // A restore cancels a request that may have been approved since, and its approvers are the ones to ask.
-  const { approval } = call;
-  const governs = approval?.verdict === "approved" || approval?.verdict === "voided";
-  const terms = { ...(governs ? approval.terms : ASK_REQUESTER), quorum: 1 };
-  const found = await findApprovers(services, terms, {
-    requester: run.user,
-    editors: planOf(call).editors ?? [],
-  });
   const facts = why ? [{ label: card.cause, value: why }] : [];
   const question = { kind: "inquiry" as const, terms, facts, fingerprint: call.id, lifeMs: null };
   await postCard(work, call, question, found.kind === "found" ? found.ids : []);

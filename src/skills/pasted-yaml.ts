@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseDocument } from "yaml";
+import { isMap, parseDocument } from "yaml";
 import { type Line, linesOf, scalarAt } from "./yaml-lines.ts";
 
 // Web pages, chats and input methods put their own characters into YAML. Where one stands for syntax, it is
@@ -19,6 +19,7 @@ const OPENING = new RegExp(`^${SPACE}*(?:-${SPACE}+)*(?:(?:"[^"]*"|[^\\s:"'#][^\
 const LAST_SPACES = new RegExp(`(?<!${SPACE})${SPACE}+(?=$|#\\s)`, "g");
 const ZERO_WIDTH = /[\u200b\u2060\ufeff]/g;
 const WIDE_COLON = /^( *(?:- +)*)([A-Za-z][\w-]*) *：\s*/;
+const SENTENCE = /^[ -]*[A-Z]|\p{Script=Han}/u;
 const CURLY = /^(?:“([^“”"]*)["”]|‘([^‘’']*)['’])(?=\s*$|\s+#|:(?:\s|$)|\s*([,\]}]))/;
 export const CODE_FENCE = /^\s*(```+|~~~+)[\w ]*\s*$/;
 
@@ -66,7 +67,7 @@ export function asMeant(pasted: string): { text: string; ambiguous: boolean } {
     return mend(mend(visible, respace), respace);
   });
   const readings = [...new Set(indented)].map((text) =>
-    [withoutFence, withPlainColon, withStraightQuotes].reduce(mend, text),
+    mend(withPlainColons(mend(text, withoutFence)), withStraightQuotes),
   );
   const sound = (readings.length > 1 ? readings : []).flatMap((text) => {
     const document = parseDocument(text, { schema: "failsafe", logLevel: "silent" });
@@ -104,9 +105,11 @@ function withPlainSpaces({ text, continues, scalars }: Line, { tab, wide }: (typ
       const scalar = scalarAt(scalars, opening.length + at);
       return (isMangled && found !== "\u3000") || (scalar?.plain && scalar.inFlow) ? " " : found;
     })
-    .replace(LAST_SPACES, (found, at: number) =>
-      scalarAt(scalars, opening.length + at)?.plain === false ? found : found.replace(ODD_SPACE, " "),
-    );
+    .replace(LAST_SPACES, (found, at: number, whole: string) => {
+      const inSentence = /^\p{Script=Han}\u3000+#/u.test(whole.slice(Math.max(0, at - 1)));
+      const isText = inSentence || scalarAt(scalars, opening.length + at)?.plain === false;
+      return isText ? found : found.replace(ODD_SPACE, " ");
+    });
   const indent = (spaces: string): string => {
     let column = 0;
     for (const space of spaces)
@@ -118,6 +121,14 @@ function withPlainSpaces({ text, continues, scalars }: Line, { tab, wide }: (typ
 
 function withoutFence({ text, continues }: Line): string {
   return !continues && CODE_FENCE.test(text) ? "" : text;
+}
+
+function withPlainColons(yaml: string): string {
+  if (!yaml.includes("：")) return yaml;
+  const { errors, contents } = parseDocument(yaml, { schema: "failsafe", logLevel: "silent" });
+  // In a file that is sound as it stands, a line such as `VPN：连不上时使用` is a sentence.
+  const isSound = errors.length === 0 && isMap(contents);
+  return mend(yaml, (line) => (isSound && SENTENCE.test(line.text) ? line.text : withPlainColon(line)));
 }
 
 function withPlainColon({ text, continues, next }: Line): string {

@@ -21,23 +21,25 @@ export function schemaOf(input: z.ZodObject): JsonObject {
   }) as JsonObject;
 }
 
-/** A `z.bigint()` field takes any JSON integer. A field that would round its number refuses it. */
+/**
+ * A `z.bigint()` field takes any JSON integer. A `z.number()` field takes the nearest double to a long
+ * fraction, which the card then shows, and refuses a number whose whole part it could not hold.
+ */
 export async function parseInput<Input extends z.ZodObject>(
   input: Input,
   args: Json,
 ): Promise<Parsed<z.output<Input>>> {
   const given = copyJson(args);
   let parsed = await input.safeParseAsync(given);
-  const wanted = leavesOf(parsed.error?.issues ?? []).filter((issue) => expects(issue, "bigint"));
-  if (wanted.filter(({ path }) => makeBigint(given, path)).length > 0)
-    parsed = await input.safeParseAsync(given);
+  const converted = leavesOf(parsed.error?.issues ?? []).filter((issue) => convert(given, issue));
+  if (converted.length > 0) parsed = await input.safeParseAsync(given);
 
   if (parsed.success) {
-    const rounded = exactPathsIn(args).filter((path) => typeof valueAt(parsed.data, path) === "number");
+    const rounded = idPathsIn(args).filter((path) => typeof partAt(parsed.data, path) === "number");
     return rounded.length > 0 ? { problems: rounded.map(tooLong) } : { data: parsed.data };
   }
   const problems = parsed.error.issues.map((issue) => {
-    if (!(valueAt(args, issue.path) instanceof ExactNumber)) return issue;
+    if (!(partAt(args, issue.path) instanceof ExactNumber)) return issue;
     const takes = (type: string): boolean => leavesOf([issue]).some((leaf) => expects(leaf, type));
     if (takes("string")) return { path: issue.path, message: "put these digits in quotes" };
     return takes("number") ? tooLong(issue.path) : issue;
@@ -48,10 +50,10 @@ export async function parseInput<Input extends z.ZodObject>(
 /** Parsed arguments as JSON. A bigint is a number, unless `given` wrote it as text. */
 export function argumentsOf(parsed: unknown, given: unknown): Json {
   if (typeof parsed === "bigint") return typeof given === "string" ? `${parsed}` : numberFrom(`${parsed}`);
-  if (Array.isArray(parsed)) return parsed.map((item, index) => argumentsOf(item, valueAt(given, [index])));
+  if (Array.isArray(parsed)) return parsed.map((item, index) => argumentsOf(item, partAt(given, [index])));
   if (!isJsonObject(parsed) || "toJSON" in parsed) return copyJson((parsed ?? null) as Json);
   const entries = Object.entries(parsed).filter(([, part]) => part !== undefined);
-  return Object.fromEntries(entries.map(([key, part]) => [key, argumentsOf(part, valueAt(given, [key]))]));
+  return Object.fromEntries(entries.map(([key, part]) => [key, argumentsOf(part, partAt(given, [key]))]));
 }
 
 function tooLong(path: Path): Problem {
@@ -70,21 +72,28 @@ function leavesOf(issues: readonly z.core.$ZodIssue[], under: Path = []): z.core
   });
 }
 
-function makeBigint(root: unknown, path: Path): boolean {
-  const value = valueAt(root, path);
-  const isInteger = (typeof value === "number" || value instanceof ExactNumber) && /^-?\d+$/.test(`${value}`);
-  return (
-    isInteger &&
-    Reflect.set(valueAt(root, path.slice(0, -1)) as object, path.at(-1) ?? "", BigInt(`${value}`))
-  );
+/** Gives a field the kind of number that it asked for, where there is one. */
+function convert(root: unknown, issue: z.core.$ZodIssue): boolean {
+  const value = partAt(root, issue.path);
+  if (typeof value !== "number" && !(value instanceof ExactNumber)) return false;
+  const set = (to: unknown): boolean =>
+    Reflect.set(partAt(root, issue.path.slice(0, -1)) as object, issue.path.at(-1) ?? "", to);
+  if (expects(issue, "bigint") && /^-?\d+$/.test(`${value}`)) return set(BigInt(`${value}`));
+  return expects(issue, "number") && !isLongWhole(`${value}`) && set(Number(`${value}`));
 }
 
-function valueAt(root: unknown, path: Path): unknown {
+function isLongWhole(text: string): boolean {
+  return !(Math.abs(Number(text)) < 1e15) && numberFrom(text) instanceof ExactNumber;
+}
+
+function partAt(root: unknown, path: Path): unknown {
   return path.reduce((part, key) => (part as Record<PropertyKey, unknown> | undefined)?.[key], root);
 }
 
-function exactPathsIn(value: unknown, path: Path = []): Path[] {
-  if (value instanceof ExactNumber) return [path];
+/** Digits in quotes count too, since `z.coerce.number()` would round them. */
+function idPathsIn(value: unknown, path: Path = []): Path[] {
+  const isNumber = value instanceof ExactNumber || (typeof value === "string" && /^\s*-?\d+\s*$/.test(value));
+  if (isNumber) return isLongWhole(`${value}`.trim()) ? [path] : [];
   if (!Array.isArray(value) && !isJsonObject(value)) return [];
-  return Object.entries(value).flatMap(([key, part]) => exactPathsIn(part, [...path, key]));
+  return Object.entries(value).flatMap(([key, part]) => idPathsIn(part, [...path, key]));
 }

@@ -191,7 +191,7 @@ test("the embedded database is checked at rest without a write, and through whoe
 }, 90_000);
 
 test.skipIf(!POSTGRES_URL)("Postgres is checked without being migrated", async () => {
-  const { url, drop } = await createPostgres();
+  const { url, drop } = await createPostgres({ empty: true });
   onTestFinished(async () => void (await drop()));
   expect(await report(folder(), { DATABASE_URL: url })).toMatch(/✓ database +Postgres \d/);
   expect(await queryPostgres(url, "select * from pg_stat_user_tables")).toEqual([]);

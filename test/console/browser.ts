@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { type BrowserContextOptions, chromium } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
 
 export const chromiumPath =
   process.env.CHROMIUM_PATH ||
@@ -19,12 +19,10 @@ const OFFLINE = [
   "--disable-sync",
 ];
 
-let browser: Browser | undefined;
-afterAll(() => browser?.close());
-
 /** A page that fails its test on any policy violation, uncaught error or request to another origin. */
 export async function openPage(url: string, options: BrowserContextOptions = {}) {
-  browser ??= await chromium.launch({ executablePath: chromiumPath, args: OFFLINE });
+  const browser = await chromium.launch({ executablePath: chromiumPath, args: OFFLINE });
+  onTestFinished(() => browser.close());
   const page = await browser.newPage({ locale: "en-US", ...options });
   const faults: string[] = [];
   onTestFinished(async () => {

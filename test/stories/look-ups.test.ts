@@ -60,6 +60,8 @@ test("while Slack is down, messages and clicks wait, and are then dealt with by 
     await slack.click("U4", card, "Approve");
     await slack.click("U2", card, "Approve");
     await slack.command("U5", "/deskhand resume");
+    await slack.command("U5", "/deskhand pause");
+    await slack.click("U3", card, "Deny");
   });
   await expect.poll(status).toBe(503);
   expect([await status("?channel=slack"), await status("?for=traffic")]).toEqual([503, 200]);
@@ -78,9 +80,9 @@ test("while Slack is down, messages and clicks wait, and are then dealt with by 
     await bot.sees(text);
   expect(slack.messages("C1", asked.thread).some(({ text }) => text.includes("Approved by Omar"))).toBe(true);
   expect(bot.desk.calls("pay")).toHaveLength(1);
-  // Only the /resume, which must not take effect late.
-  await bot.sees("could not look up");
-  expect(bot.matching("could not look up")).toHaveLength(1);
+  // Only the /resume and the /pause, which must not take effect late. The denial was not kept either.
+  await expect.poll(() => bot.matching("could not look up")).toHaveLength(2);
+  expect(bot.matching(/Denied|already settled/)).toEqual([]);
 });
 
 test("an outage in the middle of a run costs no second model call, and no approved write", async () => {
@@ -101,6 +103,20 @@ test("an outage in the middle of a run costs no second model call, and no approv
   expect(bot.desk.calls()).toEqual([]);
   slack.recover();
   await bot.sees("Ran: Pay 5");
+});
+
+test("a write that becomes unknown during an outage is asked about once it is over", async () => {
+  const bot = await start({ toolCall: "2s" });
+  const { slack } = bot;
+  bot.model.push(calls("pay", { to: "omar", amount: 5, how: "hold" }));
+  await slack.mention("U1", "/payments omar");
+  await slack.click("U2", await bot.card(), "Approve");
+  await bot.waiting(1, async () => {
+    await eventually(() => expect(bot.desk.calls()).toHaveLength(1));
+    slack.fail("usergroups.users.list", "service_unavailable", FOR_EVER);
+  });
+  slack.recover();
+  await bot.card("Did this happen?");
 });
 
 test("a long wait for DingTalk's directory is announced once, and ends with an answer or a refusal", async () => {

@@ -49,3 +49,13 @@ test("a bigint is offered as an integer, and takes no fraction", async () => {
   expect(tool.parameters).toMatchObject({ properties: { id: { type: "integer" } } });
   await expect(check("1.5")).rejects.toThrow("id:");
 });
+
+test("a coerced number refuses a long id in quotes too", async () => {
+  await expect(toolTaking(z.coerce.number()).check(`"${ID}"`)).rejects.toThrow("would round");
+});
+
+test("a number takes the nearest double to a long fraction, but not to a long amount", async () => {
+  const { check } = toolTaking(z.number());
+  expect(await check("19.989999999999999")).toEqual({ id: 19.99, page: 1 });
+  await expect(check("12345678901234567.89")).rejects.toThrow("would round");
+});
