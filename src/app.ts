@@ -5,7 +5,7 @@ import { createChat } from "./agent/chat.ts";
 import { createInbox } from "./agent/inbox.ts";
 import { startSchedules } from "./agent/schedules.ts";
 import { createToolCalls } from "./agent/tool-calls.ts";
-import { type CommandChannel, commandDuties, type Duties, FETCHED, serverDuties } from "./app/duties.ts";
+import { type CommandChannel, commandDuties, type Duties, serverDuties } from "./app/duties.ts";
 import { createPlatforms } from "./app/platforms.ts";
 import { ownRouters } from "./app/routers.ts";
 import { buildServices } from "./app/services.ts";
@@ -23,6 +23,7 @@ import { ticketPages } from "./evals/ticket-copy.ts";
 import { serveOverSocket } from "./http/local-socket.ts";
 import { type Status, startHttp } from "./http/server.ts";
 import type { Database, Db } from "./store/database.ts";
+import { FETCHED } from "./store/ownership.ts";
 import { removeOld } from "./store/retention.ts";
 import { createTally } from "./store/tally.ts";
 

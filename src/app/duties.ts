@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { and, eq, inArray, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, or, type SQL, sql } from "drizzle-orm";
 import { TERMINAL } from "../channels/terminal/channel.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Database, Db } from "../store/database.ts";
+import type { Database } from "../store/database.ts";
 import {
   adopt,
   becomeOwner,
@@ -13,14 +13,12 @@ import {
   SERVERS,
   unattended,
   unowned,
+  worthFollowing,
 } from "../store/ownership.ts";
 import { conversations } from "../store/schema.ts";
 
 /** The channel through which a command talks: `chat`'s, or `mcp`'s. */
 export type CommandChannel = typeof TERMINAL | "client";
-
-/** The channels whose readers fetch their own messages. */
-export const FETCHED = [...OWNABLE, "web"];
 
 /** Which of a database's work is this process's. Others on it may have another config, and other tools. */
 export interface Duties {
@@ -79,13 +77,4 @@ export async function commandDuties(
     },
     stop,
   };
-}
-
-/** A platform's conversation counts too, since the cards for what `deskhand mcp` asked are there. */
-async function worthFollowing(db: Db, ids: string[], work: SQL): Promise<string[]> {
-  const rows = await db
-    .select({ id: conversations.id })
-    .from(conversations)
-    .where(and(inArray(conversations.id, ids), or(work, notInArray(conversations.channel, FETCHED))));
-  return rows.map(({ id }) => id);
 }

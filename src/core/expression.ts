@@ -2,7 +2,7 @@ import { Environment } from "@marcbachmann/cel-js";
 import { z } from "zod";
 import { type Flaw, flawsIn } from "./cel/flaws.ts";
 import { guarded, registerGuards } from "./cel/guards.ts";
-import { fromCel, pointedAt, toCel } from "./cel/values.ts";
+import { fromCel, toCel, valueNamedBy } from "./cel/values.ts";
 import { messageOf } from "./errors.ts";
 import type { Json } from "./json.ts";
 
@@ -55,7 +55,7 @@ export function expressionsOver(variables: Record<string, string | Record<string
       evaluateAsJson(values) {
         const result = evaluate(values);
         // CEL has no decimal type, so a long fraction keeps its digits only by going round it.
-        return fromCel(pointedAt(ast, values) ?? result);
+        return fromCel(valueNamedBy(ast, values) ?? result);
       },
     };
   }

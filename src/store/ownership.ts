@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { PgDialect } from "drizzle-orm/pg-core";
 import type { FetchOptions } from "pg-boss";
 import type { Db, KeepSession } from "./database.ts";
@@ -12,6 +12,8 @@ import { conversations, runs, tasks } from "./schema.ts";
 export type Owner = { id: number; config: string };
 
 export const OWNABLE = ["terminal", "client"];
+/** The channels whose readers fetch their own messages. */
+export const FETCHED = [...OWNABLE, "web"];
 /** Stands for any replica where an owner's id would. */
 export const SERVERS = 1;
 
@@ -64,6 +66,15 @@ export async function adopt(
       .set({ address: { owner } })
       .where(and(eq(conversations.id, id), sql`${ownerId} is not distinct from ${last}`));
   }
+}
+
+/** A platform's conversation counts too, since the cards for what `deskhand mcp` asked are there. */
+export async function worthFollowing(db: Db, ids: string[], work: SQL): Promise<string[]> {
+  const rows = await db
+    .select({ id: conversations.id })
+    .from(conversations)
+    .where(and(inArray(conversations.id, ids), or(work, notInArray(conversations.channel, FETCHED))));
+  return rows.map(({ id }) => id);
 }
 
 /** The options with which to fetch only this process's jobs, or null while it has none. */

@@ -28,13 +28,13 @@ export function fromCel(value: unknown): Json {
 }
 
 /** What an expression such as `steps.order.rates[0]` points at, untouched. Undefined for any other expression. */
-export function pointedAt(node: ASTNode, variables: object): unknown {
+export function valueNamedBy(node: ASTNode, variables: object): unknown {
   const field = (of: unknown, key: unknown): unknown =>
     typeof of === "object" && of !== null ? Reflect.get(of, String(key)) : undefined;
   if (node.op === "id") return field(variables, node.args);
-  if (node.op === ".") return field(pointedAt(node.args[0], variables), node.args[1]);
+  if (node.op === ".") return field(valueNamedBy(node.args[0], variables), node.args[1]);
   if (node.op !== "[]" || node.args[1].op !== "value") return undefined;
-  return field(pointedAt(node.args[0], variables), node.args[1].args);
+  return field(valueNamedBy(node.args[0], variables), node.args[1].args);
 }
 
 /** However it is spelt, so that 1843920571162349571.0 meets the rule on that id. */
