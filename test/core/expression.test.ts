@@ -62,6 +62,42 @@ describe("text in order", () => {
   });
 });
 
+describe("a number and text that spells it", () => {
+  const on = (source: string, id: string) => evaluate(source, parseJson(`{"id": ${id}}`) as JsonObject);
+
+  test.for([
+    ["args.id == '1234567890123456001'", "1234567890123456001"],
+    ["args.id == 1234567890123456001", '"1234567890123456001"'],
+    ["args.id == 4711", '"4711"'],
+    ["4711u != args.id", '"4711"'],
+    ["args.id == 0", '"0"'],
+    ["args.id != '12.50'", "12.5"],
+    ["args.id in [1, 4711]", '"4711"'],
+    ["!('4711' in args.id)", "[4711]"],
+    ["args.id.exists(id, id == -7)", '["-7"]'],
+  ] as const)("fail in %s on %s", ([source, id]) => {
+    expect(() => on(source, id)).toThrow("put string() around");
+  });
+
+  test.for([
+    ["args.id == '1234567890123456001'", "1234567890123456002", false],
+    ["args.id == 1234567890123456001", '"1234567890123456002"', false],
+    ["args.id == 0", '""', false],
+    ["args.id == '07'", '"7"', false],
+    ["args.id != null && args.id != [] && type(args.id) == string", '"7"', true],
+    ["args.?x == optional.none() || true", "7", true],
+    ["args.id in [4711, '4711']", "4711", true],
+    ["args.id in [4711, '4711']", '"4711"', true],
+    ["args.id == 4711 || args.id == '4711'", '"4711"', true],
+    ["'id' in args && args.id in {'7': 1} && size(args.id) in [1]", '"7"', true],
+    ["args.id in {'7': 1}", "7", true],
+    ["string(args.id) == '4711'", "4711", true],
+    ["string(args.id) == '4711'", '"4711"', true],
+  ] as const)("leave %s on %s as it is", ([source, id, result]) => {
+    expect(on(source, id)).toBe(result);
+  });
+});
+
 test.for(["", " ", "0b11", "0X10", "1e3", "NaN"])("int(%j) is no number", (a) => {
   expect(() => evaluate("int(args.a) <= 100", { a })).toThrow("is not a whole number");
 });

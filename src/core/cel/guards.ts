@@ -1,5 +1,6 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
 import { ORDERINGS, print } from "./tree.ts";
+import { isUint, wholeNumberIn } from "./values.ts";
 
 // CEL answers some questions about amounts wrongly, where it had better fail. These guards make it fail.
 
@@ -33,11 +34,17 @@ const GUARDS = {
 export function registerGuards(environment: Environment): void {
   for (const [name, guard] of Object.entries(GUARDS))
     environment.registerFunction(`${name}(dyn): dyn`, guard);
+  environment.registerFunction("equatable(dyn, dyn): dyn", (value, other) => equatable(value, [other]));
+  environment.registerFunction("findable(dyn, dyn): dyn", (value, among) =>
+    Array.isArray(among) ? equatable(value, among) : value,
+  );
 }
 
-/** The source of a tree, with a guard around whatever it converts to a number or puts in order. */
+/** The source of a tree, with a guard around whatever it converts to a number or compares. */
 export function guarded(root: ASTNode): string {
-  return print(root, (source, _, parent) => {
+  return print(root, (source, node, parent) => {
+    if ((parent?.op === "==" || parent?.op === "!=" || parent?.op === "in") && node === parent.args[0])
+      return `${parent.op === "in" ? "findable" : "equatable"}(${source}, ${guarded(parent.args[1])})`;
     const guard = parent && guardUnder(parent);
     return guard ? `${guard}(${source})` : source;
   });
@@ -47,6 +54,31 @@ function guardUnder(node: ASTNode): keyof typeof GUARDS | null {
   if (node.op !== "call") return ORDERINGS.includes(node.op) ? "orderable" : null;
   if (node.args[0] === "double") return "decimal";
   return ["int", "uint"].includes(node.args[0]) ? "whole" : null;
+}
+
+/** In CEL 4711 is not "4711", so a rule on an id would be passed by whoever spelt it the other way. */
+function equatable(value: unknown, others: readonly unknown[]): unknown {
+  const twin = others.find((other) => spells(value, other) || spells(other, value));
+  if (twin === undefined) return value;
+  // A list may hold both spellings.
+  if (others.some((other) => (typeof value === "string" ? other === value : isSameNumber(other, value))))
+    return value;
+  const text = shown(typeof value === "string" ? value : twin);
+  throw new Error(
+    `the text ${text} is compared with that number, and text never equals a number; put string() around the value and quotes around the digits`,
+  );
+}
+
+function spells(text: unknown, number: unknown): boolean {
+  if (typeof text !== "string" || !DECIMAL.test(text.trim())) return false;
+  return isSameNumber(typeof number === "number" ? Number(text) : wholeNumberIn(text.trim()), number);
+}
+
+function isSameNumber(...pair: [unknown, unknown]): boolean {
+  const [a, b] = pair.map((each) => (isUint(each) ? each.valueOf() : each));
+  const isNumber = (each: unknown): each is number | bigint => ["number", "bigint"].includes(typeof each);
+  // Unlike ===, these compare an int with a double.
+  return isNumber(a) && isNumber(b) && a <= b && a >= b;
 }
 
 /** Also as people write amounts, such as "$1,000" and "500 USD". Dates and times are not numbers. */

@@ -20,11 +20,15 @@ export function fromCel(value: unknown): Json {
   if (typeof value !== "object" || value === null || value instanceof Date || value instanceof Uint8Array)
     return JSON.parse(JSON.stringify(value ?? null));
   if (value instanceof ExactNumber) return value;
-  // The library does not export the class of a `uint`, which is an object around its value.
-  if (value.constructor?.name === "UnsignedInt") return fromCel(value.valueOf());
+  if (isUint(value)) return fromCel(value.valueOf());
   if (Array.isArray(value)) return value.map(fromCel);
   const entries = value instanceof Map ? [...value] : Object.entries(value);
   return Object.fromEntries(entries.map(([key, part]) => [key, fromCel(part)]));
+}
+
+/** The library does not export the class of a `uint`, which is an object around its value. */
+export function isUint(value: unknown): value is { valueOf(): bigint } {
+  return value?.constructor?.name === "UnsignedInt";
 }
 
 /** What an expression such as `steps.order.rates[0]` points at, untouched. Undefined for any other expression. */
@@ -38,7 +42,7 @@ export function valueNamedBy(node: ASTNode, variables: object): unknown {
 }
 
 /** However it is spelt, so that 1843920571162349571.0 meets the rule on that id. */
-function wholeNumberIn(literal: string): bigint | undefined {
+export function wholeNumberIn(literal: string): bigint | undefined {
   const [mantissa = "", exponent = "0"] = literal.split(/e/i);
   const [whole = "", fraction = ""] = mantissa.split(".");
   const point = whole.length + Number(exponent);
