@@ -79,7 +79,7 @@ export async function buildServices(
 
   void registry.listed().then(() => {
     const known = {
-      tools: registry.all().map(({ name }) => name),
+      tools: registry.all(),
       platforms: channels.filter(({ directory }) => directory).length,
     };
     for (const { message, remedy } of policyWarnings(authority.policy, known))

@@ -47,10 +47,7 @@ export async function explain(flags: ExplainFlags): Promise<void> {
   const tools = await withTools(config, log, async (registry) => registry.all());
   const platforms = await createPlatforms(config, { add: async () => 0 }, log);
   const authority = buildAuthority(config, platforms, log);
-  for (const { message, remedy } of policyWarnings(authority.policy, {
-    tools: tools.map(({ name }) => name),
-    platforms: platforms.length,
-  }))
+  for (const { message, remedy } of policyWarnings(authority.policy, { tools, platforms: platforms.length }))
     log.warn({}, `${message} ${remedy}`);
   const known = tools.find(({ name }) => name === flags.tool);
   if (!known) log.warn({}, `There is no tool ${flags.tool} at present, so it is taken for a write.`);

@@ -2,6 +2,7 @@ import { Environment } from "@marcbachmann/cel-js";
 import { z } from "zod";
 import { type Flaw, flawsIn } from "./cel/flaws.ts";
 import { guarded, registerGuards } from "./cel/guards.ts";
+import { amountsIn, type Path, pathsIn } from "./cel/tree.ts";
 import { fromCel, toCel, valueNamedBy } from "./cel/values.ts";
 import { messageOf } from "./errors.ts";
 import type { Json } from "./json.ts";
@@ -10,6 +11,9 @@ import type { Json } from "./json.ts";
 export interface Expression {
   source: string;
   flaws: readonly Flaw[];
+  reads: readonly Path[];
+  /** What it puts in order with a number. */
+  amounts: readonly Path[];
   /** @throws an `Error` with a one-line message. */
   evaluate(variables: object): unknown;
   /** Numbers keep their digits, and timestamps become text. */
@@ -51,6 +55,8 @@ export function expressionsOver(variables: Record<string, string | Record<string
     return {
       source,
       flaws: flawsIn(ast, (part) => program(part)({})),
+      reads: pathsIn(ast),
+      amounts: amountsIn(ast),
       evaluate,
       evaluateAsJson(values) {
         const result = evaluate(values);

@@ -36,3 +36,15 @@ function decoded(fragment: string): string {
     return fragment;
   }
 }
+
+/** The schema of a field. It is empty where the schema leaves the field open, and undefined where there is no such field. */
+export function fieldAt(schema: JsonObject, [name, ...rest]: readonly string[]): JsonObject | undefined {
+  if (name === undefined) return schema;
+  const { properties, additionalProperties, patternProperties, allOf, anyOf, oneOf, $ref } = schema;
+  if (!isJsonObject(properties)) return {};
+  const field = properties[name];
+  if (isJsonObject(field)) return fieldAt(field, rest);
+  return field || additionalProperties || patternProperties || allOf || anyOf || oneOf || $ref
+    ? {}
+    : undefined;
+}

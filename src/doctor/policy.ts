@@ -7,6 +7,7 @@ import { isGroup } from "../core/policy/rules.ts";
 import { policyWarnings } from "../core/policy/warnings.ts";
 import type { Tool } from "../core/tool.ts";
 import { samplePeople } from "../demo/people.ts";
+import { unknownArguments } from "./arguments.ts";
 import { counted, error, type Finding, failure, ok, warning } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { idlePlatforms } from "./services.ts";
@@ -14,7 +15,7 @@ import { idlePlatforms } from "./services.ts";
 export async function checkPolicy(config: Config, tools: readonly Tool[]): Promise<Finding[]> {
   const platforms = await idlePlatforms(config);
   const { people } = buildAuthority(config, platforms, quiet);
-  const known = { tools: tools.map(({ name }) => name), platforms: platforms.length };
+  const known = { tools, platforms: platforms.length };
   const named = [
     ...Object.values(config.roles).flat(),
     ...config.policy.flatMap(({ approvers = [] }) => approvers),
@@ -26,6 +27,7 @@ export async function checkPolicy(config: Config, tools: readonly Tool[]): Promi
   ]);
   const findings = [
     ...policyWarnings(config, known).map(({ severity, ...said }) => ({ status: severity, ...said })),
+    ...unknownArguments(config, tools),
     ...lookedUp.flat(),
   ];
   if (findings.length > 0) return findings;

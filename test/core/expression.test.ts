@@ -13,10 +13,16 @@ import { policyWarnings } from "../../src/core/policy/warnings.ts";
 import { fillValue } from "../../src/core/template.ts";
 import { bindInputs } from "../../src/core/workflow.ts";
 import { samplePeople, withSampleRules } from "../../src/demo/people.ts";
+import { unknownArguments } from "../../src/doctor/arguments.ts";
 
 const { compile } = expressionsOver({ args: "map", now: "google.protobuf.Timestamp" });
 const evaluate = (source: string, args = {}) => compile(source).evaluate({ args, now: new Date(0) });
 const policyOf = (config: object) => z.object(policyKeys).parse(config);
+const PAY = {
+  name: "pay",
+  effect: "write",
+  parameters: { properties: { amount: {}, count: { minimum: 1 }, to: {}, fee: { properties: { net: {} } } } },
+} as const;
 const examplesIn = (page: string) =>
   [...readFileSync(new URL(`../../${page}`, import.meta.url), "utf8").matchAll(/```yaml\n(.*?)```/gs)].map(
     ([, yaml]) => parse(yaml!),
@@ -131,7 +137,7 @@ describe("a part that can never be evaluated", () => {
       caps: [{ tool: "pay", per: "1d", total: 5, amount: 'double(args.a) * double("x")' }],
       facts: [{ tool: "pay", from: "pay", show: { Late: 'result.at > timestamp("soon")' } }],
     });
-    expect(policyWarnings(policy, { tools: ["pay"], platforms: 1 })).toMatchObject([
+    expect(policyWarnings(policy, { tools: [PAY], platforms: 1 })).toMatchObject([
       { severity: "warning", message: expect.stringMatching(/^Rule 1 .*"500" is compared as text/) },
       { severity: "error", message: expect.stringMatching(/^Cap 1 .*double\("x"\) can never/) },
       { severity: "error", message: expect.stringMatching(/^Fact 1 /) },
@@ -206,6 +212,9 @@ describe("the recipes, as they are written", () => {
       rulingFor([...rules.filter(({ when }) => when), ...allow], { ...call, args: { amount } }).kind;
     for (const amount of NO_AMOUNTS) expect(on(amount), `${amount}`).toMatch(/refuse|broken/);
     expect(["0.01", 500, "500.01", "1e3", 1000].map(on)).toEqual(["allow", "allow", "ask", "ask", "ask"]);
+    const known = { tools: [{ ...PAY, name: call.tool }], platforms: 1 };
+    const warnings = policyWarnings({ ...policyOf({}), policy: [...rules, ...allow] }, known);
+    expect(warnings.filter(({ message }) => message.includes("negative"))).toEqual([]);
   });
 
   test("the workflow takes only an amount above zero", () => {
@@ -268,4 +277,44 @@ describe("long numbers", () => {
     expect(filled("steps.b.all[0]")).toBe("0.12345678901234567890123");
     expect(fillValue("Id {{ steps.a.id }}.", scope)).toBe(`Id ${ID}.`);
   });
+});
+
+describe("a negative amount", () => {
+  const rule = (action: string, when?: string) => ({ tool: "pay", action, when });
+  const small = rule("allow", "double(args.amount) < 50.0");
+  const band = rule("ask", "double(args.amount) > 500.0");
+  const warned = (config: object) =>
+    policyWarnings(policyOf(config), { tools: [PAY], platforms: 1 }).map(({ message }) => message);
+
+  test.for([
+    [[small], "args.amount"],
+    [[band, rule("allow")], "args.amount"],
+    [[band, rule("allow", "args.to == 'mei'")], "args.amount"],
+    [[rule("refuse", "args.amount < -100"), small], "args.amount"],
+    [[rule("allow", "skill == 'pay' && 50 > args.fee['net']")], "args.fee.net"],
+  ] as const)("that reaches an allow rule is a warning, case %#", ([policy, amount]) => {
+    expect(warned({ policy })).toEqual([
+      `Rule ${policy.length} lets pay run unasked when ${amount} is negative.`,
+    ]);
+  });
+
+  test.for([
+    { policy: [band] },
+    { policy: [rule("refuse", "double(args.amount) < 0.0"), band, rule("allow")] },
+    { policy: [rule("allow", "user.name == 'mei' && args.amount > 0 && args.amount < 50")] },
+    { policy: [rule("allow", "user.name == 'mei'"), band] },
+    { policy: [rule("allow", "size(args.to) < 5 || args.count < 5")] },
+    { policy: [small], caps: [{ tool: "pay", per: "1d", amount: "args.amount", total: 500 }] },
+  ])("that is stopped or plays no part is none, case %#", (config) => expect(warned(config)).toEqual([]));
+});
+
+test.for([
+  ["args.amout > 1 && args.amout < 5", ["Did you mean args.amount?"]],
+  ["has(args.amout)", ["Did you mean args.amount?"]],
+  ["args.?fee.?nett.hasValue()", ["Did you mean args.fee.net?"]],
+  ["args['sum'] > 1", ["Correct the name. The arguments are: amount, count, to, fee."]],
+  ["args.to.all(each, each.id == user.id) && args.to.any == args.fee.net", []],
+] as const)("doctor looks for the arguments of %s", ([when, remedies]) => {
+  const findings = unknownArguments(policyOf({ policy: [{ tool: "p*", when }] }), [PAY]);
+  expect(findings).toMatchObject(remedies.map((remedy) => ({ status: "warning", remedy })));
 });

@@ -55,3 +55,42 @@ export function print(
 function isOperation({ op }: ASTNode): boolean {
   return !["value", "id", ".", ".?", "[]", "[?]", "call", "rcall", "list", "map"].includes(op);
 }
+
+/** A variable and the fields under it, such as `["args", "payment", "amount"]`. */
+export type Path = readonly string[];
+
+export function pathsIn(node: ASTNode): Path[] {
+  const path = pathOf(node);
+  return path ? [path] : childrenOf(node).flatMap(pathsIn);
+}
+
+/** What is put in order with a number, as in `double(args.amount) > 500.0`. */
+export function amountsIn(node: ASTNode): Path[] {
+  const sides = childrenOf(node);
+  if (!ORDERINGS.includes(node.op)) return sides.flatMap(amountsIn);
+  return sides.some(isNumber) ? sides.flatMap(termsOf) : [];
+}
+
+function isNumber(node: ASTNode): boolean {
+  if (node.op === "-_") return isNumber(node.args);
+  return node.op === "value" && ["number", "bigint"].includes(typeof node.args);
+}
+
+/** Looks through conversions and arithmetic, but not through `size()` and the like. */
+function termsOf(node: ASTNode): Path[] {
+  const converts = node.op === "call" && ["double", "int"].includes(node.args[0]);
+  if (converts || ["+", "*", "/"].includes(node.op)) return childrenOf(node).flatMap(termsOf);
+  const path = pathOf(node);
+  return path ? [path] : [];
+}
+
+function pathOf(node: ASTNode): Path | null {
+  const under = (parent: ASTNode, key: unknown): Path | null => {
+    const above = pathOf(parent);
+    return above && typeof key === "string" ? [...above, key] : null;
+  };
+  if (node.op === "id") return [node.args];
+  if (node.op === "." || node.op === ".?") return under(...node.args);
+  if (node.op !== "[]" && node.op !== "[?]") return null;
+  return node.args[1].op === "value" ? under(node.args[0], node.args[1].args) : null;
+}

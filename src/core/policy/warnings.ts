@@ -1,6 +1,7 @@
 import type { Flaw } from "../cel/flaws.ts";
 import type { Expression } from "../expression.ts";
 import type { Policy } from "./config.ts";
+import { type KnownTool, missingFloors } from "./floors.ts";
 import { covers } from "./rules.ts";
 
 export interface PolicyWarning {
@@ -19,7 +20,7 @@ const warning = (message: string, remedy: string): PolicyWarning => ({
 /** What loads, but may not do what the operator means. */
 export function policyWarnings(
   policy: Policy,
-  known: { tools: readonly string[]; platforms: number },
+  known: { tools: readonly KnownTool[]; platforms: number },
 ): PolicyWarning[] {
   const shadowed = policy.policy.flatMap(({ tool }, index) => {
     const earlier = policy.policy
@@ -42,7 +43,11 @@ export function policyWarnings(
   );
   return [
     ...flawedExpressions(policy),
-    ...unmatchedTools(policy, known.tools),
+    ...unmatchedTools(
+      policy,
+      known.tools.map(({ name }) => name),
+    ),
+    ...floorlessRules(policy, known.tools),
     ...shadowed,
     ...(unlinked ? [twoFaces] : []),
   ];
@@ -64,6 +69,17 @@ function flawedExpressions({ policy, caps, facts }: Policy): PolicyWarning[] {
       ),
     ),
   ];
+}
+
+function floorlessRules(policy: Policy, tools: readonly KnownTool[]): PolicyWarning[] {
+  return tools.flatMap((tool) =>
+    missingFloors(policy, tool).map(({ index, amount }) =>
+      warning(
+        `Rule ${index + 1} lets ${tool.name} run unasked when ${amount} is negative.`,
+        `Put a floor above it: { tool: ${tool.name}, when: "double(${amount}) < 0.0", action: refuse }.`,
+      ),
+    ),
+  );
 }
 
 function unmatchedTools(policy: Policy, tools: readonly string[]): PolicyWarning[] {

@@ -1,0 +1,38 @@
+import { nearestTo } from "../config/spelling.ts";
+import type { Expression } from "../core/expression.ts";
+import { fieldAt } from "../core/json-schema.ts";
+import type { Policy } from "../core/policy/config.ts";
+import type { KnownTool } from "../core/policy/floors.ts";
+import { covers } from "../core/policy/rules.ts";
+import { type Finding, warning } from "./findings.ts";
+
+/** The arguments that a rule or a cap reads, and that none of its tools has. */
+export function unknownArguments({ policy, caps }: Policy, tools: readonly KnownTool[]): Finding[] {
+  function check(label: string, patterns: string[], expression: Expression | undefined): Finding[] {
+    // A tool that is not known, perhaps since its server is down, may have the argument.
+    if (!patterns.every((pattern) => tools.some(({ name }) => covers([pattern], name)))) return [];
+    const schemas = tools.filter(({ name }) => covers(patterns, name)).map(({ parameters }) => parameters);
+    const findings = new Map<string, Finding>();
+    for (const [variable, ...fields] of expression?.reads ?? []) {
+      const at = fields.findIndex(
+        (_, last) => !schemas.some((each) => fieldAt(each, fields.slice(0, last + 1))),
+      );
+      if (variable !== "args" || at < 0) continue;
+      const above = fields.slice(0, at);
+      const names = new Set(schemas.flatMap((each) => Object.keys(fieldAt(each, above)?.properties ?? {})));
+      const meant = nearestTo(fields[at] ?? "", [...names]);
+      const parent = [variable, ...above].join(".");
+      const message = `${label} reads ${parent}.${fields[at]}, which is no argument of ${patterns.join(" or ")}.`;
+      const remedy = meant
+        ? `Did you mean ${parent}.${meant}?`
+        : `Correct the name. The arguments are: ${[...names].join(", ") || "none"}.`;
+      findings.set(message, warning(message, remedy));
+    }
+    return [...findings.values()];
+  }
+
+  return [
+    ...policy.flatMap(({ tool, when }, index) => check(`Rule ${index + 1}`, tool, when)),
+    ...caps.flatMap(({ tool, amount }, index) => check(`Cap ${index + 1}`, tool, amount)),
+  ];
+}
