@@ -22,8 +22,8 @@ export function schemaOf(input: z.ZodObject): JsonObject {
 }
 
 /**
- * A `z.bigint()` field takes any JSON integer. A `z.number()` field takes the nearest double to a long
- * fraction, which the card then shows, and refuses a number whose whole part it could not hold.
+ * A `z.bigint()` field takes any JSON integer, also in quotes. A `z.number()` field takes the nearest double
+ * to a long fraction, which the card then shows, and refuses a number whose whole part it could not hold.
  */
 export async function parseInput<Input extends z.ZodObject>(
   input: Input,
@@ -75,11 +75,12 @@ function leavesOf(issues: readonly z.core.$ZodIssue[], under: Path = []): z.core
 /** Gives a field the kind of number that it asked for, where there is one. */
 function convert(root: unknown, issue: z.core.$ZodIssue): boolean {
   const value = partAt(root, issue.path);
-  if (typeof value !== "number" && !(value instanceof ExactNumber)) return false;
+  const isNumber = typeof value === "number" || value instanceof ExactNumber;
+  if (!isNumber && typeof value !== "string") return false;
   const set = (to: unknown): boolean =>
     Reflect.set(partAt(root, issue.path.slice(0, -1)) as object, issue.path.at(-1) ?? "", to);
   if (expects(issue, "bigint") && /^-?\d+$/.test(`${value}`)) return set(BigInt(`${value}`));
-  return expects(issue, "number") && !isLongWhole(`${value}`) && set(Number(`${value}`));
+  return isNumber && expects(issue, "number") && !isLongWhole(`${value}`) && set(Number(`${value}`));
 }
 
 function isLongWhole(text: string): boolean {

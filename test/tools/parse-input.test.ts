@@ -20,6 +20,8 @@ function toolTaking(id: z.ZodType) {
 test.each([
   ["bigint", z.bigint(), ID, `bigint ${ID}`],
   ["bigint", z.bigint(), "7", "bigint 7"],
+  ["bigint", z.bigint(), `"${ID}"`, `bigint ${ID}`],
+  ["list of bigints", z.array(z.bigint()), `["-7",${ID}]`, `object -7,${ID}`],
   ["int64", z.int64(), ID, `bigint ${ID}`],
   ["coerced bigint", z.coerce.bigint(), ID, `bigint ${ID}`],
   ["coerced bigint", z.coerce.bigint(), `"${ID}"`, `bigint ${ID}`],
@@ -47,7 +49,8 @@ test.each([
 test("a bigint is offered as an integer, and takes no fraction", async () => {
   const { tool, check } = toolTaking(z.bigint());
   expect(tool.parameters).toMatchObject({ properties: { id: { type: "integer" } } });
-  await expect(check("1.5")).rejects.toThrow("id:");
+  for (const literal of ["1.5", '"1.5"', '""', '"0x10"']) await expect(check(literal)).rejects.toThrow("id:");
+  await expect(toolTaking(z.number()).check('"7"')).rejects.toThrow("id:");
 });
 
 test("a coerced number refuses a long id in quotes too", async () => {
