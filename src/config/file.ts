@@ -1,11 +1,10 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import { visit } from "yaml";
 import type { z } from "zod";
 import { AppError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { policyProblems } from "../core/policy/problems.ts";
-import { lineAt, parseYaml, type YamlSource } from "../skills/yaml-source.ts";
+import { lineAt, parseYaml, strayAlias } from "../skills/yaml-source.ts";
 import { acceptPasted } from "../tools/mcp/config.ts";
 import { type ConfigFile, configFile } from "./keys.ts";
 import { keysAt, namesAt, withSpelling } from "./spelling.ts";
@@ -119,20 +118,4 @@ function mapTexts(value: unknown, key: Path, change: (text: string, key: Path) =
   if (!isJsonObject(value)) return value;
   const filled = Object.entries(value).filter(([, item]) => item !== null || key.length > 0);
   return Object.fromEntries(filled.map(([name, item]) => [name, mapTexts(item, [...key, name], change)]));
-}
-
-/** As in `tool: *_refund`. */
-function strayAlias({ document, lineOf }: YamlSource): YamlSource["fault"] {
-  let fault: YamlSource["fault"];
-  visit(document, {
-    Alias(_, node) {
-      if (node.resolve(document)) return;
-      fault ??= {
-        line: lineOf(node),
-        cause: "An unquoted * starts an alias",
-        remedy: "Put the value in quotes.",
-      };
-    },
-  });
-  return fault;
 }

@@ -11,7 +11,10 @@ export const timezoneConfig = z
   .refine((zone) => IANAZone.isValidZone(zone), "name a time zone, such as Asia/Shanghai or UTC");
 
 export const scheduleConfig = z.strictObject({
-  cron: z.string(CRON_REMEDY).trim().refine(isCron, CRON_REMEDY),
+  cron: z
+    .string(CRON_REMEDY)
+    .trim()
+    .refine(isCron, { error: ({ input }) => cronRemedy(String(input)) }),
   run: z.string("write a command, such as /weekly-report, or a request in words").trim().min(1),
   to: z
     .string("name a conversation, as in the docs")
@@ -58,4 +61,11 @@ function isCron(cron: string): boolean {
   } catch {
     return false;
   }
+}
+
+function cronRemedy(cron: string): string {
+  const onAnyDay = cron.replace(/\s(?:30|31|30[,-]31)(?=(?:\s+\S+){2}$)/, " *");
+  return isCron(onAnyDay)
+    ? "that month has no such day, so this would never run; choose another day, or L for the month's last"
+    : CRON_REMEDY;
 }

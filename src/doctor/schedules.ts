@@ -49,7 +49,9 @@ async function checkSchedule(schedule: Schedule, subject: string, world: World):
   const known = [...commands.map(({ name }) => name), ...Object.keys(words.help.own)];
   const command = parseCommand(schedule.run, known);
   if (command && !known.includes(command.name)) {
-    const meant = nearestTo(command.name, known);
+    // In Slack a command follows the app's own, as in `/deskhand weekly-report`.
+    const inner = command.name === "deskhand" ? parseCommand(`/${command.rest}`, known) : null;
+    const meant = nearestTo((inner ?? command).name, known);
     const remedy = meant ? `Did you mean /${meant}?` : "Name one from `deskhand skills list`.";
     // With a model, "/tmp is full" is taken for a sentence.
     return hasModel && command.rest !== "" && !meant

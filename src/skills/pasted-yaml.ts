@@ -22,6 +22,8 @@ const WIDE_COLON = /^( *(?:- +)*)([A-Za-z][\w-]*) *：\s*/;
 const SENTENCE = /^[ -]*[A-Z]|\p{Script=Han}/u;
 const CURLY = /^(?:“([^“”"]*)["”]|‘([^‘’']*)['’])(?=\s*$|\s+#|:(?:\s|$)|\s*([,\]}]))/;
 export const CODE_FENCE = /^\s*(```+|~~~+)[\w ]*\s*$/;
+/** As Slack has it, with the backticks on the first and last lines of what they hold. */
+const TIGHT_FENCE = /^```(?:[\w ]*$|(?=[\w-]+[:：]|#))((?:(?!```).)*)(?<=\S|^)```[ \t]*$/gms;
 
 /** How many columns a tab and a full-width space may have stood for. */
 const WIDTHS = [2, 4, 8].flatMap((tab) => [2, 1].map((wide) => ({ tab, wide })));
@@ -32,7 +34,7 @@ const KINDS = {
   tab: { sign: /^\s*\t/, what: "a tab in its indentation", remedy: "Indent with spaces." },
   wideSpace: { sign: /\u3000/, what: "a full-width space", remedy: PLAIN_SPACES },
   space: { sign: new RegExp(`[${ODD}]`), what: "a no-break space", remedy: PLAIN_SPACES },
-  fence: { sign: /^\s*(```|~~~)/, what: "a Markdown code fence", remedy: "Remove the fence's lines." },
+  fence: { sign: /^\s*(```|~~~)/, what: "a Markdown code fence", remedy: "Remove the fence." },
   colon: {
     sign: /^[\s-]*[^\s:"'#]+ *：|\w：[\w[{ ]/,
     what: "a full-width colon",
@@ -57,10 +59,17 @@ export function slipIn(text: string, line: number): Slip | undefined {
   return kind && { line, what: kind.what, remedy: kind.remedy };
 }
 
+/** The first item, up to a line, that has something else for its hyphen. YAML trips only on a later line. */
+export function bulletUpTo(last: number, yaml: string): Slip | undefined {
+  const { sign, what, remedy } = KINDS.bullet;
+  const line = linesOf(yaml).findIndex(({ text, continues }) => !continues && sign.test(text)) + 1;
+  return line > 0 && line <= last ? { line, what, remedy } : undefined;
+}
+
 /** The text as it would have been typed, unless its indentation can be read in two ways. */
 export function asMeant(pasted: string): { text: string; ambiguous: boolean } {
   if (!/[^\n -~]|```|~~~/.test(pasted)) return { text: pasted, ambiguous: false };
-  const visible = mend(pasted, withoutInvisibles);
+  const visible = mend(pasted, withoutInvisibles).replace(TIGHT_FENCE, "$1");
   const indented = (/^ *[\t\u3000]/m.test(visible) ? WIDTHS : WIDTHS.slice(0, 1)).map((widths) => {
     const respace = (line: Line): string => withPlainSpaces(line, widths);
     // Twice, since one odd space can make the lines below it look like a text.

@@ -9,7 +9,7 @@ import {
   visit,
   type YAMLError,
 } from "yaml";
-import { asMeant, type Slip, slipIn } from "./pasted-yaml.ts";
+import { asMeant, bulletUpTo, type Slip, slipIn } from "./pasted-yaml.ts";
 import type { FileProblems } from "./problems.ts";
 
 export interface YamlSource {
@@ -68,8 +68,13 @@ export function parseYaml(pasted: string, schema: "core" | "failsafe", { merge =
     const [first, last] = [lineOf(start), lineOf(end)];
     const isOverIndented = error.code === "BLOCK_AS_IMPLICIT_KEY" && last > first;
     const suspect = isOverIndented ? last : first;
-    const slip = leftIn(suspect) ?? indentedWith(/^\s*[^\S ]/).find(({ line }) => line === suspect);
+    const slip =
+      bulletUpTo(last, text) ??
+      leftIn(suspect) ??
+      indentedWith(/^\s*[^\S ]/).find(({ line }) => line === suspect);
     if (slip) return blame(slip);
+    const alias = strayAlias({ document, lineOf });
+    if (alias?.line === first) return alias;
     if (isOverIndented) return { line: last, cause: "This key is indented under a value", remedy: LINE_UP };
     const cause = error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message;
     return { line: first, cause, remedy: REMEDIES[error.code] ?? QUOTE_IT };
@@ -100,6 +105,25 @@ export function lineAt(
     ? parent.items.find((pair) => String(pair.key) === path.at(-1))?.key
     : source.document.getIn(path, true);
   return isNode(node) ? source.lineOf(node) : lineAt(path.slice(0, -1), source);
+}
+
+/** As in `tool: *_refund`. */
+export function strayAlias({
+  document,
+  lineOf,
+}: Pick<YamlSource, "document" | "lineOf">): YamlSource["fault"] {
+  let fault: YamlSource["fault"];
+  visit(document, {
+    Alias(_, node) {
+      if (node.resolve(document)) return;
+      fault ??= {
+        line: lineOf(node),
+        cause: "An unquoted * starts an alias",
+        remedy: "Put the value in quotes.",
+      };
+    },
+  });
+  return fault;
 }
 
 function blame(slip: Slip | undefined): YamlSource["fault"] {

@@ -35,6 +35,8 @@ async function loadToolModule(file: string): Promise<Tool[]> {
 
 function explain(error: unknown, file: string): string {
   const message = messageOf(error);
+  if (/^Unknown file extension "\.[cm]?ts"/.test(message))
+    return `Node ${process.versions.node} does not run TypeScript. Write the module as JavaScript in an .mjs file, or use Node 22.18 or later.`;
   const [, name, importer = file] =
     /^Cannot find (?:package|module) '((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/[^']*)?'(?: imported from (.+)|\nRequire stack:\n- (.+))?/
       .exec(message)

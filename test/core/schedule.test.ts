@@ -34,3 +34,10 @@ test.for(["17 * *", "61 * * * *", "H * * * *", "every friday"])("%j is no schedu
     "five fields",
   );
 });
+
+test("a day that its month lacks is named as the fault", () => {
+  const faultOf = (cron: string) =>
+    scheduleConfig.safeParse({ cron, run: "/x", to: "slack:C1", as: "a" }).error?.message;
+  for (const cron of ["0 9 30 2 *", "0 9 31 4,6 *"]) expect(faultOf(cron)).toContain("no such day");
+  expect(faultOf("0 9 L 2 *")).toBeUndefined();
+});

@@ -88,6 +88,13 @@ test.for(Object.entries(WAYS))(
   },
 );
 
+test.for(["```@```", "```@\n```\n", "```\n@```\n", "demo: false\n```@```\nlimits: {}"])(
+  "a fence may share its lines with the config, as in %j",
+  async (form) => {
+    expect(await config(form.replace("@", CONFIG.trim()))).toEqual(await config(CONFIG));
+  },
+);
+
 test("a fenced example may be pasted among other keys, and a later mistake keeps its line", async () => {
   await expect(config("demo: false\n```yaml\nlanguage: zh\n```\nlimts: {}")).rejects.toThrow(
     /^\S+:5: limts: [^\n]+$/,
@@ -105,6 +112,10 @@ test.for([
   ["demo: false\nlimits: { rounds：3 }", /:2: .*full-width colon/],
   ["roles:\n  admin: [slack:U1，slack:U2]", /:2: .*full-width comma/],
   ["tools:\n  – a.mjs", /Line 2 has a bullet or a long dash/],
+  ["policy:\n  – tool: x\n    action: allow", /:2: .*a long dash.*with a hyphen/],
+  ["policy:\n– tool: [x]\n  action: allow", /:2: .*a long dash/],
+  ["schedules:\n  - cron: */5 * * * *\n    run: /x", /:2: .*unquoted \*.*Put the value in quotes/],
+  ["schedules:\n  - cron: * * * * *", /:2: .*unquoted \*/],
   ['demo: false\nlanguage: "en\u200b"', /:2: .*an invisible character/],
   ["policy:\n  - tool: *_refund", /:2: .*unquoted \*.*Put the value in quotes/],
   [Buffer.from("demo: false\n# caf\xe9", "latin1"), /:2: The file is not UTF-8 text. Save it/],
