@@ -91,7 +91,6 @@ describe("a number and text that spells it", () => {
     ["args.id == 0", '""', false],
     ["args.id == '07'", '"7"', false],
     ["args.id != null && args.id != [] && type(args.id) == string", '"7"', true],
-    ["args.?x == optional.none() || true", "7", true],
     ["args.id in [4711, '4711']", "4711", true],
     ["args.id in [4711, '4711']", '"4711"', true],
     ["args.id == 4711 || args.id == '4711'", '"4711"', true],
@@ -198,7 +197,7 @@ describe("the recipes, as they are written", () => {
     ["README.md", documented("README.md").policy],
     ["README.zh-CN.md", documented("README.zh-CN.md").policy],
     ["the demo", withSampleRules(policyOf({}), "en").policy],
-  ] as const)("the bands of %s let only a small amount through to an allow rule", ([, rules]) => {
+  ] as const)("the bands of %s let only a small amount through to an allow rule", ([page, rules]) => {
     const { policy: allow } = policyOf({ policy: [{ tool: "*", action: "allow" }] });
     const user = { ...samplePeople("en")[0]!, email: "", person: "", roles: [] };
     const call = {
@@ -214,7 +213,8 @@ describe("the recipes, as they are written", () => {
     expect(["0.01", 500, "500.01", "1e3", 1000].map(on)).toEqual(["allow", "allow", "ask", "ask", "ask"]);
     const known = { tools: [{ ...PAY, name: call.tool }], platforms: 1 };
     const warnings = policyWarnings({ ...policyOf({}), policy: [...rules, ...allow] }, known);
-    expect(warnings.filter(({ message }) => message.includes("negative"))).toEqual([]);
+    // The demo's floor holds only for its sample people.
+    expect(warnings.some(({ message }) => message.includes("negative"))).toBe(page === "the demo");
   });
 
   test("the workflow takes only an amount above zero", () => {

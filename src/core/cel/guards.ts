@@ -65,7 +65,7 @@ function equatable(value: unknown, others: readonly unknown[]): unknown {
     return value;
   const text = shown(typeof value === "string" ? value : twin);
   throw new Error(
-    `the text ${text} is compared with that number, and text never equals a number; put string() around the value and quotes around the digits`,
+    `the text ${text} is compared with that number, and text never equals a number; put string() around an id and compare it with text, or double() around an amount`,
   );
 }
 
