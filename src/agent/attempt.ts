@@ -1,3 +1,4 @@
+import type { ZodError } from "zod";
 import { unlessAborted, withDeadline } from "../core/abort.ts";
 import { AppError, causesOf, hasCode, messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
@@ -68,7 +69,16 @@ export function reasonOf(error: unknown): string {
   const causes = causesOf(error).map(
     (cause) => (cause instanceof AggregateError && cause.errors[0]) || cause,
   );
-  return causes.map(messageOf).findLast(Boolean) ?? String(error);
+  return causes.map((cause) => issuesOf(cause) ?? messageOf(cause)).findLast(Boolean) ?? String(error);
+}
+
+/** A Zod error's own message is its issues as JSON. It is known by name, as a ToolError is. */
+function issuesOf(error: unknown): string | undefined {
+  if (!(error instanceof Error) || !error.name.endsWith("ZodError")) return undefined;
+  const { issues } = error as Partial<ZodError>;
+  return issues
+    ?.map(({ path, message }) => (path.length > 0 ? `${path.map(String).join(".")}: ${message}` : message))
+    .join("; ");
 }
 
 // By name, since a user's tool may import another copy of this package.

@@ -36,7 +36,8 @@ export async function controlFor(
 ): Promise<Control | null> {
   const { words, store } = desk;
   const { text, user, address } = message;
-  const composer = desk.people.directoryOn(message.channel)?.composerAt(address) ?? AS_TYPED;
+  const directory = desk.people.directoryOn(message.channel);
+  const composer = directory?.composerAt(address) ?? AS_TYPED;
   // What stops or frees a write never waits for a directory: the write, or a later pause, could overtake it.
   const urgent = { ...desk, patient: false };
   const typed = parseDecision(text);
@@ -47,7 +48,8 @@ export async function controlFor(
       user,
       composer,
     });
-    return async (tx) => plain((await decide(tx)).notice);
+    const alone = directory?.roomOf(address).direct ?? true;
+    return async (tx, run) => plain((await decide(tx, alone ? undefined : run.conversationId)).notice);
   }
   const command = parseCommand(text, COMMANDS);
   switch (command?.name) {

@@ -102,6 +102,8 @@ async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content>
     return { kind: "reply", markdown: way === "private" ? `${say.onlyYou}\n\n${markdown}` : markdown };
   }
   const card = cardOf(approval, courier.words);
+  if (kind === "card" && way === "private")
+    return { kind, card: { ...card, status: courier.words.join(say.onlyYou, card.status) } };
   if (kind === "card") return { kind, card: way === "plain" ? typedCard(courier, entry, card) : card };
   if (way !== "plain") return { kind: "redraw", card, ref: entry.cardRef as JsonObject };
   return { kind: "reply", markdown: plain(`${card.title} (${card.code}): ${card.status}`) };

@@ -1,11 +1,12 @@
 import { findApprovers } from "../approvals/judge.ts";
 import type { Approval } from "../core/approval.ts";
 import { clip } from "../core/clip.ts";
-import { cardOf } from "../core/draw-card.ts";
+import { cardOf, visible } from "../core/draw-card.ts";
 import { fenced, plain } from "../core/markdown.ts";
 import { ASK_REQUESTER } from "../core/policy/rules.ts";
-import { type Call, failure, planOf } from "../core/run.ts";
+import { type Call, failure, type Plan, planOf } from "../core/run.ts";
 import { type ToolOutput, textForPeople } from "../core/tool.ts";
+import { en } from "../core/wording/en.ts";
 import type { Wording } from "../core/wording/wording.ts";
 import { voidApprovals } from "../store/approvals.ts";
 import { RESTORE_WORDING } from "../store/backup/wording.ts";
@@ -51,7 +52,7 @@ export async function settleWrite(work: Work, call: Call): Promise<void> {
   if (call.inquiry) await voidApprovals(store, { ids: [call.inquiry.id] }, words.card.resultArrived);
   work.sayAbout(call, (summary) => {
     if (outcome.kind === "failure") return words.receipt.failed(summary, plain(outcome.why));
-    const receipt = receiptOf(words, summary, outcome.output);
+    const receipt = receiptOf(words, planOf(call), outcome.output);
     return call.state === "unknown" ? words.receipt.late(receipt) : receipt;
   });
   work.settle(call, outcome.kind === "failure" ? { ...outcome, told: true } : outcome);
@@ -116,7 +117,10 @@ export async function drop(work: Work, call: Call): Promise<void> {
 }
 
 /** Says that the call returned, and what. Only the tool knows what that means: its text may be an error's. */
-export function receiptOf({ receipt }: Wording, summary: string, output: ToolOutput): string {
+export function receiptOf({ receipt, card }: Wording, plan: Plan, output: ToolOutput): string {
+  // With no preview the summary is "Run NAME", which would not follow "Ran:".
+  const isBare = [card, en.card].some(({ runTool }) => plan.summary === runTool(plan.tool));
+  const summary = plain(visible(isBare ? plan.tool : plan.summary));
   const { markdown, data } = output;
   const text = textForPeople(output);
   if (markdown) return markdown.includes("\n") ? receipt.ran(summary, markdown) : receipt.presented(markdown);

@@ -1,6 +1,8 @@
 import { type Command, parseCommand } from "../core/command.ts";
 import { plain } from "../core/markdown.ts";
 import type { Prompt, Skill } from "../core/skill.ts";
+import { nearestTo } from "../core/spelling.ts";
+import { readCode } from "../core/typed-decision.ts";
 import { bindInputs } from "../core/workflow.ts";
 import { failureOf, withinLimit } from "./attempt.ts";
 import { helpText, usageOf } from "./help.ts";
@@ -19,15 +21,31 @@ export async function route(work: Work): Promise<void> {
   const command = parseCommand(run.text, known());
   const skill = services.skills().find(({ name, userInvocable }) => userInvocable && name === command?.name);
   const help = (): string => helpText(work);
+  const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
+  const meant = command && !skill && meantBy(work, command);
 
   if (run.text.trim() === "" && run.unreadable) work.end("answered", words.help.unreadable);
   else if (command && skill) await activate(work, skill, command);
   else if (command?.name === "help") work.end("answered", help());
   else if (command?.name === "new" && command.rest === "") startAfresh(work);
+  else if (command && meant) {
+    work.end("answered", words.join(unknown(command), words.help.didYouMean(work.instruction(`/${meant}`))));
+  }
   // With a model, "/tmp is full" is more likely a sentence than a command.
   else if (command && (!model || command.rest === "")) {
-    work.end("answered", `${words.help.unknownCommand(plain(`/${command.name}`))}\n\n${help()}`);
+    work.end("answered", `${unknown(command)}\n\n${help()}`);
   } else if (!model || (run.text.trim() === "" && run.earlier.length === 0)) work.end("answered", help());
+}
+
+/** The command that was probably meant. A sentence may begin with a word that is near one, so this is wary. */
+function meantBy({ skills, services }: Work, { name, rest }: Command): string | undefined {
+  // The bot's own commands take no words, so "top customers" is no slip for "stop".
+  const own = rest === "" || readCode(rest) ? Object.keys(services.words.help.own) : [];
+  const invocable = skills.filter(({ userInvocable }) => userInvocable).map((skill) => skill.name);
+  const nearest = nearestTo(name, [...invocable, ...own]);
+  // Nor is "tickets from last week" one for "ticket".
+  const isSentence = nearest && name.startsWith(nearest) && /\s/.test(rest);
+  return nearest === name || isSentence ? undefined : nearest;
 }
 
 function startAfresh(work: Work): void {

@@ -63,7 +63,7 @@ async function attemptWrite(work: Work, call: Call, tool: Tool, sending: Sending
   const about = plain(visible(summary));
   const correction =
     outcome.kind === "success"
-      ? words.receipt.ranAfterAll(receiptOf(words, about, outcome.output))
+      ? words.receipt.ranAfterAll(receiptOf(words, planOf(call), outcome.output))
       : words.receipt.failedAfterAll(about, plain(outcome.why));
   for (let tries = 0; tries < REPORT_TRIES && !work.shutdown.aborted; tries++) {
     try {

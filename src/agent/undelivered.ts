@@ -1,11 +1,11 @@
-import { AppError, messageOf, obstacleOf } from "../core/errors.ts";
+import { AppError, hasCode, messageOf, obstacleOf } from "../core/errors.ts";
 import { plain } from "../core/markdown.ts";
 import { willPass } from "../core/obstacle.ts";
 import { nextMove, PATIENT_ATTEMPTS, stepsAside } from "../core/setback.ts";
 import { lockApproval, voidApprovals } from "../store/approvals.ts";
-import { markFailed, type OutboxEntry, postpone, type Setback } from "../store/deliveries.ts";
+import { discard, markFailed, type OutboxEntry, postpone, type Setback } from "../store/deliveries.ts";
 import { cardsOf, postNotice } from "../store/outbox.ts";
-import { DELIVERY_WORDING } from "./delivery-wording.ts";
+import { DELIVERY_WORDING, reasonFor } from "./delivery-wording.ts";
 import type { Services } from "./services.ts";
 
 export type Courier = Pick<Services, "store" | "channel" | "words" | "language" | "redact" | "log">;
@@ -14,6 +14,11 @@ export type Courier = Pick<Services, "store" | "channel" | "words" | "language" 
 export async function handleSetback(courier: Courier, entry: OutboxEntry, err: unknown): Promise<boolean> {
   const { store, channel, language } = courier;
   const log = courier.log.child({ runId: entry.runId, channel: channel.name });
+  // The card went with its thread, so there is nothing to redraw.
+  if (entry.kind === "redraw" && hasCode(err, "thread_gone")) {
+    await discard(store.db, entry);
+    return false;
+  }
   const obstacle = obstacleOf(err);
   const known = err instanceof AppError;
   const why = known ? err.message : `Deskhand failed (${messageOf(err)}). Please report this as a bug.`;
@@ -21,6 +26,12 @@ export async function handleSetback(courier: Courier, entry: OutboxEntry, err: u
   const move = nextMove(entry, obstacle, known ? err.retryAfterMs : undefined);
   if (move.kind === "give_up") {
     log.error({ err, kind: entry.kind }, "a message cannot be delivered");
+    // It may never be seen, so the message still counts as undelivered.
+    if (entry.way === "private" && entry.kind === "reply" && entry.markdown) {
+      await channel
+        .whisper?.(entry, entry.markdown)
+        .catch((err) => log.warn({ err }, "the asker cannot be shown it either"));
+    }
     await giveUp(courier, entry, causeOf(entry, setback));
     return false;
   }
@@ -32,7 +43,10 @@ export async function handleSetback(courier: Courier, entry: OutboxEntry, err: u
   // An operator may take days, and the reply has promised a file.
   const lasts = obstacle === "permission" || obstacle === "quota" || entry.attempts === PATIENT_ATTEMPTS;
   if (aside && entry.fileName && lasts) {
-    const markdown = DELIVERY_WORDING[language].fileWaits(plain(entry.fileName), plain(setback.error));
+    const markdown = DELIVERY_WORDING[language].fileWaits(
+      plain(entry.fileName),
+      reasonFor(obstacle, language),
+    );
     await store.db.transaction((tx) => postNotice(tx, store.queue, entry.run, markdown));
   }
   // It was tried early, and its own job is still to come.
@@ -66,13 +80,13 @@ async function giveUp(courier: Courier, entry: OutboxEntry, setback: Setback): P
   });
 }
 
-/** What the asker is told. It repeats nothing of the message, which may have been for one person. */
-function noticeOf({ language }: Courier, entry: OutboxEntry, { obstacle, error }: Setback): string | null {
+/** What the asker is told. It repeats nothing of the message, which may have been for one person, nor the operator's error. */
+function noticeOf({ language }: Courier, entry: OutboxEntry, { obstacle }: Setback): string | null {
   const { kind, approval, recipient, fileName } = entry;
   const say = DELIVERY_WORDING[language];
   if (entry.notice || kind === "redraw") return null;
-  if (kind === "file") return say.fileLost(plain(fileName ?? ""), plain(error));
-  if (recipient?.id === entry.askerId) return say.directLost(plain(error));
+  if (kind === "file") return say.fileLost(plain(fileName ?? ""), reasonFor(obstacle, language));
+  if (recipient?.id === entry.askerId) return say.directLost(reasonFor(obstacle, language));
   if (recipient) return approval && say.copyLost(approval.code, plain(recipient.name));
   if (obstacle === "closed" || obstacle === "content") return null;
   return approval ? say.cardLost(approval.code) : say.replyLost(entry.runId);

@@ -1,5 +1,5 @@
 import { type Approval, requestersOf } from "../core/approval.ts";
-import type { CardAction, Form } from "../core/card.ts";
+import type { Card, CardAction, Form } from "../core/card.ts";
 import type { Click, ClickAnswer } from "../core/channel.ts";
 import { AS_TYPED, type Composer } from "../core/composer.ts";
 import { approversOf, cardOf } from "../core/draw-card.ts";
@@ -36,11 +36,12 @@ const LONGEST_REASON = 1_000;
 /**
  * Every button, form and typed code, on every channel, is decided here. Rights are looked up first,
  * since that takes the network. The function that this returns then decides, in the caller's transaction.
+ * Its `heardIn` is the conversation in which others will read the answer, if there is one.
  */
 export async function prepareDecision(
   desk: Editing,
   decision: Decision,
-): Promise<(tx: Db) => Promise<ClickAnswer>> {
+): Promise<(tx: Db, heardIn?: string) => Promise<ClickAnswer>> {
   const { store, words, log } = desk;
   const found = await findApproval(store.db, decision.key);
   if (!found) return async () => ({ counted: false, notice: words.click.notFound, card: null });
@@ -48,9 +49,13 @@ export async function prepareDecision(
   const { user, intent } = "kind" in weighed ? { user: decision.user, intent: weighed } : weighed;
   const about = { actor: user.id, approvalId: found.id, callId: found.callId, tool: found.tool };
 
-  return async (tx) => {
+  return async (tx, heardIn) => {
     const approval = await lockApproval(tx, found.id);
     const card = cardOf(approval, words);
+    // Those who read along elsewhere may never have seen the card.
+    const discreet = heardIn !== undefined && heardIn !== approval.conversationId;
+    const statusOf = ({ title, code, status }: Card): string =>
+      discreet ? words.click.settled(title, code) : status;
     const refuse = async (notice: string, shown = approval.verdict ? card : null): Promise<ClickAnswer> => {
       await appendAudit(tx, [
         { ...about, event: "refusal", details: { action: decision.action, why: notice } },
@@ -60,7 +65,7 @@ export async function prepareDecision(
     log.info({ approvalId: found.id, user: user.id, action: decision.action }, "decision");
 
     if (intent.kind === "refuse") return refuse(intent.why);
-    if (approval.verdict) return refuse(words.click.closed(card.status));
+    if (approval.verdict) return refuse(words.click.closed(statusOf(card)));
     if (intent.kind === "form")
       return { counted: false, notice: intent.notice, card: null, form: intent.form };
     const voters = approval.votes.map((vote) => vote.user.id);
@@ -73,8 +78,8 @@ export async function prepareDecision(
         : await settleApproval(tx, store.queue, approval, { ...intent, decidedBy: user });
     const drawn = cardOf(after, words);
     const notice = after.verdict
-      ? words.click.settled(drawn.title, drawn.summary)
-      : words.click.counted(drawn.status);
+      ? words.click.settled(drawn.title, discreet ? drawn.code : drawn.summary)
+      : words.click.counted(statusOf(drawn));
     return { counted: true, notice, card: drawn };
   };
 }

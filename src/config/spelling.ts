@@ -1,5 +1,5 @@
-import { distance } from "fastest-levenshtein";
 import { REQUESTER } from "../core/policy/config.ts";
+import { nearestTo } from "../core/spelling.ts";
 import { configJsonSchema, type JsonSchema } from "./json-schema.ts";
 import type { ConfigFile } from "./keys.ts";
 
@@ -12,20 +12,6 @@ export function withSpelling(
 ): string {
   const nearest = nearestTo(written, known);
   return nearest ? `${message}. Did you mean "${nearest}"?` : otherwise;
-}
-
-export function nearestTo(written: string, known: readonly string[]): string | undefined {
-  const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
-  const typed = plain(written);
-  // Two letters that change places are one slip, though they count as two edits.
-  const sorted = (word: string): string => [...word].sort().join("");
-  const isNear = (word: string, edits: number): boolean =>
-    edits <= Math.max(1, Math.floor(word.length / 3)) || (edits === 2 && sorted(word) === sorted(typed));
-  const [nearest] = known
-    .map((word) => ({ word, edits: distance(typed, plain(word)) }))
-    .filter(({ word, edits }) => isNear(plain(word), edits))
-    .sort((a, b) => a.edits - b.edits);
-  return nearest?.word;
 }
 
 /** The keys that may stand under this path. */

@@ -91,7 +91,7 @@ export type Content =
   | { kind: "card"; card: Card }
   /** Redraws a card in place. `ref` is what sending that card returned. */
   | { kind: "redraw"; card: Card; ref: JsonObject }
-  /** Never finishes a preview. If it cannot arrive, the error's message is shown in the conversation. */
+  /** Never finishes a preview. If it cannot arrive, the conversation is told. */
   | { kind: "file"; file: TextFile };
 
 export interface Delivery extends Target {
@@ -164,6 +164,8 @@ export interface Channel {
    * @throws an `AppError` that names its `obstacle`. Unless that is sure to pass, there are only a few tries.
    */
   send(delivery: Delivery): Promise<Sent>;
+  /** Shows a reply that could not be posted to its asker alone, in a way that the platform does not keep. */
+  whisper?(target: Target, markdown: string): Promise<void>;
   /** Two workers have sent one delivery, as when one was frozen. Removes what only the `late` one posted. */
   retract?(late: JsonObject, first: JsonObject): Promise<void>;
 }

@@ -51,6 +51,9 @@ test("a refused answer goes another way or steps aside, and the operator sees it
   await bot.sees("may not have reached you");
   expect(await bot.sees("re: next")).toMatchObject({ thread: first.thread });
   expect(bot.matching("re: lost")).toEqual([]);
+  expect(slack.ephemerals).toEqual([
+    { channel: "C1", user: "U1", text: "re: lost", via: "chat.postEphemeral" },
+  ]);
 
   slack.workspace.channels.C2!.archived = true;
   await slack.mention("U1", "closed", { channel: "C2" });
@@ -97,6 +100,10 @@ test("a card that is refused is decided by its code, and one that shows nowhere 
     timeline: expect.arrayContaining([expect.objectContaining({ what: "card", to: "Omar Haddad" })]),
   });
   expect(desk.calls("pay")).toHaveLength(1);
+
+  slack.fail("chat.postMessage", "invalid_blocks", ALWAYS);
+  await slack.mention("U1", "/payments pay 8");
+  await expect.poll(() => JSON.stringify(slack.ephemerals)).toContain("Its card could not be posted");
 });
 
 test("what waits for a scope is seen to wait, holds up nothing else, and then arrives in order", async () => {
@@ -156,6 +163,9 @@ test("on DingTalk an unlisted address is named and blocks nothing, and a closed 
   expect(await bot.doctor()).toMatch(
     /1 message on dingtalk could not be delivered.*203\.0\.113\.9.*\n.*服务器出口 IP/,
   );
+
+  await dingtalk.mention("u100", "/console");
+  expect((await bot.sees("私信没有送达")).text).not.toMatch(/[a-z]|203/);
 
   dingtalk.recover();
   dingtalk.fail("sendToGroup", "group.disbanded", ALWAYS);

@@ -21,6 +21,26 @@ test("the model sees only use_skill, then the skill's tools, and a follow-up kee
     true,
     true,
   ]);
+
+  // A misspelt command gets a suggestion, and a sentence reaches the model.
+  for (const [text, answer] of [
+    ["tiket 5", /no command \/tiket\. Did you mean .\/deskhand ticket.\?$/],
+    ["asign T-5 me", /Did you mean .\/deskhand assign/],
+    ["stpo", /Did you mean .\/deskhand stop/],
+  ] as const) {
+    await bot.slack.command("U1", `/deskhand ${text}`);
+    await bot.sees(answer);
+  }
+  for (const text of [
+    "where is my order",
+    "top customers",
+    "tickets from last week",
+    "/etc/hosts is wrong",
+  ]) {
+    bot.model.push(says(`Heard: ${text}`));
+    await bot.slack.command("U1", `/deskhand ${text}`);
+    await bot.sees(`Heard: ${text}`);
+  }
 });
 
 test("calls that are unlisted, unknown or malformed fail with what, why and what to try", async () => {

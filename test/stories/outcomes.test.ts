@@ -26,7 +26,9 @@ async function askAgain(bot: Bot, amount: number, how?: string) {
 test("a write that acted and then threw is unknown with its cause, is held, and counts toward a cap", async () => {
   const bot = await startBot({ script: [], config: CAP_OF_ONE });
   await approvePayment(bot, "misread");
-  expect((await bot.sees("The outcome is unknown: Pay 5")).text).toContain("expected string");
+  expect((await bot.sees("The outcome is unknown: Pay 5")).text).toMatch(
+    /Cause: id: Invalid input: expected string, received number$/,
+  );
   expect((await bot.card("Did this happen?")).text).toContain("expected string");
   expect(JSON.stringify(await bot.app.db.select().from(audit))).toContain("expected string");
 

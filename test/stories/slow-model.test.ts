@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SlackPreview } from "../../src/channels/slack/preview.ts";
+import { readUndelivered } from "../../src/store/undelivered.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { calls, chunk, REASONING, raw, says, type Turn } from "../support/model-stand-in.ts";
 
@@ -65,12 +66,28 @@ test("a question that is deleted while the model talks gets its card and receipt
   bot.model.push(talksUntil(deletesIt, pay), says("It is paid."));
 
   await slack.mention("U1", "/payments pay acme 5");
-  await slack.click("U1", await bot.card(), "Approve");
+  await slack.click("U1", await bot.card("could not post this where you asked"), "Approve");
   await bot.sees("It is paid.");
   await bot.sees("Approved by");
   expect(bot.desk.calls("pay")).toHaveLength(1);
   expect(bot.matching("Ran: Pay 5 to acme")).toMatchObject([{ channel: slack.dmOf("U1") }]);
   expect(slack.messages("C1")).toEqual([]);
+
+  // The card is deleted too, and is then decided among people who never saw it.
+  bot.model.push(calls("pay", { to: "acme", amount: 6 }), says("That too."));
+  await slack.mention("U1", "/payments pay acme 6");
+  const code = /Code: (\w{6})/.exec((await bot.card("Pay 6")).text)![1];
+  for (const message of slack.workspace.stored.filter(({ channel }) => channel === "C1").reverse())
+    slack.deleteMessage(message);
+  await slack.command("U1", `/deskhand approve ${code}`, { channel: "C2" });
+  await bot.sees("That too.");
+  await slack.mention("U1", `deny ${code}`, { channel: "C2" });
+  await bot.sees("already settled");
+  expect(slack.messages("C2").map(({ text }) => text)).toEqual([
+    `Approved: ${code}`,
+    `That request is already settled. Approved: ${code}`,
+  ]);
+  expect(await readUndelivered(bot.app.db)).toEqual([]);
 });
 
 test("a long answer reaches its preview far less often than once a token, and arrives whole", async () => {

@@ -1,4 +1,9 @@
 import { expect, test } from "vitest";
+import { receiptOf } from "../../src/agent/receipts.ts";
+import type { Plan } from "../../src/core/run.ts";
+import { en } from "../../src/core/wording/en.ts";
+import type { Wording } from "../../src/core/wording/wording.ts";
+import { zh } from "../../src/core/wording/zh.ts";
 import { defineTool, type Effect, type ToolContext, z } from "../../src/index.ts";
 
 const HUGE = "x".repeat(50_000_000);
@@ -37,4 +42,14 @@ test("rows past the limit are never read", async () => {
 test("a tool's own words for a huge result are kept, unless they are huge too", async () => {
   expect(await run("read", HUGE, () => "Many rows.")).toMatchObject({ markdown: "Many rows." });
   expect(await run("write", 1, () => HUGE)).toEqual({ text: "1", data: 1 });
+});
+
+test.for([
+  ["en", "Run ban", "↩️ Ran: ban\n"],
+  ["zh", "执行 ban", "↩️ 已调用：ban\n"],
+  ["zh", "Run ban", "↩️ 已调用：ban\n"],
+  ["en", "Run payroll", "↩️ Ran: Run payroll\n"],
+] as const)("in %s, the receipt for %s says its verb once", ([language, summary, start]) => {
+  const words = { en, zh }[language] as Wording;
+  expect(receiptOf(words, { tool: "ban", summary } as Plan, { text: "Banned." })).toContain(start);
 });

@@ -16,6 +16,7 @@ import { receive } from "./receive.ts";
 import { httpRouter, type OnEvent } from "./receivers.ts";
 import { retract, send } from "./send.ts";
 import { createSockets } from "./socket.ts";
+import { whisper } from "./whisper.ts";
 
 export type SlackConfig = { botToken: string; appToken?: string; signingSecret?: string; apiUrl?: string };
 
@@ -125,6 +126,8 @@ export function createSlackChannel(
       }),
 
     retract: (late, first) => retract(api, late, first),
+
+    whisper: (target, markdown) => whisper(api, target, markdown),
 
     async send(delivery) {
       try {

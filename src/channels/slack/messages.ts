@@ -50,7 +50,7 @@ export async function ownMessages(
   }
 }
 
-/** @throws `slack_thread_gone`, having taken the post back, if its thread is deleted. */
+/** @throws `thread_gone`, having taken the post back, if its thread is deleted. */
 export async function post(api: SlackApi, address: Address, part: Part, id: string): Promise<string> {
   const envelope = {
     channel: address.channel,
@@ -111,7 +111,7 @@ export async function remove(api: SlackApi, message: MessageId): Promise<boolean
 
 export function threadGone(): AppError {
   return new AppError(
-    "slack_thread_gone",
+    "thread_gone",
     "The question was deleted, so it has no thread to answer in. Ask again.",
     { obstacle: "closed" },
   );

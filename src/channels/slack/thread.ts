@@ -25,7 +25,7 @@ export async function isDeleted(api: SlackApi, { channel, threadTs }: Address): 
 /**
  * Finds what an earlier attempt posted.
  *
- * @throws `slack_thread_gone` if the thread is deleted, having removed what strayed to the top of the channel.
+ * @throws `thread_gone` if the thread is deleted, having removed what strayed to the top of the channel.
  */
 export async function findPosted(
   api: SlackApi,

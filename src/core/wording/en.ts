@@ -259,6 +259,7 @@ export const en = {
     addModel: "To add one, set `OPENAI_BASE_URL`, `OPENAI_API_KEY` and `OPENAI_MODEL`.",
     needsModel: (skill: string) => `The skill ${skill} needs a model.`,
     unknownCommand: (command: string) => `There is no command ${command}.`,
+    didYouMean: (command: string) => `Did you mean ${command}?`,
     usage: (usage: string) => `Usage: ${usage}`,
     reset: "Starting afresh. Requests that wait for approval stay open.",
     unreadable: "I can read only text, not files or pictures. Please paste the part that matters.",

@@ -218,6 +218,7 @@ export const zh: typeof en = {
     addModel: "如需接入模型，请设置 `OPENAI_BASE_URL`、`OPENAI_API_KEY` 和 `OPENAI_MODEL`。",
     needsModel: (skill) => `技能 ${skill} 需要先配置模型。`,
     unknownCommand: (command) => `没有 ${command} 这个命令。`,
+    didYouMean: (command) => `你是想用 ${command} 吗？`,
     usage: (usage) => `用法：${usage}`,
     reset: "已开始新对话，待审批的申请不受影响。",
     unreadable: "我只能读文字，暂时看不了文件和图片。请把关键内容以文字发给我。",
