@@ -48,7 +48,7 @@ describe.skipIf(inject("database") !== "postgres")("on Postgres (needs TEST_DATA
     const slack = await strictSlack("http");
     const { sees, card, matching } = watching(slack);
     const model = await strictModel([calls("pay", { to: "acme", amount: 5, how: "hold" }), says("Paid.")]);
-    const desk = await createDesk();
+    const desk = await createDesk({ empty: true });
     const env = { ...slack.env, ...model.env };
     const replicas = await Promise.all([serve(desk, { env }), serve(desk, { env })]);
     slack.deliverTo(replicas[0].url);

@@ -27,10 +27,12 @@ export interface DeskOptions {
   /** More files, by their path from the config. */
   files?: Record<string, string>;
   env?: Record<string, string>;
+  /** Its Postgres database has had no migration. */
+  empty?: boolean;
 }
 
 /** An operator's folder: a config, a skill, tools with a ledger, and the database that this test project uses. */
-export async function createDesk({ config, files, env }: DeskOptions = {}) {
+export async function createDesk({ config, files, env, empty }: DeskOptions = {}) {
   const dir = mkdtempSync(join(tmpdir(), "deskhand-"));
   const write = (path: string, text: string) => {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
@@ -49,7 +51,7 @@ export async function createDesk({ config, files, env }: DeskOptions = {}) {
   for (const [path, text] of Object.entries(files ?? {})) write(path, text);
 
   const needsOne = !env?.DATABASE_URL;
-  const postgres = needsOne && inject("database") === "postgres" ? await createPostgres() : undefined;
+  const postgres = needsOne && inject("database") === "postgres" ? await createPostgres({ empty }) : undefined;
   if (needsOne && !postgres) await prepareDataDir(join(dir, ".deskhand"));
   // Hooks run last in, first out, so whatever uses the folder has stopped by now.
   onTestFinished(async () => {
