@@ -1,11 +1,20 @@
 import { existsSync, statfsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 // Each story copies and syncs a database, which is quicker in memory. A container may have too little of it.
 const MEMORY = "/dev/shm";
 const memory = existsSync(MEMORY) ? statfsSync(MEMORY) : null;
 if (memory && memory.bavail * memory.bsize > 2e9) process.env.TMPDIR ??= MEMORY;
+
+/** A file that takes minutes must not start last, and leave the other workers idle. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isLong = ({ moduleId }: TestSpecification) => Number(/(crashes|chaos)\.test/.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 // Stories run once on each database.
 const onPostgres = {
@@ -29,6 +38,14 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     unstubEnvs: true,
+    sequence: { sequencer: LongestFirst },
+    tags: [
+      {
+        name: "slow",
+        description: "Starts processes or a browser, or takes many seconds.",
+        skip: !process.env.TEST_SLOW && !process.env.TEST_CRASHES,
+      },
+    ],
     globalSetup: "test/support/global-setup.ts",
     projects: [
       {

@@ -17,5 +17,6 @@ pg() { (cd "$pg_dir" && "${as_owner[@]}" "$(postgres_bin)/$1" -D "$pg_dir/data" 
 
 pg initdb --auth=trust --username=deskhand --encoding=UTF8 --locale=C.UTF-8
 trap 'pg pg_ctl stop --mode=immediate; rm -rf "$pg_dir"' EXIT
-pg pg_ctl start --wait --log="$pg_dir/log" -o "-h 127.0.0.1 -p $pg_port -k $pg_dir -c max_connections=300"
+# Nothing crashes this server, so it need not wait for the disk.
+pg pg_ctl start --wait --log="$pg_dir/log" -o "-h 127.0.0.1 -p $pg_port -k $pg_dir -c max_connections=300 -c fsync=off -c full_page_writes=off"
 export TEST_DATABASE_URL="postgres://deskhand@127.0.0.1:$pg_port/postgres"

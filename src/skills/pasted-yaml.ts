@@ -21,6 +21,7 @@ const ZERO_WIDTH = /[\u200b\u2060\ufeff]/g;
 const WIDE_COLON = /^( *(?:- +)*)([A-Za-z][\w-]*) *：\s*/;
 const SENTENCE = /^[ -]*[A-Z]|\p{Script=Han}/u;
 const CURLY = /^(?:“([^“”"]*)["”]|‘([^‘’']*)['’])(?=\s*$|\s+#|:(?:\s|$)|\s*([,\]}]))/;
+const MAY_NEED_MENDING = new RegExp(`[\\t\\r${ODD}“‘]|${ZERO_WIDTH.source}|[\\w-] *：|\`\`\`|~~~`);
 export const CODE_FENCE = /^\s*(```+|~~~+)[\w ]*\s*$/;
 /** As Slack has it, with the backticks on the first and last lines of what they hold. */
 const TIGHT_FENCE = /^```(?:[\w ]*$|(?=[\w-]+[:：]|#))((?:(?!```).)*)(?<=\S|^)```[ \t]*$/gms;
@@ -68,7 +69,7 @@ export function bulletUpTo(last: number, yaml: string): Slip | undefined {
 
 /** The text as it would have been typed, unless its indentation can be read in two ways. */
 export function asMeant(pasted: string): { text: string; ambiguous: boolean } {
-  if (!/[^\n -~]|```|~~~/.test(pasted)) return { text: pasted, ambiguous: false };
+  if (!MAY_NEED_MENDING.test(pasted)) return { text: pasted, ambiguous: false };
   const visible = mend(pasted, withoutInvisibles).replace(TIGHT_FENCE, "$1");
   const indented = (/^ *[\t\u3000]/m.test(visible) ? WIDTHS : WIDTHS.slice(0, 1)).map((widths) => {
     const respace = (line: Line): string => withPlainSpaces(line, widths);

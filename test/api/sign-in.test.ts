@@ -109,7 +109,9 @@ test("/console sends a link by DM that works once, and that nobody else can read
   expect((await u1.get("/api/session")).body.error.code).toBe("barred");
 });
 
-test("the demo's link works only from this machine, and its two people feel four eyes", async () => {
+test("the demo's link works only from this machine, and its two people feel four eyes", {
+  tags: "slow",
+}, async () => {
   const bot = await startBot({ config: { ...config, demo: true, publicUrl: "https://desk.example" } });
   const link = bot.app.demoUrl!.split("#link=")[1];
   const visitor = await browser(bot, { link });

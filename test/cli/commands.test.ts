@@ -1,3 +1,4 @@
+// @module-tag slow
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { run, serve } from "../support/binary.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import type { Locator, Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import type { Card } from "../../src/core/card.ts";

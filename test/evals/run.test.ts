@@ -1,8 +1,10 @@
+// @module-tag slow
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { launch, run, serve } from "../support/binary.ts";
+import { WITH_COPIED_DATABASE } from "../support/database.ts";
 import { createDesk, type DeskOptions } from "../support/desk.ts";
 import { startShop } from "../support/mcp/index.ts";
 import { calls, fails, says, startModel, type Turn } from "../support/model-stand-in.ts";
@@ -21,7 +23,7 @@ async function setUp(cases: object[], turns: Turn[], { config, files }: DeskOpti
   const desk = await createDesk({
     config,
     files: { "skills/payments/evals.yaml": stringify({ cases }), ...files },
-    env: model.env,
+    env: { ...model.env, ...WITH_COPIED_DATABASE },
   });
   const temp = join(desk.dir, "temp");
   mkdirSync(temp);

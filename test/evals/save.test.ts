@@ -187,7 +187,9 @@ describe("adding a case", () => {
   });
 });
 
-test("a failed run is saved over the API by those who may see it, and by the command while the server runs", async () => {
+test("a failed run is saved over the API by those who may see it, and by the command while the server runs", {
+  tags: "slow",
+}, async () => {
   const bot = await startBot({
     config: {
       clients: clientsNamed("ann", "eve", "boss"),

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { join } from "node:path";
 import * as v2 from "@modelcontextprotocol/client";
 import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";

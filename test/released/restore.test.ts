@@ -1,3 +1,4 @@
+// @module-tag slow
 // A release's backup, restored by today's build. The release may have gone on after it, so no old yes is acted on.
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";

@@ -105,7 +105,9 @@ test("an outage in the middle of a run costs no second model call, and no approv
   await bot.sees("Ran: Pay 5");
 });
 
-test("a write that becomes unknown during an outage is asked about once it is over", async () => {
+test("a write that becomes unknown during an outage is asked about once it is over", {
+  tags: "slow",
+}, async () => {
   const bot = await start({ toolCall: "2s" });
   const { slack } = bot;
   bot.model.push(calls("pay", { to: "omar", amount: 5, how: "hold" }));
@@ -119,7 +121,9 @@ test("a write that becomes unknown during an outage is asked about once it is ov
   await bot.card("Did this happen?");
 });
 
-test("a long wait for DingTalk's directory is announced once, and ends with an answer or a refusal", async () => {
+test("a long wait for DingTalk's directory is announced once, and ends with an answer or a refusal", {
+  tags: "slow",
+}, async () => {
   const bot = await start({ lookupWait: "10m" });
   const { dingtalk } = bot;
   const { sees, matching } = watching(dingtalk);

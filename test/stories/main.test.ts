@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { ageHeartbeats, run, serve } from "../support/binary.ts";
 import { strictModel, strictSlack, watching } from "../support/bot.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { startRobot } from "../assistants/notify-robot.ts";
 import { startBot } from "../support/bot.ts";

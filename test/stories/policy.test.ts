@@ -28,7 +28,9 @@ async function ask(bot: Bot, user: string, order: string) {
   return { asked, card: await cardIn(bot, "C1", `orderId: ${order.split(" ")[0]}`) };
 }
 
-test("the documented example: two from finance, on either platform, each once, and the record proves it", async () => {
+test("the documented example: two from finance, on either platform, each once, and the record proves it", {
+  tags: "slow",
+}, async () => {
   const bot = await startFinance();
   const { card } = await ask(bot, "U1", "A1 600");
   expect(card.text).toMatch(
@@ -219,7 +221,9 @@ test("a write that a rule allows runs at once, but its retry still asks", async 
   expect(bot.refunds()).toHaveLength(1);
 });
 
-test("what waits is listed, pointed to when asked again, and recalled before it expires", async () => {
+test("what waits is listed, pointed to when asked again, and recalled before it expires", {
+  tags: "slow",
+}, async () => {
   const bot = await startFinance({
     policy: [{ tool: "shop__*_refund", approvers: ["finance"], expiresIn: "8s" }],
   });

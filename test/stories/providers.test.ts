@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { provider } from "../model/configured.ts";
 import { startBot } from "../support/bot.ts";

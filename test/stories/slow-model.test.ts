@@ -87,7 +87,7 @@ test("a question that is deleted while the model talks gets its card and receipt
     `Approved: ${code}`,
     `That request is already settled. Approved: ${code}`,
   ]);
-  expect(await readUndelivered(bot.app.db)).toEqual([]);
+  await expect.poll(() => readUndelivered(bot.app.db)).toEqual([]);
 });
 
 test("a long answer reaches its preview far less often than once a token, and arrives whole", async () => {

@@ -119,7 +119,9 @@ test("tasks answer only their owner, are bounded, and outlast retention and any 
     .toMatchObject([{ text: expect.stringContaining(SUMS.content) }]);
 });
 
-test("a result arrives once after kill -9, and a task that keeps killing the process ends with a notice", async () => {
+test("a result arrives once after kill -9, and a task that keeps killing the process ends with a notice", {
+  tags: "slow",
+}, async () => {
   const dingtalk = await strictDingTalk();
   const { sees, matching } = watching(dingtalk);
   const desk = await createDesk({ ...WITH_TASKS, env: dingtalk.env });
@@ -148,7 +150,7 @@ test("a result arrives once after kill -9, and a task that keeps killing the pro
   expect((await run(desk, ["chat"])).stdout).not.toContain("unexpectedly");
 });
 
-test("the terminal waits for the file, and saves it beside an earlier one", async () => {
+test("the terminal waits for the file, and saves it beside an earlier one", { tags: "slow" }, async () => {
   const desk = await deskWithTickets();
   const save = async (words: string) => (await run(desk, ["chat", words])).stdout.trim().split("\n").at(-1)!;
   const [all, open] = [await save("/export-tickets"), await save("/export-tickets open")];

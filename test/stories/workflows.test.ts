@@ -70,7 +70,9 @@ test("a schedule runs once for each due time, also across a restart, and its wri
   await expect.poll(() => bot.desk.calls("pay")[0]).toMatchObject({ user: { id: "dingtalk:u100" } });
 });
 
-test("a schedule that was taken out and put back does not make up for the time between", async () => {
+test("a schedule that was taken out and put back does not make up for the time between", {
+  tags: "slow",
+}, async () => {
   const schedules = [{ cron: "* * * * * *", run: "/settle closed", to: "slack:C2", as: "slack:U1" }];
   const bot = await startBot({ files: settle(), config: { schedules } });
   await bot.sees("closed is closed");

@@ -67,6 +67,12 @@ export async function prepareTemplates() {
   await queryPostgres(POSTGRES_URL, `alter database ${draft.name} rename to ${TEMPLATE}`).catch(draft.drop);
 }
 
+/** Variables for a command that makes a database of its own, such as `eval`, when that is not what is tested. */
+export const WITH_COPIED_DATABASE = {
+  NODE_OPTIONS: `--import ${new URL("copied-database.mjs", import.meta.url)}`,
+  COPIED_DATABASE: join(TEMPLATE_DIR, "database"),
+};
+
 /** Gives a data folder a migrated database with no rows. */
 export async function prepareDataDir(folder: string) {
   mkdirSync(folder, { recursive: true });

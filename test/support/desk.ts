@@ -51,7 +51,8 @@ export async function createDesk({ config, files, env, empty }: DeskOptions = {}
   for (const [path, text] of Object.entries(files ?? {})) write(path, text);
 
   const needsOne = !env?.DATABASE_URL;
-  const postgres = needsOne && inject("database") === "postgres" ? await createPostgres({ empty }) : undefined;
+  const postgres =
+    needsOne && inject("database") === "postgres" ? await createPostgres({ empty }) : undefined;
   if (needsOne && !postgres) await prepareDataDir(join(dir, ".deskhand"));
   // Hooks run last in, first out, so whatever uses the folder has stopped by now.
   onTestFinished(async () => {

@@ -6,6 +6,10 @@ export default async function setUp({ name }: TestProject) {
   await prepareTemplates();
   if (!process.env.TEST_DATABASE_URL)
     console.log("Skipped: the Postgres suites. Set TEST_DATABASE_URL to run them.");
+  if (!process.env.TEST_SLOW && !process.env.TEST_CRASHES)
+    console.log(
+      "Skipped: the slow tests, most of which start processes or a browser. Set TEST_SLOW=1 to run them.",
+    );
   if (!process.env.TEST_CRASHES)
     console.log("Skipped: the crash at every commit, and the chaos runs. Set TEST_CRASHES=1 to run them.");
 }

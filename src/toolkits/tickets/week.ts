@@ -1,4 +1,7 @@
-import * as chrono from "chrono-node";
+import type { Chrono, ParsedComponents, ParsedResult } from "chrono-node";
+// By language, since loading them all slows every start.
+import * as english from "chrono-node/en";
+import * as chinese from "chrono-node/zh";
 import { DateTime } from "luxon";
 import { AppError } from "../../core/errors.ts";
 import type { Language } from "../../core/language.ts";
@@ -127,26 +130,26 @@ function daysIn(written: string, today: DateTime): DateTime[] {
 }
 
 function spelledDays(text: string, today: DateTime): DateTime[] {
-  const parse = (parser: Pick<chrono.Chrono, "parse">): DateTime[] =>
+  const parse = (parser: Pick<Chrono, "parse">): DateTime[] =>
     parser
       // Chrono counts in the machine's zone, so it is given the team's calendar day as a local one.
       .parse(text, new Date(today.year, today.month - 1, today.day, 12))
       .filter((result) => result.start.isCertain("day") || namesPastWeekday(result))
       .map((result) => dayOf(result.start, today));
 
-  const [monthFirst, dayFirst] = [parse(chrono.en.casual), parse(chrono.en.GB)];
+  const [monthFirst, dayFirst] = [parse(english.casual), parse(english.GB)];
   const [one, other] = [monthFirst[0], dayFirst[0]];
   if (one && other && !one.hasSame(other, "week")) {
     throw new InvalidWeek((words) => words.ambiguous([one.toISODate(), other.toISODate()]));
   }
-  return [...monthFirst, ...parse(chrono.zh.casual)];
+  return [...monthFirst, ...parse(chinese.casual)];
 }
 
-function namesPastWeekday(result: chrono.ParsedResult): boolean {
+function namesPastWeekday(result: ParsedResult): boolean {
   return result.start.isCertain("weekday") && /\blast\b/i.test(result.text);
 }
 
-function dayOf(parts: chrono.ParsedComponents, today: DateTime): DateTime {
+function dayOf(parts: ParsedComponents, today: DateTime): DateTime {
   const [year, month, day] = (["year", "month", "day"] as const).map((unit) => parts.get(unit) ?? undefined);
   const date = DateTime.fromObject({ year, month, day }, { zone: today.zone });
   // Reports look back: a date with no year is the latest such day, unless it is just ahead.
