@@ -5,8 +5,16 @@ import { expect, onTestFinished } from "vitest";
 import { queryPostgres } from "./database.ts";
 import { type Desk, ROOT } from "./desk.ts";
 
-/** Optimising PGlite costs a process that lives for seconds more than it saves. */
-export const QUICK_START = "--liftoff-only";
+/** Optimising code and collecting garbage cost a process that lives for seconds more than they save. */
+const QUICK_START = [
+  "--liftoff-only",
+  "--no-opt",
+  "--wasm-lazy-validation",
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=32",
+  "--initial-old-space-size=256",
+  "--single-threaded-gc",
+];
 
 interface Launch {
   env?: Record<string, string>;
@@ -20,10 +28,14 @@ export function launch(
   args: string[],
   { env, nodeArgs = [], input }: Launch = {},
 ) {
-  const child = spawn(process.execPath, [QUICK_START, ...nodeArgs, join(ROOT, "dist/cli/main.js"), ...args], {
-    cwd: desk.dir,
-    env: { PATH: process.env.PATH, ...desk.env, ...env },
-  });
+  const child = spawn(
+    process.execPath,
+    [...QUICK_START, ...nodeArgs, join(ROOT, "dist/cli/main.js"), ...args],
+    {
+      cwd: desk.dir,
+      env: { PATH: process.env.PATH, ...desk.env, ...env },
+    },
+  );
   child.stdin.on("error", () => {}).end(input);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
