@@ -6,7 +6,7 @@ const ROWS = [
   ["runtime", "json", "version.ts"],
   ["expressions", "text"],
   ["parts"],
-  ["channel-api", "model"],
+  ["channel-api", "model", "documents", "tables"],
   ["skills", "terminal"],
   ["tools"],
   ["store"],

@@ -1,12 +1,22 @@
-/** `edit` and `denyWithReason` ask for a form. `happened` and `notHappened` settle an unknown outcome. */
-export const CARD_ACTIONS = ["approve", "deny", "edit", "denyWithReason", "happened", "notHappened"] as const;
+/** A question's buttons, in order. One with more choices than these offers a form. */
+export const CHOICES = ["choice1", "choice2", "choice3", "choice4", "choice5"] as const;
+
+/**
+ * `edit`, `denyWithReason`, `leaveOut` and `answer` ask for a form. `happened` and `notHappened` settle an unknown
+ * outcome. On a card that lists several changes, `approve` and `deny` are for all of them.
+ */
+export const CARD_ACTIONS = [
+  ...(["approve", "deny", "edit", "denyWithReason", "leaveOut"] as const),
+  ...(["happened", "notHappened"] as const),
+  ...(["answer", ...CHOICES] as const),
+] as const;
 
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
 export type CardLine = { label: string; value: string };
 
 /**
- * An approval as people see it, already in the bot's language. Every string is plain text:
+ * One wait or several as people see them, already in the bot's language. Every string is plain text:
  * a channel shows it character for character, and never cuts it.
  */
 export type Card = {
@@ -17,10 +27,12 @@ export type Card = {
   title: string;
   /** The change in the tool's own words. */
   summary: string;
-  /** The exact arguments. A value may be very long, and may span lines. */
+  /** The exact arguments, or one line for each of several changes. A value may be very long, and may span lines. */
   args: CardLine[];
   /** One line each: what code looked up, who asks, the tool, the rule, the votes and the deadline. */
   facts: CardLine[];
+  /** Leads to the conversation, from a copy that was posted elsewhere. Its channel made the address. */
+  link?: { label: string; url: string };
   /** Whom it waits for, or how it ended and who decided. */
   status: string;
   /** Empty once the approval is settled. */
@@ -37,10 +49,21 @@ export type CardButton = {
 /** Submitting it is a click with its `action`, and with its fields as `values`. All text is plain. */
 export type Form = {
   approvalId: string;
-  action: "edit" | "deny";
+  action: "edit" | "deny" | "leaveOut" | "answer";
   title: string;
   intro: string;
   submit: string;
   cancel: string;
-  fields: { name: string; label: string; value: string; optional: boolean }[];
+  fields: FormField[];
+};
+
+export type FormField = {
+  name: string;
+  label: string;
+  value: string;
+  optional: boolean;
+  /** Up to 100 to pick from. Their values are short and hold no comma, and can be typed into a plain box too. */
+  options?: { value: string; label: string }[];
+  /** Any number of its options may be picked. Its value is theirs, joined by commas. */
+  multiple?: boolean;
 };

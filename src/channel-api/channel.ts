@@ -29,11 +29,15 @@ export interface IncomingMessage extends Place {
   text: string;
   /** Its other parts: what was quoted, forwarded or attached. They are data, and are cut to size for you. */
   parts?: Part[];
+  /** Files whose bytes came with it, where no platform keeps them. They are stored with it, and become parts. */
+  uploads?: Upload[];
   /** Not addressed to the bot: it counts only if its author has already asked in this conversation. */
   followUp?: boolean;
   /** A program's call of one local tool, which passes the same checks as any. `text` only describes it. */
   call?: { tool: string; args: JsonObject; effect: "read" | "write" };
 }
+
+export type Upload = { name: string; mediaType?: string; bytes: Uint8Array };
 
 export interface Click {
   approvalId: string;
@@ -84,7 +88,12 @@ export interface Reading {
 }
 
 /** A text file. Its name is safe in a folder, and its content is not empty. */
-export type TextFile = { name: string; content: string };
+export type TextFile = {
+  name: string;
+  content: string;
+  /** The same content as a workbook or the like. Post this in its place, if the platform takes bytes. */
+  binary?: { name: string; mediaType: string; base64: string };
+};
 
 export type Content =
   /** Standard Markdown of any length, from a model or a tool: it must never ping or unfurl. */
@@ -161,6 +170,13 @@ export interface Channel {
   health(): Health;
   /** Never throws: what cannot be looked up is left as it came. */
   read?(message: Target & Pick<IncomingMessage, "text" | "parts">): Promise<Reading>;
+  /**
+   * The bytes of a file or picture, by the `handle` that this channel gave its part.
+   *
+   * @throws an `AppError` whose message tells the person, in the bot's language, why not and what to do. Its code is
+   * `file_too_large` as soon as more than `maxBytes` have come, and it is `retryable` if another try may work.
+   */
+  download?(handle: JsonObject, within: { maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
   preview?(target: PreviewTarget): Preview;
   /**
    * Posts the content, once however often it is called with one `id`.

@@ -25,6 +25,10 @@ export interface Directory {
   placeIn(room: string, topic: string): Place | null;
   /** For `doctor`: throws unless the bot can post in this channel or group. Posts nothing. */
   probe?(room: string): Promise<unknown>;
+  /** Whether this person could read the conversation at this address. Without this member, only its askers can. */
+  mayRead?(userId: string, address: JsonObject): Promise<boolean>;
+  /** An https address that opens this message for those who may read it. Never throws. */
+  linkTo?(address: JsonObject, origin: JsonObject): Promise<string | undefined>;
   /** How commands are typed where the next message to this address will show. Makes no call. */
   composerAt(address: JsonObject): Composer;
   /** The channel or group that a conversation is in, as the config names it. Makes no call. */

@@ -5,6 +5,8 @@ export type User = {
   /** A display name, or the platform id where none is known. */
   name: string;
   email?: string;
+  /** An IANA zone, where the platform knows theirs. */
+  timezone?: string;
   /** The platform gave no directory id, so they hold no role and approve nothing. */
   anonymous?: boolean;
   /** A program asked with this identity's token, so that token decides nothing about the request. */

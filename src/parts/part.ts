@@ -1,3 +1,5 @@
+import type { JsonObject } from "../json/json.ts";
+
 /** One piece of a message, a post or a tool's result. */
 export type Part = Text | Quotation | Table | Attachment;
 
@@ -8,7 +10,7 @@ export type Text = { kind: "text"; text: string; cut?: number };
 export type Quotation = { kind: "quotation"; author: string; source?: string; parts: Part[] };
 
 /** The first row holds the headings. `cut` counts the rows that were left out. */
-export type Table = { kind: "table"; rows: string[][]; cut?: number };
+export type Table = { kind: "table"; name?: string; rows: string[][]; cut?: number };
 
 /** Holds no bytes, since they could not be masked. */
 export type Attachment = {
@@ -19,6 +21,12 @@ export type Attachment = {
   mediaType?: string;
   /** Where it is kept. Models and people see this, so it must grant no access. */
   source?: string;
+  /** In bytes, where the platform says so. */
+  size?: number;
+  /** What its channel's `download` needs. Nobody else reads it, and it is kept only until then. */
+  handle?: JsonObject;
+  /** Why it was not read, or not wholly, and what to do: a sentence for people, in the bot's language. */
+  problem?: string;
   /** What it holds. Absent when it could not be read. */
   parts?: Part[];
 };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isJsonObject, type JsonObject } from "../json/json.ts";
 import type { Part } from "./part.ts";
 
 const text = z.string("Write text, in quotes.");
@@ -19,6 +20,7 @@ const partShape = z.discriminatedUnion(
     z.strictObject(
       {
         kind: z.literal("table"),
+        name: text.optional(),
         rows: z.array(z.array(text, "Write a row as a list of cells."), "Give a list of rows."),
         cut,
       },
@@ -31,6 +33,9 @@ const partShape = z.discriminatedUnion(
         name: text.optional(),
         mediaType: text.optional(),
         source: text.optional(),
+        size: z.number("Write a number of bytes, or remove it.").min(0).optional(),
+        handle: z.custom<JsonObject>(isJsonObject, "Give an object, or remove it.").optional(),
+        problem: text.optional(),
         parts: partsShape.optional(),
       },
       keys,
