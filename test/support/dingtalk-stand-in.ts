@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { cardApi } from "./dingtalk/cards.ts";
 import { contactsApi } from "./dingtalk/contacts.ts";
+import { fileStorage, STORAGE_PATH } from "./dingtalk/files.ts";
 import { type Endpoint, type Fault, type HostState, host, type Permission } from "./dingtalk/hosts.ts";
 import { CLIENT_ID, CLIENT_SECRET, Organisation } from "./dingtalk/organisation.ts";
 import { people } from "./dingtalk/people.ts";
@@ -77,6 +78,7 @@ export async function startDingTalk({ ackWithinMs = 10_000, spread = false } = {
   const webhooks = new Map<string, Webhook>();
   const rules = defaultRules();
   const lateClicks: number[] = [];
+  const storage = fileStorage(`http://${api.address}`, violations);
 
   function checkKeys(id: unknown, secret: unknown, status: number) {
     must(filled(id) && filled(secret), "both keys are required");
@@ -90,6 +92,7 @@ export async function startDingTalk({ ackWithinMs = 10_000, spread = false } = {
       ...robotApi(organisation, webhooks),
       ...contactsApi(organisation),
       ...cardApi(organisation, rules),
+      downloadFile: storage.downloadFile,
       token({ appKey, appSecret }) {
         checkKeys(appKey, appSecret, 400);
         return { accessToken: state.tokens.at(-1), expireIn: 7200 };
@@ -102,7 +105,9 @@ export async function startDingTalk({ ackWithinMs = 10_000, spread = false } = {
       },
     },
   };
-  api.server.on("request", host("api", state));
+  api.server.on("request", (request, response) =>
+    (request.url!.startsWith(STORAGE_PATH) ? storage.serve : host("api", state))(request, response),
+  );
   oapi.server.on("request", host("oapi", state));
 
   function webhookFor(to: string, expiresAt: number) {
@@ -121,7 +126,11 @@ export async function startDingTalk({ ackWithinMs = 10_000, spread = false } = {
     ...{ organisation, violations, pings, actionLinks, unfurls },
     /** How long each click took that was answered after its two seconds. A busy machine can cause one. */
     lateClicks,
-    ...people({ organisation, stream, rules, lateClicks, webhookFor }),
+    ...people({ organisation, stream, rules, lateClicks, webhookFor, codeFor: storage.codeFor }),
+    /** Stores a file, and gives the `downloadCode` for a payload that is written by hand. */
+    codeFor: storage.codeFor,
+    fetchedFiles: storage.fetched,
+    expireDownloadCodes: storage.expireCodes,
     /** The robot's messages and cards as they now stand, oldest first: all, a group's, or one user's chat. */
     messages: (to?: string) => organisation.messages().filter((seen) => !to || seen.to === to),
     calls: state.calls,

@@ -1,4 +1,11 @@
-import { CLIENT_ID, type Organisation, type StoredCard, streams, TEMPLATES } from "./organisation.ts";
+import {
+  CLIENT_ID,
+  carrierIdOf,
+  type Organisation,
+  type StoredCard,
+  streams,
+  TEMPLATES,
+} from "./organisation.ts";
 import { filled, must, Refusal, serialised } from "./refusal.ts";
 
 const PARAM_BYTES = 1024;
@@ -70,7 +77,7 @@ export function cardApi(organisation: Organisation, rules: CardRules) {
       if (success)
         organisation.deliver({ to, outTrackId, template, params, callbackType, mentions, ...fresh });
       const outcome = success
-        ? { carrierId: `carrier-${outTrackId}`, errorMsg: "" }
+        ? { carrierId: carrierIdOf(outTrackId), errorMsg: "" }
         : { errorMsg: "no such space" };
       const deliverResults = [{ spaceType, spaceId: to, success, ...outcome }];
       return { success: true, result: { outTrackId, deliverResults } };

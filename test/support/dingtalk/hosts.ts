@@ -34,6 +34,7 @@ const ROUTES = {
   createCard: billed("POST /v1.0/card/instances/createAndDeliver", "Card.Instance.Write"),
   updateCard: billed("PUT /v1.0/card/instances", "Card.Instance.Write"),
   streamCard: billed("PUT /v1.0/card/streaming", "Card.Streaming.Write"),
+  downloadFile: billed("POST /v1.0/robot/messageFiles/download", "qyapi_robot_sendmsg"),
   webhook: { host: "oapi", request: "POST /robot/sendBySession" },
   upload: { host: "oapi", request: "POST /media/upload", permission: "qyapi_base" },
   getUser: { host: "oapi", request: "POST /topapi/v2/user/get", permission: "qyapi_get_member" },

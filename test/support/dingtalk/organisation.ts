@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { actionLinksIn, render, visible } from "./screen.ts";
 
 export const CLIENT_ID = "dingdeskhand";
@@ -39,8 +40,10 @@ export interface SeenMessage {
   outTrackId?: string;
   template?: string;
   params?: Record<string, string>;
-  /** What is inside the archive that the message carries. */
-  file?: { name: string; content: string };
+  /** What a quote of it names: a card's `carrierId`, or the robot API's `processQueryKey`. */
+  key?: string;
+  /** What is inside the archive that the message carries, or else the file itself, with its `bytes`. */
+  file?: { name: string; content: string; bytes?: Buffer };
   /** An uploaded image that its Markdown shows. */
   picture?: { bytes: Buffer };
 }
@@ -58,7 +61,9 @@ export interface StoredCard {
 }
 
 type Posted = Pick<SeenMessage, "to" | "via" | "title" | "markdown"> &
-  Partial<Pick<SeenMessage, "buttons" | "mentions" | "file">> & { plain?: boolean };
+  Partial<Pick<SeenMessage, "buttons" | "mentions" | "file" | "key">> & { plain?: boolean };
+
+export const carrierIdOf = (outTrackId: string) => createHash("sha256").update(outTrackId).digest("base64");
 
 export const streams = ({ template }: StoredCard) => [TEMPLATES.ai, TEMPLATES.streaming].includes(template);
 
@@ -87,6 +92,7 @@ function viewCard(card: StoredCard): SeenMessage {
   return {
     ...{ to, outTrackId, template, title, markdown, mentions, via: "card", params: { ...params } },
     text: [title, visible(markdown), tips].filter(Boolean).join("\n"),
+    key: carrierIdOf(outTrackId),
     buttons: buttonsOf(card),
     spinning: streams(card) && (card.streaming || !["3", "5"].includes(params.flowStatus ?? "")),
   };

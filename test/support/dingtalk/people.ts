@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type CardRules, update } from "./cards.ts";
+import type { SentFile } from "./files.ts";
 import {
   CLIENT_ID,
   CORP_ID,
@@ -42,12 +43,28 @@ interface Wiring {
   rules: CardRules & { messageQuotaSpent: boolean };
   lateClicks: number[];
   webhookFor(to: string, expiresAt: number): string;
+  codeFor(file: SentFile): string;
 }
+
+/** One message of a forwarded record: words, a file, a picture or a further record. `from` is a display name. */
+export type Forwarded = { from: string } & (
+  | { text: string }
+  | { file: SentFile }
+  | { picture: SentFile }
+  | { record: Forwarded[] }
+);
+
+const A_PICTURE: SentFile = {
+  bytes: Buffer.from(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==",
+    "base64",
+  ),
+};
 
 export const senderIdOf = (user: string) => `$:LWCP_v1:$${Buffer.from(user).toString("base64")}`;
 
 /** What people do in DingTalk. Anyone who is not in the directory is an outsider, with no staff id. */
-export function people({ organisation, stream, rules, lateClicks, webhookFor }: Wiring) {
+export function people({ organisation, stream, rules, lateClicks, webhookFor, codeFor }: Wiring) {
   async function send(user: string, body: object, { group = GROUP, ...saying }: Saying = {}) {
     const member = organisation.users[user];
     const { staffId = member ? undefined : "absent", webhookLifeMs = WEBHOOK_LIFE_MS } = saying;
@@ -135,33 +152,75 @@ export function people({ organisation, stream, rules, lateClicks, webhookFor }: 
     return { acked: ack?.code === 200, response };
   }
 
+  const fileContent = (file: SentFile) => ({
+    ...{ spaceId: "1", fileId: "2" },
+    ...{ fileName: file.name, downloadCode: codeFor(file) },
+  });
+
+  /** Only the summary has the names. Both it and the list are JSON in a string. */
+  function recordContent(entries: Forwarded[]): object {
+    const shapes = entries.map((entry) => {
+      if ("text" in entry) return { line: entry.text, msgType: "text", content: entry.text };
+      if ("file" in entry) return { line: "[文件]", msgType: "file", content: fileContent(entry.file) };
+      if ("record" in entry)
+        return { line: "[聊天记录]", msgType: "chatRecord", content: recordContent(entry.record) };
+      return { line: "[图片]", msgType: "picture", content: { downloadCode: codeFor(entry.picture) } };
+    });
+    return {
+      summary: JSON.stringify(shapes.map(({ line }, at) => `${entries[at]!.from}:${line}`)),
+      chatRecord: JSON.stringify(
+        shapes.map(({ line: _, ...shape }, at) => ({ senderId: senderIdOf(entries[at]!.from), ...shape })),
+      ),
+    };
+  }
+
+  /** Quotes a message of any `msgType`, by u300 unless `replied` names another `senderId`. */
+  function quoteAny(user: string, text: string, replied: object, saying?: Saying) {
+    const repliedMsg = { msgId: `msg${randomUUID()}==`, senderId: senderIdOf("u300"), ...replied };
+    const fields = { originalMsgId: repliedMsg.msgId, ...saying?.fields };
+    return say(user, text, { ...saying, fields }, { isReplyMsg: true, repliedMsg });
+  }
+
   return {
     /** Sends any `msgtype`, with its fields. */
     send,
     click,
+    quoteAny,
     mention: (user: string, text: string, saying?: Saying) => say(user, text, saying),
     dm: (user: string, text: string, saying?: Saying) => say(user, text, { ...saying, group: null }),
-    /** A string is text, and `{ picture: true }` a picture. In a group the mention stays, as the first item. */
-    richText(user: string, items: (string | { picture: true })[], saying?: Saying) {
+    /** A string is text, and `{ picture: true }` any picture. In a group the mention stays, as the first item. */
+    richText(user: string, items: (string | { picture: true | SentFile })[], saying?: Saying) {
       const richText = [...(saying?.group === null ? [] : ["@Deskhand"]), ...items].map((item) =>
-        typeof item === "string" ? { text: item } : { type: "picture", downloadCode: "code" },
+        typeof item === "string"
+          ? { text: item }
+          : { type: "picture", downloadCode: codeFor(item.picture === true ? A_PICTURE : item.picture) },
       );
       return send(user, { msgtype: "richText", content: { richText } }, saying);
     },
     voice: (user: string, recognition?: string) =>
-      send(user, { msgtype: "audio", content: { recognition, downloadCode: "code" } }, { group: null }),
-    picture: (user: string, saying?: Saying) =>
-      send(user, { msgtype: "picture", content: { downloadCode: "code" } }, saying),
+      send(user, { msgtype: "audio", content: { recognition, downloadCode: codeFor({}) } }, { group: null }),
+    picture: (user: string, saying?: Saying, picture = A_PICTURE) =>
+      send(user, { msgtype: "picture", content: { downloadCode: codeFor(picture) } }, saying),
+    /** Always a DM, since a group delivers no file. There, use `quoteFile`. */
+    file: (user: string, file: SentFile) =>
+      send(user, { msgtype: "file", content: fileContent(file) }, { group: null }),
+    /** A record has no words of its sender's, and so no mention: it is a DM. */
+    forward: (user: string, entries: Forwarded[]) =>
+      send(user, { msgtype: "chatRecord", content: recordContent(entries) }, { group: null }),
     /** `quoted` is the quoted words, or the whole `content` in any of its shapes. */
     quote(user: string, text: string, quoted: string | object | undefined, saying?: Saying) {
       const content = typeof quoted === "string" ? { text: quoted } : quoted;
-      const repliedMsg = {
-        msgType: "text",
-        msgId: `msg${randomUUID()}==`,
-        senderId: senderIdOf("u300"),
-        content,
-      };
-      return say(user, text, saying, { isReplyMsg: true, repliedMsg });
+      return quoteAny(user, text, { msgType: "text", content }, saying);
     },
+    quoteFile: (user: string, text: string, file: SentFile, saying?: Saying) =>
+      quoteAny(user, text, { msgType: "file", content: fileContent(file) }, saying),
+    /** Quotes the robot's card or answer where it stands. Its words do not come along. */
+    quoteRobot: (user: string, text: string, { key, to }: SeenMessage) =>
+      quoteAny(
+        user,
+        text,
+        { msgType: "interactiveCard", senderId: ROBOT_ID },
+        { group: to in organisation.groups ? to : null, fields: { originalProcessQueryKey: key } },
+      ),
   };
 }

@@ -32,7 +32,10 @@ function fromKey({ robotCode, msgKey, msgParam }: any, media: Map<string, Buffer
   if (msgKey === "sampleFile") {
     must(["xlsx", "pdf", "zip", "rar", "doc", "docx"].includes(param.fileType), "unsupported fileType");
     must(filled(param.fileName) && media.has(param.mediaId), "fileName and mediaId are required");
-    return { title: param.fileName, markdown: "", file: unzip(media.get(param.mediaId)!) };
+    must(param.fileName.endsWith(`.${param.fileType}`), "fileType is not the name's");
+    const bytes = media.get(param.mediaId)!;
+    const file = param.fileType === "zip" ? unzip(bytes) : { name: param.fileName, content: "", bytes };
+    return { title: param.fileName, markdown: "", file };
   }
   must(["sampleMarkdown", "sampleActionCard6"].includes(msgKey), `unknown msgKey ${msgKey}`);
   must(filled(param.title) && filled(param.text), "title and text are required");
@@ -79,8 +82,9 @@ export function robotApi(organisation: Organisation, webhooks: Map<string, Webho
       const group = organisation.groups[body.openConversationId];
       must(group, "openConversationId is no group");
       if (group.disbanded) throw new Refusal("group.disbanded");
-      organisation.post({ ...message, to: body.openConversationId, via: "robot" });
-      return { processQueryKey: randomUUID() };
+      const key = randomUUID();
+      organisation.post({ ...message, key, to: body.openConversationId, via: "robot" });
+      return { processQueryKey: key };
     },
 
     sendToUsers(body: any) {
@@ -92,8 +96,10 @@ export function robotApi(organisation: Organisation, webhooks: Map<string, Webho
         "userIds must be staff ids",
       );
       const invalidStaffIdList = ids.filter((id) => !(id in organisation.users));
-      for (const to of ids) if (to in organisation.users) organisation.post({ ...message, to, via: "robot" });
-      return { processQueryKey: randomUUID(), invalidStaffIdList, flowControlledStaffIdList: [] };
+      const key = randomUUID();
+      for (const to of ids)
+        if (to in organisation.users) organisation.post({ ...message, key, to, via: "robot" });
+      return { processQueryKey: key, invalidStaffIdList, flowControlledStaffIdList: [] };
     },
 
     webhook(body: any, query: URLSearchParams) {
