@@ -19,6 +19,8 @@ export interface Skill {
   modelInvocable: boolean;
   userInvocable: boolean;
   workflow: Workflow | null;
+  /** How many rounds it asks for, where the usual number is too few. */
+  rounds?: number;
   /** It stays out of the catalogue while one of these tools is missing. `setup` says how to get them. */
   requires?: { tools: readonly string[]; setup: string };
   /** The files bundled with it, by their path inside its folder. */
@@ -49,11 +51,15 @@ export interface WorkflowInput {
 export type WorkflowStep = { if?: string } & (
   | { tool: string; args: JsonObject; id?: string }
   | { then: readonly WorkflowStep[]; else: readonly WorkflowStep[] }
+  | WorkflowLoop
   /** Ends the workflow with this Markdown. */
   | { reply: Partial<Record<Language, string>> }
   /** Ends the workflow, and lets the model go on under this skill. */
   | { skill: string }
 );
+
+/** `for` is CEL that gives a list. The steps under `do` see each of its values as `item`. */
+export type WorkflowLoop = { for: string; do: readonly WorkflowStep[]; id?: string };
 
 export interface Prompt {
   /** Usable after a slash, as in `shop__summarise`. */

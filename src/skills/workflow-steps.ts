@@ -20,12 +20,18 @@ export interface WrittenStep {
   args?: Record<string, unknown> | null;
   then?: WrittenStep[];
   else?: WrittenStep[];
+  for?: string;
+  do?: WrittenStep[];
   reply?: string | Partial<Record<string, string>>;
   skill?: string;
 }
 
-const ACTIONS = ["tool", "then", "reply", "skill"] as const;
+const ACTIONS = ["tool", "then", "for", "reply", "skill"] as const;
 const LIST_STEPS = "List at least one step, as in `- tool: search_tickets`.";
+const REMEDIES: Record<string, string> = {
+  if: "Write a condition over input, steps, user, now and language, without {{ }}. Inputs are text: compare int(input.NAME) with a number.",
+  for: 'Write a list without {{ }}, such as steps.ID.FIELD or input.NAME.split(" ").',
+};
 const text = z.string().trim().min(1);
 
 export const stepsShape: z.ZodType<WrittenStep[]> = z.lazy(() =>
@@ -41,6 +47,8 @@ export const stepsShape: z.ZodType<WrittenStep[]> = z.lazy(() =>
         if: z.string("Write a CEL condition, in quotes.").optional(),
         then: stepsShape.optional(),
         else: stepsShape.optional(),
+        for: z.string("Write CEL that gives a list, such as steps.found.tickets.").optional(),
+        do: stepsShape.optional(),
         reply: z
           .union(
             [text, z.partialRecord(z.enum(LANGUAGES), text)],
@@ -59,6 +67,7 @@ interface Checking {
   inputs: readonly string[];
   /** The ids of the steps so far, which reading a step adds to. */
   ids: string[];
+  inLoop?: boolean;
   complain: Complain;
 }
 
@@ -98,7 +107,9 @@ function checkKeys(step: WrittenStep, path: Path, complain: Complain): void {
   }
   for (const [key, partner] of [
     ["args", "tool"],
-    ["id", "tool"],
+    ["id", step.for === undefined ? "tool" : "for"],
+    ["for", "do"],
+    ["do", "for"],
     ["else", "then"],
     ["then", "if"],
   ] as const) {
@@ -124,20 +135,32 @@ function readAction(step: WrittenStep, path: Path, checking: Checking): Workflow
     ids.push(...ifTrue, ...ifFalse);
     return branches;
   }
+  if (checking.inLoop && (step.skill ?? step.reply) !== undefined)
+    complain(path, "A step inside a loop cannot end the workflow.", "Move it after the loop.");
+  if (step.for !== undefined) {
+    checkExpression(step.for, [...path, "for"], checking);
+    const each = readSteps(step.do ?? [], [...path, "do"], { ...checking, ids: [...ids], inLoop: true });
+    return { for: step.for, do: each, ...readId(step, path, checking) };
+  }
   if (step.skill !== undefined) return { skill: step.skill.replace(/^\//, "") };
   if (step.reply !== undefined) {
     checkTemplates(step.reply, [...path, "reply"], checking);
     return { reply: typeof step.reply === "string" ? { en: step.reply } : step.reply };
   }
-  const { tool = "", id } = step;
+  const { tool = "" } = step;
   if (tool && !listsTool(skill, tool)) {
     const remedy = "Add it to `tools` in SKILL.md, spelled the same way, and do not disallow it.";
     complain([...path, "tool"], `The skill may not use "${tool}".`, remedy);
   }
   checkTemplates(step.args, [...path, "args"], checking);
-  if (id && ids.includes(id)) complain([...path, "id"], `Two steps are called "${id}".`, "Rename one.");
-  if (id) ids.push(id);
-  return { tool, args: (step.args ?? {}) as JsonObject, ...(id && { id }) };
+  return { tool, args: (step.args ?? {}) as JsonObject, ...readId(step, path, checking) };
+}
+
+function readId({ id }: WrittenStep, path: Path, { ids, complain }: Checking): { id?: string } {
+  if (!id) return {};
+  if (ids.includes(id)) complain([...path, "id"], `Two steps are called "${id}".`, "Rename one.");
+  ids.push(id);
+  return { id };
 }
 
 function checkTemplates(value: unknown, path: Path, checking: Checking): void {
@@ -153,18 +176,17 @@ function checkTemplates(value: unknown, path: Path, checking: Checking): void {
 function checkExpression(
   source: string,
   path: Path,
-  { inputs, ids, complain }: Checking,
+  { inputs, ids, inLoop = false, complain }: Checking,
   type?: string,
 ): void {
   try {
-    const flaws = type || !JUST_AN_INPUT.test(source) ? compile(source, type).flaws : [];
+    const flaws = type || !JUST_AN_INPUT.test(source) ? compile(source, type, inLoop).flaws : [];
     // Only a warning, since the workflow's other branches still work.
     for (const { message, remedy } of flaws)
       complain(path, `The workflow would stop here: ${message}.`, remedy, "warning");
   } catch (error) {
-    const remedy = type
-      ? "Write a condition over input, steps, user, now and language, without {{ }}. Inputs are text: compare int(input.NAME) with a number."
-      : "Write it as {{ input.NAME }}, {{ steps.ID.FIELD }} or other CEL.";
+    const remedy =
+      REMEDIES[String(path.at(-1))] ?? "Write it as {{ input.NAME }}, {{ steps.ID.FIELD }} or other CEL.";
     complain(path, `The expression is broken: ${messageOf(error)}.`, remedy);
     return;
   }

@@ -1,14 +1,24 @@
-import { compile, fillText, fillValue, type Scope } from "../../expressions/template.ts";
+import { evaluate, fillText, fillValue, holds, type Scope } from "../../expressions/template.ts";
 import type { Json, JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import type { WorkflowStep } from "../../skills/skill.ts";
-import type { Run, StartedWorkflow } from "../../store/records/run.ts";
+import type { WorkflowLoop, WorkflowStep } from "../../skills/skill.ts";
+import { callsOf, type Outcome, type Run, type StartedWorkflow } from "../../store/records/run.ts";
 import type { Language } from "../../text/language.ts";
-import { plain } from "../../text/markdown.ts";
 import { dataOf } from "../../tools/tool.ts";
+import { markdownOf } from "./workflow-values.ts";
+
+type Wanted = { tool: string; args: JsonObject };
+
+type Stop =
+  | { kind: "reply"; template: string; scope: Scope }
+  | { kind: "handOver"; skill: string }
+  | { kind: "failed"; why: string };
+
+/** Yields the calls of one turn, and is given their outcomes. It returns null when it has run out of steps. */
+type Walk = Generator<Wanted[], Stop | null, (Outcome | null)[]>;
 
 export type Position =
-  | { kind: "call"; tool: string; args: JsonObject }
+  | { kind: "calls"; calls: Wanted[] }
   | { kind: "reply"; markdown: string }
   | { kind: "handOver"; skill: string }
   /** It has run out of steps, or its last call failed. */
@@ -19,55 +29,79 @@ export type Position =
  * Where a workflow stands. It is walked from the top each time, over the stored results and with the
  * time at which the run began, so it takes the same branches after a wait or a restart.
  */
-export function positionOf(run: Run, workflow: StartedWorkflow, language: Language): Position {
-  const made = run.calls.filter(
-    ({ turn }) => turn >= (workflow.fromTurn ?? 0) && run.turns[turn]?.author === "workflow",
-  );
-  const steps: Record<string, Json> = {};
+export function positionOf(
+  run: Run,
+  workflow: StartedWorkflow,
+  language: Language,
+  mostCalls: number,
+): Position {
   const { id, name, email = "" } = run.user;
-  const scope: Scope = {
-    input: workflow.input,
-    steps,
-    user: { id, name, email },
-    language,
-    now: run.createdAt,
-  };
-
-  function walk(list: readonly WorkflowStep[]): Position | null {
-    for (const step of list) {
-      const position = take(step, step.if === undefined || holds(step.if, scope));
-      if (position) return position;
-    }
-    return null;
-  }
-
-  function take(step: WorkflowStep, applies: boolean): Position | null {
-    if ("then" in step) return walk(applies ? step.then : step.else);
-    if (!applies) return null;
-    if ("skill" in step) return { kind: "handOver", skill: step.skill };
-    if ("reply" in step) {
-      const template = step.reply[language] ?? Object.values(step.reply)[0] ?? "";
-      return { kind: "reply", markdown: fillText(template, scope, plain) };
-    }
-    const call = made.shift();
-    if (!call) {
-      const args = workflow.direct ? step.args : (fillValue(step.args, scope) as JsonObject);
-      return { kind: "call", tool: step.tool, args };
-    }
-    if (call.outcome?.kind !== "success") return { kind: "end" };
-    if (step.id) steps[step.id] = dataOf(call.outcome.output);
-    return null;
-  }
-
+  const scope = { input: workflow.input, steps: {}, user: { id, name, email }, language, now: run.createdAt };
+  const taken = run.turns
+    .filter(({ index, author }) => index >= (workflow.fromTurn ?? 0) && author === "workflow")
+    .map((turn) => callsOf(run, turn).map(({ outcome }) => outcome))
+    .filter((outcomes) => outcomes.length > 0);
   try {
-    return walk(workflow.definition.steps) ?? { kind: "end" };
+    const walking = walk(workflow.definition.steps, scope, workflow.direct);
+    let next = walking.next([]);
+    for (const outcomes of taken) if (!next.done) next = walking.next(outcomes);
+    if (next.done) return positionAt(next.value);
+    if (next.value.length <= mostCalls) return { kind: "calls", calls: next.value };
+    const why = `a loop would make ${next.value.length} calls at once, and limits.callsPerTurn allows ${mostCalls}`;
+    return { kind: "broken", why };
   } catch (error) {
     return { kind: "broken", why: messageOf(error) };
   }
 }
 
-function holds(condition: string, scope: Scope): boolean {
-  const value = compile(condition, "bool").evaluate(scope);
-  if (typeof value !== "boolean") throw new Error(`"${condition}" gave neither true nor false`);
-  return value;
+function positionAt(stop: Stop | null): Position {
+  if (!stop || stop.kind === "failed") return { kind: "end" };
+  if (stop.kind === "handOver") return stop;
+  return { kind: "reply", markdown: fillText(stop.template, stop.scope, markdownOf) };
+}
+
+/** With `asWritten`, arguments are no templates. */
+function* walk(steps: readonly WorkflowStep[], scope: Scope, asWritten = false): Walk {
+  for (const step of steps) {
+    const applies = step.if === undefined || holds(step.if, scope);
+    if ("then" in step) {
+      const stop = yield* walk(applies ? step.then : step.else, scope);
+      if (stop) return stop;
+    } else if (!applies) continue;
+    else if ("skill" in step) return { kind: "handOver", skill: step.skill };
+    else if ("reply" in step) {
+      const template = step.reply[scope.language] ?? Object.values(step.reply)[0] ?? "";
+      return { kind: "reply", template, scope };
+    } else if ("for" in step) yield* loop(step, scope);
+    else {
+      const args = asWritten ? step.args : (fillValue(step.args, scope) as JsonObject);
+      const [outcome] = yield [{ tool: step.tool, args }];
+      if (outcome?.kind !== "success") return { kind: "failed", why: outcome?.why ?? "" };
+      if (step.id) scope.steps[step.id] = dataOf(outcome.output);
+    }
+  }
+  return null;
+}
+
+/** The items go side by side, so that their writes share a turn and a card. A failure ends only its own item. */
+function* loop(step: WorkflowLoop, outer: Scope): Walk {
+  const items = evaluate(step.for, outer);
+  if (!Array.isArray(items)) throw new Error(`"${step.for}" gave no list`);
+  const passes = items.map((item) => {
+    const scope = { ...outer, steps: { ...outer.steps }, item };
+    const walking = walk(step.do, scope);
+    return { scope, walking, next: walking.next([]) };
+  });
+  while (passes.some(({ next }) => !next.done)) {
+    const outcomes = [...(yield passes.flatMap(({ next }) => (next.done ? [] : next.value)))];
+    for (const pass of passes)
+      if (!pass.next.done) pass.next = pass.walking.next(outcomes.splice(0, pass.next.value.length));
+  }
+  const results = passes.map(({ scope: { item, steps }, next: { value: stop } }): Json => {
+    const own = Object.entries(steps).filter(([id]) => !Object.hasOwn(outer.steps, id));
+    const why = stop && "why" in stop ? stop.why : "";
+    return { item, ok: !stop, why, steps: Object.fromEntries(own) };
+  });
+  if (step.id) outer.steps[step.id] = results;
+  return null;
 }

@@ -1,5 +1,6 @@
-import type { StartedWorkflow } from "../../store/records/run.ts";
+import { type Call, callsOf, type StartedWorkflow } from "../../store/records/run.ts";
 import { plain } from "../../text/markdown.ts";
+import type { RunDraft } from "../draft.ts";
 import { finish } from "./finish.ts";
 import { handBack } from "./rest.ts";
 import type { Routing } from "./route.ts";
@@ -7,22 +8,24 @@ import { positionOf } from "./workflow-position.ts";
 
 /** Takes a workflow's next step. Its calls pass the same checks and cards as a model's. */
 export async function followWorkflow(needs: Routing, workflow: StartedWorkflow): Promise<void> {
-  const { draft, words, conceal } = needs;
+  const { draft, words, limits, conceal } = needs;
   const { run } = draft;
   const language = /\p{Script=Han}/u.test(run.text) ? "zh" : words.language;
-  const position = positionOf(run, workflow, language);
+  const position = positionOf(run, workflow, language, limits.callsPerTurn);
+  const turn = run.turns.at(-1);
+  const last = turn?.author === "workflow" ? callsOf(run, turn) : [];
+  // A lone failure that ends the workflow is its answer.
+  if (position.kind !== "end" || last.length > 1) tellFailures(draft, last);
   switch (position.kind) {
-    case "call": {
-      const request = {
-        id: `step_${run.turns.length}`,
-        name: position.tool,
-        arguments: JSON.stringify(position.args),
-      };
+    case "calls":
       return draft.addTurn(
         { author: "workflow", content: "", vendor: null, inputTokens: 0, outputTokens: 0 },
-        [request],
+        position.calls.map(({ tool: name, args }, at) => ({
+          id: `step_${run.turns.length}${at === 0 ? "" : `_${at}`}`,
+          name,
+          arguments: JSON.stringify(args),
+        })),
       );
-    }
     case "reply":
       draft.say(position.markdown);
       if (!handBack(needs, position.markdown)) run.end = "answered";
@@ -36,6 +39,17 @@ export async function followWorkflow(needs: Routing, workflow: StartedWorkflow):
       run.error = conceal(position.why);
       return draft.end("failed", words.fault.workflow(plain(position.why), run.id));
   }
+}
+
+/** A loop goes on past an item that failed, which must not pass for one that was dealt with. */
+function tellFailures(draft: RunDraft, calls: readonly Call[]): void {
+  const lines = calls.flatMap((call) => {
+    const { outcome, request } = call;
+    if (outcome?.kind !== "failure" || outcome.told) return [];
+    draft.update(call, { outcome: { ...outcome, told: true } });
+    return `- ${plain(`${request.name} ${request.arguments}: ${outcome.why}`)}`;
+  });
+  if (lines.length > 0) draft.say(lines.join("\n"));
 }
 
 function handOver({ draft, offer, words, hasModel }: Routing, skill: string): void {

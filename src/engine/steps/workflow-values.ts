@@ -1,0 +1,22 @@
+import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
+import { plain } from "../../text/markdown.ts";
+
+/** A value in a workflow's reply, as plain text. A list that has a line to itself becomes bullets, or a table of records. */
+export function markdownOf(value: Json, ownsLine: boolean): string {
+  if (!Array.isArray(value) || !ownsLine) return inline(value);
+  if (value.length > 0 && value.every(isJsonObject)) return `\n${tableOf(value)}\n`;
+  return `${value.map((item) => `- ${inline(item).replace(/^[#>+-]|(?<=^\d+)[.)]/, "\\$&")}\n`).join("")}`;
+}
+
+function inline(value: Json | undefined): string {
+  const isFlat = Array.isArray(value) && !value.some((item) => isJsonObject(item) || Array.isArray(item));
+  return plain(isFlat ? value.map(asText).join(", ") : asText(value ?? ""));
+}
+
+function tableOf(records: readonly JsonObject[]): string {
+  const headings = [...new Set(records.flatMap(Object.keys))];
+  const rows = records.map((record) => headings.map((heading) => inline(record[heading])));
+  return [headings.map(plain), headings.map(() => "---"), ...rows]
+    .map((row) => `| ${row.join(" | ")} |`)
+    .join("\n");
+}
