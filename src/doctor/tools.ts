@@ -1,6 +1,7 @@
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
-import { counted, error, type Finding, off, ok } from "../runtime/findings.ts";
+import { counted, error, type Finding, off, ok, warning } from "../runtime/findings.ts";
+import { roundsUnder } from "../skills/rounds.ts";
 import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
 import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -34,6 +35,14 @@ export async function checkSkills(config: Config, { tools, skills, problems }: L
       message: `${file}:${line}: ${message}`,
       remedy,
     })),
+    ...skills
+      .filter((skill) => (skill.rounds ?? 0) > roundsUnder(skill, config.limits))
+      .map((skill) =>
+        warning(
+          `The skill ${skill.name} asks for ${skill.rounds} rounds, and gets ${roundsUnder(skill, config.limits)}.`,
+          "Raise limits.skillRounds, or lower the skill's `rounds`.",
+        ),
+      ),
     ...strays.map((name) =>
       error(`access.skills names ${name}, and there is no such skill.`, "Correct the name."),
     ),

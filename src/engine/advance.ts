@@ -1,5 +1,6 @@
 import { isLookUpOutage } from "../gate/people.ts";
 import { causesOf, hasCode, reasonOf } from "../runtime/errors.ts";
+import { roundsUnder } from "../skills/rounds.ts";
 import { stopSignal } from "../store/control.ts";
 import { releaseCarried } from "../store/deliveries.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
@@ -72,13 +73,15 @@ export async function advance(
 async function advanceRun(services: Services, stint: Stint): Promise<void> {
   const { draft, signal, shutdown } = stint;
   const { run } = draft;
+  const { limits } = services;
   // It has another chance, so the last fault is no longer why it failed.
   run.error = null;
   const perform = await wireSteps(services, stint);
   while (run.end === null) {
     shutdown.throwIfAborted();
     draft.countTime();
-    const step = nextStep(run, services.limits);
+    const skill = services.skills().find(({ name }) => name === run.skill);
+    const step = nextStep(run, { ...limits, rounds: roundsUnder(skill, limits) });
     if (step.kind === "wait") break;
     try {
       // What the run has to say or to record is not kept behind a slow step.

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { LANGUAGES } from "../text/language.ts";
 import { type Frontmatter, readFrontmatter, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
+import { readRounds } from "./rounds.ts";
 import type { Skill } from "./skill.ts";
 import { readRequires, readToolLists } from "./tool-lists.ts";
 
@@ -28,6 +29,7 @@ export function parseSkill(text: string, problems: FileProblems): { skill: Skill
     modelInvocable: !readFlag("disable-model-invocation", frontmatter, problems),
     userInvocable: readFlag("user-invocable", frontmatter, problems) ?? true,
     workflow: null,
+    rounds: readRounds(frontmatter, problems),
     requires: readRequires(frontmatter, problems),
     file: problems.file,
   };

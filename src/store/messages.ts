@@ -40,6 +40,7 @@ type Add = (
 function adding(name: string, job?: SQL): Add {
   const row = {
     ...blanks(runs, "channel", "key", "origin", "user", "userId", "text", "parts", "workflow", "end"),
+    ...blanks(runs, "followUp"),
     conversationId: sql`opened.id`,
     endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
   };
@@ -55,14 +56,14 @@ function adding(name: string, job?: SQL): Add {
       .from(sql`added`);
   });
   return async (db, message, end, perMinute) => {
-    const { channel, user, parts, call } = message;
+    const { channel, user, parts, call, followUp = false } = message;
     const workflow: StartedWorkflow | undefined = call && {
       definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
       input: {},
       direct: true,
     };
     const values = { userId: user.id, parts: keptParts(parts), workflow, end, perMinute: perMinute ?? null };
-    const [run] = await add(db, { ...message, ...values });
+    const [run] = await add(db, { ...message, ...values, followUp });
     return run ? { ...run, channel } : null;
   };
 }

@@ -66,6 +66,8 @@ export const runs = pgTable(
     user: json().$type<User>().notNull(),
     text: prose().notNull(),
     parts: json().$type<Part[]>().notNull().default([]),
+    /** It did not mention the bot, and may have been meant for someone else. */
+    followUp: boolean().notNull().default(false),
     opened: boolean().notNull().default(false),
     /** What others said in the conversation since the run before. */
     earlier: json().$type<Post[]>().notNull().default([]),

@@ -6,6 +6,7 @@ import type { Wording } from "../../text/wording/wording.ts";
 import { textForPeople } from "../../tools/tool.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Ending } from "../next-step.ts";
+import { isSilent } from "../silence.ts";
 import { handBack, leftUndone } from "./rest.ts";
 
 const MOST_PICTURES = 5;
@@ -36,7 +37,7 @@ export async function finish(
 
   if (ending === "out_of_time" || ending === "out_of_tokens") run.end = "handed_off";
   else if (ending === "presented") run.end = failedWorkflow(run) ? "failed" : "answered";
-  else run.end = ending;
+  else run.end = ending === "answered" && isSilent(run) ? "silent" : ending;
 }
 
 /** The calls that speak for themselves, in a run whose answer no model writes. */

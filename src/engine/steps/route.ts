@@ -41,7 +41,9 @@ export async function route(needs: Needs): Promise<void> {
   const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
   const meant = command && !skill && meantBy(needs, command);
 
-  if (isUnreadable(run)) draft.end("answered", words.help.unreadable);
+  // With no model, nothing can tell whether a follow-up in words is meant for the bot.
+  if (run.followUp && !command && !hasModel) run.end = "silent";
+  else if (isUnreadable(run) && !run.followUp) draft.end("answered", words.help.unreadable);
   else if (command && skill) await activate(needs, skill, command);
   else if (command?.name === "help") draft.end("answered", help());
   else if (command?.name === "new" && command.rest === "") startAfresh(needs);

@@ -4,6 +4,7 @@ import { topicOf } from "../../parts/for-model.ts";
 import { contextOf } from "../../parts/part.ts";
 import { AppError, hasCode } from "../../runtime/errors.ts";
 import type { Limits } from "../../runtime/limits.ts";
+import { roundsUnder } from "../../skills/rounds.ts";
 import { isHandBack, type Run } from "../../store/records/run.ts";
 import { inConversation } from "../../text/composer.ts";
 import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receipt-marks.ts";
@@ -16,8 +17,10 @@ import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
 import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
+import { withMoment } from "../prompt/moment.ts";
 import { createRelay } from "../prompt/relay.ts";
 import { routingSpecs, systemMessages } from "../prompt/system.ts";
+import { declines, mayPreview } from "../silence.ts";
 import { beyondShown } from "./rest.ts";
 
 interface Needs {
@@ -71,9 +74,8 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
     // Text beside a call announces that call, and is no answer.
     const answer = reply.calls.length === 0 ? content : "";
     draft.addTurn({ ...turn, author: "model", content: answer }, []);
-    draft.say(
-      answer ? `${answer}\n\n${words.limit.rounds(limits.rounds)}` : words.limit.handOff(limits.rounds),
-    );
+    const rounds = roundsUnder(needs.offer.active, limits);
+    draft.say(answer ? `${answer}\n\n${words.limit.rounds(rounds)}` : words.limit.handOff(rounds));
     run.end = "handed_off";
   } else {
     const note = reply.cutShort ? `\n\n${words.limit.cutShort}` : "";
@@ -116,10 +118,12 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
   const history = await needs.history();
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
-    const relay = createRelay((text) => draft.preview?.text(redact(withoutReceiptMarksSoFar(text))));
+    const relay = createRelay((text) => {
+      if (mayPreview(run, text)) draft.preview?.text(redact(withoutReceiptMarksSoFar(text)));
+    });
     const reply = await model
       .reply({
-        messages: [...system, ...conversationFor(run, history, budgetChars)],
+        messages: withMoment([...system, ...conversationFor(run, history, budgetChars)], run, words.timezone),
         tools,
         examples,
         signal,
@@ -130,6 +134,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
       .finally(relay.end);
     const content = withoutReceiptMarks(reply.content).trim();
     if (handedBack) return beyondShown(run, { ...reply, content });
+    if (declines(run, { ...reply, content })) return { ...reply, content: "" };
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
     throw new AppError("model_empty", "The model's reply was empty.");
   };

@@ -10,6 +10,8 @@ import type { Wait } from "./wait.ts";
 
 export type RunEnd =
   | "answered"
+  /** A follow-up that was not meant for the bot. */
+  | "silent"
   /** A limit stopped it. */
   | "handed_off"
   | "expired"
