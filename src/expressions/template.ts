@@ -1,4 +1,4 @@
-import { asText, isJsonObject, type Json, type JsonObject } from "../json/json.ts";
+import { asText, isJsonObject, type Json } from "../json/json.ts";
 import type { Language } from "../text/language.ts";
 import { type Expression, expressionsOver } from "./expression.ts";
 
@@ -6,7 +6,7 @@ import { type Expression, expressionsOver } from "./expression.ts";
 export interface Scope {
   input: Readonly<Record<string, string>>;
   /** The result of each earlier step that has an id. */
-  steps: JsonObject;
+  steps: Record<string, Json>;
   user: { id: string; name: string; email: string };
   language: Language;
   now: Date;
