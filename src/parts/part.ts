@@ -1,4 +1,5 @@
 import type { JsonObject } from "../json/json.ts";
+import { withoutHandles } from "./attachments.ts";
 
 /** One piece of a message, a post or a tool's result. */
 export type Part = Text | Quotation | Table | Attachment;
@@ -54,7 +55,7 @@ export function quotationOf(post: Post): Quotation {
 
 /** All that came with a message but what its author typed. */
 export function contextOf({ earlier, parts }: Omit<Asked, "text">): Part[] {
-  return [...earlier.map(quotationOf), ...parts];
+  return withoutHandles([...earlier.map(quotationOf), ...parts]);
 }
 
 export function isUnread(part: Part): boolean {

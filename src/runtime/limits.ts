@@ -29,6 +29,8 @@ export const limitsConfig = z.strictObject({
   approval: duration.prefault("72h"),
   lookupWait: duration.prefault("1h"),
   importSize: size.prefault("200MB"),
+  fileSize: size.prefault("20MB"),
+  filesPerMessage: count.default(10),
   databaseSilence: duration.prefault("10s"),
   shutdown: duration.prefault("25s"),
 });

@@ -1,6 +1,8 @@
 import { and, eq, type SQL, sql, type WithSubquery } from "drizzle-orm";
 import type { IncomingMessage, Place } from "../channel-api/channel.ts";
+import { withoutHandles } from "../parts/attachments.ts";
 import { keptParts } from "../parts/keep.ts";
+import { partsOfUploads, storeUploads } from "./contents.ts";
 import type { Db } from "./database.ts";
 import { blanks, insertFor, prepared } from "./prepared.ts";
 import type { ConversationRef, Store } from "./queue.ts";
@@ -56,15 +58,21 @@ function adding(name: string, job?: SQL): Add {
       .from(sql`added`);
   });
   return async (db, message, end, perMinute) => {
-    const { channel, user, parts, call, followUp = false } = message;
+    const { channel, user, call, followUp = false, uploads = [] } = message;
     const workflow: StartedWorkflow | undefined = call && {
       definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
       input: {},
       direct: true,
     };
-    const values = { userId: user.id, parts: keptParts(parts), workflow, end, perMinute: perMinute ?? null };
-    const [run] = await add(db, { ...message, ...values, followUp });
-    return run ? { ...run, channel } : null;
+    const given = [...keptParts(message.parts), ...keptParts(partsOfUploads(uploads))];
+    const parts = end ? withoutHandles(given) : given;
+    const values = { userId: user.id, parts, workflow, end, perMinute: perMinute ?? null };
+    const store = async (tx: Db): Promise<RunRef | null> => {
+      const [run] = await add(tx, { ...message, ...values, followUp });
+      if (run && !end) await storeUploads(tx, run.id, uploads);
+      return run ? { ...run, channel } : null;
+    };
+    return uploads.length > 0 ? db.transaction(store) : store(db);
   };
 }
 

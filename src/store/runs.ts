@@ -1,5 +1,6 @@
 import { and, eq, isNull, type SQLWrapper, sql } from "drizzle-orm";
 import type { JsonObject } from "../json/json.ts";
+import { withoutHandles } from "../parts/attachments.ts";
 import { AppError } from "../runtime/errors.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
@@ -9,7 +10,7 @@ import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
 import { blanks, insertEach, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
 import type { Call, Plan, Run, Turn } from "./records/run.ts";
-import { calls, conversations, runs, turns } from "./schema.ts";
+import { calls, contents, conversations, runs, turns } from "./schema.ts";
 import { insertWait, type NewWait } from "./waits.ts";
 import { markWrite } from "./writes.ts";
 
@@ -30,7 +31,7 @@ const saveSteps = prepared("save_steps", (db) => {
       .update(runs)
       .set({
         ...blanks(runs, "opened", "user", "text", "parts", "earlier", "waitingRuns", "skill", "workflow"),
-        ...blanks(runs, "workedMs", "end", "error"),
+        ...blanks(runs, "owed", "workedMs", "end", "error"),
         version: sql`${runs.version} + 1`,
         faults: 0,
         endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
@@ -50,6 +51,8 @@ const saveSteps = prepared("save_steps", (db) => {
         .$with("new_calls", {})
         .as(sql`${insertEach("calls", calls, callFields, parent)} on conflict (id) do update
         set state = excluded.state, plan = excluded.plan, ms = excluded.ms, outcome = excluded.outcome, updated_at = now()`),
+      db.$with("read_uploads", {}).as(sql`delete from ${contents} using saved
+        where run_id = saved.id and kind = 'upload' and ${sql.placeholder("isPastReading")}::boolean`),
       db.$with("reply", {}).as(insertCarried(parent)),
     )
     .select({
@@ -74,8 +77,11 @@ export async function saveProgress(
   markdown?: string,
 ): Promise<Carried | undefined> {
   const posts = changes.outgoing.length > 0;
+  const isPastReading = run.opened || run.end !== null;
   const [row] = await saveSteps(db, {
     ...run,
+    ...(isPastReading && { parts: withoutHandles(run.parts) }),
+    isPastReading,
     turns: changes.turns,
     calls: [...changes.calls],
     posts,

@@ -19,6 +19,7 @@ import type { JsonObject } from "../json/json.ts";
 import type { ModelCall } from "../model/model.ts";
 import type { Part, Post } from "../parts/part.ts";
 import type { Obstacle, Way } from "../runtime/obstacle.ts";
+import type { ContentKind, Owed } from "./records/content.ts";
 import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
@@ -73,6 +74,7 @@ export const runs = pgTable(
     earlier: json().$type<Post[]>().notNull().default([]),
     /** For each earlier run that still waited when this one began, what it waited for. */
     waitingRuns: json().$type<Record<string, string>>().notNull().default({}),
+    owed: json().$type<Owed[]>().notNull().default([]),
     skill: text(),
     workflow: json().$type<StartedWorkflow>(),
     preview: json().$type<JsonObject>(),
@@ -229,6 +231,8 @@ export const tasks = pgTable(
     fileName: prose(),
     /** Gzipped, in base64: the embedded database is slow to take bytes. */
     packedFile: text(),
+    /** The same file as an .xlsx, in base64. */
+    workbook: text(),
     /** Its result is in the outbox. */
     posted: boolean().notNull().default(false),
     /** A reader that fetches its own messages has shown the result. */
@@ -241,6 +245,27 @@ export const tasks = pgTable(
     index().on(table.runId),
     index().on(table.userId),
     index("tasks_with_file").on(table.endedAt).where(sql`${table.packedFile} is not null`),
+  ],
+);
+
+/** What came with a message, or from a tool, and is kept beside its run so that loading the run stays cheap. */
+export const contents = pgTable(
+  "contents",
+  {
+    runId: runId(),
+    /** Short enough for a model to copy. */
+    id: text().notNull(),
+    kind: text().$type<ContentKind>().notNull(),
+    name: prose().notNull(),
+    size: integer().notNull(),
+    /** A tool's result, which only its asker's runs may read. */
+    personal: boolean().notNull().default(false),
+    packed: text().notNull(),
+    createdAt: timestamp(zoned).notNull().defaultNow(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.runId, table.id] }),
+    index("contents_pictures").on(table.createdAt).where(sql`${table.kind} = 'picture'`),
   ],
 );
 

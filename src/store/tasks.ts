@@ -1,11 +1,10 @@
 import { randomInt } from "node:crypto";
-import { promisify } from "node:util";
-import { gunzip, gzip } from "node:zlib";
 import { and, eq, getTableColumns, inArray, isNotNull, lt, not, sql } from "drizzle-orm";
 import type { TextFile } from "../channel-api/channel.ts";
 import { type Db, fromNow } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import { type Outgoing, post } from "./outbox.ts";
+import { ID_LENGTH, ID_LETTERS, KEEP_FILES_MS, packed, unpacked } from "./packing.ts";
 import type { Store } from "./queue.ts";
 import { calls, outbox, runs, tasks } from "./schema.ts";
 
@@ -20,10 +19,7 @@ export interface TaskEnd {
   file?: TextFile;
 }
 
-/** Without digits, which masking might hide, and without vowels, which might spell something. */
-const ID_LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
-const ID_LENGTH = 8;
-const KEEP_FILES_MS = 7 * 86_400_000;
+const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 /**
  * Stores a call's task and queues its job, once however often the call is repeated.
@@ -56,7 +52,7 @@ export function startTask(
 }
 
 export async function loadTask(db: Db, id: string) {
-  const { packedFile: _, ...columns } = getTableColumns(tasks);
+  const { packedFile: _, workbook: __, ...columns } = getTableColumns(tasks);
   const { channel, conversationId, user, text: message } = runs;
   const [task] = await db
     .select({ ...columns, channel, conversationId, user, message })
@@ -76,7 +72,7 @@ export async function countAttempt(db: Db, id: string, change: 1 | -1): Promise<
 
 /** Of two workers that both ran a task, the first to get here decides its result. */
 export async function endTask(db: Db, id: string, { file, ...end }: TaskEnd): Promise<void> {
-  const packedFile = file && (await promisify(gzip)(file.content)).toString("base64");
+  const packedFile = file && (await packed(file.content));
   await db
     .update(tasks)
     .set({ ...end, fileName: file?.name, packedFile, endedAt: sql`now()` })
@@ -98,14 +94,34 @@ export async function postResult({ db, queue }: Store, task: Task, markdown: str
   });
 }
 
+/** Keeps a spreadsheet as the file of a task that is done, so that it is posted, fetched and dropped as those are. */
+export async function storeSpreadsheet(
+  db: Db,
+  task: Request & { id: string; runId: string },
+  { name, csv, workbook }: { name: string; csv: string; workbook: Uint8Array },
+): Promise<void> {
+  const file = {
+    fileName: `${name}.xlsx`,
+    packedFile: await packed(csv),
+    workbook: Buffer.from(workbook).toString("base64"),
+  };
+  await db
+    .insert(tasks)
+    .values({ ...task, ...file, state: "done", posted: true, collected: true, endedAt: sql`now()` })
+    .onConflictDoNothing();
+  await dropOldFiles(db);
+}
+
 export async function fileOf(db: Db, id: string): Promise<TextFile | null> {
   const [file] = await db
-    .select({ name: tasks.fileName, packed: tasks.packedFile })
+    .select({ name: tasks.fileName, packed: tasks.packedFile, base64: tasks.workbook })
     .from(tasks)
     .where(eq(tasks.id, id));
   if (!file?.name || !file.packed) return null;
-  const bytes = await promisify(gunzip)(Buffer.from(file.packed, "base64"));
-  return { name: file.name, content: bytes.toString() };
+  const { name, base64 } = file;
+  const content = (await unpacked(file.packed)).toString();
+  if (!base64) return { name, content };
+  return { name: name.replace(/xlsx$/, "csv"), content, binary: { name, mediaType: XLSX, base64 } };
 }
 
 export function tasksIn(db: Db, conversationId: string): Promise<Pick<Task, "runId" | "state" | "posted">[]> {
@@ -126,6 +142,6 @@ async function dropOldFiles(db: Db): Promise<void> {
     where o.run_id = ${tasks.runId} and o.state = 'pending')`;
   await db
     .update(tasks)
-    .set({ packedFile: null })
+    .set({ packedFile: null, workbook: null })
     .where(and(isNotNull(tasks.packedFile), lt(tasks.endedAt, fromNow(-KEEP_FILES_MS)), sent));
 }
