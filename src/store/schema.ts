@@ -136,6 +136,8 @@ export const calls = pgTable(
     plan: json().$type<Plan>(),
     ms: integer(),
     outcome: json().$type<Outcome>(),
+    /** What the chat has yet to be told of it, in its turn's receipt. If empty, it is worth no message of its own. */
+    notice: prose(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
     updatedAt: timestamp(zoned).notNull().defaultNow(),
   },
@@ -180,6 +182,9 @@ export const waits = pgTable(
     decidedAt: timestamp(zoned),
     reason: prose(),
     editedArgs: json().$type<JsonObject>(),
+    /** The list that shows it in its conversation, and its number there. Null if it has a card to itself. */
+    listId: uuid(),
+    line: integer(),
     /** The same for waits that the same people may end, if they have had no part in them. */
     sort: uuid().notNull().generatedAlwaysAs(sql`md5(kind || terms::text)::uuid`),
     /** The ids, as JSON, of those who asked, edited, voted or decided. */
@@ -202,11 +207,24 @@ export const waits = pgTable(
       .with({ fastupdate: false })
       .where(sql`verdict is null`),
     index("waits_open_run").on(table.runId).where(sql`verdict is null`),
+    index("waits_open_list").on(table.listId, table.line).where(sql`verdict is null and list_id is not null`),
     index("waits_open_age").on(table.createdAt).where(sql`verdict is null`),
     index("waits_open_sort").on(table.sort, table.createdAt).where(sql`verdict is null and kind <> 'pause'`),
     uniqueIndex("waits_open_code").on(table.code).where(sql`${table.verdict} is null`),
     uniqueIndex("waits_open_write").on(table.fingerprint).where(sql`${table.verdict} is null`),
   ],
+);
+
+/** A card for several approvals. It never changes, so a click on it is for exactly those that it showed. */
+export const lists = pgTable(
+  "lists",
+  {
+    id: uuid().primaryKey(),
+    code: text().notNull(),
+    runId: runId(),
+    waitIds: json().$type<string[]>().notNull(),
+  },
+  (table) => [uniqueIndex().on(table.code), index().on(table.runId)],
 );
 
 export const tasks = pgTable(
@@ -280,6 +298,8 @@ export const outbox = pgTable(
     markdown: prose(),
     /** A card is drawn from its wait when it is sent, so it is never stale. */
     waitId: uuid().references(() => waits.id, cascade),
+    /** Set if the card shows several waits, of which `waitId` is the first. */
+    listId: uuid(),
     /** The outbox row that it follows: for a redraw its card's, and for a picture its reply's. */
     cardId: uuid(),
     /** The task of this run whose result or file this is. */

@@ -17,6 +17,8 @@ const UNDECIDED = {
   reason: null,
   editedArgs: null,
   expiresAt: null,
+  listId: null,
+  line: null,
 };
 
 /** A wait that holds this call as it is now planned. Without `lifeMs` it never expires. */
