@@ -8,6 +8,7 @@ import { type Routing, replyInJson } from "./json-mode/reply.ts";
 import type { Model, ModelReply, ModelRequest } from "./model.ts";
 import { createProvider, type Patience, type Turn, type TurnRequest } from "./provider.ts";
 import { withRetries } from "./retry.ts";
+import { withVision } from "./vision.ts";
 import type { RequestOptions, WireFormat } from "./wire-format.ts";
 
 export interface ModelConfig extends EndpointConfig, RequestOptions, Patience {
@@ -16,6 +17,8 @@ export interface ModelConfig extends EndpointConfig, RequestOptions, Patience {
   /** The longest pause before another attempt. A provider that asks for more has failed. */
   longestWaitMs?: number;
   toolCalling?: "native" | "json" | "grammar";
+  /** Whether it takes pictures. If absent, its provider's answer decides. */
+  vision?: boolean;
   routing?: Routing;
   /** The most requests in flight. */
   concurrency?: number;
@@ -63,7 +66,7 @@ export function createModel(config: ModelConfig, log: Log): Model {
     throw new AppError("model_failed", `${what} ${remedyFor(role, remedy)}`);
   }
 
-  return {
+  const model: Model = {
     // Waiting for room is not the model's slowness, so its deadline starts afterwards.
     reply: (request) =>
       ceiling(request.signal, async () => {
@@ -77,6 +80,7 @@ export function createModel(config: ModelConfig, log: Log): Model {
         }
       }),
   };
+  return withVision(model, config.vision, log);
 }
 
 function onlyChanges(show: (text: string) => void): (text: string) => void {

@@ -28,6 +28,7 @@ const options = {
     .transform((body) => body as JsonObject)
     .optional(),
   usage: z.union([z.boolean(), z.stringbool()], "use true or false").optional(),
+  vision: z.union([z.boolean(), z.stringbool()], "use true or false").optional(),
   toolCalling: z
     .string("use native, json or grammar")
     .toLowerCase()

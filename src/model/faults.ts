@@ -33,6 +33,7 @@ const KEYS: Record<Role, Record<string, string>> = {
     OPENAI_BASE_URL: "model.fallback.baseUrl",
     OPENAI_API_KEY: "model.fallback.apiKey",
     "model.toolCalling": "model.fallback.toolCalling",
+    "model.vision": "model.fallback.vision",
   },
   embeddings: {
     OPENAI_MODEL: "embeddings.model",
@@ -55,7 +56,7 @@ interface Diagnosis {
   remedy: string;
   retryable?: boolean;
   outage?: boolean;
-  code?: "model_overflow";
+  code?: "model_overflow" | "model_blind";
 }
 
 const LONGEST_QUOTE = 400;
@@ -69,6 +70,13 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
     words: /does not support tools|--enable-auto-tool-choice|unsupported param: tools|--jinja/i,
     what: "cannot call tools",
     remedy: ENABLE_TOOLS,
+  },
+  {
+    words:
+      /image_url is only supported|unknown variant .image_url|not a multimodal model|support (image input|images|vision)|image input is not supported|required for image input|不支持图[片像]输入/i,
+    code: "model_blind",
+    what: "cannot see pictures",
+    remedy: "Set model.vision to false, or set OPENAI_MODEL to a model that can.",
   },
   {
     words:

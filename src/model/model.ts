@@ -10,8 +10,11 @@ export type ModelCall = {
   vendor?: JsonObject;
 };
 
+export type ModelPicture = { mediaType: string; base64: string };
+
 export type ModelMessage =
-  | { role: "system" | "user"; content: string }
+  | { role: "system"; content: string }
+  | { role: "user"; content: string; pictures?: readonly ModelPicture[] }
   | { role: "assistant"; content: string; calls: readonly ModelCall[]; vendor?: JsonObject }
   | { role: "tool"; callId: string; content: string };
 
@@ -48,6 +51,8 @@ export interface ModelReply {
   cutShort: boolean;
   /** Fields that the provider wants back with this turn. */
   vendor?: JsonObject;
+  /** It was written without the request's pictures. */
+  picturesUnseen?: boolean;
   /** As the provider counted them, or else estimated. */
   usage: { input: number; output: number };
 }

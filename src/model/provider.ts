@@ -3,7 +3,7 @@ import { AppError } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { isNegotiable, Outage, ProviderFault, tooLarge } from "./faults.ts";
-import type { ModelReply, ModelRequest } from "./model.ts";
+import type { ModelMessage, ModelReply, ModelRequest } from "./model.ts";
 import { ReasoningFilter } from "./reasoning/filter.ts";
 import type { View } from "./reasoning/visible-text.ts";
 import { callsOf, marked, portableMessages, portableTools } from "./request.ts";
@@ -36,6 +36,8 @@ type Heard = WireReply & { text: string; reasoning: string; ending: Ending };
 const TEMPERATURE = 0.2;
 /** Of text, reasoning and arguments together. Far more than any model writes in one reply. */
 const MOST_CHARACTERS = 2_000_000;
+/** About what a screenshot costs. */
+const PICTURE_TOKENS = 1_500;
 /** Only usage follows the ending, and that is not worth a long wait. */
 const AFTER_ENDING_MS = 3000;
 
@@ -138,7 +140,7 @@ export function createProvider(
     throw new Outage("model_silent", `${name} sent nothing for ${silenceMs / 1000} s. ${remedy}`);
   }
 
-  function turnOf(heard: Heard, { tools }: TurnRequest, body: string): Turn {
+  function turnOf(heard: Heard, { tools, messages }: TurnRequest, body: string): Turn {
     const cutShort = heard.ending === "cut";
     const calls = cutShort ? [] : callsOf(heard, tools, vendor);
     const { text, leakedCall } = filter.final(heard.text, { cutShort, called: calls.length > 0 });
@@ -150,13 +152,20 @@ export function createProvider(
       cutShort,
       ...marked(heard.vendor, vendor),
       usage: {
-        input: heard.usage?.input ?? estimateTokens(body),
+        input: heard.usage?.input ?? estimateTokens(body) + pictureCorrection(messages),
         output: heard.usage?.output ?? estimateTokens(written.join("")),
       },
     };
   }
 
   return { exchange };
+}
+
+/** A picture costs far less than its bytes would as text. */
+function pictureCorrection(messages: readonly ModelMessage[]): number {
+  return messages
+    .flatMap((message) => (message.role === "user" && message.pictures) || [])
+    .reduce((sum, { base64 }) => sum + PICTURE_TOKENS - estimateTokens(base64), 0);
 }
 
 /** Four bytes a token is near enough for both English and Chinese. */

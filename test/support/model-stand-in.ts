@@ -79,7 +79,8 @@ function* messageFaults(messages: any[]): Generator<string> {
     const { role, content, tool_calls: toolCalls } = message;
     const at = `messages[${index}]`;
     if (!["system", "user", "assistant", "tool"].includes(role)) yield `${at}: unknown role ${role}`;
-    if (role !== "assistant" && typeof content !== "string") yield `${at}: content must be a string`;
+    if (role === "user" && Array.isArray(content)) yield* content.flatMap((part) => partFault(part) ?? []);
+    else if (role !== "assistant" && typeof content !== "string") yield `${at}: content must be a string`;
     if (role === "tool") {
       if (!unanswered.delete(message.tool_call_id)) yield `${at}: a tool message without its call`;
       continue;
@@ -96,6 +97,20 @@ function* messageFaults(messages: any[]): Generator<string> {
     }
   }
   if (unanswered.size > 0) yield `A call without its result: ${[...unanswered]}`;
+}
+
+const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp: /^RIFF.{4}WEBP/s };
+
+function partFault({ type, text, image_url: image, ...others }: any): string | undefined {
+  if (Object.keys(others).length > 0) return `Unknown field in a content part: ${Object.keys(others)}`;
+  if (type === "text") return typeof text === "string" && text !== "" ? undefined : "An empty text part";
+  const [head = "", format] = /^data:image\/(png|jpeg|gif|webp);base64,/.exec(image?.url) ?? [];
+  if (type !== "image_url" || !format) return "A content part must be text, or a picture in a data URL";
+  const base64 = image.url.slice(head.length);
+  const bytes = Buffer.from(base64, "base64");
+  if (bytes.toString("base64") !== base64) return "A picture is not valid base64";
+  if (bytes.length > 5 * 2 ** 20) return "A picture is over 5 MB";
+  return SIGNATURES[format].test(bytes.toString("latin1", 0, 12)) ? undefined : `A picture is no ${format}`;
 }
 
 function* schemaFaults(schema: any): Generator<string> {

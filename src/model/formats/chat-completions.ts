@@ -46,6 +46,13 @@ export const chatCompletions: WireFormat<Demand> = {
 function wireMessage(message: ModelMessage, demands: ReadonlySet<Demand>): JsonObject {
   const { role, content } = message;
   if (message.role === "tool") return { role, tool_call_id: message.callId, content };
+  if (message.role === "user" && message.pictures?.length) {
+    const pictures = message.pictures.map(({ mediaType, base64 }) => ({
+      type: "image_url",
+      image_url: { url: `data:${mediaType};base64,${base64}` },
+    }));
+    return { role, content: [{ type: "text", text: content }, ...pictures] };
+  }
   if (message.role !== "assistant") return { role, content };
   const calls = message.calls.map(({ id, name, arguments: args, vendor }) => ({
     ...(demands.has("signature_on_every_call") && NO_SIGNATURE),

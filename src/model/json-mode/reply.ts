@@ -1,6 +1,6 @@
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ModelCall, ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelCall, ModelMessage, ModelPicture, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
 import type { Turn, TurnRequest } from "../provider.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import { newCallId, parseObject, portableTools, replayed } from "../request.ts";
@@ -19,7 +19,7 @@ import {
 /** The names of the tools that choose a skill and search for one, which a small model needs help with. */
 export type Routing = { choose: string; search: string };
 
-type Plain = { role: "user" | "assistant"; content: string };
+type Plain = { role: "user" | "assistant"; content: string; pictures?: readonly ModelPicture[] };
 
 const CORRECTIONS = 2;
 
@@ -125,7 +125,7 @@ function asText(messages: readonly ModelMessage[], routing?: Routing): Plain[] {
   return messages.flatMap((message): Plain[] => {
     const { role, content } = message;
     if (role === "system") return [];
-    if (role === "user") return [{ role, content }];
+    if (message.role === "user") return [message];
     if (message.role === "assistant") {
       open = message.calls;
       return open.length === 0 && content.trim() ? [{ role: "assistant", content }] : [];
@@ -145,10 +145,12 @@ function alternating(messages: readonly Plain[]): ModelMessage[] {
   const merged: Plain[] = messages[0]?.role === "assistant" ? [{ role: "user", content: OPENING }] : [];
   for (const message of messages) {
     const last = merged.at(-1);
-    if (last?.role === message.role) last.content += `\n\n${message.content}`;
-    else merged.push({ ...message });
+    if (last?.role === message.role) {
+      last.content += `\n\n${message.content}`;
+      if (message.pictures) last.pictures = [...(last.pictures ?? []), ...message.pictures];
+    } else merged.push({ ...message });
   }
-  return merged.map(({ role, content }) =>
-    role === "user" ? { role, content } : { role, content, calls: [] },
+  return merged.map(({ role, ...said }) =>
+    role === "user" ? { role, ...said } : { role, content: said.content, calls: [] },
   );
 }
