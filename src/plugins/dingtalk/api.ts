@@ -10,6 +10,7 @@ export const TOPICS = { message: "/v1.0/im/bot/messages/get", click: "/v1.0/card
 const CALLS = {
   sendToGroup: ["POST", "/v1.0/robot/groupMessages/send", "qyapi_robot_sendmsg"],
   sendToPerson: ["POST", "/v1.0/robot/oToMessages/batchSend", "qyapi_robot_sendmsg"],
+  downloadFile: ["POST", "/v1.0/robot/messageFiles/download", "qyapi_robot_sendmsg"],
   createCard: ["POST", "/v1.0/card/instances/createAndDeliver", "Card.Instance.Write"],
   updateCard: ["PUT", "/v1.0/card/instances", "Card.Instance.Write"],
   streamCard: ["PUT", "/v1.0/card/streaming", "Card.Streaming.Write"],
@@ -36,8 +37,8 @@ type Request = { method?: string; body: JsonObject | FormData; token?: string; p
 /** DingTalk over HTTP. Every failure is an `AppError` from errors.ts. */
 export class DingTalkApi {
   readonly robotCode: string;
+  readonly url: string;
   readonly #secret: string;
-  readonly #api: string;
   readonly #oapi: string;
   readonly #options: ApiOptions;
   #token: { value: string; expiresAt: number } | undefined;
@@ -46,7 +47,7 @@ export class DingTalkApi {
   constructor(config: DingTalkConfig, options: ApiOptions) {
     this.robotCode = config.clientId;
     this.#secret = config.clientSecret;
-    this.#api = (config.apiUrl ?? "https://api.dingtalk.com").replace(/\/+$/, "");
+    this.url = (config.apiUrl ?? "https://api.dingtalk.com").replace(/\/+$/, "");
     this.#oapi = (config.oapiUrl ?? "https://oapi.dingtalk.com").replace(/\/+$/, "");
     this.#options = options;
   }
@@ -54,7 +55,7 @@ export class DingTalkApi {
   /** A socket's URL, with a ticket that works once. */
   async socketUrl(): Promise<URL> {
     const subscriptions = Object.values(TOPICS).map((topic) => ({ type: "CALLBACK", topic }));
-    const { endpoint, ticket } = await this.#request(`${this.#api}/v1.0/gateway/connections/open`, {
+    const { endpoint, ticket } = await this.#request(`${this.url}/v1.0/gateway/connections/open`, {
       body: {
         clientId: this.robotCode,
         clientSecret: this.#secret,
@@ -76,7 +77,7 @@ export class DingTalkApi {
     const { problems } = this.#options;
     try {
       const answer = await this.#withToken((token) =>
-        this.#billed(this.#api + path, { method, body, token, permission }),
+        this.#billed(this.url + path, { method, body, token, permission }),
       );
       problems.clear("keys", "quota", "address", permission);
       return answer;
@@ -141,7 +142,7 @@ export class DingTalkApi {
   }
 
   async #fetchToken(): Promise<string> {
-    const { accessToken, expireIn } = await this.#request(`${this.#api}/v1.0/oauth2/accessToken`, {
+    const { accessToken, expireIn } = await this.#request(`${this.url}/v1.0/oauth2/accessToken`, {
       body: { appKey: this.robotCode, appSecret: this.#secret },
     }).catch((error) => {
       // Whatever the code, this is about the app. It must not pass for the end of one message.

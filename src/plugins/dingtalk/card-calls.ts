@@ -3,6 +3,7 @@ import { AppError } from "../../runtime/errors.ts";
 import type { DingTalkApi } from "./api.ts";
 import type { Context } from "./context.ts";
 import { isFault } from "./errors.ts";
+import { text } from "./fields.ts";
 import type { Address } from "./place.ts";
 
 export type Params = Record<string, string>;
@@ -12,12 +13,12 @@ export function takesCards({ group, staffId, corpId }: Address): boolean {
   return group ? corpId !== undefined : staffId !== undefined;
 }
 
-/** Posts a card, once however often it is called with one `outTrackId`. */
+/** Posts a card, once however often it is called with one `outTrackId`. Only the first call learns its `carrierId`. */
 export async function createCard(
   { api, problems }: Context,
   address: Address,
   card: { cardTemplateId: string; outTrackId: string; params: Params },
-): Promise<void> {
+): Promise<string | undefined> {
   const { params, ...ids } = card;
   try {
     const { result } = await api.call("createCard", {
@@ -35,9 +36,11 @@ export async function createCard(
         "DingTalk did not deliver a card. Check that the robot is in the chat.",
       );
     }
+    return text.parse(results[0].carrierId) || undefined;
   } catch (error) {
     if (isFault(error, "template")) problems.note(card.cardTemplateId, error.message);
     if (!isFault(error, "duplicate")) throw error;
+    return undefined;
   }
 }
 

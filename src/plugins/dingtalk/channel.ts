@@ -7,6 +7,7 @@ import { DingTalkApi } from "./api.ts";
 import type { DingTalkConfig } from "./config.ts";
 import { type Context, TIMINGS } from "./context.ts";
 import { createDirectory } from "./directory.ts";
+import { download } from "./download.ts";
 import { sendPicture } from "./picture.ts";
 import { CHANNEL_NAME, type Origin } from "./place.ts";
 import { DingTalkPreview, type StreamGate } from "./preview.ts";
@@ -83,6 +84,8 @@ export function createDingTalkChannel(config: DingTalkConfig, options: DingTalkO
       const { quote } = origin as Origin;
       return { user, text, earlier: quote ? [quote] : [] };
     },
+
+    download: (handle, within) => download(context, handle, within),
 
     preview: (target) => new DingTalkPreview(target, context, gate),
 

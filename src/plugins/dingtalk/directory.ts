@@ -6,7 +6,7 @@ import { AS_TYPED } from "../../text/composer.ts";
 import type { DingTalkApi } from "./api.ts";
 import type { Context } from "./context.ts";
 import { isFault, unreachable } from "./errors.ts";
-import { type Address, CHANNEL_NAME, member, roomOf, staffIdOf } from "./place.ts";
+import { type Address, CHANNEL_NAME, linkTo, member, roomOf, staffIdOf } from "./place.ts";
 
 const ROLE_PREFIX = `${CHANNEL_NAME}:role:`;
 const PAGE_SIZE = 100;
@@ -85,6 +85,8 @@ export function createDirectory({ api, log }: Context): Directory {
         address: { group: true, conversationId } satisfies Address,
       };
     },
+
+    linkTo: async (address) => linkTo(address as Address),
 
     composerAt: (address) => ({ ...AS_TYPED, needsMention: (address as Address).group }),
 

@@ -44,6 +44,7 @@ const REMEDIES: Record<string, string> = {
   "staffId.notExisted": "The person has left the organisation, or the app is not visible to them.",
   "50002":
     "The app may not read this person. Widen 通讯录权限范围 (Contacts scope) under 权限管理 (Permissions) at open-dev.dingtalk.com.",
+  "invalidParameter.robotCode.downloadCode": "The file's download code has expired.",
   "300001": "The session webhook has expired; ask again.",
 };
 

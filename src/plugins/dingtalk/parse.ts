@@ -1,30 +1,19 @@
 import { z } from "zod";
 import { CARD_ACTIONS, type CardAction } from "../../channel-api/card.ts";
 import type { IncomingMessage } from "../../channel-api/channel.ts";
+import { parseDecision } from "../../channel-api/typed-decision.ts";
 import type { Part } from "../../parts/part.ts";
-import { objectIn } from "./api.ts";
-import { type Address, CHANNEL_NAME, guest, member, type Origin, readTrackId } from "./place.ts";
+import { parseCommand } from "../../text/command.ts";
+import { ContentReader, embedded, fieldsOf, unread } from "./content.ts";
+import { nested, text, trimmed } from "./fields.ts";
+import { type Address, CHANNEL_NAME, guest, member, type Origin, ROBOT_NAME, readTrackId } from "./place.ts";
 import type { Words } from "./wording.ts";
 
 const SURELY_A_NAME = /^[\w.-]+$|^\p{L}{0,6}(?:机器人|助手|助理)$/u;
 /** A command or a typed decision, which works only at the start of a message. */
 const COMMAND = /^\s*(?:[/／]|\S{2,12}\s*[a-z]\d[a-z]{2}\d[a-z]\b)/i;
 
-// An odd field must not cost the whole message. Postgres can store neither NUL nor half an emoji.
-const text = z
-  .string()
-  .catch("")
-  .transform((value) => value.replaceAll("\0", "").toWellFormed());
 const id = text.refine((value) => value !== "");
-const nested = <T extends z.ZodType>(shape: T) => z.preprocess((value) => objectIn(value) ?? {}, shape);
-
-const richText = z.array(nested(z.object({ text, type: text, downloadCode: text }))).catch([]);
-const content = z.object({ text, content: text, recognition: text, fileName: text, richText });
-const quoted = z.object({
-  senderId: text,
-  senderNick: text,
-  content: z.preprocess((value) => objectIn(value) ?? { text: value }, content),
-});
 
 const robotMessage = z.object({
   msgId: id,
@@ -42,8 +31,9 @@ const robotMessage = z.object({
   sessionWebhook: text,
   sessionWebhookExpiredTime: z.coerce.number().catch(0),
   errorMessage: text,
-  text: nested(z.object({ content: text, repliedMsg: nested(quoted) })),
-  content: nested(content),
+  originalProcessQueryKey: text,
+  text: nested(z.object({ content: text, isReplyMsg: z.boolean().catch(false), repliedMsg: embedded })),
+  content: z.unknown().optional(),
 });
 type RobotMessage = z.output<typeof robotMessage>;
 
@@ -77,15 +67,18 @@ export function parseMessage(data: unknown, options: ParseOptions): IncomingMess
   const group = message.conversationType !== "1";
   // A staff id is unique only within its organisation.
   const staffId = (message.senderCorpId || corpId) === corpId ? message.senderStaffId : "";
-  const body = bodyOf(message, group);
+  const { words } = options;
+  const reader = new ContentReader(words);
+  const body = bodyOf(message, group, reader, words);
   const blanked = message.errorMessage !== "" && body.text === "";
-  const parts = [...quoteOf(message, options.words), ...body.parts];
-  if (blanked && body.parts.length === 0) parts.push({ kind: "file" });
+  const parts = blanked
+    ? [unread("message", words.blanked)]
+    : [...quoteOf(message, reader, words), ...body.parts];
   const address: Address = { conversationId, group, corpId, ...(staffId && { staffId }) };
   const origin: Origin = {
     ...(options.ownsWebhook(url) && { webhook: { url, expiresAt: message.sessionWebhookExpiredTime } }),
     ...(blanked && { blanked }),
-    ...(message.msgtype === "audio" && !body.text && { unheard: true }),
+    ...(message.originalProcessQueryKey && { quoted: message.originalProcessQueryKey }),
   };
   return {
     channel: CHANNEL_NAME,
@@ -105,30 +98,27 @@ function keyOf(robotCode: string, msgId: string): string {
   return `${robotCode}:${msgId}`;
 }
 
-function bodyOf(message: RobotMessage, group: boolean): { text: string; parts: Part[] } {
-  switch (message.msgtype) {
-    case "text":
-      return { text: message.text.content.trim(), parts: [] };
-    case "richText": {
-      const items = message.content.richText;
-      const texts = items.map((item) => item.text);
-      return {
-        text: (group ? withoutMention(texts, message) : texts).join("").trim(),
-        parts: items.flatMap(({ type, downloadCode }): Part[] => {
-          if (type === "picture") return [{ kind: "image" }];
-          return downloadCode ? [{ kind: "file" }] : [];
-        }),
-      };
-    }
-    case "audio": {
-      const transcript = message.content.recognition.trim();
-      return { text: transcript, parts: transcript ? [] : [{ kind: "file", label: "audio" }] };
-    }
-    case "picture":
-      return { text: "", parts: [{ kind: "image" }] };
-    default:
-      return { text: "", parts: [{ kind: "file", name: message.content.fileName || undefined }] };
-  }
+type Body = { text: string; parts: Part[] };
+
+/** Only the sender's own words become `text`. */
+function bodyOf(message: RobotMessage, group: boolean, reader: ContentReader, words: Words): Body {
+  const { msgtype, content } = message;
+  if (msgtype === "text") return { text: trimmed(message.text.content), parts: [] };
+  if (msgtype === "audio") return spoken(fieldsOf(content).recognition.trim(), words);
+  if (msgtype !== "richText") return { text: "", parts: reader.of(msgtype, content) };
+  const items = fieldsOf(content).richText;
+  const texts = items.map((item) => item.text);
+  return {
+    text: trimmed((group ? withoutMention(texts, message) : texts).join("")),
+    parts: items.flatMap((item) => reader.attachedTo(item)),
+  };
+}
+
+/** A transcript may be wrong, so it can ask for anything but decide and command nothing. */
+function spoken(transcript: string, { unread: why }: Words): Body {
+  const mustBeTyped = parseDecision(transcript) ?? parseCommand(transcript, []);
+  if (transcript && !mustBeTyped) return { text: transcript, parts: [] };
+  return { text: "", parts: [unread("audio", mustBeTyped ? why.notTyped : why.unheard)] };
 }
 
 /**
@@ -153,16 +143,16 @@ function withoutMention(texts: string[], { atUsers, chatbotUserId }: RobotMessag
   });
 }
 
-function quoteOf(message: RobotMessage, words: Words): Part[] {
-  const { senderId, senderNick, content } = message.text.repliedMsg;
-  const said = (content.text || content.content || content.richText.map((item) => item.text).join("")).trim();
-  if (!said) return [];
+/** The first part of a message that quotes another. */
+function quoteOf(message: RobotMessage, reader: ContentReader, words: Words): Part[] {
+  const { isReplyMsg, repliedMsg: quoted } = message.text;
+  if (!isReplyMsg && !quoted.msgType && !quoted.content && !message.originalProcessQueryKey) return [];
   const known = new Map([
-    [message.chatbotUserId, "Deskhand"],
+    [message.chatbotUserId, ROBOT_NAME],
     [message.senderId, message.senderNick],
   ]);
-  const author = senderNick || (senderId && known.get(senderId)) || words.someone;
-  return [{ kind: "quotation", author, parts: [{ kind: "text", text: said }] }];
+  const author = quoted.senderNick || (quoted.senderId && known.get(quoted.senderId)) || words.someone;
+  return [{ kind: "quotation", author, parts: reader.ofEmbedded(quoted) }];
 }
 
 export interface Press {

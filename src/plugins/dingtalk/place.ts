@@ -3,6 +3,8 @@ import type { User } from "../../channel-api/user.ts";
 import type { Post } from "../../parts/part.ts";
 
 export const CHANNEL_NAME = "dingtalk";
+/** DingTalk does not tell the robot its own name. */
+export const ROBOT_NAME = "Deskhand";
 
 export type Address = {
   /** Missing, like `corpId`, from a DM that the bot began. */
@@ -21,8 +23,8 @@ export type Origin = {
   quote?: Post;
   /** DingTalk took the content out, because the Stream quota is spent. */
   blanked?: boolean;
-  /** A voice message with no transcript. */
-  unheard?: boolean;
+  /** The `quotedAs` of the robot's own card or answer, if this message quotes one. */
+  quoted?: string;
 };
 
 export function member(staffId: string, name?: string): User {
@@ -40,6 +42,13 @@ export function staffIdOf(identity: string): string | undefined {
 
 export function roomOf({ conversationId, staffId, group }: Address): { id: string; direct: boolean } {
   return { id: `${CHANNEL_NAME}:${conversationId ?? staffId}`, direct: !group };
+}
+
+/** Opens the group, for its members. Nothing leads to one message, or into someone else's chat with the robot. */
+export function linkTo({ group, corpId, conversationId }: Address): string | undefined {
+  if (!group || !corpId || !conversationId) return undefined;
+  const query = new URLSearchParams({ corpId, openConversationId: conversationId });
+  return `https://applink.dingtalk.com/page/conversation?${query}`;
 }
 
 /**

@@ -70,8 +70,9 @@ export class DingTalkPreview implements Preview {
     const outTrackId = `re_${randomUUID()}`;
     await this.#save({ outTrackId });
     const [tool = ""] = this.#running.values();
+    let carrierId: string | undefined;
     try {
-      await createCard(this.#context, this.#target.address as Address, {
+      carrierId = await createCard(this.#context, this.#target.address as Address, {
         cardTemplateId: config.streamTemplate,
         outTrackId,
         params: streamParams("processing", opening(`${words.working} ${plain(tool)}`)),
@@ -80,7 +81,7 @@ export class DingTalkPreview implements Preview {
       if (!isFault(error, "unreachable")) await this.#save({});
       throw error;
     }
-    await this.#save({ outTrackId, reached: "delivered" });
+    await this.#save({ outTrackId, reached: "delivered", ...(carrierId && { carrierId }) });
   }
 
   /** Shows the text so far. False while there is none. */
@@ -89,7 +90,7 @@ export class DingTalkPreview implements Preview {
     const text = opening(this.#text);
     if (!outTrackId || !text || this.#pacer.closed) return false;
     await updateCard(this.#context.api, outTrackId, streamParams("typing", text));
-    await this.#save({ outTrackId, reached: "typing" });
+    await this.#save({ ...this.#state, reached: "typing" });
     return true;
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { ClickAnswer, Inbox } from "../../channel-api/channel.ts";
+import type { ClickAnswer, Inbox, IncomingMessage } from "../../channel-api/channel.ts";
 import type { User } from "../../channel-api/user.ts";
 import { backoff } from "../../runtime/backoff.ts";
 import { TOPICS } from "./api.ts";
@@ -12,7 +12,7 @@ import { STREAM_QUOTA_SPENT } from "./errors.ts";
 import { textMessages } from "./markup.ts";
 import { postToPerson } from "./messages.ts";
 import { type Press, parseClick, parseMessage } from "./parse.ts";
-import { type Address, guest, member, type Origin, roomOf } from "./place.ts";
+import { type Address, guest, member, type Origin, ROBOT_NAME, roomOf } from "./place.ts";
 import type { Callback } from "./socket.ts";
 
 const COMMIT_ATTEMPTS = 4;
@@ -68,8 +68,16 @@ export class Receiver {
     this.#learn(message.address as Address, message.user);
     if ((message.origin as Origin).blanked) problems.note("stream", STREAM_QUOTA_SPENT, { grave: true });
     else problems.clear("stream");
-    await this.#insist(() => this.#inbox.message(message));
+    await this.#insist(async () => this.#inbox.message(await this.#withOwnQuote(message)));
     ack(null);
+  }
+
+  /** A quote of the robot's own card or answer comes without its words. */
+  async #withOwnQuote(message: IncomingMessage): Promise<IncomingMessage> {
+    const { quoted } = message.origin as Origin;
+    const parts = quoted && (await this.#inbox.recall?.(message.channel, quoted));
+    if (!parts) return message;
+    return { ...message, parts: message.parts?.with(0, { kind: "quotation", author: ROBOT_NAME, parts }) };
   }
 
   #learn(address: Address, user: User): void {

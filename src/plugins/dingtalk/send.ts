@@ -29,6 +29,8 @@ type Progress = {
   after?: number;
   /** All of this is about the asker's own chat, and not the group. */
   private?: true;
+  /** The key of the card, or else of the first message that has one. */
+  quotedAs?: string;
 };
 
 export async function send(context: Context, given: Delivery): Promise<Sent> {
@@ -37,10 +39,10 @@ export async function send(context: Context, given: Delivery): Promise<Sent> {
   const { content } = delivery;
   if (content.kind === "file") return sendFile(context, delivery, content.file);
   try {
-    if (content.kind === "card") return { ref: await attempt.card(content.card) };
+    if (content.kind === "card") return attempt.sent(await attempt.card(content.card));
     if (content.kind === "redraw") return { ref: await attempt.redraw(content.card, content.ref) };
     await attempt.reply(content.markdown);
-    return { ref: {} };
+    return attempt.sent({});
   } catch (error) {
     if (isFault(error, "content")) await attempt.explainSilence();
     throw error;
@@ -72,20 +74,26 @@ class Attempt {
     this.#context = context;
     this.#delivery = delivery;
     this.#preview = delivery.preview ?? {};
-    this.#progress = delivery.progress ?? {};
+    this.#progress = { ...delivery.progress };
+  }
+
+  sent(ref: Ref): Sent {
+    const { quotedAs } = this.#progress;
+    return { ref, ...(quotedAs && { quotedAs }) };
   }
 
   async reply(answer: string): Promise<void> {
     const { words } = this.#context;
-    const { blanked, unheard } = this.#delivery.origin as Origin;
+    const { blanked } = this.#delivery.origin as Origin;
     // The usual reply to what cannot be read speaks of files and pictures, and this person sent neither.
-    const markdown = blanked ? words.blanked : unheard ? words.unheard : answer;
+    const markdown = blanked ? words.blanked : answer;
     // An answer is entrusted only to a card that is known to be in the chat.
     if (this.#preview.reached) {
       const { head, rest } = divideReply(markdown);
       const finished = await this.#finishPreview(
         head || (rest.length > 0 ? words.answerBelow : words.finished),
       );
+      if (finished) this.#progress.quotedAs ??= this.#preview.carrierId;
       if (finished) return this.#post("after", rest);
     } else await this.#finishPreview(words.answerBelow);
     const messages = replyMessages(markdown);
@@ -103,8 +111,14 @@ class Attempt {
     const { params, request, overflow } = drawCard(card, this.#context);
     const outTrackId = approvalTrackId(card.approvalId, address, this.#delivery.id);
     await this.#post("before", besideCard(card, words, [...request, ...overflow]));
-    const create = (): Promise<void> =>
-      createCard(this.#context, address, { cardTemplateId: config.approvalTemplate, outTrackId, params });
+    const create = async (): Promise<void> => {
+      const cardTemplateId = config.approvalTemplate;
+      this.#progress.quotedAs = await createCard(this.#context, address, {
+        cardTemplateId,
+        outTrackId,
+        params,
+      });
+    };
     if (await this.#showCard(create)) return { outTrackId, ahead: overflow };
     await this.#post("after", cardAsText(card, words, request.length > 0));
     return {};
@@ -169,7 +183,7 @@ class Attempt {
     for (const [index, message] of messages.entries()) {
       if (index < (this.#progress[stage] ?? 0)) continue;
       const ends = stage === "after" && index === messages.length - 1;
-      await post(
+      const key = await post(
         this.#context.api,
         this.#delivery,
         this.#delivery.way === "plain" && message.kind === "markdown"
@@ -177,6 +191,7 @@ class Attempt {
           : message,
         ends && this.#delivery.content.kind !== "redraw",
       );
+      this.#progress.quotedAs ??= key;
       await this.#save({ [stage]: index + 1 });
     }
   }

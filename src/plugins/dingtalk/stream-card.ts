@@ -11,6 +11,8 @@ export type PreviewState = {
   outTrackId?: string;
   /** The last step that DingTalk confirmed. With none, the card may exist and yet be unseen. */
   reached?: "delivered" | "typing";
+  /** What a quote of the card names. */
+  carrierId?: string;
 };
 
 export function streamParams(flow: keyof typeof FLOW, text: string): Params {
