@@ -65,6 +65,8 @@ export interface Inbox {
   message(message: IncomingMessage): Promise<"accepted" | "duplicate" | "ignored">;
   /** A click whose look-ups take longer than `withinMs` is kept, and decided afterwards. */
   decide(click: Click, withinMs?: number): Promise<ClickAnswer>;
+  /** What the reply or card with this `Sent.quotedAs` says, or null if it is not kept. */
+  recall?(channel: string, quotedAs: string): Promise<Part[] | null>;
   /** The oldest cards that wait for this person, under a plain heading that says how many there are. */
   waitingFor(user: User): Promise<{ heading: string; cards: Card[] }>;
 }
@@ -128,6 +130,8 @@ export type Envelope = Omit<Delivery, "content" | "preview">;
 export interface Sent {
   /** Finds the message again. */
   ref: JsonObject;
+  /** Where a quote comes without its words: the key by which it will name this message. See `Inbox.recall`. */
+  quotedAs?: string;
   /** Set when the conversation now goes on elsewhere, such as under a command's first answer. */
   movedTo?: Place;
 }

@@ -13,6 +13,7 @@ import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { decideClick } from "./clicks.ts";
 import { controlFor } from "./control.ts";
+import { recall } from "./recall.ts";
 
 /** A platform may send each mention twice at once. These spare the database the second copy. */
 const REMEMBERED_KEYS = 1_000;
@@ -83,6 +84,7 @@ export function createInbox(needs: DecisionNeeds, consoleUrl: () => string): Inb
       });
     },
     decide: (click, withinMs) => decideClick(ahead, click, withinMs),
+    recall: (channel, quotedAs) => storing(() => recall(needs, channel, quotedAs)),
     waitingFor: (user) => waitingFor(needs, user),
   };
 }

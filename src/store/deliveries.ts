@@ -99,7 +99,7 @@ const countSending = prepared("count_attempt", (db) =>
 const setSent = prepared("set_sent", (db) =>
   db
     .update(outbox)
-    .set({ state: "sent", ...blanks(outbox, "ref"), ...KEEP_IF_DETOURED, ...FORGET_PRIVATE })
+    .set({ state: "sent", ...blanks(outbox, "ref", "quotedAs"), ...KEEP_IF_DETOURED, ...FORGET_PRIVATE })
     .where(and(isEntry, sql`${outbox.state} <> 'sent'`))
     .returning({ id: outbox.id }),
 );
@@ -158,10 +158,14 @@ export async function saveSentSoFar(db: Db, entry: OutboxEntry, progress: JsonOb
 }
 
 /** False, with nothing changed, if another worker was first to send it. */
-export async function markSent(db: Db, entry: OutboxEntry, { ref, movedTo }: Sent): Promise<boolean> {
+export async function markSent(
+  db: Db,
+  entry: OutboxEntry,
+  { ref, quotedAs, movedTo }: Sent,
+): Promise<boolean> {
   const cardId = entry.kind === "redraw" ? entry.cardId : null;
   const mark = async (tx: Db): Promise<boolean> => {
-    if ((await setSent(tx, { id: entry.id, ref })).length === 0) return false;
+    if ((await setSent(tx, { id: entry.id, ref, quotedAs })).length === 0) return false;
     // A redraw may have had to post the card anew.
     if (cardId && entry.way !== "plain") await tx.update(outbox).set({ ref }).where(eq(outbox.id, cardId));
     if (movedTo) await moveConversation(tx, entry, movedTo);

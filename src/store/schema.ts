@@ -315,6 +315,8 @@ export const outbox = pgTable(
     notBefore: timestamp(zoned).notNull().defaultNow(),
     progress: json().$type<JsonObject>(),
     ref: json().$type<JsonObject>(),
+    /** The platform's name for it, where a quote of it comes without its words. */
+    quotedAs: text(),
     /** The attempts that failed for a reason that is not sure to pass. */
     refusals: integer().notNull().default(0),
     way: text().$type<Way>().notNull().default("usual"),
@@ -329,6 +331,7 @@ export const outbox = pgTable(
     index().on(table.conversationId, table.seq),
     index().on(table.runId),
     index().on(table.waitId).where(sql`${table.waitId} is not null`),
+    index().on(table.quotedAs).where(sql`${table.quotedAs} is not null`),
     index("outbox_unsent").on(table.state).where(sql`${table.state} <> 'sent'`),
   ],
 );
