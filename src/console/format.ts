@@ -8,6 +8,7 @@ export interface Format {
   number(value: number): string;
   compact(value: number): string;
   duration(ms: number | null): string;
+  size(bytes: number): string;
 }
 
 const UNITS = [
@@ -15,6 +16,11 @@ const UNITS = [
   ["hour", 3_600_000],
   ["minute", 60_000],
   ["second", 1000],
+] as const;
+
+const SIZES = [
+  ["MB", 1024 ** 2],
+  ["KB", 1024],
 ] as const;
 
 /** Times are in the bot's zone, so that they agree with those on its cards. */
@@ -32,6 +38,10 @@ export function formatFor(language: Language, timeZone: string | undefined): For
     day: time(day),
     number: (value) => value.toLocaleString(language),
     compact: (value) => value.toLocaleString(language, { notation: "compact" }),
+    size(bytes) {
+      const [unit, size] = SIZES.find(([, size]) => bytes >= size) ?? ["B", 1];
+      return `${(bytes / size).toLocaleString(language, { maximumFractionDigits: 1 })} ${unit}`;
+    },
     duration(ms) {
       if (ms === null) return "–";
       const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? [ms === 0 ? "second" : "millisecond", 1];

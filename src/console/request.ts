@@ -13,16 +13,17 @@ export class RequestError extends Error {
   }
 }
 
-/** Calls `/api`. A file is sent as it is, and any other body as JSON. */
+/** Calls `/api`. A file or a form is sent as it is, and any other body as JSON. */
 export async function request<T>(method: "GET" | "POST" | "DELETE", path: string, body?: object): Promise<T> {
   const headers = new Headers({ "Accept-Language": document.documentElement.lang });
   if (method !== "GET") headers.set("X-Deskhand", "1");
   const isFile = body instanceof Blob;
-  if (body) headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");
+  const isForm = body instanceof FormData;
+  if (body && !isForm) headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");
   const response = await fetch(`/api/${path}`, {
     method,
     headers,
-    body: isFile ? body : JSON.stringify(body),
+    body: isFile || isForm ? body : JSON.stringify(body),
   }).catch(() => {
     throw new RequestError(0, "");
   });

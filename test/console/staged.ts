@@ -76,7 +76,8 @@ function apiOver(desk: ReturnType<typeof createStage>) {
   api.get("/session", (_, response) => {
     response.json({
       ...{ user: { id: "u", name: "Mei" }, admin: false, language: "en", timezone: "UTC", hasModel: false },
-      ...{ pausedBy: desk.pausedBy, waiting: 0, samplePeople: [] },
+      ...{ pausedBy: desk.pausedBy, waiting: 0, questions: 0, samplePeople: [] },
+      limits: { fileSize: 1000, files: 2, messageChars: 200 },
     } satisfies Session);
   });
   api.get("/approvals", (_, response) => {

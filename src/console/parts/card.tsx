@@ -6,6 +6,7 @@ import { useLocale, useSession } from "../context.ts";
 import { request } from "../request.ts";
 import { useAction } from "../resource.ts";
 import { acceptPress } from "../steady.ts";
+import { Field } from "./form-field.tsx";
 import { Icon } from "./icon.tsx";
 import { Failure } from "./states.tsx";
 
@@ -22,6 +23,11 @@ export function CardView({ card, children }: { card: Card; children?: ComponentC
         <p class="summary exact">{card.summary}</p>
         <Lines lines={card.args} kind="args" />
         <Lines lines={card.facts} kind="facts" />
+        {card.link && /^https?:\/\//i.test(card.link.url) && (
+          <a class="origin" href={card.link.url} target="_blank" rel="noreferrer">
+            {card.link.label}
+          </a>
+        )}
       </div>
       <footer>
         <p class="status exact" aria-live="polite">
@@ -146,14 +152,15 @@ function DecisionForm(props: {
   onPress(press: MouseEvent): void;
   children: ComponentChildren;
 }): VNode {
-  const { words } = useLocale();
   const { form } = props;
   const element = useRef<HTMLFormElement>(null);
-  // Only what was typed is sent: a text area rewrites the line endings of what it merely shows.
-  const [values, setValues] = useState<Record<string, string>>({});
+  // Of text, only what was typed is sent: a text area rewrites the line endings of what it merely shows.
+  const [values, setValues] = useState<Record<string, string>>(() =>
+    Object.fromEntries(form.fields.filter(({ options }) => options).map(({ name, value }) => [name, value])),
+  );
   useLayoutEffect(() => {
     element.current?.scrollIntoView({ block: "nearest" });
-    element.current?.querySelector("textarea")?.focus();
+    element.current?.querySelector<HTMLElement>("textarea, select, input")?.focus();
   }, []);
   function submit(event: Event): void {
     event.preventDefault();
@@ -171,18 +178,13 @@ function DecisionForm(props: {
         <h4>{form.title}</h4>
         <p class="muted exact">{form.intro}</p>
       </div>
-      {form.fields.map(({ name, label, value, optional }) => (
-        <label key={name} class="field">
-          <span>
-            {label} {optional && <small>{words.optional}</small>}
-          </span>
-          <textarea
-            rows={Math.min(value.split("\n").length, 8)}
-            required={!optional}
-            value={Object.hasOwn(values, name) ? values[name] : value}
-            onInput={({ currentTarget }) => setValues({ ...values, [name]: currentTarget.value })}
-          />
-        </label>
+      {form.fields.map((field) => (
+        <Field
+          key={field.name}
+          field={field}
+          value={Object.hasOwn(values, field.name) ? (values[field.name] ?? "") : field.value}
+          onChange={(value) => setValues({ ...values, [field.name]: value })}
+        />
       ))}
       {props.children}
       <div class="row choices">

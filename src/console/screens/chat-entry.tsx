@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { ChatEntry, ChatThread } from "../../http/api/shapes.ts";
 import { useLocale } from "../context.ts";
 import { DecidableCard } from "../parts/card.tsx";
+import { FileChip } from "../parts/file-chip.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Picture } from "../parts/picture.tsx";
@@ -12,7 +13,7 @@ import { useAction } from "../resource.ts";
 export function Entry({ entry, onChange }: { entry: ChatEntry; onChange(): Promise<void> }): VNode {
   switch (entry.kind) {
     case "asked":
-      return <p class="asked exact">{entry.text}</p>;
+      return <Asked {...entry} />;
     case "card":
       return <DecidableCard card={entry.card} mayApprove={entry.mayApprove} onAnswer={onChange} />;
     case "file":
@@ -27,6 +28,30 @@ export function Entry({ entry, onChange }: { entry: ChatEntry; onChange(): Promi
     case "reply":
       return <Reply reply={entry} onChange={onChange} />;
   }
+}
+
+function Asked({ text, files = [] }: ChatEntry & { kind: "asked" }): VNode {
+  const { chat } = useLocale().words;
+  return (
+    <div class="said">
+      {files.length > 0 && (
+        <ul class="file-chips" aria-label={chat.sentFiles}>
+          {files.map(({ name, size }, index) => (
+            <FileChip key={index} name={name} size={size} />
+          ))}
+        </ul>
+      )}
+      {text && <p class="asked exact">{text}</p>}
+      {files.map(
+        ({ name, problem }, index) =>
+          problem && (
+            <p key={index} class="notice warn small exact">
+              {problem.includes(name) ? problem : chat.about(name, problem)}
+            </p>
+          ),
+      )}
+    </div>
+  );
 }
 
 function Reply({

@@ -7,10 +7,12 @@ import { Empty, Failure, Loaded } from "../parts/states.tsx";
 import { randomId, request } from "../request.ts";
 import { type Resource, useAction, useResource } from "../resource.ts";
 import { Entry, Progress } from "./chat-entry.tsx";
+import { Composer, type Draft } from "./composer.tsx";
 
 const BUSY_POLL_MS = 400;
 const IDLE_POLL_MS = 3000;
 const CHIPS = 4;
+const NO_FILES: File[] = [];
 
 export function Chat({ thread }: { thread: string | null }): VNode {
   const { words, format } = useLocale();
@@ -66,7 +68,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   const thread = useResource<ChatThread>(`chat/${id}`, (data) => (data?.busy ? BUSY_POLL_MS : IDLE_POLL_MS));
   const { entries = [], busy = false, preview = null } = thread.data ?? {};
   const sending = useAction();
-  const unsent = useRef<{ key: string; text: string } | null>(null);
+  const unsent = useRef<(Draft & { key: string }) | null>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   useLayoutEffect(() => {
@@ -75,11 +77,13 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   const cards = entries.filter(({ kind }) => kind === "card").length;
   useEffect(() => void (cards > 0 && refresh()), [cards]);
 
-  function send(text: string, onSent?: () => void): void {
+  function send(draft: Draft, onSent?: () => void): void {
     void sending.run(async () => {
       // Sending again after a lost answer repeats the key, and so asks only once.
-      if (unsent.current?.text !== text) unsent.current = { key: randomId(), text };
-      await request("POST", `chat/${id}`, unsent.current);
+      const last = unsent.current;
+      const key = last?.text === draft.text && last.files === draft.files ? last.key : randomId();
+      unsent.current = { ...draft, key };
+      await request("POST", `chat/${id}`, bodyOf(key, draft));
       unsent.current = null;
       following.current = true;
       onSent?.();
@@ -87,7 +91,8 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
       await Promise.all([thread.reload(), list.reload()]);
     });
   }
-  const welcome = <Welcome list={list} onPick={send} />;
+  const pick = (text: string): void => send({ text, files: NO_FILES });
+  const welcome = <Welcome list={list} onPick={pick} />;
   return (
     <section class="conversation">
       <div
@@ -112,7 +117,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
         {entries.length > 0 && (
           <div class="chips">
             {list.data?.suggestions.slice(0, CHIPS).map(({ label, text }) => (
-              <button key={text} type="button" title={text} onClick={() => send(text)}>
+              <button key={text} type="button" title={text} onClick={() => pick(text)}>
                 {label}
               </button>
             ))}
@@ -122,6 +127,15 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
       </div>
     </section>
   );
+}
+
+function bodyOf(key: string, { text, files }: Draft): object {
+  const fields = { key, text, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  if (files.length === 0) return fields;
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) form.append(name, value);
+  for (const file of files) form.append("file", file);
+  return form;
 }
 
 function Welcome({ list, onPick }: { list: Resource<ChatList>; onPick(text: string): void }): VNode {
@@ -142,41 +156,5 @@ function Welcome({ list, onPick }: { list: Resource<ChatList>; onPick(text: stri
         )}
       </Loaded>
     </Empty>
-  );
-}
-
-function Composer({
-  busy,
-  onSend,
-}: {
-  busy: boolean;
-  onSend(text: string, onSent: () => void): void;
-}): VNode {
-  const { chat } = useLocale().words;
-  const { hasModel } = useSession().session;
-  const [text, setText] = useState("");
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (text.trim()) onSend(text.trim(), () => setText((now) => (now === text ? "" : now)));
-  }
-  function onKeyDown(event: KeyboardEvent): void {
-    // Enter also confirms a word in a Chinese input method, which Safari reports only as key code 229.
-    if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229)
-      submit(event);
-  }
-  return (
-    <form class="composer" onSubmit={submit}>
-      <textarea
-        rows={1}
-        aria-label={chat.message}
-        placeholder={hasModel ? chat.ask : chat.askCommand}
-        value={text}
-        onInput={({ currentTarget }) => setText(currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      <button type="submit" class="primary" aria-label={chat.send} aria-disabled={busy || !text.trim()}>
-        <Icon name="send" />
-      </button>
-    </form>
   );
 }

@@ -49,7 +49,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
   return (
     <>
       <header>
-        <h1 class={run.text.length > 120 ? "exact long" : "exact"}>{run.text}</h1>
+        <h1 class={run.text.length > 120 ? "exact long" : "exact"}>{run.text || runs.noText}</h1>
         <p class="muted">
           {format.moment(run.at)} · {run.channel} · <code>{run.id}</code>
         </p>
@@ -79,6 +79,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
           <Step key={index} event={event} />
         ))}
       </ol>
+      {run.status === "silent" && <p class="muted">{words.run.silent}</p>}
     </>
   );
 }

@@ -8,6 +8,7 @@ export const en = {
   retry: "Try again",
   older: "Show older",
   optional: "optional",
+  choose: "Choose…",
   skip: "Skip to content",
   signOut: "Sign out",
   viewRun: "View run",
@@ -51,6 +52,7 @@ export const en = {
     working: "Working",
     waiting: "Waiting",
     answered: "Answered",
+    silent: "No reply needed",
     delayed: "Delayed",
     undelivered: "Not delivered",
     failed: "Failed",
@@ -74,6 +76,18 @@ export const en = {
       "Pick a suggestion, or type a command. With a model connected, you can also ask in your own words.",
     ask: "Ask, or type a /command",
     askCommand: "Type a command, such as /help",
+    attach: "Attach files",
+    attached: "Files to send",
+    sentFiles: "Files sent",
+    drop: "Drop files to attach them",
+    remove: (name: string): string => `Remove ${name}`,
+    about: (name: string, problem: string): string => `${name}: ${problem}`,
+    tooLarge: (name: string, limit: string): string =>
+      `${name} was not attached, since it is over the limit of ${limit}. Attach a part of it.`,
+    tooMany: (name: string, most: number): string =>
+      `${name} was not attached, since the limit of files for one message is ${most}. Send it with the next.`,
+    tooLong: (most: string): string =>
+      `This was not sent, since it is over ${most} characters. Shorten it, or attach it as a file.`,
     working: "Working…",
     running: (tools: string[]): string => `Running ${tools.join(", ")}…`,
     helpful: "Helpful",
@@ -111,6 +125,7 @@ export const en = {
     onlyUnhelpful: "Marked not helpful",
     clear: "Clear the filters",
     request: "Request",
+    noText: "(no text)",
     status: "Status",
     person: "Person",
     skill: "Skill",
@@ -126,6 +141,7 @@ export const en = {
   },
   run: {
     timeline: "Timeline",
+    silent: "The bot took this message to be meant for someone else, and said nothing.",
     noSteps: "No steps are recorded for this run.",
     missing: {
       title: "This run is not available",

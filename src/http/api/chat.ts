@@ -1,8 +1,10 @@
 import express, { type Request, type Router } from "express";
+import { IANAZone } from "luxon";
 import { z } from "zod";
 import type { User } from "../../channel-api/user.ts";
 import { isWaiting } from "../../engine/next-step.ts";
 import type { SharedServices } from "../../engine/services.ts";
+import { attachmentsIn } from "../../parts/attachments.ts";
 import { type Asked, threadsOf, transcriptOf } from "../../store/console/threads.ts";
 import { loadUnfinished } from "../../store/load-runs.ts";
 import { loadPicture } from "../../store/pictures.ts";
@@ -12,15 +14,22 @@ import { cardOf } from "../../waits/draw-card.ts";
 import { waitsFor } from "./approvals.ts";
 import { type ApiNeeds, HttpError, type Viewer, viewerOf } from "./needs.ts";
 import { jsonBody, read, wordingOf } from "./request.ts";
-import { startOf } from "./runs.ts";
+import { namesIn, startOf } from "./runs.ts";
 import type { ChatEntry, ChatList, ChatThread } from "./shapes.ts";
 import { suggestionsFor } from "./suggestions.ts";
+import { formBody, uploadsIn } from "./uploads.ts";
 
 const WEB = "web";
 const TITLE_CHARS = 80;
 
 const name = z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, _ and -");
-const question = z.object({ key: name, text: z.string().trim().min(1, "write a message") });
+const withFiles = z.object({
+  key: name,
+  text: z.string().transform(trimmed).default(""),
+  // A browser may know a zone that this machine does not, which is no reason to refuse its message.
+  timezone: z.string().max(64).refine(IANAZone.isValidZone).optional().catch(undefined),
+});
+const question = withFiles.refine(({ text }) => text !== "", { path: ["text"], error: "write a message" });
 
 export function chatRoutes(needs: ApiNeeds): Router {
   const { services, inbox } = needs;
@@ -29,9 +38,9 @@ export function chatRoutes(needs: ApiNeeds): Router {
 
   router.get("/chat", async (_request, response) => {
     const viewer = viewerOf(response);
-    const threads = (await threadsOf(db, WEB, viewer.user.id)).map(({ thread, first, at }) => ({
+    const threads = (await threadsOf(db, WEB, viewer.user.id)).map(({ thread, first, parts, at }) => ({
       thread: thread.slice(0, thread.indexOf(" ")),
-      title: startOf(services.conceal(first), TITLE_CHARS),
+      title: startOf(services.conceal(first || namesIn(parts)), TITLE_CHARS),
       at: at.toISOString(),
     }));
     response.json({ threads, suggestions: await suggestionsFor(needs, viewer) } satisfies ChatList);
@@ -42,11 +51,15 @@ export function chatRoutes(needs: ApiNeeds): Router {
     response.json(await viewThread(services, viewer, threadIn(request, viewer.user)));
   });
 
-  router.post("/chat/:thread", jsonBody, async (request, response) => {
+  router.post("/chat/:thread", jsonBody, formBody(services.limits), async (request, response) => {
     const { user } = viewerOf(response);
-    const { key, text } = read(request, "body", question);
+    const uploads = uploadsIn(request);
+    const { key, text, timezone } = read(request, "body", uploads.length > 0 ? withFiles : question);
     const place = { channel: WEB, thread: threadIn(request, user), address: { user: user.id }, origin: {} };
-    const result = await inbox.message({ ...place, key: `${key} ${user.id}`, user, text });
+    const result = await inbox.message({
+      ...{ ...place, key: `${key} ${user.id}`, text, uploads },
+      user: timezone ? { ...user, timezone } : user,
+    });
     response.json({ accepted: result === "accepted" });
   });
 
@@ -56,7 +69,12 @@ export function chatRoutes(needs: ApiNeeds): Router {
     const file =
       task && (admin || services.people.isAmong(user.id, [task.userId])) && (await fileOf(db, task.id));
     if (!file) throw new HttpError(404, "not_found", wordingOf(request).noFile);
-    response.attachment(file.name).type("application/octet-stream").send(Buffer.from(file.content));
+    const { binary } = file;
+    const content = binary ? Buffer.from(binary.base64, "base64") : Buffer.from(file.content);
+    response
+      .attachment((binary ?? file).name)
+      .type("application/octet-stream")
+      .send(content);
   });
 
   router.get("/pictures/:id", async (request, response) => {
@@ -67,6 +85,11 @@ export function chatRoutes(needs: ApiNeeds): Router {
     response.type(found.picture.mediaType).send(Buffer.from(found.picture.base64, "base64"));
   });
   return router;
+}
+
+/** Pasted cells may begin with an empty one, and keep its tab. */
+function trimmed(text: string): string {
+  return /^\t.*\r?\n[^\t\n]*\t/.test(text) ? text.trimEnd() : text.trim();
 }
 
 /** The stored name holds its owner, so nobody has a way to name another's thread. */
@@ -83,12 +106,7 @@ async function viewThread(services: SharedServices, viewer: Viewer, thread: stri
   const tasks = await tasksIn(db, conversationId);
   const { asked, posted } = await transcriptOf(db, conversationId);
 
-  const questions = asked.map(
-    ({ id, text, createdAt }): ChatEntry => ({
-      ...{ kind: "asked", id, runId: id },
-      ...{ at: createdAt.toISOString(), text: services.conceal(text) },
-    }),
-  );
+  const questions = asked.map((run) => askedEntry(services, run));
   const lastReplies = new Map(
     posted.filter(({ kind }) => kind === "reply").map(({ runId, id }) => [runId, id]),
   );
@@ -104,6 +122,16 @@ async function viewThread(services: SharedServices, viewer: Viewer, thread: stri
     busy: working !== undefined || tasks.some((task) => !task.posted),
     preview: preview ? { text: preview.text, running: preview.running } : null,
   };
+}
+
+function askedEntry({ conceal }: SharedServices, { id, text, parts, createdAt }: Asked): ChatEntry {
+  const files = attachmentsIn(parts).map(({ name = "", size = null, problem }) => ({
+    name: conceal(name),
+    size,
+    problem: problem ? conceal(problem) : null,
+  }));
+  const at = createdAt.toISOString();
+  return { kind: "asked", id, runId: id, at, text: conceal(text), ...(files.length > 0 && { files }) };
 }
 
 /** `concludes` is the run whose last reply this is. */

@@ -1,6 +1,8 @@
 import express, { type Request, type Response, type Router } from "express";
 import { z } from "zod";
 import { caseFromRun } from "../../evals/from-run.ts";
+import { attachmentsIn } from "../../parts/attachments.ts";
+import type { Part } from "../../parts/part.ts";
 import { concealed } from "../../parts/words.ts";
 import { recordedRun } from "../../store/console/recorded-run.ts";
 import { findRuns, markRun, type RunRow, stepsOf } from "../../store/console/runs.ts";
@@ -12,7 +14,7 @@ import { timelineOf } from "./timeline.ts";
 const PAGE = 50;
 const SUMMARY_CHARS = 200;
 const STATUSES = [
-  ...(["working", "waiting", "answered", "handed_off", "expired"] as const),
+  ...(["working", "waiting", "answered", "silent", "handed_off", "expired"] as const),
   ...(["failed", "refused", "stopped", "control", "reset", "delayed", "undelivered"] as const),
 ] satisfies RunStatus[];
 
@@ -77,6 +79,13 @@ export function runRoutes({ services }: ApiNeeds): Router {
 export function startOf(text: string, chars: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line.length > chars ? `${line.slice(0, chars - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}
+
+/** Stands for a message that has files and no text. */
+export function namesIn(parts: readonly Part[] | null): string {
+  return attachmentsIn(parts ?? [])
+    .flatMap(({ name }) => name ?? [])
+    .join(", ");
 }
 
 function summaryOf(run: RunRow, text: string): RunSummary {

@@ -72,6 +72,7 @@ export function sessionRoutes(needs: ApiNeeds): Router {
 
 async function describe({ services, demo }: ApiNeeds, response: Response): Promise<Session> {
   const { user, admin } = viewerOf(response);
+  const { fileSize, filesPerMessage, messageChars } = services.limits;
   const samples = response.locals.via === "demo" ? (demo?.people ?? []) : [];
   return {
     user: { id: user.id, name: user.name },
@@ -81,6 +82,8 @@ async function describe({ services, demo }: ApiNeeds, response: Response): Promi
     hasModel: services.model !== null,
     pausedBy: (await pausedBy(services.store.db))?.name ?? null,
     waiting: (await waitingForViewer(services, viewerOf(response))).count,
+    questions: 0,
+    limits: { fileSize, files: filesPerMessage, messageChars },
     samplePeople: samples.map(({ id, name, role }) => ({ id, name, role })),
   };
 }

@@ -27,6 +27,10 @@ export type Session = {
   pausedBy: string | null;
   /** How many cards wait for this person. */
   waiting: number;
+  /** How many questions do. */
+  questions: number;
+  /** What one message may hold. `fileSize` is in bytes, for each file. */
+  limits: { fileSize: number; files: number; messageChars: number };
   /** In the demo, the sample people. `POST /api/session/person` with `{ id }` switches between them. */
   samplePeople: (Person & { role: string })[];
 };
@@ -41,8 +45,11 @@ export type ChatList = {
 /** `url` is `/api/pictures/:id`, which its asker and admins may fetch. */
 export type ShownPicture = { url: string; caption: string; alt: string };
 
+/** `problem` says why it was not read, or not wholly, once that is known. */
+export type SentFile = { name: string; size: number | null; problem: string | null };
+
 export type ChatEntry = { id: string; runId: string; at: string } & (
-  | { kind: "asked"; text: string }
+  | { kind: "asked"; text: string; files?: SentFile[] }
   /** `helpful` is the asker's mark on the run; only its last reply is `markable`. */
   | { kind: "reply"; markdown: string; markable: boolean; helpful: boolean | null }
   /** As it now stands. */
@@ -51,7 +58,10 @@ export type ChatEntry = { id: string; runId: string; at: string } & (
   | ({ kind: "picture" } & ShownPicture)
 );
 
-/** `GET /api/chat/:thread`. `POST` it `{ key, text }` to ask; a repeated key asks nothing. */
+/**
+ * `GET /api/chat/:thread`. `POST` it `{ key, text, timezone? }` to ask; a repeated key asks nothing. To send files,
+ * post those fields as `multipart/form-data`, with each file as a `file`.
+ */
 export type ChatThread = {
   entries: ChatEntry[];
   /** More will come without anyone acting. */

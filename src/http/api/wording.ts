@@ -19,6 +19,9 @@ const en = {
   badRequest: (problem: string): string => `The request is not valid: ${problem}`,
   badBody: "The request cannot be read. Send valid JSON in UTF-8, to a valid URL.",
   tooLarge: "The request is too large. Send less.",
+  badForm: "The form cannot be read. Send key and text as fields, and each file as a field named file.",
+  filesTooLarge: (files: number, size: string): string =>
+    `Nothing was sent. The limit is ${size} for a file, and ${files} for the number of files. Send fewer or smaller ones.`,
   failed: "Something went wrong. Try again; the server's log has the cause.",
   suggestion: {
     refund: "Refund an order",
@@ -49,6 +52,9 @@ export const API_WORDING: Record<Language, typeof en> = {
     badRequest: (problem) => `请求有误：${problem}`,
     badBody: "无法解析请求。请检查 URL，并发送 UTF-8 编码的 JSON。",
     tooLarge: "请求过大，请减少内容。",
+    badForm: "无法解析表单。请把 key 和 text 作为字段发送，每个文件的字段名为 file。",
+    filesTooLarge: (files, size) =>
+      `消息未发送。每条消息最多带 ${files} 个文件，每个不超过 ${size}。请减少或缩小文件。`,
     failed: "出错了，请重试。原因见服务器日志。",
     suggestion: {
       refund: "给订单退款",

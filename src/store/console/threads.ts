@@ -1,27 +1,30 @@
 import { and, desc, eq, gte, inArray, isNull, ne, sql } from "drizzle-orm";
+import type { Part } from "../../parts/part.ts";
 import type { Db } from "../database.ts";
 import { conversations, outbox, runs } from "../schema.ts";
 import { type PostedMessage, postedIn } from "../transcript.ts";
 
-export type Asked = Pick<typeof runs.$inferSelect, "id" | "text" | "end" | "helpful" | "createdAt">;
+export type Asked = Pick<typeof runs.$inferSelect, "id" | "text" | "parts" | "end" | "helpful" | "createdAt">;
 
 const MOST_THREADS = 50;
 const MOST_RUNS = 200;
 
-/** The most recently used first, each with its first message. */
+/** The most recently used first, each with its first message. `parts` are given only if that has no text. */
 export function threadsOf(
   db: Db,
   channel: string,
   userId: string,
-): Promise<{ thread: string; first: string; at: Date }[]> {
+): Promise<{ thread: string; first: string; parts: Part[] | null; at: Date }[]> {
   const own = db
     .select({ id: runs.conversationId })
     .from(runs)
     .where(and(eq(runs.userId, userId), eq(runs.channel, channel)));
   const first = sql<string>`coalesce((select left(r.text, 500) from runs r
     where r.conversation_id = conversations.id order by r.seq limit 1), '')`;
+  const parts = sql<Part[] | null>`(select case when r.text = '' then r.parts end from runs r
+    where r.conversation_id = conversations.id order by r.seq limit 1)`;
   return db
-    .select({ thread: conversations.thread, first, at: conversations.activeAt })
+    .select({ thread: conversations.thread, first, parts, at: conversations.activeAt })
     .from(conversations)
     .where(inArray(conversations.id, own))
     .orderBy(desc(conversations.activeAt))
@@ -33,8 +36,9 @@ export async function transcriptOf(
   db: Db,
   conversationId: string,
 ): Promise<{ asked: Asked[]; posted: PostedMessage[] }> {
+  const { id, text, parts, end, helpful, createdAt } = runs;
   const latest = await db
-    .select({ id: runs.id, text: runs.text, end: runs.end, helpful: runs.helpful, createdAt: runs.createdAt })
+    .select({ id, text, parts, end, helpful, createdAt })
     .from(runs)
     .where(eq(runs.conversationId, conversationId))
     .orderBy(desc(runs.seq))
