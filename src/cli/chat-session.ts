@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Card, CardAction } from "../channel-api/card.ts";
+import type { Card, CardAction, Form, FormField } from "../channel-api/card.ts";
 import type { TextFile } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import type { Chat, ChatMessage, ChatView } from "../intake/chat.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
+import type { Attachments } from "../terminal/attachments.ts";
 import { TERMINAL, type TerminalPreview } from "../terminal/channel.ts";
-import { inert, painter, renderCard, renderMarkdown } from "../terminal/render.ts";
+import { inert, painter, renderCard, renderMarkdown, renderOptions } from "../terminal/render.ts";
 import { saveFile } from "../terminal/save-file.ts";
 import type { Wording } from "../text/wording/wording.ts";
 
@@ -17,7 +18,7 @@ const CLEAR_LINE = "\r\x1b[2K";
 /** One sitting at the terminal: a conversation of its own, plus what still waits from earlier ones. */
 export class ChatSession {
   failed = false;
-  readonly #user = localUser();
+  readonly #user: User = { ...localUser(), timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
   readonly #thread = randomUUID();
   readonly #paint = painter(process.stdout.isTTY && process.stdout.hasColors());
   readonly #seen: string[] = [];
@@ -30,6 +31,7 @@ export class ChatSession {
   constructor(
     private readonly chat: Chat,
     readonly words: Wording,
+    readonly attachments: Attachments,
   ) {}
 
   async begin({ showWaiting }: { showWaiting: boolean }): Promise<void> {
@@ -45,16 +47,34 @@ export class ChatSession {
 
   async say(text: string): Promise<void> {
     const place = { channel: TERMINAL, thread: this.#thread, address: {}, origin: {} };
-    await this.chat.message({ ...place, key: randomUUID(), user: this.#user, text });
+    const message = { ...place, key: randomUUID(), user: this.#user, text };
+    const files = this.attachments.take();
+    await (files.length > 0 ? this.chat.messageWith(files, message) : this.chat.message(message));
     await this.catchUp();
   }
 
-  async decide({ approvalId }: Card, action: CardAction): Promise<void> {
-    const { counted, notice } = await this.chat.decide({ approvalId, action, user: this.#user });
+  /** Returns the form that the press asks for, if it is one to fill in at the prompt. */
+  async decide(
+    { approvalId }: Card,
+    action: CardAction,
+    values?: Record<string, string>,
+  ): Promise<Form | null> {
+    const { counted, notice, form } = await this.chat.decide({
+      approvalId,
+      action,
+      values,
+      user: this.#user,
+    });
+    if (form && !values && (action === "answer" || action === "leaveOut")) return form;
     if (!counted) this.note(notice);
-    // Whatever came of it, this person has had their say. A redraw tells whether it is still open.
-    this.#putOff.add(approvalId);
+    // This person has had their say, unless a form needs mending. A redraw tells whether it is still open.
+    if (counted || !values) this.#putOff.add(approvalId);
     await this.catchUp();
+    return null;
+  }
+
+  showOptions(field: FormField): void {
+    this.#print(renderOptions(field, this.#paint));
   }
 
   /** Prints messages until the bot has nothing more to do by itself. Returns whether there were any. */

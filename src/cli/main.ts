@@ -24,6 +24,10 @@ program
   .command("chat")
   .description("talk to the bot in the terminal")
   .argument("[message...]", "answer this and exit")
+  .option("--file <path>", "attach a file to the first message (repeatable)", (path, all: string[] = []) => [
+    ...all,
+    path,
+  ])
   .option("--demo", DEMO)
   .action(async (words, flags) => (await import("./chat.ts")).chat(words, flags));
 

@@ -1,11 +1,12 @@
 import type { Card } from "../channel-api/card.ts";
-import type { Inbox, TextFile } from "../channel-api/channel.ts";
+import type { Inbox, IncomingMessage, TextFile } from "../channel-api/channel.ts";
 import { isWaiting } from "../engine/next-step.ts";
 import type { JsonObject } from "../json/json.ts";
 import type { Db } from "../store/database.ts";
 import { loadUnfinished } from "../store/load-runs.ts";
 import { fileOf, markCollected, tasksIn } from "../store/tasks.ts";
 import { conversationsAwaiting, latestRunIn, type PostedMessage, postedIn } from "../store/transcript.ts";
+import type { EncodedFile } from "../terminal/attachments.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { cardOf } from "../waits/draw-card.ts";
 
@@ -41,6 +42,7 @@ export interface ChatView {
 
 /** A chat for channels whose reader fetches its messages. Arguments and results are plain JSON. */
 export interface Chat extends Inbox {
+  messageWith(files: EncodedFile[], message: IncomingMessage): ReturnType<Inbox["message"]>;
   /** Picks up this person's unfinished conversations, but for those that are another process's. */
   awaiting(userId: string): Promise<string[]>;
   view(query: ChatQuery): Promise<ChatView>;
@@ -56,6 +58,10 @@ export function createChat(
 ): Chat {
   return {
     ...inbox,
+    messageWith(files, message) {
+      const uploads = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, "base64") }));
+      return inbox.message({ ...message, uploads });
+    },
     awaiting: async (userId) => resume(await conversationsAwaiting(db, userId)),
     collect: (taskIds) => markCollected(db, taskIds),
     async view({ channel, thread, also, seen }) {

@@ -107,7 +107,7 @@ export async function storeSpreadsheet(
   };
   await db
     .insert(tasks)
-    .values({ ...task, ...file, state: "done", posted: true, collected: true, endedAt: sql`now()` })
+    .values({ ...task, ...file, state: "done", posted: true, endedAt: sql`now()` })
     .onConflictDoNothing();
   await dropOldFiles(db);
 }

@@ -4,11 +4,12 @@ import type { TextFile } from "../channel-api/channel.ts";
 
 /** Saves a file under its name, or a numbered one if that is taken. Returns the path. */
 export async function saveFile(folder: string, file: TextFile): Promise<string> {
-  const { name, ext } = parse(file.name);
+  const { name, ext } = parse((file.binary ?? file).name);
+  const content = file.binary ? Buffer.from(file.binary.base64, "base64") : file.content;
   for (let copy = 1; ; copy++) {
     const path = join(folder, copy === 1 ? name + ext : `${name}-${copy}${ext}`);
     try {
-      await writeFile(path, file.content, { flag: "wx" });
+      await writeFile(path, content, { flag: "wx" });
       return path;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
