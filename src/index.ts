@@ -7,6 +7,7 @@ export {
   type CardButton,
   type CardLine,
   type Form,
+  type FormField,
 } from "./channel-api/card.ts";
 export type * from "./channel-api/channel.ts";
 export type { Directory, Standing } from "./channel-api/directory.ts";

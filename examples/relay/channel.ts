@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Channel, Content, Health, Inbox, Log } from "deskhand";
-import { call, type RelayOptions } from "./client.ts";
+import { call, download, type RelayOptions } from "./client.ts";
 import type { Post } from "./protocol.ts";
 import { answer } from "./receive.ts";
 
@@ -36,6 +36,7 @@ export function createRelay(options: RelayOptions, log: Pick<Log, "error">, prob
       inbox = timer = undefined;
     },
     health: () => (inbox ? health : { ready: false, detail: "Relay is not running." }),
+    download: ({ id }, within) => download(options, String(id), within),
     async send({ id, address, user, way, content }) {
       const to = way === "private" ? { user: user.id.slice("relay:".length) } : (address as Post["to"]);
       const post: Post = { to, ...draw(content), ...(way === "plain" && { markdown: false }) };
@@ -61,14 +62,18 @@ export function createRelay(options: RelayOptions, log: Pick<Log, "error">, prob
 
 function draw(content: Content): Omit<Post, "to"> {
   if (content.kind === "reply") return { text: content.markdown, markdown: true };
-  if (content.kind === "file") return { text: "", file: content.file };
-  const { approvalId, title, summary, args, facts, status, buttons } = content.card;
+  if (content.kind === "file") {
+    const { name, content: text, binary } = content.file;
+    const base64 = binary?.base64 ?? Buffer.from(text).toString("base64");
+    return { text: "", file: { name: binary?.name ?? name, base64 } };
+  }
+  const { approvalId, title, summary, args, facts, link, status, buttons } = content.card;
   // Indented, so that a value of several lines cannot pass for further arguments.
   const lines = [...args, ...facts].map(({ label, value }) =>
     `${label}: ${value}`.replaceAll("\n", "\n    "),
   );
   return {
-    text: [title, summary, ...lines, status].join("\n"),
+    text: [title, summary, ...lines, ...(link ? [`${link.label}: ${link.url}`] : []), status].join("\n"),
     buttons: buttons.map(({ label, action }) => ({ label, action, card: approvalId })),
   };
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import type { Form, Upload } from "deskhand";
 import type { Said } from "deskhand/testing";
 import { hasToken, type Post } from "./protocol.ts";
 
@@ -19,12 +20,16 @@ export async function listen(listener: RequestListener): Promise<{ url: string; 
 export async function startChatServer() {
   const token = randomUUID();
   const posts = new Map<string, Post>();
+  const files = new Map<string, Uint8Array>();
+  const openForms = new Map<string, Form>();
   const state = { botUrl: "", down: false, forbidsFiles: false, losesAnswer: false };
 
-  async function serve(request: IncomingMessage): Promise<[status: number, text?: string]> {
+  async function serve(request: IncomingMessage): Promise<[status: number, body?: string | Uint8Array]> {
     if (state.down) return [503];
     if (!hasToken(request, token)) return [401];
     if (request.url === "/health") return [200];
+    const file = files.get(request.url ?? "");
+    if (file) return [200, file];
     const [, id] = /^\/messages\/(.+)/.exec(request.url ?? "") ?? [];
     if (!id || (request.method === "PUT" && !posts.has(id))) return [404];
     const post = (await json(request)) as Post;
@@ -36,8 +41,8 @@ export async function startChatServer() {
   }
 
   const { url, close } = await listen(async (request, response) => {
-    const [status, text] = await serve(request).catch((): [number] => [400]);
-    response.writeHead(status).end(text);
+    const [status, body] = await serve(request).catch((): [number] => [400]);
+    response.writeHead(status).end(body);
   });
 
   async function deliver(who: string, event: object): Promise<boolean> {
@@ -47,7 +52,8 @@ export async function startChatServer() {
       body: JSON.stringify({ ...event, user: { id: who, name: who } }),
       signal: AbortSignal.timeout(30_000),
     });
-    const { notice } = (await response.json()) as { notice?: string };
+    const { notice, form } = (await response.json()) as { notice?: string; form?: Form };
+    if (form) openForms.set(who, form);
     if (notice) posts.set(randomUUID(), { to: { user: who }, text: notice });
     return response.ok;
   }
@@ -60,6 +66,20 @@ export async function startChatServer() {
     async say(who: string, text: string, room?: string): Promise<Said> {
       const event = { type: "message", id: randomUUID(), room, text };
       return { acked: await deliver(who, event), redeliver: () => deliver(who, event) };
+    },
+    async attach(who: string, { name, bytes }: Upload): Promise<{ acked: boolean }> {
+      const id = randomUUID();
+      files.set(`/files/${id}`, bytes);
+      const event = { type: "message", id, text: "", files: [{ id, name, size: bytes.length }] };
+      return { acked: await deliver(who, event) };
+    },
+    submitForm(who: string, picks: Record<string, string[]>): Promise<boolean> {
+      const { approvalId, action, fields = [] } = openForms.get(who) ?? {};
+      const values = fields.map(({ name, label, options = [] }) => {
+        const picked = options.filter((option) => picks[label]?.includes(option.label));
+        return [name, picked.map(({ value }) => value).join()];
+      });
+      return deliver(who, { type: "click", card: approvalId, action, values: Object.fromEntries(values) });
     },
     async click(who: string, { buttons }: Pick<Post, "buttons">, label: string): Promise<{ acked: boolean }> {
       const button = buttons?.find((each) => each.label === label);

@@ -14,9 +14,17 @@ async function startRelay() {
     ids: { mei: "relay:mei", omar: "relay:omar" },
     say: chat.say,
     click: chat.click,
+    attach: chat.attach,
+    submitForm: chat.submitForm,
     shown: () =>
-      chat.posts().map(({ to, buttons = [], ...post }) => {
-        return { ...post, buttons, to: ("room" in to ? to.room : to.user) as Shown["to"] };
+      chat.posts().map(({ to, buttons = [], text, file }): Shown => {
+        const bytes = Buffer.from(file?.base64 ?? "", "base64");
+        return {
+          to: ("room" in to ? to.room : to.user) as Shown["to"],
+          text,
+          buttons,
+          file: file && { name: file.name, content: bytes.toString(), bytes },
+        };
       }),
     loseAnswer() {
       chat.state.losesAnswer = true;
@@ -39,4 +47,7 @@ async function startRelay() {
   };
 }
 
-channelContract("Relay", startRelay, { without: ["previews", "splitting", "sockets"] });
+channelContract("Relay", startRelay, {
+  without: ["previews", "splitting", "sockets"],
+  also: ["attachments", "workbooks", "choices", "forms", "links"],
+});

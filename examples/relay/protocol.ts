@@ -5,6 +5,7 @@
  * The bot calls the chat server:
  *
  *   GET  /health         answers 200
+ *   GET  /files/ID       gives the bytes of a file that someone sent
  *   POST /messages/ID    shows a `Post`, unless one with this id exists
  *   PUT  /messages/ID    replaces that post
  *
@@ -16,12 +17,15 @@ import { CARD_ACTIONS, z } from "deskhand";
 
 const id = z.string().regex(/^[\w.-]{1,64}$/);
 const user = z.object({ id, name: z.string() });
+const files = z.array(z.object({ id, name: z.string(), size: z.number().min(0) })).default([]);
+const values = z.record(z.string(), z.string()).optional();
 
 export const eventSchema = z.discriminatedUnion("type", [
   // Without a room it is a direct message.
-  z.object({ type: z.literal("message"), id, user, room: id.optional(), text: z.string() }),
-  // The answer may be { notice }, which the server shows to the clicker alone.
-  z.object({ type: z.literal("click"), user, card: z.string(), action: z.enum(CARD_ACTIONS) }),
+  z.object({ type: z.literal("message"), id, user, room: id.optional(), text: z.string(), files }),
+  // The answer may be { notice } or { form }, which the server shows to the clicker alone.
+  // A submitted form is a click with the form's action, and with values.
+  z.object({ type: z.literal("click"), user, card: z.string(), action: z.enum(CARD_ACTIONS), values }),
 ]);
 
 export type Event = z.infer<typeof eventSchema>;
@@ -32,7 +36,7 @@ export type Post = {
   /** Otherwise the text is shown character for character. */
   markdown?: boolean;
   buttons?: { label: string; card: string; action: string }[];
-  file?: { name: string; content: string };
+  file?: { name: string; base64: string };
 };
 
 export function hasToken({ headers }: IncomingMessage, token: string): boolean {

@@ -21,10 +21,12 @@ export async function answer(
 async function commit(event: Event, inbox: Inbox): Promise<object> {
   const user = { id: `relay:${event.user.id}`, name: event.user.name };
   if (event.type === "click") {
-    const { counted, notice } = await inbox.decide({ approvalId: event.card, action: event.action, user });
+    const { card, action, values } = event;
+    const { counted, notice, form } = await inbox.decide({ approvalId: card, action, user, values });
+    if (form && !values) return { form };
     return counted ? {} : { notice };
   }
-  const { id, room, text } = event;
+  const { id, room, text, files } = event;
   await inbox.message({
     channel: "relay",
     key: id,
@@ -34,6 +36,8 @@ async function commit(event: Event, inbox: Inbox): Promise<object> {
     origin: {},
     user,
     text,
+    // Deskhand gives the handle back to `download`, once the message has been acknowledged.
+    parts: files.map(({ id, name, size }) => ({ kind: "file", name, size, handle: { id } })),
   });
   return {};
 }

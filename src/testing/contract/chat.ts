@@ -3,13 +3,14 @@ import type { Channel, Content, IncomingMessage, Sent, Target } from "../../chan
 import type { JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { eventually } from "../eventually.ts";
-import type { Feature, Person, Platform, Shown, Timings } from "./platform.ts";
+import type { Extra, Feature, Person, Platform, Shown, Timings } from "./platform.ts";
 import { type Attempt, queued, type RecordingInbox, recordingInbox } from "./recording.ts";
 
 /** One promise that a channel keeps. */
 export interface Clause {
   name: string;
   needs?: Feature;
+  extra?: Extra;
   timings?: Timings;
   /** The clause starts the channel itself. */
   unstarted?: boolean;

@@ -1,4 +1,4 @@
-import type { Channel, TextFile } from "../../channel-api/channel.ts";
+import type { Channel, TextFile, Upload } from "../../channel-api/channel.ts";
 
 export type Person = "mei" | "omar";
 
@@ -16,6 +16,18 @@ export const FEATURES = {
 
 export type Feature = keyof typeof FEATURES;
 
+/** What a channel may add. These tests run only when they are asked for, and need the members listed with them. */
+export const EXTRAS = {
+  attachments: ["attach"],
+  workbooks: [],
+  choices: [],
+  forms: ["submitForm"],
+  links: [],
+  readers: [],
+} as const satisfies Record<string, (keyof Platform)[]>;
+
+export type Extra = keyof typeof EXTRAS;
+
 export interface Said {
   acked: boolean;
   /** Sends the same event again, and resolves to whether it was acknowledged. */
@@ -28,7 +40,10 @@ export interface Shown {
   to: Room | Person;
   text: string;
   buttons: readonly { label: string }[];
-  file?: TextFile;
+  /** `bytes` are only for the test of `workbooks`. */
+  file?: TextFile & { bytes?: Uint8Array };
+  /** The addresses that it leads to, where `text` does not spell them out. */
+  links?: readonly string[];
   /** Only for a channel that has `sendPicture`. */
   picture?: { bytes: Uint8Array };
   /** It still streams or spins. */
@@ -66,6 +81,11 @@ export interface Platform<Message extends Shown = Shown> {
   violations?(): string[];
   /** How many calls have posted or changed a message, where they must be few. */
   writes?(): number;
+
+  /** Sends a file with no text, in a direct chat. */
+  attach?(who: Person, file: Required<Upload>): Promise<{ acked: boolean }>;
+  /** Picks options in the form that is open, and submits it. Fields and options go by their labels. */
+  submitForm?(who: Person, picks: Record<string, string[]>): Promise<unknown>;
 
   /** Refuses one post for now, after letting this many through. */
   throttle?(after: number): void;
