@@ -7,10 +7,12 @@ import { NOTHING_MORE } from "./prompt/system.ts";
 /** A model may give its reasons before it declines, so a shorter text is not shown while it is written. */
 const SURELY_AN_ANSWER_CHARS = 200;
 
+const DECLINING = new RegExp(`${NOTHING_MORE}[*\`".。\\s]*$`);
+
 /** Whether the model chose to say nothing. Once it has used a tool, an empty reply is a fault as it is anywhere. */
 export function declines(run: Run, { content, calls, cutShort }: ModelReply): boolean {
   if (!run.followUp || calls.length > 0) return false;
-  return content.includes(NOTHING_MORE) || (content === "" && !cutShort && run.calls.every(isSwitch));
+  return DECLINING.test(content) || (content === "" && !cutShort && run.calls.every(isSwitch));
 }
 
 export function mayPreview(run: Run, text: string): boolean {

@@ -4,7 +4,8 @@ import { plain } from "../../text/markdown.ts";
 /** A value in a workflow's reply, as plain text. A list that has a line to itself becomes bullets, or a table of records. */
 export function markdownOf(value: Json, ownsLine: boolean): string {
   if (!Array.isArray(value) || !ownsLine) return inline(value);
-  if (value.length > 0 && value.every(isJsonObject)) return `\n${tableOf(value)}\n`;
+  if (value.length === 0) return "–";
+  if (value.every(isJsonObject)) return `\n${tableOf(value)}\n`;
   return `${value.map((item) => `- ${inline(item).replace(/^[#>+-]|(?<=^\d+)[.)]/, "\\$&")}\n`).join("")}`;
 }
 
