@@ -80,7 +80,7 @@ test("history is trimmed in whole exchanges, and dropped when the model overflow
     config: { limits: { historyChars: 3000 } },
     script: ({ messages }) =>
       messages.at(-1).role === "tool"
-        ? says(`done ${messages.at(-3).content}`)
+        ? says(`done ${messages.at(-3).content.split("\n").at(-1)}`)
         : calls("balance", { account: "a", size: 1000 }),
   });
   const asked = await bot.slack.mention("U1", "/payments q0");
@@ -90,7 +90,7 @@ test("history is trimmed in whole exchanges, and dropped when the model overflow
     bot.model.requests
       .at(-1)!
       .messages.filter(({ role }) => role === "user")
-      .map(({ content }) => content);
+      .map(({ content }) => content.split("\n").at(-1));
   expect(questions()).toEqual(["q1", "q2", "q3"]);
 
   bot.model.push(
