@@ -1,5 +1,6 @@
 import { type Attributes, type PartReader, type Visitor, WorkbookError } from "./parts.ts";
 import { SharedTexts } from "./shared-texts.ts";
+import { shownDate, shownNumber } from "./shown.ts";
 
 const MAX_COLUMNS = 16_384;
 const DAY_SECONDS = 86_400;
@@ -11,10 +12,29 @@ export interface SheetRow {
   cells: string[];
 }
 
+/** Cells that were merged into one, by the first of their columns. */
+export interface Merge {
+  column: number;
+  firstRow: number;
+  lastRow: number;
+}
+
+export interface RowOptions {
+  /** Writes cells for people to read, as `shown.ts` does. A formula that was never calculated is given as it is. */
+  asShown?: boolean;
+  /** Called after the last row. */
+  onMerge?(merge: Merge): void;
+}
+
+export interface CellStyle {
+  format: string;
+  isDate: boolean;
+}
+
 /** What the sheets of a workbook share. */
 export interface Book {
   strings: SharedTexts;
-  dateStyles: boolean[];
+  styles: CellStyle[];
   from1904: boolean;
   maxTextBytes: number;
 }
@@ -26,15 +46,21 @@ export async function readStrings(read: PartReader, path: string, maxBytes: numb
   return strings;
 }
 
-export async function* readRows(read: PartReader, path: string, book: Book): AsyncGenerator<SheetRow[]> {
+export async function* readRows(
+  read: PartReader,
+  path: string,
+  book: Book,
+  { asShown = false, onMerge }: RowOptions = {},
+): AsyncGenerator<SheetRow[]> {
   const rows: SheetRow[] = [];
   let row: SheetRow = { number: 0, cells: [] };
   let cell: Attributes = {};
   let column = -1;
   let size = 0;
-  const gatherer = gathering("c", (raw) => {
-    if (raw === "") return;
-    const text = textOf(raw, cell, book);
+  const gatherer = gathering("c", (raw, formula) => {
+    const isUncalculated = asShown && formula !== "" && cell.t !== "str";
+    if (raw === "" && !isUncalculated) return;
+    const text = raw === "" ? `=${formula}` : textOf(raw, cell, book, asShown);
     size += text.length + Math.max(0, column + 1 - row.cells.length);
     if (size > book.maxTextBytes || column >= MAX_COLUMNS) throw new WorkbookError("too_large");
     if (row.cells.length === 0) rows.push(row);
@@ -48,6 +74,9 @@ export async function* readRows(read: PartReader, path: string, book: Book): Asy
     } else if (name === "c") {
       cell = attributes();
       column = cell.r ? columnOf(cell.r) : column + 1;
+    } else if (name === "mergeCell") {
+      const [, first, firstRow, lastRow] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(attributes().ref ?? "") ?? [];
+      if (first) onMerge?.({ column: columnOf(first), firstRow: Number(firstRow), lastRow: Number(lastRow) });
     } else gatherer.open(name, attributes);
   };
   // The last row may go on in the next piece.
@@ -56,27 +85,35 @@ export async function* readRows(read: PartReader, path: string, book: Book): Asy
 }
 
 /** Joins the runs of text inside each `element`, without the reading aids (`rPh`) of East Asian text. */
-function gathering(element: string, take: (text: string) => void): Required<Visitor> {
+function gathering(element: string, take: (text: string, formula: string) => void): Required<Visitor> {
   let [gathered, inText, inAid] = ["", false, false];
+  let [formula, inFormula] = ["", false];
   return {
     open(name) {
+      inFormula = name === "f";
       inAid ||= name === "rPh";
       inText = !inAid && (name === "t" || name === "v");
     },
     text(text) {
       if (inText) gathered += text;
+      if (inFormula) formula += text;
     },
     close(name) {
-      inText = false;
+      [inText, inFormula] = [false, false];
       if (name === "rPh") inAid = false;
       if (name !== element) return;
-      take(gathered);
-      gathered = "";
+      take(gathered, formula);
+      [gathered, formula] = ["", ""];
     },
   };
 }
 
-function textOf(raw: string, { t: type = "n", s: style = "0" }: Attributes, book: Book): string {
+function textOf(
+  raw: string,
+  { t: type = "n", s: style = "0" }: Attributes,
+  book: Book,
+  asShown: boolean,
+): string {
   if (type === "s") {
     const text = book.strings.get(Number(raw));
     if (text === undefined) throw new WorkbookError("unreadable");
@@ -84,10 +121,13 @@ function textOf(raw: string, { t: type = "n", s: style = "0" }: Attributes, book
   }
   if (type === "b") return raw === "1" ? "TRUE" : "FALSE";
   if (type !== "n") return restored(raw);
-  if (!book.dateStyles[Number(style)]) return /^-?\d+$/.test(raw) ? raw : String(Number(raw));
+  const { format = "", isDate = false } = book.styles[Number(style)] ?? {};
+  if (!isDate && asShown) return shownNumber(raw, format);
+  if (!isDate) return /^-?\d+$/.test(raw) ? raw : String(Number(raw));
   const firstDay = book.from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
   const date = new Date(firstDay + Math.round(Number(raw) * DAY_SECONDS) * 1000);
-  return date.toJSON()?.replace("T", " ").slice(0, -5) ?? raw;
+  const stamp = date.toJSON()?.replace("T", " ").slice(0, -5) ?? raw;
+  return asShown ? shownDate(stamp, Number(raw), format) : stamp;
 }
 
 /** Excel writes a character that XML forbids as `_x000D_`. */

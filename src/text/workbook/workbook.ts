@@ -2,17 +2,25 @@ import { posix } from "node:path";
 import { isDateFormat } from "numfmt";
 import { type Attributes, asWorkbookError, openParts, type PartReader, unescaped } from "./parts.ts";
 import { SharedTexts } from "./shared-texts.ts";
-import { type Book, readRows, readStrings, type SheetRow } from "./sheet.ts";
+import { type Book, type CellStyle, type RowOptions, readRows, readStrings, type SheetRow } from "./sheet.ts";
 
 /** A sheet's XML is several times as long as the text in its cells. */
-const MARKUP_FACTOR = 5;
+export const MARKUP_FACTOR = 5;
 const MAX_INDEX_BYTES = 20_000_000;
+/** The built-in formats that change what a number means: percentages and durations. */
+const BUILT_IN: Partial<Record<string, string>> = {
+  9: "0%",
+  10: "0.00%",
+  45: "mm:ss",
+  46: "[h]:mm:ss",
+  47: "mm:ss.0",
+};
 
 export interface Sheet {
   name: string;
   hidden: boolean;
   /** The rows that hold anything, a few at a time. Each call starts at the top. */
-  rows(): AsyncGenerator<SheetRow[]>;
+  rows(options?: RowOptions): AsyncGenerator<SheetRow[]>;
 }
 
 /** How zip files (.xlsx, .ods, .numbers) and the older .xls begin. */
@@ -42,7 +50,7 @@ async function sheetsIn(read: PartReader, maxTextBytes: number): Promise<Sheet[]
   const index = await elementsOf(read, main, ["workbookPr", "sheet"]);
   const book: Book = {
     strings: strings ? await readStrings(read, strings, maxTextBytes) : new SharedTexts(),
-    dateStyles: styles ? await dateStylesOf(read, styles) : [],
+    styles: styles ? await stylesOf(read, styles) : [],
     from1904: index.some(({ date1904 }) => date1904 === "1" || date1904 === "true"),
     maxTextBytes,
   };
@@ -51,7 +59,11 @@ async function sheetsIn(read: PartReader, maxTextBytes: number): Promise<Sheet[]
     const path = links.find(({ id, type }) => id === linkId && type === "worksheet")?.path;
     if (!path) return [];
     const hidden = (sheet.state ?? "visible") !== "visible";
-    return { name: unescaped(sheet.name ?? ""), hidden, rows: () => readRows(read, path, book) };
+    return {
+      name: unescaped(sheet.name ?? ""),
+      hidden,
+      rows: (options) => readRows(read, path, book, options),
+    };
   });
 }
 
@@ -65,8 +77,7 @@ async function linksOf(read: PartReader, part: string): Promise<Record<"id" | "t
   }));
 }
 
-/** For each cell style, whether it shows its number as a date. */
-async function dateStylesOf(read: PartReader, path: string): Promise<boolean[]> {
+async function stylesOf(read: PartReader, path: string): Promise<CellStyle[]> {
   const elements = await elementsOf(read, path, ["numFmt", "cellXfs", "xf"]);
   const start = elements.findIndex(({ element }) => element === "cellXfs");
   const codes = new Map(
@@ -75,8 +86,8 @@ async function dateStylesOf(read: PartReader, path: string): Promise<boolean[]> 
       .flatMap(({ numFmtId, formatCode }) => (formatCode ? [[numFmtId, formatCode]] : [])),
   );
   return elements.slice(start + 1).map(({ numFmtId }) => {
-    const code = codes.get(numFmtId);
-    return code ? isDateFormat(unescaped(code)) : isBuiltInDate(Number(numFmtId));
+    const format = unescaped(codes.get(numFmtId) ?? BUILT_IN[numFmtId ?? ""] ?? "");
+    return { format, isDate: format ? isDateFormat(format) : isBuiltInDate(Number(numFmtId)) };
   });
 }
 

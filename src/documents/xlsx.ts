@@ -1,0 +1,57 @@
+import { clip } from "../text/clip.ts";
+import { WorkbookError } from "../text/workbook/parts.ts";
+import type { Merge, SheetRow } from "../text/workbook/sheet.ts";
+import { MARKUP_FACTOR, openWorkbook, type Sheet } from "../text/workbook/workbook.ts";
+import { partsOfGrid } from "./grid.ts";
+import { DOCUMENT_LIMITS } from "./limits.ts";
+import { type Contents, Refusal } from "./reading.ts";
+import { listed, type Words } from "./wording.ts";
+
+const NAME_CHARACTERS = 100;
+
+export async function readWorkbook(content: Buffer, words: Words): Promise<Contents> {
+  try {
+    const sheets = await openWorkbook(content, DOCUMENT_LIMITS.unpackedBytes / MARKUP_FACTOR);
+    const parts: Contents["parts"] = [];
+    const hidden: string[] = [];
+    const room = { cells: DOCUMENT_LIMITS.cells };
+    for (const sheet of sheets) {
+      const name = clip(sheet.name, NAME_CHARACTERS);
+      if (sheet.hidden) hidden.push(`"${name}"`);
+      else parts.push(...partsOfGrid(await rowsOf(sheet, room, words), words, name).parts);
+    }
+    return { parts, problems: hidden.length > 0 ? [words.hiddenSheets(listed(hidden))] : [] };
+  } catch (error) {
+    const isTooLarge = error instanceof WorkbookError && error.reason === "too_large";
+    throw isTooLarge ? new Refusal(words.unpacksTooFar) : error;
+  }
+}
+
+async function rowsOf(sheet: Sheet, room: { cells: number }, words: Words): Promise<SheetRow[]> {
+  const rows: SheetRow[] = [];
+  const merges: Merge[] = [];
+  for await (const some of sheet.rows({ asShown: true, onMerge: (merge) => merges.push(merge) })) {
+    for (const row of some) {
+      room.cells -= row.cells.filter(Boolean).length;
+      if (room.cells < 0) throw new Refusal(words.tooManyCells);
+      rows.push(row);
+    }
+  }
+  fillDown(rows, merges);
+  return rows;
+}
+
+/** A label that is merged down several rows belongs to each. A figure does not, or it would be counted again. */
+function fillDown(rows: readonly SheetRow[], merges: readonly Merge[]): void {
+  const indexes = new Map(rows.map(({ number }, index) => [number, index]));
+  for (const { column, firstRow, lastRow } of merges) {
+    const first = indexes.get(firstRow) ?? rows.length;
+    const label = rows[first]?.cells[column] ?? "";
+    if (!/\p{L}|^\d{4}-\d\d-/u.test(label) || /^\D?[\d.,]+ ?\p{L}{1,3}$/u.test(label)) continue;
+    for (const { number, cells } of rows.slice(first + 1, first + 1 + lastRow - firstRow)) {
+      if (number > lastRow) break;
+      while (cells.length <= column) cells.push("");
+      cells[column] ||= label;
+    }
+  }
+}
