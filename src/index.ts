@@ -48,6 +48,7 @@ export type { Language } from "./text/language.ts";
 export { fenced, plain } from "./text/markdown.ts";
 export { redactor } from "./text/secrets.ts";
 export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";
+export type { Ask, Choice, Question, QuestionField } from "./tools/question.ts";
 export type { ToolSource } from "./tools/source.ts";
 export {
   type Tool,

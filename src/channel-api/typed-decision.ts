@@ -7,6 +7,9 @@ export interface TypedDecision {
   values?: Record<string, string>;
 }
 
+/** The key in `values` of an answer that was typed, and so is not yet split into fields. No field has this name. */
+export const TYPED_ANSWER = "*";
+
 const ACTIONS: Record<string, CardAction> = {
   approve: "approve",
   批准: "approve",
@@ -15,6 +18,10 @@ const ACTIONS: Record<string, CardAction> = {
   驳回: "deny",
   deny: "deny",
   拒绝: "deny",
+  cancel: "deny",
+  取消: "deny",
+  answer: "answer",
+  回答: "answer",
   edit: "edit",
   修改: "edit",
   happened: "happened",
@@ -35,7 +42,7 @@ const ASSIGNMENT = new RegExp(
   "gsuy",
 );
 
-/** Reads `approve CODE`, `deny CODE [reason]`, `edit CODE name=value …` and the answers to an inquiry. */
+/** Reads `approve CODE`, `deny CODE [reason]`, `edit CODE name=value …`, `answer CODE …` and the answers to an inquiry. */
 export function parseDecision(message: string): TypedDecision | null {
   const text = message.trim();
   const [head = "", word = "", typedCode = ""] = HEAD.exec(text) ?? [];
@@ -46,12 +53,13 @@ export function parseDecision(message: string): TypedDecision | null {
   if (rest === "") return { action, code };
   if (action === "deny") return { action, code, values: { reason: rest } };
   // "approve CODE if it is under 500" is no decision.
-  if (action !== "edit") return null;
+  if (action !== "edit" && action !== "answer") return null;
 
   // A form that was kept is written as JSON, which holds any name and value.
   const form = asJson(rest);
   if (isJsonObject(form) && Object.values(form).every((value) => typeof value === "string"))
     return { action, code, values: form as Record<string, string> };
+  if (action === "answer") return { action, code, values: { [TYPED_ANSWER]: rest } };
   const pairs = [...rest.matchAll(ASSIGNMENT)].map(([, name, ...forms]) => [
     name,
     forms.find((form) => form !== undefined),

@@ -8,6 +8,7 @@ import { loadUnfinished } from "../store/load-runs.ts";
 import { countFault, noteFault, takeOver } from "../store/runs.ts";
 import { RunDraft } from "./draft.ts";
 import { mayWait, waitForLookUp } from "./look-up-wait.ts";
+import { closeAfterFollowUp, hearNextMessage } from "./next-message.ts";
 import { isWaiting, nextStep } from "./next-step.ts";
 import type { Services } from "./services.ts";
 import { giveUp } from "./steps/settle.ts";
@@ -46,13 +47,19 @@ export async function advance(
     });
     const signal = AbortSignal.any([shutdown, stop.signal]);
     const earlier = runs.slice(0, runs.indexOf(run));
+    const deciding = { ...services, patient: gate.patient };
+    const { forgetsAfterMs } = channel;
+    const hearing = { draft, deciding, earlier, hasModel: services.model !== null, forgetsAfterMs };
     try {
       if (isInterrupted && (await countFault(db, run)) >= MAX_FAULTS)
         await giveUp({ draft, gate, store, conceal });
-      else
+      else if (await hearNextMessage(hearing)) continue;
+      else {
         await services.observer.run(run, () =>
           advanceRun(services, { draft, gate, signal, shutdown, earlier }),
         );
+        await closeAfterFollowUp(hearing);
+      }
     } catch (err) {
       // Later runs wait behind it, so that answers keep their order.
       if (isLookUpOutage(err)) return await waitForLookUp({ draft, store, channel, words, limits }, err);

@@ -58,6 +58,8 @@ export function nextStep(run: Run, limits: RunLimits): Step {
   // Asked again, a model would post a new card for people who ignored the last one.
   if (calls.some((call) => call.waits.at(-1)?.verdict === "expired"))
     return { kind: "finish", ending: "expired" };
+  if (calls.some(isCalledOff) && !calls.some(({ write }) => write))
+    return { kind: "finish", ending: "stopped" };
   if (run.workflow) return { kind: "followWorkflow", workflow: run.workflow };
   if (turn && calls.length === 0 && !isHandBack(run, turn)) return { kind: "finish", ending: "answered" };
   if (calls.some((call) => call.plan?.final && call.outcome?.kind === "success")) {
@@ -80,6 +82,11 @@ export function roundsOf(run: Run): number {
 
 export function maySwitch(run: Run, limits: Pick<Limits, "skillSwitches">): boolean {
   return run.calls.filter(isSwitch).length < limits.skillSwitches;
+}
+
+/** Whether the asker ended its wait and went on without it. The conversation has no use for more of this run. */
+function isCalledOff({ waits }: Call): boolean {
+  return ["passed", "recalled", "replaced"].includes(waits.at(-1)?.verdict ?? "");
 }
 
 function tokensOf(run: Run): number {

@@ -6,15 +6,20 @@ import { READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
 
+/** Tools that the engine offers by itself, under a skill or under none. */
+export type BuiltIn = (skill: Skill | undefined) => Tool[] | Promise<Tool[]>;
+
 /** The skills and tools that a run may use, as they stand now. */
 export class Offer {
   readonly registry: Registry;
+  readonly #builtIn = new WeakSet<Tool>();
 
   constructor(
     private readonly run: Run,
     private readonly access: Access & { registry: Registry },
     /** The skills that the asker may not use here, each with the reason. */
     private readonly barred: ReadonlyMap<string, string>,
+    private readonly builtIns: readonly BuiltIn[] = [],
   ) {
     this.registry = access.registry;
   }
@@ -52,8 +57,22 @@ export class Offer {
   /** A skill's tools. The same list is shown to the model and enforced on its calls. */
   async tools(skillName = this.run.skill): Promise<Tool[]> {
     if (this.run.workflow?.direct) return toolsOpenTo(this.access, this.run.user);
-    const skill = this.installed.find(({ name }) => name === skillName);
-    if (!skill || this.barred.has(skill.name)) return [];
+    const skill = this.installed.find(({ name }) => name === skillName && !this.barred.has(name));
+    const listed = skill ? await this.#listedBy(skill) : [];
+    // An operator's tool keeps its name, also where a skill calls it without its server's.
+    const own = (await Promise.all(this.builtIns.map((toolsFor) => toolsFor(skill))))
+      .flat()
+      .filter(({ name }) => !listed.some((tool) => tool.name === name || tool.name.endsWith(`__${name}`)))
+      .filter(({ name }) => !skill?.disallowedTools.includes(name));
+    for (const tool of own) this.#builtIn.add(tool);
+    return [...listed, ...own];
+  }
+
+  isBuiltIn(tool: Tool): boolean {
+    return this.#builtIn.has(tool);
+  }
+
+  async #listedBy(skill: Skill): Promise<Tool[]> {
     const resolve = (): ResolvedTools => resolveToolNames(skill, this.#toolNames());
     // Only a skill that lacks a tool waits for servers that are still starting.
     if (resolve().missing.length > 0) await this.registry.listed();

@@ -2,6 +2,7 @@ import { barredSkills } from "../gate/access.ts";
 import type { Gate } from "../gate/screen.ts";
 import { loadHistory } from "../store/load-runs.ts";
 import type { Run } from "../store/records/run.ts";
+import { askUser } from "../tools/ask-user.ts";
 import { ToolRunner } from "./calls/runner.ts";
 import type { RunDraft } from "./draft.ts";
 import type { Step } from "./next-step.ts";
@@ -53,6 +54,7 @@ export async function wireSteps(
     run,
     access,
     await barredSkills(access, run.user, channel.directory?.roomOf(run.address)),
+    [(skill) => (skill ? [askUser] : [])],
   );
   const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
   let loading: Promise<Run[]> | undefined;

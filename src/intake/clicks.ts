@@ -77,10 +77,13 @@ async function keep({ store, words }: DecisionNeeds, click: Click, place: Place)
   if (!approval) return { counted: false, notice: words.click.notFound, card: null };
   const { command } = words.card;
   let text = command[action](approval.code);
+  const takesFields = action === "edit" || action === "answer";
   // A form cannot be opened later, and asking for one changes nothing.
-  if (action === "denyWithReason" || (action === "edit" && !values))
+  if (action === "denyWithReason" || (takesFields && !values))
     return { counted: false, notice: words.click.noFormYet(text), card: null };
-  if (action === "edit") text = `edit ${approval.code} ${JSON.stringify(values)}`;
+  if (takesFields) text = `${action} ${approval.code} ${JSON.stringify(values)}`;
+  // In brackets, since the choices may be numbers themselves.
+  else if (action.startsWith("choice")) text = text.replace(/\d$/, "($&)");
   else if (values?.reason) text += ` ${values.reason}`;
 
   const minute = Math.floor(Date.now() / SAME_CLICK_MS);

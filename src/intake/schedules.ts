@@ -4,12 +4,12 @@ import type { Services } from "../engine/services.ts";
 import { channelOf } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
 import { repeat } from "../runtime/repeat.ts";
+import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { forgetTallies, raiseTally } from "../store/tally.ts";
 import { dueTimes, type Schedule, userOf } from "./schedule.ts";
 
 type Scheduling = Pick<Services, "store" | "people" | "policy" | "timezone" | "log">;
 
-const PREFIX = "schedule ";
 const TICK_MS = 1_000;
 /** After an outage, how many missed times of one schedule are made up for, and from how far back. */
 const MOST_MISSED = 10;
@@ -31,7 +31,7 @@ export function startSchedules(
     if (!tidied)
       await forgetTallies(
         services.store.db,
-        PREFIX,
+        SCHEDULE_KEY,
         schedules.map((schedule) => nameOf(schedule, services.timezone)),
       );
     tidied = true;
@@ -75,5 +75,5 @@ function ticker(
 
 function nameOf({ cron, run, to, as, timezone }: Schedule, defaultZone: string): string {
   const digest = createHash("sha256").update(JSON.stringify([cron, timezone ?? defaultZone, run, to, as]));
-  return PREFIX + digest.digest("hex").slice(0, 16);
+  return SCHEDULE_KEY + digest.digest("hex").slice(0, 16);
 }

@@ -19,6 +19,7 @@ import type { JsonObject } from "../json/json.ts";
 import type { ModelCall } from "../model/model.ts";
 import type { Part, Post } from "../parts/part.ts";
 import type { Obstacle, Way } from "../runtime/obstacle.ts";
+import type { Answers } from "../tools/question.ts";
 import type { ContentKind, Owed } from "./records/content.ts";
 import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
@@ -182,6 +183,8 @@ export const waits = pgTable(
     decidedAt: timestamp(zoned),
     reason: prose(),
     editedArgs: json().$type<JsonObject>(),
+    /** To a question, whose fields are in `args`. A choice is its index. */
+    answer: json().$type<Answers>(),
     /** The list that shows it in its conversation, and its number there. Null if it has a card to itself. */
     listId: uuid(),
     line: integer(),

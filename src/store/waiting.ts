@@ -2,7 +2,7 @@ import { and, arrayOverlaps, asc, count, eq, inArray, isNull, not, or, type SQL,
 import type { Db } from "./database.ts";
 import type { Wait } from "./records/wait.ts";
 import { waits } from "./schema.ts";
-import { hasCard } from "./waits.ts";
+import { isListed } from "./waits.ts";
 
 export interface Waiting {
   count: number;
@@ -10,7 +10,7 @@ export interface Waiting {
   where: SQL | undefined;
 }
 
-const pending = and(hasCard, isNull(waits.verdict));
+const pending = and(isListed, isNull(waits.verdict));
 
 /**
  * The open approvals that wait for the person with these identities. Who may approve is known to the platforms,

@@ -1,7 +1,8 @@
-import { and, desc, eq, gt, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
+import type { Answers } from "../tools/question.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import { type Db, fromNow } from "./database.ts";
@@ -12,12 +13,28 @@ import { calls, conversations, runs, waits, writes } from "./schema.ts";
 
 export type NewWait = Wait & { lifeMs?: number };
 
-export type Settlement = { verdict: Verdict; decidedBy?: User; reason?: string; editedArgs?: JsonObject };
+export type Settlement = {
+  verdict: Verdict;
+  decidedBy?: User;
+  reason?: string;
+  editedArgs?: JsonObject;
+  answer?: Answers;
+};
 
 export type WaitKey = { id: string } | { code: string };
 
 /** A pause is ended by a command. Every other wait is shown and decided on a card. */
 export const hasCard = sql`${waits.kind} <> 'pause'`;
+
+/** Approvals and unknown outcomes, which are listed and counted. A question is seen only in its conversation. */
+export const isListed = sql`${hasCard} and ${waits.kind} <> 'question'`;
+
+export function withIds(some: readonly Pick<Wait, "id">[]): SQL {
+  return inArray(
+    waits.id,
+    some.map(({ id }) => id),
+  );
+}
 
 const isOpen = isNull(waits.verdict);
 const overdue = lte(waits.expiresAt, sql`now()`);
@@ -27,7 +44,9 @@ const BATCH = 100;
 const REMIND_AFTER = 0.75;
 
 export async function insertWait(tx: Db, { lifeMs, ...wait }: NewWait): Promise<void> {
-  const deadlines = lifeMs && { remindAt: fromNow(lifeMs * REMIND_AFTER), expiresAt: fromNow(lifeMs) };
+  // Nobody else waits for a question, so it lapses without a reminder.
+  const remindAt = lifeMs && wait.kind !== "question" ? fromNow(lifeMs * REMIND_AFTER) : null;
+  const deadlines = lifeMs && { remindAt, expiresAt: fromNow(lifeMs) };
   await tx.insert(waits).values({ ...wait, createdAt: sql`now()`, ...deadlines });
 }
 
@@ -36,6 +55,10 @@ export async function findWait(db: Db, key: WaitKey): Promise<Wait | undefined> 
   if ("id" in key && !z.guid().safeParse(key.id).success) return undefined;
   const where = and(hasCard, "id" in key ? eq(waits.id, key.id) : eq(waits.code, key.code));
   return db.query.waits.findFirst({ where, orderBy: desc(waits.createdAt) });
+}
+
+export function waitsOfCall(db: Db, callId: string): Promise<Wait[]> {
+  return db.select().from(waits).where(eq(waits.callId, callId)).orderBy(waits.createdAt);
 }
 
 /** Takes the wait's lock, so that contenders decide in turn. One whose time has run out reads as expired. */
@@ -102,13 +125,15 @@ export async function decideWait(
   tx: Db,
   queue: Queue,
   wait: Wait,
-  { verdict, decidedBy, reason, editedArgs }: Settlement,
+  { verdict, decidedBy, reason, editedArgs, answer }: Settlement,
   act = editedArgs
     ? eventFor(wait, "edit", decidedBy, { from: wait.args, to: editedArgs })
-    : eventFor(wait, "vote", decidedBy, { vote: verdict, reason }),
+    : wait.kind === "question"
+      ? undefined
+      : eventFor(wait, "vote", decidedBy, { vote: verdict, reason }),
 ): Promise<Wait> {
-  const settlement = { verdict, decidedBy, reason, editedArgs };
-  const [ended] = await endWaits(tx, queue, eq(waits.id, wait.id), settlement, [act]);
+  const settlement = { verdict, decidedBy, reason, editedArgs, answer };
+  const [ended] = await endWaits(tx, queue, eq(waits.id, wait.id), settlement, act && [act]);
   if (!ended) throw new Error("A wait was decided without its lock.");
   return ended;
 }

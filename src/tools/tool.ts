@@ -5,6 +5,7 @@ import type { ToolSpec } from "../model/model.ts";
 import type { Part } from "../parts/part.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Language } from "../text/language.ts";
+import type { Ask } from "./question.ts";
 
 export type Effect = "read" | "write";
 
@@ -22,6 +23,13 @@ export interface ToolContext {
   /** The same on every attempt at one write. Pass it to a service that accepts one. */
   idempotencyKey: string;
   signal: AbortSignal;
+  /**
+   * Asks the person, and gives their answer. Until there is one it ends this attempt, and the tool is later run again
+   * from its start, so ask in the same words each time. A read may ask in `run`, and a write only before its card.
+   *
+   * @throws `ToolError` where nobody can answer, as in a program's call or a task.
+   */
+  ask: Ask;
   /** Given to a write's second `resolve`, just before it runs: the arguments must keep the meaning that they had. */
   settled?: boolean;
   /** Given to an idempotent write's `run` when an earlier attempt may have acted. */

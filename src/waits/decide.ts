@@ -86,7 +86,7 @@ async function weigh(needs: DecisionNeeds, wait: Wait, decision: Decision, user:
   const who = approversOf(wait.terms, wait.requester.name, words);
   if (!approver && !people.isAmong(user.id, requesters)) return refuse(words.click.notYours(who));
   if (!actions.includes(decision.action)) {
-    const commands = actions.map((action) => words.card.command[action](wait.code));
+    const commands = cardOf({ ...wait, verdict: null }, words).buttons.map(({ command }) => command);
     return refuse(whatToType(words, decision, commands));
   }
   if (!approver && reserved.includes(decision.action)) return refuse(words.click.notYourOwn(who));

@@ -9,7 +9,8 @@ import { cardKindOf } from "./kinds/index.ts";
 export function cardOf(wait: Wait, words: Wording): Card {
   const { card, time } = words;
   const { code, verdict, decidedBy, decidedAt, expiresAt } = wait;
-  const { actions, status } = cardKindOf(wait);
+  const { actions, status, draw } = cardKindOf(wait);
+  if (draw) return draw(wait, words);
   const who = approversOf(wait.terms, wait.requester.name, words);
   const at = time((verdict === "expired" ? expiresAt : decidedAt) ?? new Date());
   return {

@@ -28,6 +28,8 @@ export type Intent =
 /** What a run does with a call whose wait has ended. A `notice` is given the call's summary, and returns Markdown. */
 export type Resumption =
   | { kind: "go_on" }
+  /** The tool is run again from its start, with the answers so far. */
+  | { kind: "replay" }
   | { kind: "check_again"; args: JsonObject }
   | { kind: "cancel"; why: string }
   | { kind: "settle"; outcome: Outcome; notice?(summary: string): string };
@@ -40,6 +42,8 @@ export interface WaitCard {
   adminsToo?: boolean;
   /** Its `kind` in the audit record. */
   auditedAs: string;
+  /** For a card that does not show a call. */
+  draw?(wait: Wait, words: Wording): Card;
   /** Whom it waits for, or how it ended. `who` may decide it, and `by` did so `at` that time. */
   status(wait: Wait, told: { who: string; by: string; at: string }, words: Wording): string;
   intent(needs: DecisionNeeds, wait: Wait, choice: Choice, card: Card): Promise<Intent> | Intent;

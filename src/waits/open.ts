@@ -16,6 +16,7 @@ const UNDECIDED = {
   decidedAt: null,
   reason: null,
   editedArgs: null,
+  answer: null,
   expiresAt: null,
   listId: null,
   line: null,

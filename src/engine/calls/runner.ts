@@ -3,11 +3,16 @@ import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { AppError, hasCode, reasonOf } from "../../runtime/errors.ts";
 import { type Call, type Failure, failure, type Outcome, planOf, type Run } from "../../store/records/run.ts";
 import type { Observer } from "../../telemetry/observer.ts";
+import type { Masker } from "../../text/masking.ts";
+import { askUser } from "../../tools/ask-user.ts";
 import { contextOf } from "../../tools/context.ts";
+import { type Ask, askWith } from "../../tools/question.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
+import { replaying, Unanswered } from "../../waits/kinds/question-replay.ts";
 import type { RunDraft } from "../draft.ts";
 import { lastResultOf } from "./last-result.ts";
-import { isToolError, successOf, type Tidying, toolFailureOf } from "./outcomes.ts";
+import { conceal, isToolError, successOf, type Tidying, toolFailureOf } from "./outcomes.ts";
+import { failureAsking } from "./questions.ts";
 
 /** How long after its time limit a write may still report, and so settle an unknown outcome. */
 export const LATE_RESULT_MS = 10 * 60_000;
@@ -15,6 +20,15 @@ export const LATE_RESULT_MS = 10 * 60_000;
 type Named = Pick<Tool, "name" | "timeoutMs">;
 
 type Sending = Required<Pick<ToolContext, "idempotencyKey" | "beforeSend">>;
+
+const NO_MASKING: Masker = { text: (text) => text, data: (value) => value };
+
+// No `ToolError`, since the write may have acted by now.
+const askTooLate = askWith(() => {
+  throw new Error(
+    "A write may ask only before its card. Ask in resolve, and put the answer in the arguments.",
+  );
+});
 
 /** Calls into tools for one run, within their limits. No other file runs a write. */
 export class ToolRunner {
@@ -36,15 +50,19 @@ export class ToolRunner {
     );
   }
 
-  /** As `within`, with the call's context. */
+  /** As `within`, with the call's context. @throws `Unanswered` when the tool has a new question. */
   ask<T>(tool: Named, call: Call, act: (context: ToolContext) => Promise<T> | T): Promise<T> {
-    return this.within(tool, async (signal) => act(this.#contextFor(call, signal)));
+    const hide = (text: string): string => conceal(this.needs, text);
+    return this.within(tool, (signal) =>
+      replaying(call.waits, hide, async (ask) => act(this.#contextFor(call, signal, ask))),
+    );
   }
 
   /** @throws on `/stop` and at shutdown, which are not the tool's failure. */
   failureOf(tool: Named, err: unknown): Failure {
     const { limit, duration } = this.needs.words;
     if (this.signal.aborted && err === this.signal.reason) throw err;
+    if (err instanceof Unanswered) return failureAsking(tool.name, err);
     if (hasCode(err, "tool_timeout"))
       return failure("timeout", limit.toolCall(tool.name, duration(this.limitOf(tool))), limit.toolCallHint);
     if (!isToolError(err)) this.draft.log.error({ err, tool: tool.name }, "a tool threw");
@@ -53,9 +71,11 @@ export class ToolRunner {
 
   read(call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
     if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
+    // What a person answers is theirs, as their message is, and is of no use masked.
+    const tidying = tool === askUser ? { ...this.needs, masker: NO_MASKING } : this.needs;
     return this.#observed(call, tool, args, () =>
       this.ask(tool, call, (context) => tool.run(copyJson(args), context))
-        .then((output) => successOf(this.needs, output, args))
+        .then((output) => successOf(tidying, output, args))
         .catch((error: unknown) => this.failureOf(tool, error)),
     );
   }
@@ -74,7 +94,7 @@ export class ToolRunner {
       try {
         await sending.beforeSend();
         output = await tool.run(copyJson(args), {
-          ...this.#contextFor(call, signal),
+          ...this.#contextFor(call, signal, askTooLate),
           ...sending,
           repeat: attempt > 1,
         });
@@ -108,10 +128,10 @@ export class ToolRunner {
     return outcome;
   }
 
-  #contextFor(call: Call, signal: AbortSignal): ToolContext {
+  #contextFor(call: Call, signal: AbortSignal, ask: Ask): ToolContext {
     const { user, text: message, skill } = this.draft.run;
     return contextOf(this.needs.words, {
-      ...{ user, message, callId: call.id, signal, skill: call.plan?.skill || (skill ?? undefined) },
+      ...{ user, message, callId: call.id, signal, ask, skill: call.plan?.skill || (skill ?? undefined) },
       instruction: (command) => this.draft.instruction(command),
       lastResult: async (tool) => lastResultOf(tool, call, this.draft.run, await this.needs.history()),
     });

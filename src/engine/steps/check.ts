@@ -15,7 +15,9 @@ import {
 import type { Wait } from "../../store/records/wait.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
+import { Unanswered } from "../../waits/kinds/question-replay.ts";
 import { isToolError } from "../calls/outcomes.ts";
+import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, obey } from "../calls/request.ts";
 import { maySwitch } from "../next-step.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
@@ -44,7 +46,11 @@ export async function check(needs: Needs, call: Call): Promise<void> {
   const tool = await allowedTool(needs, name);
   if ("kind" in tool) draft.record(call, "refusal", { tool: name, why: tool.why });
   const plan = "kind" in tool ? tool : await planFor(needs, call, tool, args);
-  return "kind" in plan ? draft.settle(call, plan) : propose(needs, call, plan);
+  if ("kind" in plan) return settleOrAsk(draft, call, plan, limits.approval);
+  // The engine's own reads touch nothing that a rule is there to guard.
+  if (!("kind" in tool) && needs.offer.isBuiltIn(tool) && tool.effect === "read")
+    return draft.update(call, { plan, state: "ready" });
+  return propose(needs, call, plan);
 }
 
 /** Arguments that someone changed while the call waited go the whole way again, as a new call's would. */
@@ -113,6 +119,10 @@ async function allowedTool({ draft, offer }: Calling, name: string): Promise<Too
   return failure("not_allowed", `The skill ${skill.name} may not use ${name}.`, hint);
 }
 
+function rejectsArguments(error: unknown): boolean {
+  return isToolError(error) && !(error instanceof Unanswered);
+}
+
 async function planFor(needs: Calling, call: Call, tool: Tool, given: JsonObject): Promise<Plan | Failure> {
   const { offer, runner } = needs;
   const { handOver } = tool;
@@ -124,7 +134,7 @@ async function planFor(needs: Calling, call: Call, tool: Tool, given: JsonObject
     );
   } catch (error) {
     const failed = runner.failureOf(tool, error);
-    return isToolError(error) ? { ...failed, code: "bad_arguments" } : failed;
+    return rejectsArguments(error) ? { ...failed, code: "bad_arguments" } : failed;
   }
   const why = offer.obstacleToTarget(target.tool);
   if (why) {
@@ -163,6 +173,6 @@ async function ownPlan(
     };
   } catch (error) {
     const failed = runner.failureOf(tool, error);
-    return args === undefined && isToolError(error) ? { ...failed, code: "bad_arguments" } : failed;
+    return args === undefined && rejectsArguments(error) ? { ...failed, code: "bad_arguments" } : failed;
   }
 }

@@ -40,6 +40,7 @@ export async function resume(
 ): Promise<void> {
   const next = WAIT_KINDS[wait.kind].resume(wait, words, () => plain(cardOf(wait, words).status));
   if (next.kind === "go_on") return draft.update(call, { state: "ready" });
+  if (next.kind === "replay") return draft.update(call, { state: call.plan ? "ready" : "proposed" });
   if (next.kind === "check_again") return checkAgain(next.args);
   if (next.kind === "cancel") return draft.refuse(call, "voided", next.why);
   if (next.notice) draft.sayAbout(call, next.notice);

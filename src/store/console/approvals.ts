@@ -3,7 +3,7 @@ import type { Db } from "../database.ts";
 import type { Wait } from "../records/wait.ts";
 import { waits } from "../schema.ts";
 import { involves, type Waiting } from "../waiting.ts";
-import { hasCard } from "../waits.ts";
+import { isListed } from "../waits.ts";
 
 export interface ApprovalFilter {
   open?: boolean;
@@ -23,7 +23,7 @@ export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Pr
     .from(waits)
     .where(
       and(
-        hasCard,
+        isListed,
         open === undefined ? undefined : (open ? isNull : isNotNull)(waits.verdict),
         among?.where,
         askedBy && inArray(waits.requesterId, askedBy),

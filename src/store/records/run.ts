@@ -41,6 +41,7 @@ export type FailureCode =
   | "expired"
   | "voided"
   | "not_happened"
+  | "unanswered"
   | "stopped";
 
 export type Failure = {
@@ -130,6 +131,14 @@ export interface Run extends RunRow {
   replies: string[];
 }
 
+/** How the key of a schedule's run begins. */
+export const SCHEDULE_KEY = "schedule ";
+
+/** Whether a person wrote the run's text just now, and no schedule or program. */
+export function isTyped({ key, workflow }: Run): boolean {
+  return !key.startsWith(SCHEDULE_KEY) && !workflow?.direct;
+}
+
 export function failure(code: FailureCode, why: string, hint: string): Failure {
   return { kind: "failure", code, why, hint };
 }
@@ -169,5 +178,5 @@ export function isInDoubt({ waits }: Call): boolean {
 export function progressOf({ state, waits, write }: Call): string {
   if (state === "ready" && write) return "started";
   const kind = state === "waiting" && waits.at(-1)?.kind;
-  return kind ? { approval: "awaiting", unknown: "unknown", pause: "held" }[kind] : state;
+  return kind ? { approval: "awaiting", unknown: "unknown", pause: "held", question: "asking" }[kind] : state;
 }

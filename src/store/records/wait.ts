@@ -4,7 +4,7 @@ import type { waits } from "../schema.ts";
 export type Wait = Omit<typeof waits.$inferSelect, "remindAt" | "sort" | "people">;
 
 /** Each has a file in `waits/kinds/`. */
-export type WaitKindName = "approval" | "unknown" | "pause";
+export type WaitKindName = "approval" | "unknown" | "pause" | "question";
 
 export type Verdict =
   | "approved"
@@ -17,7 +17,14 @@ export type Verdict =
   | "voided"
   | "happened"
   | "notHappened"
-  | "resumed";
+  | "resumed"
+  | "answered"
+  /** The asker's next message closed the question. */
+  | "passed"
+  /** The asker called the request off, so its run says no more. */
+  | "recalled"
+  /** As `recalled`, for the sake of a corrected request. */
+  | "replaced";
 
 /** Who must agree. The names are the config's: roles, people, identities or `requester`. */
 export type Terms = { approvers: string[]; quorum: number; rule: string | null };

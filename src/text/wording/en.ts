@@ -12,6 +12,11 @@ export const en = {
     title: {
       approval: "Approval needed",
       unknown: "Did this happen?",
+      question: "Question",
+      answered: "Answered",
+      passed: "Question closed",
+      recalled: "Withdrawn",
+      replaced: "Replaced",
       approved: "Approved",
       denied: "Denied",
       withdrawn: "Withdrawn",

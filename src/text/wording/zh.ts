@@ -7,6 +7,11 @@ export const zh: typeof en = {
     title: {
       approval: "待审批",
       unknown: "这项操作生效了吗？",
+      question: "请回答",
+      answered: "已回答",
+      passed: "问题已关闭",
+      recalled: "已撤回",
+      replaced: "已替换",
       approved: "已批准",
       denied: "已拒绝",
       withdrawn: "已撤回",

@@ -14,11 +14,13 @@ import {
 import { reasonOf } from "../../runtime/errors.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { planOfCall } from "../../store/runs.ts";
+import { waitsOfCall } from "../../store/waits.ts";
 import { visible } from "../../text/visible.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { contextOf } from "../../tools/context.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { DecisionNeeds, Intent } from "../kind.ts";
+import { replaying } from "./question-replay.ts";
 
 /** The arguments as fields, followed by those that the tool takes and the call left out. */
 export function editForm({ registry, words }: DecisionNeeds, { id, tool, args }: Wait): Intent {
@@ -50,7 +52,7 @@ export async function checkEdit(
   editor: User,
   values: Record<string, string>,
 ): Promise<Intent> {
-  const { words, store, registry } = needs;
+  const { words, store, registry, conceal } = needs;
   const { callId, requester } = wait;
   const badEdit = (why: string): Intent => ({ kind: "refuse", why: words.click.badEdit(why) });
   const [found, plan] = await Promise.all([registry.find(wait.tool), planOfCall(store.db, callId)]);
@@ -58,16 +60,16 @@ export async function checkEdit(
   const signal = AbortSignal.timeout(needs.limits.toolCall);
   const context = contextOf(words, { user: requester, message: "", callId, signal });
 
+  const { tool } = found;
+  const asked = await waitsOfCall(store.db, callId);
   let args: JsonObject;
   try {
     // An editor who types "me" means themselves.
-    args = await found.tool.check(withValues(words, found.tool, wait.args, values), {
-      ...context,
-      user: editor,
-    });
-    await found.tool.preview?.(copyJson(args), context);
+    const given = withValues(words, tool, wait.args, values);
+    args = await replaying(asked, conceal, (ask) => tool.check(given, { ...context, user: editor, ask }));
+    await replaying(asked, conceal, async (ask) => tool.preview?.(copyJson(args), { ...context, ask }));
   } catch (error) {
-    return badEdit(needs.conceal(reasonOf(error)));
+    return badEdit(conceal(reasonOf(error)));
   }
   if (isDeepStrictEqual(copyJson(args), wait.args)) return { kind: "refuse", why: words.click.unchanged };
 

@@ -2,9 +2,15 @@ import type { Wait, WaitKindName } from "../../store/records/wait.ts";
 import type { WaitCard, WaitKind } from "../kind.ts";
 import { approval } from "./approval.ts";
 import { pause } from "./pause.ts";
+import { question } from "./question.ts";
 import { unknownOutcome } from "./unknown-outcome.ts";
 
-export const WAIT_KINDS: Record<WaitKindName, WaitKind> = { approval, unknown: unknownOutcome, pause };
+export const WAIT_KINDS: Record<WaitKindName, WaitKind> = {
+  approval,
+  unknown: unknownOutcome,
+  pause,
+  question,
+};
 
 export function cardKindOf({ kind }: Pick<Wait, "kind">): WaitCard {
   const { card } = WAIT_KINDS[kind];

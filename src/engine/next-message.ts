@@ -1,0 +1,157 @@
+import { parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
+import { plainText } from "../parts/for-model.ts";
+import { isTyped, openWaitOf, type Run } from "../store/records/run.ts";
+import type { Wait } from "../store/records/wait.ts";
+import { endWaits, withIds } from "../store/waits.ts";
+import { parseCommand } from "../text/command.ts";
+import { plain } from "../text/markdown.ts";
+import { isNeverMind } from "../text/never-mind.ts";
+import { QUESTION_WORDING } from "../text/wording/questions.ts";
+import { ASK_USER } from "../tools/own-names.ts";
+import { prepareDecision } from "../waits/decide.ts";
+import type { DecisionNeeds } from "../waits/kind.ts";
+import { readAnswers } from "../waits/kinds/question-answer.ts";
+import { posedIn } from "../waits/kinds/question-card.ts";
+import type { RunDraft } from "./draft.ts";
+
+// What a person's next message does to the questions that wait for them. It is settled before the message's
+// own run opens, so that the run which asked goes on first.
+
+export type Hearing = {
+  draft: RunDraft;
+  deciding: DecisionNeeds;
+  /** The conversation's unfinished runs before this one. */
+  earlier: readonly Run[];
+  hasModel: boolean;
+  forgetsAfterMs: number | undefined;
+};
+
+/** `byModel` where a model asked, and so can make sense of any reply. */
+type Open = { wait: Wait; byModel: boolean };
+
+const ASKS_BACK = /[?？]\s*$/;
+/** A word, or a few that begin with a figure or name a field. Anything longer may be a new request. */
+const LIKE_AN_ANSWER =
+  /^(?:\p{Script=Han}{1,4}|[^\s\p{Script=Han}]{1,30}|[\p{Sc}(（+-]?\s?\p{Nd}.{0,15}|\S+ ?[=＝].*)$/su;
+
+/** Returns whether it committed anything. The conversation's runs must then be loaded again. */
+export async function hearNextMessage(needs: Hearing): Promise<boolean> {
+  const { draft, deciding, hasModel, forgetsAfterMs = Infinity } = needs;
+  const { run } = draft;
+  const { words } = deciding;
+  const open = questionsFor(needs);
+  if (run.opened || run.stopped || open.length === 0) return false;
+  const text = run.text.trim();
+  const command = parseCommand(text, []);
+  if (parseDecision(text) || (command && command.name !== "new" && command.name in words.help.own))
+    return false;
+
+  // What was sent before a question is no answer to it.
+  const seen = open.filter(({ wait }) => wait.createdAt < run.createdAt);
+  const fresh = command ? [] : seen.filter(({ wait }) => +run.createdAt - +wait.createdAt <= forgetsAfterMs);
+  const readings = fresh.map((each) => ({
+    ...each,
+    read: readAnswers(posedIn(each.wait), typed(text), words),
+  }));
+  const answered = readings.find((each) => "answers" in each.read && isMeantAsAnswer(run, each));
+  if (answered) return answer(needs, answered.wait);
+  if (isNeverMind(text) && run.parts.length === 0) return cancel(needs, open);
+  // It may be for a colleague, as only its run can tell.
+  if (run.followUp && (ASKS_BACK.test(text) || text.includes("@"))) return false;
+
+  const missed = readings.find(({ byModel }) => !byModel);
+  // A file with no words, or with a slip, is read while the question waits on.
+  const isAttempt = text === "" || !hasModel || (LIKE_AN_ANSWER.test(text) && !ASKS_BACK.test(text));
+  if (missed && "problem" in missed.read && isAttempt) {
+    if (bringsMore(run, missed.wait)) return false;
+    draft.end("control", plain(words.join(missed.read.problem, QUESTION_WORDING[words.language].stillOpen)));
+    await draft.commitAndReply();
+    return true;
+  }
+  return close(
+    needs,
+    open.filter((each) => each.byModel || seen.includes(each)),
+  );
+}
+
+/** A follow-up that turned out to be meant for the bot has moved the conversation on, as any other message does. */
+export async function closeAfterFollowUp(needs: Hearing): Promise<void> {
+  const { run } = needs.draft;
+  if (!run.followUp || run.end === "silent" || !run.turns.some(({ author }) => author === "model")) return;
+  await close(
+    needs,
+    questionsFor(needs).filter(({ wait }) => wait.createdAt < run.createdAt),
+  );
+}
+
+/** Those of the newest run come first. */
+function questionsFor({ draft: { run }, earlier }: Hearing): Open[] {
+  const own = isTyped(run) ? earlier.filter(({ user }) => user.id === run.user.id) : [];
+  return own.toReversed().flatMap(({ calls, turns }) =>
+    calls.flatMap((call) => {
+      const wait = openWaitOf(call);
+      const byModel = wait?.tool === ASK_USER && turns[call.turn]?.author === "model";
+      return wait?.kind === "question" ? { wait, byModel } : [];
+    }),
+  );
+}
+
+function typed(text: string): Record<string, string> {
+  return { [TYPED_ANSWER]: text };
+}
+
+/** Any words fit a field of text, so fitting is not enough. A model reads such words better as a message. */
+function isMeantAsAnswer(run: Run, { wait, byModel }: Open): boolean {
+  const { fields } = posedIn(wait);
+  if (run.text.trim() === "" || (byModel && bringsMore(run, wait))) return false;
+  if (
+    fields.every(({ type }) => type === "choice") ||
+    fields.some(({ type, optional }) => type === "number" && !optional)
+  )
+    return true;
+  const isForAnother = run.followUp && /^<?@/.test(run.text.trim());
+  return !byModel && !isForAnother && !ASKS_BACK.test(run.text) && !isNeverMind(run.text);
+}
+
+/** Whether anything came with the message but a quotation of the question's own card. */
+function bringsMore({ parts }: Run, { code }: Wait): boolean {
+  return parts.some((part) => part.kind !== "quotation" || !plainText([part]).includes(code));
+}
+
+async function answer({ draft, deciding }: Hearing, wait: Wait): Promise<true> {
+  const { run } = draft;
+  const decision = {
+    key: { id: wait.id },
+    action: "answer",
+    user: run.user,
+    values: typed(run.text),
+  } as const;
+  const decide = await prepareDecision(deciding, decision);
+  await draft.commitDeciding(async (tx) => {
+    const { counted, notice } = await decide(tx);
+    if (!counted) draft.end("control", plain(notice));
+    // What came with the answer is then read as a message of its own.
+    else if (!bringsMore(run, wait)) run.end = "control";
+  });
+  return true;
+}
+
+async function cancel(
+  { draft, deciding: { store, words } }: Hearing,
+  open: readonly Open[],
+): Promise<boolean> {
+  const settlement = { verdict: "recalled", decidedBy: draft.run.user } as const;
+  await draft.commitDeciding(async (tx) => {
+    const ended = await endWaits(tx, store.queue, withIds(open.map(({ wait }) => wait)), settlement);
+    if (ended.length > 0) draft.end("control", QUESTION_WORDING[words.language].dropped);
+  });
+  return true;
+}
+
+async function close({ draft, deciding: { store } }: Hearing, open: readonly Open[]): Promise<boolean> {
+  if (open.length === 0) return false;
+  const settlement = { verdict: "passed", decidedBy: draft.run.user } as const;
+  const where = withIds(open.map(({ wait }) => wait));
+  await store.db.transaction((tx) => endWaits(tx, store.queue, where, settlement));
+  return true;
+}

@@ -1,0 +1,126 @@
+import { TYPED_ANSWER } from "../../channel-api/typed-decision.ts";
+import { fold } from "../../text/fold.ts";
+import { QUESTION_WORDING } from "../../text/wording/questions.ts";
+import type { Wording } from "../../text/wording/wording.ts";
+import type { Answers, Field, Posed } from "../../tools/question.ts";
+
+// Reads what a person pressed, filled in or typed. A choice is kept as its index, since its stored words are masked.
+
+const LONGEST_TEXT = 2_000;
+/** A double holds no more of them exactly. */
+const MOST_DIGITS = 15;
+const NUMBER = /^[+-]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/;
+/** Any comma but that of 1,000. */
+const SEPARATOR = /\s*(?:[\n;；]|(?<!\p{Nd})[,，]|[,，](?!\p{Nd}{3}(?!\p{Nd})))\s*/u;
+
+type Problem = { problem: string };
+
+/** `values` are a form's, or hold the typed words under `TYPED_ANSWER`. */
+export function readAnswers(
+  { fields }: Posed,
+  values: Record<string, string>,
+  words: Wording,
+): { answers: Answers } | Problem {
+  const { about, tooLong } = QUESTION_WORDING[words.language];
+  const typed = values[TYPED_ANSWER];
+  if (typed && typed.length > LONGEST_TEXT * fields.length) return { problem: tooLong(LONGEST_TEXT) };
+  const given = new Map(typed === undefined ? Object.entries(values) : splitAmong(fields, typed.trim()));
+  const answers: Answers = {};
+  const problems: string[] = [];
+  for (const field of fields) {
+    const text = given.get(field.name)?.trim() ?? "";
+    if (text === "" && field.optional) continue;
+    const value = readValue(field, text, words);
+    if (typeof value !== "object") answers[field.name] = value;
+    else problems.push(fields.length > 1 ? about(field.label, value.problem) : value.problem);
+  }
+  return problems.length > 0 ? { problem: words.join(...problems) } : { answers };
+}
+
+/** What to type for each choice. Where the choices are numbers themselves, a bare 2 must mean two. */
+export function keysOf({ choices }: Field): string[] {
+  const numeric = choices.some(({ label }) => readNumber(label) !== null);
+  return choices.map((_, index) => (numeric ? `(${index + 1})` : `${index + 1}`));
+}
+
+export function boundsOf({ min, max }: Field, { language }: Wording): string[] {
+  const { atLeast, atMost } = QUESTION_WORDING[language];
+  return [min === undefined ? [] : atLeast(min), max === undefined ? [] : atMost(max)].flat();
+}
+
+export function readNumber(text: string): number | null {
+  const digits = tidy(text);
+  return NUMBER.test(digits) ? Number(digits.replaceAll(",", "")) + 0 : null;
+}
+
+function tidy(text: string): string {
+  return text
+    .normalize("NFKC")
+    .trim()
+    .replace(/[.。]$/, "");
+}
+
+function readValue(field: Field, text: string, words: Wording): string | number | Problem {
+  const say = QUESTION_WORDING[words.language];
+  if (text === "") return { problem: say.missing };
+  if (text.length > LONGEST_TEXT) return { problem: say.tooLong(LONGEST_TEXT) };
+  if (field.type === "text") return text;
+  if (field.type === "choice") {
+    const keys = keysOf(field);
+    return readChoice(field, text) ?? { problem: say.notAChoice(keys[0] ?? "", keys.at(-1) ?? "") };
+  }
+  const number = readNumber(text);
+  if (number === null) return { problem: say.notANumber };
+  if (tidy(text).replace(/\D/g, "").length > MOST_DIGITS) return { problem: say.tooManyDigits };
+  const { min = -Infinity, max = Infinity } = field;
+  if (number >= min && number <= max) return number;
+  return { problem: say.outOfRange(words.card.allOf(boundsOf(field, words))) };
+}
+
+/** The first way of reading it that fits exactly one choice. */
+function readChoice(field: Field, text: string): number | undefined {
+  const keys = keysOf(field);
+  const typed = tidy(text);
+  const number = readNumber(text);
+  const loose = number === null && fold(text);
+  const readings: ((choice: Field["choices"][number], index: number) => boolean)[] = [
+    (_, index) => typed === keys[index] || typed === `(${index + 1})`,
+    ({ label }) => typed === tidy(label),
+    ({ value }) => typed === tidy(value),
+    // Long ids that differ may round to one number.
+    ({ label }) => number !== null && typed.length <= MOST_DIGITS && number === readNumber(label),
+    ({ label, value }) => Boolean(loose) && [fold(label), fold(value)].includes(loose || ""),
+  ];
+  return readings
+    .map((fits) => field.choices.flatMap((choice, index) => (fits(choice, index) ? index : [])))
+    .find(({ length }) => length === 1)?.[0];
+}
+
+/** Values by name, as in `amount=80 reason=late`, or else in the order of the fields. */
+function splitAmong(fields: readonly Field[], typed: string): [name: string, text: string][] {
+  const named = byName(fields, typed);
+  if (named.length > 0) return named;
+  // Where each has a line of its own, a comma is part of a value.
+  const separator = typed.includes("\n") ? /\s*\n\s*/ : SEPARATOR;
+  let rest = typed;
+  return fields.map(({ name, type }, index) => {
+    const isLast = index === fields.length - 1;
+    const gap = isLast ? null : (separator.exec(rest) ?? (type === "text" ? null : /\s+/.exec(rest)));
+    const text = gap ? rest.slice(0, gap.index) : rest;
+    rest = gap ? rest.slice(gap.index + gap[0].length) : "";
+    return [name, text];
+  });
+}
+
+function byName(fields: readonly Field[], typed: string): [name: string, text: string][] {
+  const titles = fields.flatMap(({ name, label }) =>
+    (label ? [name, label] : []).map((title) => ({ name, title })),
+  );
+  const anyTitle = titles.map(({ title }) => `(${title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`).join("|");
+  const heads = [...typed.matchAll(new RegExp(`(?:^|[\\s,，;；])(?:${anyTitle}) ?[=＝:：]`, "gi"))];
+  if (titles.length === 0 || heads[0]?.index !== 0) return [];
+  return heads.map((head, at) => {
+    const text = typed.slice(head.index + head[0].length, heads[at + 1]?.index).trim();
+    return [titles[head.slice(1).findIndex(Boolean)]?.name ?? "", text.replace(/[,，;；]$/, "")];
+  });
+}
