@@ -6,9 +6,11 @@ COPY . .
 # Packing makes "files" in package.json the only list of what ships.
 RUN npm run build && npm pack --ignore-scripts
 WORKDIR /opt/deskhand
+# pdf.js brings a canvas, which reading text does not need.
 RUN tar -xzf /source/deskhand-*.tgz --strip-components=1 \
     && cp /source/package-lock.json . \
     && npm ci --omit=dev --ignore-scripts \
+    && rm -rf node_modules/@napi-rs/canvas* \
     && chmod +x dist/cli/main.js
 
 FROM node:24-bookworm-slim

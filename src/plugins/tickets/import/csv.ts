@@ -1,10 +1,10 @@
 import Papa from "papaparse";
+import { DELIMITERS, unpad } from "../../../text/csv.ts";
 import type { Mapping } from "./columns.ts";
 import { peek } from "./file.ts";
 import { asHeader, type Grid, HEADER_WITHIN_ROWS, likeliest } from "./header.ts";
 import { badRow, ImportProblem } from "./problems.ts";
 
-const DELIMITERS = [",", ";", "\t", "|"];
 const HEADER_WITHIN_CHARACTERS = 500_000;
 /** A row that runs on for longer has a quote that was never closed. */
 const MAX_ROW_CHARACTERS = 16_000_000;
@@ -51,9 +51,4 @@ async function* rowsOf(
   }
   yield* parse(false);
   yield* parse(true);
-}
-
-/** People type a space after each separator, which would make the quotes that follow it literal. */
-function unpad(text: string, delimiter: string): string {
-  return text.replace(new RegExp(`("[^"]*")|([${delimiter}]) +(?=")`, "g"), "$1$2");
 }

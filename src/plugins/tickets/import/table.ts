@@ -1,4 +1,5 @@
 import { fold } from "../../../text/fold.ts";
+import { TOTAL_WORDS } from "../../../text/totals.ts";
 import type { Column, Columns, Field } from "./columns.ts";
 import type { Grid, Header } from "./header.ts";
 import { badRow } from "./problems.ts";
@@ -7,8 +8,10 @@ import { oneLine, paragraphs } from "./text.ts";
 const MAX_CELL_CHARACTERS = 1_000_000;
 
 /** What trackers and people put under a table. A title such as "Total outage" must not match. */
-const FOOTER =
-  /^(```$|(generated (at|by)|generado|gerado|généré|wygenerowano|erzeugt) |((grand )?totals?|sum|summe|gesamt|suma|razem|итого|всего|合计|总计|합계)([:： ]+\d*)?$)/iu;
+const FOOTER = new RegExp(
+  `^(\`{3}$|(generated (at|by)|generado|gerado|généré|wygenerowano|erzeugt) |(${TOTAL_WORDS})([:： ]+\\d*)?$)`,
+  "iu",
+);
 
 /** ZenTao writes its own code after each of these, as in `激活(#active)`. */
 const CODED: readonly Field[] = ["status", "resolution", "priority", "type", "assignee", "project", "team"];
