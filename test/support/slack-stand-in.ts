@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { composer } from "./slack/composer.ts";
+import { content } from "./slack/content.ts";
 import { envelope, people } from "./slack/people.ts";
 import { type Attempt, postSigned, SIGNING_SECRET, serveSockets } from "./slack/transport.ts";
 import { views } from "./slack/views.ts";
@@ -39,9 +40,9 @@ function faultsOf(state: WebApiState) {
     goDown: () => add("*", { status: 503 }, { times: Infinity }),
     refuseStreaming: () =>
       add("chat.startStream", { error: "channel_type_not_supported" }, { times: Infinity }),
-    /** Clears every fault above. */
     /** Installs the app anew, with only these scopes. */
     grant: (scopes: string[]) => void Object.assign(state, { scopes }),
+    /** Clears every fault above. */
     recover: () => void state.faults.splice(0),
     expireStreams() {
       for (const message of state.workspace.stored) message.streaming = false;
@@ -115,6 +116,7 @@ export async function startSlack({
     },
     ...acts,
     ...composer(acts),
+    ...content(workspace),
     ...views(workspace, attempt),
     /** Creates a user group, such as S1, or replaces its members. */
     setGroup(id: string, members: string[]) {

@@ -6,8 +6,21 @@ const NO_UNFURL = { unfurl_links: false, unfurl_media: false };
 const TRIGGER_LASTS_MS = 3000;
 const TASK_STATES = ["pending", "in_progress", "complete", "error"];
 
-/** The scope that a call needs, if any. */
-export function scopeOf(workspace: Workspace, method: string, args: any) {
+const LISTED = { public_channel: "channel", private_channel: "group", mpim: "mpim", im: "im" };
+const SCOPE_STEMS = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
+
+const typesIn = (args: any): string[] =>
+  (args.types ?? "public_channel").split(",").map((type: string) => LISTED[type]);
+
+/** The scopes that a call needs. */
+export function scopesOf(workspace: Workspace, method: string, args: any): string[] {
+  if (method === "users.conversations") return typesIn(args).map((type) => `${SCOPE_STEMS[type]}:read`);
+  return [scopeOf(workspace, method, args) ?? []].flat();
+}
+
+function scopeOf(workspace: Workspace, method: string, args: any) {
+  if (method === "chat.getPermalink") return undefined;
+  if (method === "files.info") return "files:read";
   if (method.startsWith("chat.")) return "chat:write";
   if (method.startsWith("files.")) return "files:write";
   if (method === "users.info") return "users:read";
@@ -15,7 +28,20 @@ export function scopeOf(workspace: Workspace, method: string, args: any) {
   if (method === "conversations.open") return "im:write";
   if (!method.startsWith("conversations.")) return undefined;
   const type = workspace.channels[args.channel]?.type ?? "channel";
-  return { channel: "channels:history", group: "groups:history", im: "im:history" }[type];
+  return `${SCOPE_STEMS[type]}:${method === "conversations.info" ? "read" : "history"}`;
+}
+
+function described({ channels }: Workspace, id: string) {
+  const { type, name, archived = false, shared = false } = channels[id]!;
+  const kind = { is_im: type === "im", is_mpim: type === "mpim", is_private: type !== "channel" };
+  return { id, name, ...kind, is_archived: archived, is_shared: shared, is_ext_shared: shared };
+}
+
+/** A root says how many replies it has, and when the last one came. */
+function withReplies(workspace: Workspace, root: Stored) {
+  const replies = workspace.repliesTo(root);
+  const thread = { thread_ts: root.ts, reply_count: replies.length, latest_reply: replies.at(-1)?.ts };
+  return replies.length > 0 ? { ...root, ...thread } : root;
 }
 
 function post(workspace: Workspace, args: any, fields: { text: string; [field: string]: any }) {
@@ -62,20 +88,26 @@ function append(workspace: Workspace, message: Stored, args: any) {
   recordEffects(workspace, message, NO_UNFURL);
 }
 
-function page(messages: Stored[], args: any) {
+function slice<T>(items: T[], args: any) {
   const start = Number(args.cursor ?? 0);
   const end = start + Math.min(Number(args.limit ?? 100), 200);
-  const shown = messages.slice(start, end).map(({ channel, streaming, tasks, metadata, ...message }) => ({
+  const next_cursor = end < items.length ? String(end) : "";
+  return { shown: items.slice(start, end), response_metadata: { next_cursor } };
+}
+
+function page(all: Stored[], args: any, filled = (message: Stored) => message) {
+  const { shown, response_metadata } = slice(all, args);
+  const messages = shown.map(filled).map(({ channel, streaming, tasks, metadata, ...message }) => ({
     type: "message",
     ...message,
     metadata:
       metadata && (args.include_all_metadata === "true" ? metadata : { event_type: metadata.event_type }),
   }));
-  const more = end < messages.length;
-  return { messages: shown, has_more: more, response_metadata: { next_cursor: more ? String(end) : "" } };
+  return { messages, has_more: response_metadata.next_cursor !== "", response_metadata };
 }
 
 function inRange(message: Stored, args: any) {
+  if (args.inclusive === "true" && [args.oldest, args.latest].includes(message.ts)) return true;
   return (!args.oldest || message.ts > args.oldest) && (!args.latest || message.ts < args.latest);
 }
 
@@ -128,8 +160,41 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
 
   "conversations.history"(workspace, args) {
     workspace.enter(args.channel);
-    const roots = workspace.stored.filter((m) => m.channel === args.channel && !m.thread_ts);
-    return page(roots.filter((message) => inRange(message, args)).reverse(), args);
+    const shown = workspace.stored.filter(
+      (m) => m.channel === args.channel && (!m.thread_ts || m.subtype === "thread_broadcast"),
+    );
+    const roots = shown.filter((message) => inRange(message, args)).reverse();
+    return page(roots, args, (root) => withReplies(workspace, root));
+  },
+
+  "conversations.info"(workspace, { channel: id }) {
+    const { type, member } = workspace.channels[id] ?? {};
+    if (type !== "channel" && !member) throw new Refusal("channel_not_found");
+    return { channel: { ...described(workspace, id), is_member: member } };
+  },
+
+  /** Of someone's private conversations, only those that the bot is in too. */
+  "users.conversations"(workspace, args) {
+    if (!workspace.users[args.user]) throw new Refusal("user_not_found");
+    if (Number(args.limit) > 999) throw new Violation("invalid_limit");
+    const all = Object.entries(workspace.channels)
+      .filter(([, { type, member }]) => typesIn(args).includes(type) && (member || type === "channel"))
+      .filter(([, { people }]) => people?.includes(args.user) ?? true)
+      .map(([id]) => described(workspace, id));
+    const { shown: channels, response_metadata } = slice(all, args);
+    return { channels, response_metadata };
+  },
+
+  "files.info"(workspace, { file }) {
+    const { info } = workspace.files.get(file) ?? {};
+    if (!info) throw new Refusal("file_not_found");
+    return { file: info };
+  },
+
+  "chat.getPermalink"(workspace, { channel, message_ts }) {
+    workspace.enter(channel);
+    if (!workspace.find(channel, message_ts)) throw new Refusal("message_not_found");
+    return { channel, permalink: workspace.permalink(channel, message_ts) };
   },
 
   "conversations.replies"(workspace, args) {
@@ -162,7 +227,7 @@ export const METHODS: Record<string, (workspace: Workspace, args: any) => any> =
     workspace.uploads.delete(id);
     const { name, content, alt } = upload;
     const image = isImage(name, content) && { picture: { bytes: content, caption: title, alt } };
-    const files = [{ id, name, ...(image || { content: content.toString() }) }];
+    const files = [{ id, name, ...(image || { content: content.toString(), bytes: content }) }];
     post(workspace, { channel, thread_ts }, { text: "", files });
     return { files: [{ id }] };
   },

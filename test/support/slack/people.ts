@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Extra, fieldsOf } from "./content.ts";
 import type { Attempt } from "./transport.ts";
 import type { Hook } from "./web-api.ts";
 import { BOT, type SeenMessage, type Workspace } from "./workspace.ts";
@@ -12,6 +13,8 @@ export interface Where {
 }
 
 interface Saying extends Where {
+  /** Files, forwards and tables. */
+  with?: Extra[];
   /** More fields for the event, such as `files` or `bot_id`. */
   fields?: object;
   /** Which copy of a mention comes first. Default: they race. */
@@ -48,7 +51,10 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
     return false;
   }
 
-  async function say(user: string, text: string, { channel = "C1", thread, fields, first }: Saying = {}) {
+  async function say(user: string, text: string, saying: Saying = {}) {
+    const { channel = "C1", thread, first } = saying;
+    const extras = fieldsOf(saying.with);
+    const fields = { ...extras, ...(extras.files && { subtype: "file_share" }), ...saying.fields };
     const stored = workspace.add({ channel, thread_ts: thread, user, text, team: BOT.team, ...fields });
     const { type } = workspace.enter(channel);
     const copies = [envelope({ ...stored, type: "message", channel_type: type })];

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { textObjects, Violation, type Workspace } from "./workspace.ts";
 
 const TOKEN_PING = /<@[UW]\w+(\|[^>]*)?>|<!(here|channel|everyone|subteam\^\w+)(\|[^>]*)?>/g;
@@ -14,7 +15,8 @@ function checkButtons(elements: any[]) {
   if (!elements?.length || elements.length > 25) throw new Violation("invalid_blocks", "1 to 25 actions");
   for (const button of elements) {
     within(button.text?.text, 75, "a button's label");
-    within(button.value, 2000, "a button's value");
+    if (button.url === undefined) within(button.value, 2000, "a button's value");
+    else within(button.url, 3000, "a button's url");
     within(button.action_id, 255, "action_id");
   }
   if (new Set(elements.map((button) => button.action_id)).size < elements.length) {
@@ -25,8 +27,10 @@ function checkButtons(elements: any[]) {
 function checkBlock(block: any) {
   if (block.type === "markdown") within(block.text, 12_000, "a markdown block", "msg_blocks_too_long");
   else if (block.type === "header") within(block.text?.text, 150, "a header");
-  else if (block.type === "section") within(block.text?.text, 3000, "a section");
-  else if (block.type === "actions") checkButtons(block.elements);
+  else if (block.type === "section") {
+    within(block.text?.text, 3000, "a section");
+    if (block.accessory) checkButtons([block.accessory]);
+  } else if (block.type === "actions") checkButtons(block.elements);
   else if (block.type === "context") {
     if (!block.elements?.length || block.elements.length > 10) {
       throw new Violation("invalid_blocks", "1 to 10 context elements");
@@ -35,10 +39,34 @@ function checkBlock(block: any) {
   } else if (block.type !== "divider") throw new Violation("invalid_blocks", `unknown block ${block.type}`);
 }
 
+const MOST_OPTIONS = { checkboxes: 10, radio_buttons: 10, static_select: 100, multi_static_select: 100 };
+
+function checkOptions({ type, options = [], initial_option, initial_options }: any) {
+  const refuse = (why: string) => new Violation("invalid_blocks", `${type}: ${why}`);
+  if (options.length < 1 || options.length > MOST_OPTIONS[type]) throw refuse(`${options.length} options`);
+  for (const { text, description, value } of options) {
+    within(text?.text, 75, "an option's text");
+    within(value, 150, "an option's value");
+    if (description) within(description.text, 75, "an option's description");
+  }
+  if (new Set(options.map(({ value }: any) => value)).size < options.length)
+    throw refuse("a value is repeated");
+  if (takesSeveral(type) ? initial_option : initial_options) throw refuse("the wrong initial field");
+  if (initial_options?.length === 0) throw refuse("initial_options is empty");
+  for (const initial of [initial_option ?? initial_options ?? []].flat()) {
+    if (!options.some((option: any) => isDeepStrictEqual(option, initial))) throw refuse("no such option");
+  }
+}
+
+export function takesSeveral(type: string) {
+  return type === "checkboxes" || type === "multi_static_select";
+}
+
 function checkInput({ block_id, label, element }: any) {
   within(block_id, 255, "block_id");
   within(label?.text, 2000, "an input's label");
   within(element?.action_id, 255, "action_id");
+  if (element.type in MOST_OPTIONS) return checkOptions(element);
   if (element.type !== "plain_text_input") throw new Violation("invalid_blocks", `unknown ${element.type}`);
   if (element.initial_value !== undefined) within(element.initial_value, 3000, "initial_value");
 }

@@ -1,5 +1,6 @@
 import { vi } from "vitest";
 import { envelope } from "./people.ts";
+import { takesSeveral } from "./rules.ts";
 import type { Attempt } from "./transport.ts";
 import { BOT, buttonsOf, visibleText, type Workspace } from "./workspace.ts";
 
@@ -14,13 +15,41 @@ const seenModal = (view: any) => ({
   fields: Object.fromEntries<string>(
     inputsOf(view).map(({ label, element }) => [label.text, element.initial_value ?? ""]),
   ),
+  /** The labels of what each input offers, by its label. */
+  options: Object.fromEntries<string[]>(
+    inputsOf(view)
+      .filter(({ element }) => element.options)
+      .map(({ label, element }) => [label.text, element.options.map(({ text }: any) => text.text)]),
+  ),
 });
 
 const seenHome = (view: any) => ({ text: visibleText(view), buttons: buttonsOf(view.blocks) });
 
+/** Text to type, or the options to pick: each by its label, a piece of only its label, or its value. */
+type Entry = string | string[];
+
+function picked({ label, optional, element }: any, entry: Entry | undefined) {
+  const { type, options, action_id, initial_option, initial_options } = element;
+  const optionFor = (name: string) => {
+    const holding = options.filter(({ text }: any) => text.text.includes(name));
+    const option =
+      options.find(({ text, value }: any) => text.text === name || value === name) ??
+      (holding.length === 1 && holding[0]);
+    if (!option)
+      throw new Error(`"${name}" is not one option of: ${options.map(({ text }: any) => text.text)}`);
+    return option;
+  };
+  const chosen = entry ? [entry].flat().map(optionFor) : [initial_option ?? initial_options ?? []].flat();
+  if (chosen.length === 0 && !optional) throw new Error(`Slack will not submit without "${label.text}".`);
+  if (takesSeveral(type)) return { [action_id]: { type, selected_options: chosen } };
+  if (chosen.length > 1) throw new Error(`"${label.text}" takes one option.`);
+  return { [action_id]: { type, selected_option: chosen[0] ?? null } };
+}
+
 /** The worst that a client may do to text: trim it, and change or drop its line endings. */
-function submitted({ label, optional, element }: any, typed: Map<string, string>) {
-  const text: string = typed.get(label.text) ?? element.initial_value ?? "";
+function submitted({ label, optional, element }: any, typed: Map<string, Entry>) {
+  if (element.options) return picked({ label, optional, element }, typed.get(label.text));
+  const text = String(typed.get(label.text) ?? element.initial_value ?? "");
   const value = text.replace(/\r\n?|\n/g, element.multiline ? "\n" : "").trim();
   if (!value && !optional) throw new Error(`Slack will not submit without "${label.text}".`);
   if (value.length > 3000) throw new Error(`Slack will not submit so long a "${label.text}".`);
@@ -54,8 +83,8 @@ export function views(workspace: Workspace, attempt: Attempt) {
     hasModal: (user: string) => modals.has(user),
     closeModal: (user: string) => void modals.delete(user),
 
-    /** Waits for the modal, types into the inputs with these labels, and submits. `errors` keep it open. */
-    async submit(user: string, typed: Record<string, string> = {}) {
+    /** Waits for the modal, fills in the inputs with these labels, and submits. `errors` keep it open. */
+    async submit(user: string, typed: Record<string, Entry> = {}) {
       const view = await openModal(user);
       const inputs = inputsOf(view);
       const unknown = Object.keys(typed).find((name) => !inputs.some(({ label }) => label.text === name));

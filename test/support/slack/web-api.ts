@@ -1,5 +1,5 @@
 import express from "express";
-import { METHODS, scopeOf } from "./methods.ts";
+import { METHODS, scopesOf } from "./methods.ts";
 import { contentOf, recordEffects } from "./rules.ts";
 import { Refusal, Violation, visibleText, type Workspace } from "./workspace.ts";
 
@@ -8,7 +8,7 @@ export const APP_TOKEN = "xapp-stand-in";
 const JSON_ARGUMENTS = ["blocks", "chunks", "files", "metadata", "view"];
 
 export interface Fault {
-  /** A Web API method, `response_url`, `upload`, or `*` for all. */
+  /** A Web API method, `response_url`, `upload`, `download`, or `*` for all. */
   method: string;
   /** Calls to let through first. */
   after: number;
@@ -42,6 +42,10 @@ function takeFault(faults: Fault[], method: string): any {
   return fault.effect;
 }
 
+function isGranted({ scopes }: WebApiState, scope: string) {
+  return scopes?.includes(scope) ?? true;
+}
+
 function callMethod(state: WebApiState, method: string, args: any, token: string | undefined) {
   if (token !== BOT_TOKEN && token !== APP_TOKEN) throw new Refusal(token ? "invalid_auth" : "not_authed");
   if ((method === "apps.connections.open") !== (token === APP_TOKEN)) {
@@ -50,9 +54,8 @@ function callMethod(state: WebApiState, method: string, args: any, token: string
   if (token === APP_TOKEN) return { url: state.socketUrl() };
   const handler = METHODS[method];
   if (!handler) throw new Violation("unknown_method");
-  const needed = scopeOf(state.workspace, method, args);
-  if (needed && state.scopes?.includes(needed) === false)
-    return { ok: false, error: "missing_scope", needed };
+  const needed = scopesOf(state.workspace, method, args).find((scope) => !isGranted(state, scope));
+  if (needed) return { ok: false, error: "missing_scope", needed };
   const result = handler(state.workspace, args);
   state.onCall(method, result);
   return result;
@@ -105,6 +108,18 @@ export function webApi(state: WebApiState) {
         return {};
       });
     })
+    .get("/files-pri/:key/*rest", (request, response) => {
+      state.calls.push({ method: "download", args: { path: request.path } });
+      const fault = takeFault(state.faults, "download");
+      if (fault.status || fault.retryAfter) return response.sendStatus(fault.status ?? 429);
+      if (fault.lose) return response.destroy();
+      if (request.headers.authorization !== `Bearer ${BOT_TOKEN}` || !isGranted(state, "files:read"))
+        return response.redirect(`/?redir=${encodeURIComponent(request.path)}`);
+      const file = state.workspace.files.get(request.params.key.split("-")[1]!);
+      if (!file) return response.sendStatus(404);
+      return response.attachment(file.info.name).type(file.info.mimetype).send(file.body);
+    })
+    .get("/", (_request, response) => response.type("html").send("<!DOCTYPE html><title>Sign in</title>"))
     .post("/hooks/:index", express.json({ limit: "2mb" }), (request, response) => {
       const hook = state.hooks[Number(request.params.index)];
       answer(response, "response_url", request.body, () => callHook(state, hook, request.body));

@@ -28,9 +28,15 @@ export interface Stored {
 }
 
 interface Conversation {
-  type: "channel" | "group" | "im";
+  type: "channel" | "group" | "im" | "mpim";
+  /** Whether the bot is in it. */
   member: boolean;
   archived?: boolean;
+  name?: string;
+  /** The people in it. Default: everyone. */
+  people?: string[];
+  /** Another organisation is in it, by Slack Connect. */
+  shared?: boolean;
 }
 
 /** A name and an address, and any more fields of `users.info`, such as `deleted` or `team_id`. */
@@ -58,10 +64,10 @@ export class Workspace {
   readonly homes = new Map<string, any>();
   /** The bot is in C1 and C2, and outside the public COUT and the private GOUT. */
   readonly channels: Record<string, Conversation> = {
-    C1: { type: "channel", member: true },
-    C2: { type: "channel", member: true },
-    COUT: { type: "channel", member: false },
-    GOUT: { type: "group", member: false },
+    C1: { type: "channel", member: true, name: "ops" },
+    C2: { type: "channel", member: true, name: "sales" },
+    COUT: { type: "channel", member: false, name: "random" },
+    GOUT: { type: "group", member: false, name: "board" },
   };
   readonly stored: Stored[] = [];
   /** The `ts` of each message that was deleted and left no trace. */
@@ -70,6 +76,8 @@ export class Workspace {
   readonly strays: Stored[] = [];
   /** Those that have not been shared yet, by file id. */
   readonly uploads = new Map<string, { name: string; length: number; alt?: string; content?: Buffer }>();
+  /** What people have attached, by file id. */
+  readonly files = new Map<string, { info: any; body: Buffer }>();
   /** Where the stand-in listens. */
   url = "";
   readonly ephemerals: { channel: string; user: string; text: string; via: string }[] = [];
@@ -89,12 +97,17 @@ export class Workspace {
   }
 
   dmOf(user: string) {
-    this.channels[`D${user}`] ??= { type: "im", member: true };
+    this.channels[`D${user}`] ??= { type: "im", member: true, people: [user] };
     return `D${user}`;
   }
 
+  permalink(channel: string, ts: string) {
+    return `https://sample.slack.com/archives/${channel}/p${ts.replace(".", "")}`;
+  }
+
+  /** Give a `ts` for a message of the past, oldest first. */
   add(message: { channel: string; text: string; [field: string]: any }) {
-    const stored: Stored = { ...message, ts: this.nextTs() };
+    const stored: Stored = { ...message, ts: message.ts ?? this.nextTs() };
     this.stored.push(stored);
     return stored;
   }
@@ -174,10 +187,11 @@ export function view(message: Stored) {
     thread: message.thread_ts ?? message.ts,
     text: visibleText(message),
     buttons: buttonsOf(message.blocks),
+    link: message.blocks?.find((block) => block.accessory?.url)?.accessory.url as string | undefined,
     tasks: Object.values(message.tasks ?? {}) as { title: string; status: string }[],
     streaming: message.streaming === true,
     blocks: message.blocks ?? [],
-    file: message.files?.[0] as { name: string; content: string } | undefined,
+    file: message.files?.[0] as { name: string; content: string; bytes: Buffer } | undefined,
     picture: (message.files?.[0] as any)?.picture as
       | { bytes: Buffer; caption: string; alt: string }
       | undefined,
