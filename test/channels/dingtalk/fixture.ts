@@ -65,7 +65,7 @@ export async function startChannel({
     await channel.stop();
     await dingtalk.stop();
     expect([dingtalk.violations, dingtalk.pings, dingtalk.actionLinks, dingtalk.unfurls].flat()).toEqual([]);
-    expect(logs.join("")).not.toMatch(/stand-in-(session|token|client-secret)|ticket=/);
+    expect(logs.join("")).not.toMatch(/stand-in-(session|token|client-secret|signature|code)|ticket=/);
   });
   before?.(dingtalk);
   channel.start(inbox);
