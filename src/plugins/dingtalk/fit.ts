@@ -127,8 +127,12 @@ function link({ tokens, href, title }: Tokens.Link | Tokens.Image): string {
     // It must not be followed from a chat, but may be worth reading.
     return (label && href ? label + aside(codeSpan(href)) : label || codeSpan(href)) + note;
   }
-  const target = href.replace(/[\s()<>\\]/g, (each) => ({ "(": "%28", ")": "%29" })[each] ?? encodeURI(each));
+  const target = linkTarget(href);
   return `[${label || target}](${target})${note}`;
+}
+
+export function linkTarget(url: string): string {
+  return url.replace(/[\s()<>\\]/g, (each) => ({ "(": "%28", ")": "%29" })[each] ?? encodeURI(each));
 }
 
 function codeSpan(text: string): string {

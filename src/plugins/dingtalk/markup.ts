@@ -16,7 +16,8 @@ export function bytesOf(text: string): number {
   return Buffer.byteLength(text);
 }
 
-function sizeOf(text: string): number {
+/** Its bytes inside JSON. */
+export function sizeOf(text: string): number {
   return bytesOf(JSON.stringify(text)) - 2;
 }
 

@@ -76,6 +76,6 @@ export function readTrackId(
     : null;
 }
 
-function digest(text: string): string {
+export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

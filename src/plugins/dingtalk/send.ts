@@ -1,21 +1,26 @@
-import type { Card } from "../../channel-api/card.ts";
+import { type Card, CHOICES } from "../../channel-api/card.ts";
 import type { Delivery, Envelope, Sent } from "../../channel-api/channel.ts";
 import type { JsonObject } from "../../json/json.ts";
 import { AppError } from "../../runtime/errors.ts";
-import { besideCard, cardAsText, drawCard, statusLine } from "./card.ts";
+import { besideCard, cardAsText, drawCard, requestLines, statusMessages } from "./card.ts";
 import { createCard, takesCards, updateCard } from "./card-calls.ts";
 import type { Context } from "./context.ts";
 import { isFault, isPassing } from "./errors.ts";
 import { sendFile } from "./file.ts";
-import { divideReply, type Message, replyMessages, textMessages } from "./markup.ts";
+import { divideReply, type Message, replyMessages } from "./markup.ts";
 import { post } from "./messages.ts";
-import { type Address, approvalTrackId, type Origin } from "./place.ts";
+import { type Address, approvalTrackId, digest, type Origin } from "./place.ts";
 import { finishCard, type PreviewState } from "./stream-card.ts";
 
-/** Empty for whatever went out as text. */
+/** Empty for a reply. */
 type Ref = {
+  /** Missing for a card that went out as text. */
   outTrackId?: string;
-  /** The facts that went ahead of the card, which no redraw need post again. */
+  /** Digests of the request's lines and the facts, as they stand in messages. No redraw need post them again. */
+  posted?: string[];
+  /** Whether the request went ahead of the card. */
+  above?: boolean;
+  /** In place of both, for a card that an earlier release posted: its facts. Its request never changes. */
   ahead?: string[];
 };
 
@@ -103,39 +108,38 @@ class Attempt {
   async card(card: Card): Promise<Ref> {
     const { config, words } = this.#context;
     const address = this.#delivery.address as Address;
-    await this.#finishPreview(words.requestBelow);
-    if (!config.cards || !takesCards(address) || this.#delivery.way === "plain") {
-      await this.#post("after", cardAsText(card, words, false));
-      return {};
-    }
-    const { params, request, overflow } = drawCard(card, this.#context);
-    const outTrackId = approvalTrackId(card.approvalId, address, this.#delivery.id);
-    await this.#post("before", besideCard(card, words, [...request, ...overflow]));
-    const create = async (): Promise<void> => {
-      const cardTemplateId = config.approvalTemplate;
-      this.#progress.quotedAs = await createCard(this.#context, address, {
-        cardTemplateId,
-        outTrackId,
-        params,
-      });
+    const isQuestion = card.buttons.some(({ action }) => action === "answer" || action === CHOICES[0]);
+    await this.#finishPreview(isQuestion ? words.questionBelow : words.requestBelow);
+    const asText = async (above: boolean): Promise<Ref> => {
+      await this.#post("after", cardAsText(card, words, above));
+      return { posted: requestLines(card, words).map(digest) };
     };
-    if (await this.#showCard(create)) return { outTrackId, ahead: overflow };
-    await this.#post("after", cardAsText(card, words, request.length > 0));
-    return {};
+    if (!config.cards || !takesCards(address) || this.#delivery.way === "plain") return asText(false);
+    const { params, request, overflow } = drawCard(card, this.#context);
+    const [ahead, above] = [[...request, ...overflow], request.length > 0];
+    const outTrackId = approvalTrackId(card.approvalId, address, this.#delivery.id);
+    await this.#post("before", besideCard(card, words, ahead));
+    const create = async (): Promise<void> => {
+      const made = { cardTemplateId: config.approvalTemplate, outTrackId, params };
+      this.#progress.quotedAs = await createCard(this.#context, address, made);
+    };
+    return (await this.#showCard(create)) ? { outTrackId, posted: ahead.map(digest), above } : asText(above);
   }
 
+  /** Messages cannot be edited, so what the card has no room for follows it when it changes. */
   async redraw(card: Card, ref: Ref): Promise<Ref> {
     const { api, words } = this.#context;
-    const { outTrackId, ahead = [] } = ref;
+    const lines = requestLines(card, words);
+    const { outTrackId, ahead = [], posted = [...lines, ...ahead].map(digest), above = true } = ref;
     await this.#finishPreview(words.finished);
-    const { params, overflow } = drawCard(card, this.#context);
-    const news = overflow.filter((line) => !ahead.includes(line));
+    const { params, request, overflow } = drawCard(card, this.#context, above);
     const redrawn = outTrackId && (await this.#showCard(() => updateCard(api, outTrackId, params)));
-    await this.#post(
-      "after",
-      redrawn ? besideCard(card, words, news) : textMessages(statusLine(card, words)),
-    );
-    return ref;
+    // Once all is decided, the status and the receipt say what came of a list, and it is not posted over again.
+    const isOver = card.buttons.length === 0 && (above || !redrawn);
+    const apart = redrawn ? [...(isOver ? [] : request), ...overflow] : isOver ? [] : lines;
+    const news = apart.filter((line) => !posted.includes(digest(line)));
+    await this.#post("after", redrawn ? besideCard(card, words, news) : statusMessages(card, words, news));
+    return { ...(outTrackId && { outTrackId }), posted: [...posted, ...news.map(digest)], above };
   }
 
   async explainSilence(): Promise<void> {

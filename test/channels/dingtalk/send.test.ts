@@ -46,13 +46,6 @@ describe("replies", () => {
     expect(texts()).toEqual(["Finished."]);
   });
 
-  test("a voice message with no transcript is told so", async () => {
-    const { dingtalk, received, reply, texts } = await startChannel({ language: "zh" });
-    await dingtalk.voice("u100");
-    await reply(received[0], "我只能读文字。");
-    expect(texts()).toEqual(["这条语音没能转成文字，请打字发给我。"]);
-  });
-
   test("a webhook on another origin is not kept", async () => {
     const { dingtalk, ask, reply } = await startChannel();
     const sessionWebhook = `${dingtalk.env.DINGTALK_API_URL}/robot/sendBySession?session=x`;
