@@ -33,6 +33,8 @@ export interface IncomingMessage extends Place {
   uploads?: Upload[];
   /** Not addressed to the bot: it counts only if its author has already asked in this conversation. */
   followUp?: boolean;
+  /** The conversation that it joins in place of `thread`, unless its author has already asked in that one. */
+  otherwise?: Place;
   /** A program's call of one local tool, which passes the same checks as any. `text` only describes it. */
   call?: { tool: string; args: JsonObject; effect: "read" | "write" };
 }
@@ -167,6 +169,8 @@ export interface Channel {
   readonly directory?: Directory;
   /** Where chats have no threads: the silence after which the next message starts afresh. */
   readonly forgetsAfterMs?: number;
+  /** The same, where only some conversations have none. */
+  forgetsAfterMsAt?(address: JsonObject): number | undefined;
   /** Connects in the background and keeps trying, so that one platform's outage stops nothing else. */
   start(inbox: Inbox): void;
   /** Stops receiving. Sending still works, so that the outbox can drain. */

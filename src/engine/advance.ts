@@ -48,7 +48,7 @@ export async function advance(
     const signal = AbortSignal.any([shutdown, stop.signal]);
     const earlier = runs.slice(0, runs.indexOf(run));
     const deciding = { ...services, patient: gate.patient };
-    const { forgetsAfterMs } = channel;
+    const forgetsAfterMs = channel.forgetsAfterMsAt?.(draft.run.address) ?? channel.forgetsAfterMs;
     const hearing = { draft, deciding, earlier, hasModel: services.model !== null, forgetsAfterMs };
     try {
       if (isInterrupted && (await countFault(db, run)) >= MAX_FAULTS)

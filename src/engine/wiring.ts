@@ -49,20 +49,18 @@ export async function wireSteps(
     conceal,
   } = services;
   const { run } = draft;
+  const room = channel.directory?.roomOf(run.address);
   const access = { ...gate, skills, registry };
-  const offer = new Offer(
-    run,
-    access,
-    await barredSkills(access, run.user, channel.directory?.roomOf(run.address)),
-    [(skill) => (skill ? [askUser] : [])],
-  );
+  const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
+    (skill) => (skill ? [askUser] : []),
+  ]);
   const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
   let loading: Promise<Run[]> | undefined;
   const history = (): Promise<Run[]> =>
     (loading ??= loadHistory(store.db, run).then((past) =>
-      sinceFreshStart(past, run, channel.forgetsAfterMs),
+      sinceFreshStart(past, run, channel.forgetsAfterMsAt?.(run.address) ?? channel.forgetsAfterMs),
     ));
-  const runner = new ToolRunner(draft, { words, limits, redact, masker, observer, history }, signal);
+  const runner = new ToolRunner(draft, { words, limits, redact, masker, observer, history, room }, signal);
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);
   const calling = { draft, gate, offer, runner };
   const settling = { draft, gate, store, conceal };

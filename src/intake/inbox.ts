@@ -76,7 +76,8 @@ export function createInbox(needs: DecisionNeeds, consoleUrl: () => string): Inb
         const key = `${message.channel} ${message.key}`;
         if (justStored.has(key)) return "duplicate";
         if (message.followUp && !(await storing(() => hasAskedIn(store.db, message)))) return "ignored";
-        const isNew = await accept(message);
+        const isElsewhere = message.otherwise && !(await storing(() => hasAskedIn(store.db, message)));
+        const isNew = await accept(isElsewhere ? { ...message, ...message.otherwise } : message);
         justStored.set(key, true);
         return isNew ? "accepted" : "duplicate";
       }).finally(() => {

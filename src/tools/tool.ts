@@ -14,6 +14,11 @@ export interface ToolContext {
   user: User;
   /** What they wrote. */
   message: string;
+  /**
+   * Where the answer will be posted, as the config names it, such as `slack:C123`. `direct` is a chat with one person.
+   * Absent in the console, the terminal, a task and a program's call.
+   */
+  room?: { id: string; direct: boolean };
   /** The name of the active skill, if there is one. */
   skill?: string;
   /** The bot's configured language. */

@@ -34,7 +34,7 @@ const askTooLate = askWith(() => {
 export class ToolRunner {
   constructor(
     private readonly draft: Pick<RunDraft, "run" | "log" | "instruction">,
-    readonly needs: Tidying & { observer: Observer; history(): Promise<Run[]> },
+    readonly needs: Tidying & Pick<ToolContext, "room"> & { observer: Observer; history(): Promise<Run[]> },
     readonly signal: AbortSignal,
   ) {}
 
@@ -132,6 +132,7 @@ export class ToolRunner {
     const { user, text: message, skill } = this.draft.run;
     return contextOf(this.needs.words, {
       ...{ user, message, callId: call.id, signal, ask, skill: call.plan?.skill || (skill ?? undefined) },
+      room: this.needs.room,
       instruction: (command) => this.draft.instruction(command),
       lastResult: async (tool) => lastResultOf(tool, call, this.draft.run, await this.needs.history()),
     });
