@@ -14,6 +14,8 @@ const CALLS = {
   createCard: ["POST", "/v1.0/card/instances/createAndDeliver", "Card.Instance.Write"],
   updateCard: ["PUT", "/v1.0/card/instances", "Card.Instance.Write"],
   streamCard: ["PUT", "/v1.0/card/streaming", "Card.Streaming.Write"],
+  // Only a refusal names this one's permission.
+  checkMember: ["POST", "/v1.0/im/innerGroups/members/check", undefined],
 } as const;
 
 /** The directory's calls, which are not billed: path and permission. */
@@ -79,13 +81,13 @@ export class DingTalkApi {
       const answer = await this.#withToken((token) =>
         this.#billed(this.url + path, { method, body, token, permission }),
       );
-      problems.clear("keys", "quota", "address", permission);
+      problems.clear("keys", "quota", "address", permission ?? name);
       return answer;
     } catch (error) {
       if (isFault(error, "keys")) problems.note("keys", error.message, { grave: true });
       if (isFault(error, "quota")) problems.note("quota", error.message, { grave: true });
       if (isFault(error, "address")) problems.note("address", error.message);
-      if (isFault(error, "permission")) problems.note(permission, error.message);
+      if (isFault(error, "permission")) problems.note(permission ?? name, error.message);
       throw error;
     }
   }

@@ -13,6 +13,8 @@ export const dingtalkOptions = z.strictObject({
   cards: z.boolean().default(true),
   approvalTemplate: template.default(PUBLIC_APPROVAL_TEMPLATE),
   streamTemplate: template.default(PUBLIC_STREAM_TEMPLATE),
+  /** Off by default, since the call is billed and not in DingTalk's manual. */
+  checkGroupMembers: z.boolean().default(false),
   monthlyCalls: z.int().positive().default(5000),
   forgetAfter: duration.prefault("2h"),
 });

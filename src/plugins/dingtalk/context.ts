@@ -25,7 +25,7 @@ export const TIMINGS = {
 
 /** What the parts of the channel share. */
 export interface Context {
-  config: Pick<DingTalkConfig, "cards" | "approvalTemplate" | "streamTemplate">;
+  config: Pick<DingTalkConfig, "cards" | "approvalTemplate" | "streamTemplate" | "checkGroupMembers">;
   api: DingTalkApi;
   problems: Problems;
   words: Words;

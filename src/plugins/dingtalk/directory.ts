@@ -7,6 +7,7 @@ import type { DingTalkApi } from "./api.ts";
 import type { Context } from "./context.ts";
 import { isFault, unreachable } from "./errors.ts";
 import { type Address, CHANNEL_NAME, linkTo, member, roomOf, staffIdOf } from "./place.ts";
+import { createReaders } from "./readers.ts";
 
 const ROLE_PREFIX = `${CHANNEL_NAME}:role:`;
 const PAGE_SIZE = 100;
@@ -38,9 +39,12 @@ export async function findEmployee(
   }
 }
 
-/** The organisation's contacts. No look-up is billed. */
-export function createDirectory({ api, log }: Context): Directory {
+/** The organisation's contacts. No look-up is billed but `mayRead`. */
+export function createDirectory(context: Context): Directory {
+  const { api, config, log } = context;
   return {
+    ...(config.checkGroupMembers && { mayRead: createReaders(context) }),
+
     async profileOf(userId, fresh) {
       const staffId = staffIdOf(userId);
       if (!staffId) return { standing: "outsider" };

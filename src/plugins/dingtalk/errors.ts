@@ -67,7 +67,7 @@ type Answer = { status?: number; permission?: string; detail?: string };
 /** Explains DingTalk's answer to a call that needs `permission`. `detail` is its own account, which is never repeated. */
 export function refusal(
   code: string,
-  { status = 200, permission = "that this call needs", detail = "" }: Answer = {},
+  { status = 200, detail = "", permission = permissionIn(detail) }: Answer = {},
 ): AppError {
   const fault = CODES.find(([, codes]) => codes.test(code))?.[0] ?? faultOfStatus(code, status);
   // A gateway's whole error page may stand in place of a code.
@@ -108,6 +108,10 @@ function faultOfStatus(code: string, status: number): Fault {
 function obstacleOfStatus(code: string, status: number): Obstacle {
   if (code === "-1" || status === 500) return "fault";
   return isOutageStatus(status) ? "outage" : "unknown";
+}
+
+function permissionIn(detail: string): string {
+  return /\[([\w.]{1,64})[\],]/.exec(detail)?.[1] ?? "that this call needs";
 }
 
 /** Behind NAT, only DingTalk knows the address that it sees. */

@@ -30,6 +30,16 @@ const NOT_SET_UP = off(
   "To add it, set DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET.",
 );
 
+function permissionsNote(checksMembers: boolean): Finding {
+  const members = checksMembers
+    ? " /readyz names the one that dingtalk.checkGroupMembers needs, after the first approver's copy."
+    : "";
+  return off(
+    "Permissions are not checked, since DingTalk bills each try.",
+    `Files need qyapi_robot_sendmsg, and cards Card.Instance.Write. docs/dingtalk.md lists them all.${members}`,
+  );
+}
+
 export const dingtalk = definePlugin({
   name: CHANNEL_NAME,
   options: dingtalkOptions.prefault({}),
@@ -51,7 +61,7 @@ export const dingtalk = definePlugin({
     };
     return {
       channels: [createDingTalkChannel(config, { language, timezone, log, tally })],
-      checks: [{ run: checkKeys }],
+      checks: [{ run: checkKeys }, { run: () => permissionsNote(options.checkGroupMembers) }],
     };
   },
 });

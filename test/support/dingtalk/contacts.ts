@@ -13,7 +13,7 @@ function page(all: object[], { size, offset }: any, most: number) {
 }
 
 /** The directory. A test changes it through `organisation.users`; a role exists once someone has held it. */
-export function contactsApi({ users }: Organisation) {
+export function contactsApi({ users, groups }: Organisation) {
   const ids = new Map<string, number>();
   const roleNamed = (name: string) => ({
     name,
@@ -38,13 +38,19 @@ export function contactsApi({ users }: Organisation) {
       return { errcode: 0, result: { ...result, ...(roles.length > 0 && { role_list: roles }) } };
     },
 
+    checkMember({ openConversationId, userId }: any) {
+      const group = groups[openConversationId];
+      must(group && filled(userId), "a group's openConversationId and a userId are required");
+      return { result: (group.members ?? Object.keys(users)).includes(userId) };
+    },
+
     listRoles(body: any) {
       for (const user of Object.values(users)) user.roles.forEach(roleNamed);
-      const groups = [
+      const roleGroups = [
         { name: "默认", groupId: 1 },
         { name: "Ops", groupId: 2, roles: [...ids.keys()].map(roleNamed) },
       ];
-      return page(groups, body, 200);
+      return page(roleGroups, body, 200);
     },
 
     listHolders(body: any) {

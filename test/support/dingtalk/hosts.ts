@@ -7,6 +7,7 @@ export type Permission =
   | "qyapi_robot_sendmsg"
   | "Card.Instance.Write"
   | "Card.Streaming.Write"
+  | "qyapi_chat_read"
   | "qyapi_get_member"
   | "qyapi_get_department_list"
   | "qyapi_get_department_member";
@@ -35,6 +36,8 @@ const ROUTES = {
   updateCard: billed("PUT /v1.0/card/instances", "Card.Instance.Write"),
   streamCard: billed("PUT /v1.0/card/streaming", "Card.Streaming.Write"),
   downloadFile: billed("POST /v1.0/robot/messageFiles/download", "qyapi_robot_sendmsg"),
+  // The request and the answer are the SDK's. The permission is a guess, which the bot must not rely on.
+  checkMember: billed("POST /v1.0/im/innerGroups/members/check", "qyapi_chat_read"),
   webhook: { host: "oapi", request: "POST /robot/sendBySession" },
   upload: { host: "oapi", request: "POST /media/upload", permission: "qyapi_base" },
   getUser: { host: "oapi", request: "POST /topapi/v2/user/get", permission: "qyapi_get_member" },

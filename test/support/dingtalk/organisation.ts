@@ -110,7 +110,8 @@ export class Organisation {
     u200: member("林涛", "Approver"),
     u300: member("王芳"),
   };
-  groups: Record<string, { title: string; disbanded?: boolean }> = {
+  /** Everyone is in a group, unless it lists its `members`. */
+  groups: Record<string, { title: string; members?: string[]; disbanded?: boolean }> = {
     [GROUP]: { title: "运维群" },
     [OTHER_GROUP]: { title: "客服群" },
   };
