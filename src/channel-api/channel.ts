@@ -52,6 +52,8 @@ export interface Click {
 export interface ClickAnswer {
   /** Whether this click counted. If so, the outbox redraws the card. */
   counted: boolean;
+  /** It counted for only some lines of a list, so show `notice` as well. */
+  partly?: boolean;
   /** It is stored, and its author will get the result in a direct message. */
   kept?: boolean;
   /** Plain text for the clicker alone. Show it whenever the click did not count. */

@@ -36,13 +36,15 @@ const HEAD = new RegExp(
   "iu",
 );
 const CODE = /^[A-Z]\d[A-Z]{2}\d[A-Z]$/;
+/** How the lines to leave out are introduced. */
+export const EXCEPT = /^(?:(?:all[\s,]+)?except\b(?:\s+for\b)?|(?:全部)?[\s，]*(?:除了|除去|排除))[\s:：]*/iu;
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]*`;
 const ASSIGNMENT = new RegExp(
   String.raw`(${NAME})\s*[=＝][ \t]*(?:"([^"]*)"|“([^”]*)”|(.*?))(?:[\s,，]+(?=${NAME}\s*[=＝])|\s*$)`,
   "gsuy",
 );
 
-/** Reads `approve CODE`, `deny CODE [reason]`, `edit CODE name=value …`, `answer CODE …` and the answers to an inquiry. */
+/** Reads `approve CODE [except 3, 7]`, `deny CODE [reason]`, `edit CODE name=value …`, `answer CODE …` and the answers to an inquiry. */
 export function parseDecision(message: string): TypedDecision | null {
   const text = message.trim();
   const [head = "", word = "", typedCode = ""] = HEAD.exec(text) ?? [];
@@ -52,6 +54,10 @@ export function parseDecision(message: string): TypedDecision | null {
   const rest = text.slice(head.length).replace(/^[.!。！]$/, "");
   if (rest === "") return { action, code };
   if (action === "deny") return { action, code, values: { reason: rest } };
+  if (action === "approve" && EXCEPT.test(rest)) {
+    const except = rest.replace(EXCEPT, "");
+    return { action: "leaveOut", code, ...(except && { values: { except } }) };
+  }
   // "approve CODE if it is under 500" is no decision.
   if (action !== "edit" && action !== "answer") return null;
 

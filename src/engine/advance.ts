@@ -38,7 +38,7 @@ export async function advance(
     if (!run) return;
     // After the load, so that any later takeover raises the version that was loaded.
     await confirm?.(db);
-    const draft = new RunDraft(run, { store, channel, words, redact, log });
+    const draft = new RunDraft(run, { store, channel, people, words, redact, conceal, log });
     const gate = { policy, people, words, log, db, patient: mayWait(run, channel, limits.lookupWait) };
     const stop = new AbortController();
     const unlisten = queue.onSignal(stopSignal(run.id), () => {

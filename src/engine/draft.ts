@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Preview } from "../channel-api/channel.ts";
+import { REQUESTER } from "../gate/policy/config.ts";
 import type { JsonObject } from "../json/json.ts";
 import type { ModelCall } from "../model/model.ts";
 import { deliverCarried, isClear } from "../outbox/deliver.ts";
@@ -25,6 +26,7 @@ import type { NewWait } from "../store/waits.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
 import { visible } from "../text/visible.ts";
+import { gatherCards } from "../waits/gather.ts";
 import { WAIT_KINDS } from "../waits/kinds/index.ts";
 
 const SAVE_EVERY_MS = 3_000;
@@ -111,7 +113,7 @@ export class RunDraft {
     }
   }
 
-  update(call: Call, change: Partial<Pick<Call, "state" | "plan" | "outcome">>): void {
+  update(call: Call, change: Partial<Pick<Call, "state" | "plan" | "outcome" | "notice">>): void {
     this.#changes.calls.add(Object.assign(call, change));
   }
 
@@ -167,9 +169,33 @@ export class RunDraft {
     });
   }
 
-  /** `write` is given the call's summary as Markdown. */
+  /** For what holds for each of several calls. */
+  sayOnce(markdown: string): void {
+    if (!this.#changes.outgoing.some((each) => each.kind === "reply" && each.markdown === markdown))
+      this.say(markdown);
+  }
+
+  /**
+   * `write` is given the call's summary as Markdown. Where the turn has several calls, this is stored with the call
+   * until `report`, so that one message covers them all whatever crashes.
+   */
   sayAbout(call: Call, write: (summary: string) => string): void {
-    this.say(write(plain(visible(planOf(call).summary))));
+    const notice = write(plain(visible(planOf(call).summary)));
+    if (this.run.calls.some((other) => other !== call && other.turn === call.turn))
+      this.update(call, { notice });
+    else this.report([call], notice);
+  }
+
+  /** Says what became of these calls, ahead of any card that follows from it, and shows it on approvers' copies. */
+  report(calls: readonly Call[], markdown: string): void {
+    const { outgoing, concluded } = this.#changes;
+    const firstCard = outgoing.findIndex(({ kind }) => kind === "card");
+    const later = firstCard < 0 ? [] : outgoing.splice(firstCard);
+    this.say(markdown);
+    outgoing.push(...later);
+    for (const call of calls) if (typeof call.notice === "string") this.update(call, { notice: null });
+    const approvals = calls.flatMap(({ waits }) => waits.filter(({ verdict }) => verdict === "approved"));
+    concluded.push(...approvals.filter(({ terms }) => terms.approvers.some((name) => name !== REQUESTER)));
   }
 
   end(end: RunEnd, markdown: string): void {
@@ -230,7 +256,7 @@ export class RunDraft {
   }
 
   #take(): RunChanges {
-    const changes = this.#changes;
+    const changes = gatherCards(this.run, this.#changes);
     this.countTime();
     this.#savedAt = Date.now();
     this.#changes = noChanges();
@@ -239,9 +265,18 @@ export class RunDraft {
 }
 
 function noChanges(): RunChanges {
-  return { turns: [], calls: new Set(), waits: [], outgoing: [], direct: [], audit: [] };
+  return {
+    turns: [],
+    calls: new Set(),
+    waits: [],
+    outgoing: [],
+    direct: [],
+    audit: [],
+    lists: [],
+    concluded: [],
+  };
 }
 
-function effectsIn({ waits, outgoing, direct, audit }: RunChanges): number {
-  return waits.length + outgoing.length + direct.length + audit.length;
+function effectsIn({ waits, outgoing, direct, audit, concluded }: RunChanges): number {
+  return waits.length + outgoing.length + direct.length + audit.length + concluded.length;
 }

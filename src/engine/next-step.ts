@@ -37,6 +37,8 @@ export type Step =
   | { kind: "markUnknown"; call: Call }
   /** The run was stopped before this call was sent. */
   | { kind: "drop"; call: Call }
+  /** The turn's calls have gone as far as they can, and the chat has not been told of these. */
+  | { kind: "report"; calls: Call[] }
   | { kind: "wait" }
   | { kind: "followWorkflow"; workflow: StartedWorkflow }
   /** The last turn is offered no tools. */
@@ -102,7 +104,15 @@ function stepForCalls(run: Run): Step | null {
   const ready = unsettled.filter(({ state }) => state === "ready");
   const reads = ready.filter((call) => call.plan?.effect === "read");
   if (reads.length > 0) return { kind: "read", calls: reads };
-  return ready[0] ? { kind: "write", call: ready[0] } : null;
+  return ready[0] ? { kind: "write", call: ready[0] } : reportFor(run);
+}
+
+/** What is worth no message of its own, such as the asker's own denial, goes with the next, or rounds off what ran. */
+function reportFor({ calls }: Run): Step | null {
+  const turn = calls.filter((call) => call.turn === calls.at(-1)?.turn);
+  const owed = turn.filter(({ notice }) => typeof notice === "string");
+  const roundsOff = turn.every(({ state }) => state === "settled") && turn.some(({ write }) => write);
+  return owed.some(({ notice }) => notice || roundsOff) ? { kind: "report", calls: owed } : null;
 }
 
 function stepFor({ stopped }: Run, call: Call): Step | null {

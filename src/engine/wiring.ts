@@ -15,7 +15,7 @@ import { finish } from "./steps/finish.ts";
 import { open } from "./steps/open.ts";
 import { read } from "./steps/read.ts";
 import { route } from "./steps/route.ts";
-import { drop, markUnknown, resume, settleWrite } from "./steps/settle.ts";
+import { drop, markUnknown, report, resume, settleWrite } from "./steps/settle.ts";
 import { think } from "./steps/think.ts";
 import { followWorkflow } from "./steps/workflow.ts";
 import { write } from "./steps/write.ts";
@@ -63,6 +63,9 @@ export async function wireSteps(
   const runner = new ToolRunner(draft, { words, limits, redact, masker, observer, history, room }, signal);
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);
   const calling = { draft, gate, offer, runner };
+  // A turn's calls share their look-ups. Each is checked afresh before it runs.
+  const gates: Gate[] = [];
+  const screening = (turn: number): Gate => (gates[turn] ??= { ...gate, people: gate.people.remembering() });
   const settling = { draft, gate, store, conceal };
   const routing = { draft, offer, words, limits, conceal, hasModel: model !== null };
 
@@ -82,7 +85,7 @@ export async function wireSteps(
       case "followWorkflow":
         return followWorkflow(routing, step.workflow);
       case "check":
-        return check({ ...calling, finder, limits }, step.call);
+        return check({ ...calling, gate: screening(step.call.turn), finder, limits }, step.call);
       case "resume":
         return resume({ draft, words }, step.call, step.wait, (args) =>
           checkAgain(calling, step.call, step.wait, args),
@@ -97,6 +100,8 @@ export async function wireSteps(
         return settleWrite(settling, step.call, step.result);
       case "markUnknown":
         return markUnknown(settling, step.call);
+      case "report":
+        return report(settling, step.calls);
       case "drop":
         return drop(settling, step.call);
       case "finish":

@@ -14,7 +14,8 @@ export type Admission = { user: User; barred: "guest" | "outsider" | "deactivate
  */
 export class People {
   readonly #persons: Map<string, string>;
-  readonly #memberships = new LRUCache<string, boolean>({ max: 5_000, ttl: 30_000 });
+  #memberships = new LRUCache<string, boolean>({ max: 5_000, ttl: 30_000 });
+  #answers: Map<string, Promise<unknown>> | undefined;
 
   constructor(
     private readonly policy: Pick<Policy, "people" | "roles" | "access">,
@@ -23,6 +24,14 @@ export class People {
     this.#persons = new Map(
       Object.entries(policy.people).flatMap(([person, ids]) => ids.map((id) => [id, person])),
     );
+  }
+
+  /** For one decision about many changes: it makes each look-up once, even a fresh one. So do not keep it. */
+  remembering(): People {
+    const once = new People(this.policy, this.directories);
+    once.#memberships = this.#memberships;
+    once.#answers = new Map();
+    return once;
   }
 
   /** The same for all of one person's identities. */
@@ -49,7 +58,7 @@ export class People {
   /** Whether the operator lets this user in, and the user under their directory name. */
   async admit(user: User, fresh = false): Promise<Admission> {
     const { guests, outsiders } = this.policy.access;
-    const profile = await lookingUp(user.id, async () =>
+    const profile = await this.#lookUp(`profile ${fresh}`, user.id, async () =>
       this.directoryOf(user.id)?.profileOf(user.id, fresh),
     );
     const standing = profile?.standing ?? "member";
@@ -116,7 +125,7 @@ export class People {
     const listed = await Promise.all(
       this.#flatten(terms.approvers).map((member) =>
         isGroup(member)
-          ? lookingUp(member, async () =>
+          ? this.#lookUp("members", member, async () =>
               this.directoryOf(member) ? this.#requireDirectory(member).membersOf(member) : [],
             )
           : [member],
@@ -139,9 +148,18 @@ export class People {
     const key = `${group} ${userId}`;
     const known = this.#memberships.get(key);
     if (!fresh && known !== undefined) return known;
-    const member = await lookingUp(group, () => this.#requireDirectory(group).isMember(group, userId));
+    const member = await this.#lookUp(`member ${userId}`, group, () =>
+      this.#requireDirectory(group).isMember(group, userId),
+    );
     this.#memberships.set(key, member);
     return member;
+  }
+
+  #lookUp<T>(question: string, subject: string, lookUp: () => Promise<T>): Promise<T> {
+    const key = `${question} ${subject}`;
+    const answer = (this.#answers?.get(key) as Promise<T> | undefined) ?? lookingUp(subject, lookUp);
+    this.#answers?.set(key, answer);
+    return answer;
   }
 
   #requireDirectory(group: string): Directory {

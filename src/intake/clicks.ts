@@ -5,17 +5,18 @@ import type { Click, ClickAnswer, IncomingMessage, Place } from "../channel-api/
 import { failingClosed } from "../gate/judge.ts";
 import { channelOf, isLookUpOutage } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
+import type { Shown } from "../store/lists.ts";
 import { anyAheadOf, insertRun } from "../store/messages.ts";
-import { findWait } from "../store/waits.ts";
+import { findShown } from "../store/waits.ts";
 import { inConversation } from "../text/composer.ts";
-import { type Decision, prepareDecision } from "../waits/decide.ts";
+import { prepareDecision } from "../waits/decide.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
+import type { Decide, Decision } from "../waits/rights.ts";
 
 // A click that cannot be decided now is kept as what its author could have typed in a direct chat. There it waits
 // as any message does, and is answered. A kept denial or edit is an objection, and later approvals wait behind it.
 
 type Said = Pick<IncomingMessage, "channel" | "key">;
-type Decide = Awaited<ReturnType<typeof prepareDecision>>;
 
 const OBJECTION = "objection";
 /** Pressing again within this time is the same click. */
@@ -55,7 +56,12 @@ export function prepareTyped(needs: DecisionNeeds, decision: Decision, message: 
 }
 
 function objects(action: CardAction): boolean {
-  return action === "deny" || action === "denyWithReason" || action === "edit";
+  return action === "deny" || action === "denyWithReason" || action === "edit" || action === "leaveOut";
+}
+
+/** An objection to any line of a list, on any copy, holds back approvals of them all. */
+function subjectOf({ waits: [{ id, listId }] }: Shown): string {
+  return listId ?? id;
 }
 
 /** An objection that came first holds an approval back, just as a look-up that is failing would. */
@@ -63,8 +69,8 @@ async function prepareInTurn(needs: DecisionNeeds, decision: Decision, message?:
   const { store, words } = needs;
   const { action, key } = decision;
   const refusal = await failingClosed(needs, async () => {
-    const approval = action === "approve" && (await findWait(store.db, key));
-    if (approval && (await anyAheadOf(store, `${OBJECTION} ${approval.id}`, message)))
+    const approval = (action === "approve" || action === "leaveOut") && (await findShown(store.db, key));
+    if (approval && (await anyAheadOf(store, `${OBJECTION} ${subjectOf(approval)}`, message)))
       throw new AppError("lookup_failed", words.click.behindObjection, { retryable: true });
   });
   if (refusal) return async () => ({ counted: false, notice: refusal.why, card: null });
@@ -73,22 +79,23 @@ async function prepareInTurn(needs: DecisionNeeds, decision: Decision, message?:
 
 async function keep({ store, words }: DecisionNeeds, click: Click, place: Place): Promise<ClickAnswer> {
   const { approvalId, action, user, values } = click;
-  const approval = await findWait(store.db, { id: approvalId });
+  const approval = await findShown(store.db, { id: approvalId });
   if (!approval) return { counted: false, notice: words.click.notFound, card: null };
   const { command } = words.card;
   let text = command[action](approval.code);
   const takesFields = action === "edit" || action === "answer";
   // A form cannot be opened later, and asking for one changes nothing.
-  if (action === "denyWithReason" || (takesFields && !values))
+  if (action === "denyWithReason" || ((takesFields || action === "leaveOut") && !values))
     return { counted: false, notice: words.click.noFormYet(text), card: null };
   if (takesFields) text = `${action} ${approval.code} ${JSON.stringify(values)}`;
   // In brackets, since the choices may be numbers themselves.
   else if (action.startsWith("choice")) text = text.replace(/\d$/, "($&)");
+  else if (action === "leaveOut") text = `approve ${approval.code} except ${values?.except ?? ""}`;
   else if (values?.reason) text += ` ${values.reason}`;
 
   const minute = Math.floor(Date.now() / SAME_CLICK_MS);
   const digest = createHash("sha1").update(text).digest("hex");
-  const key = `${objects(action) ? OBJECTION : "click"} ${approval.id} ${minute} ${user.id} ${digest}`;
+  const key = `${objects(action) ? OBJECTION : "click"} ${subjectOf(approval)} ${minute} ${user.id} ${digest}`;
   await store.db.transaction(async (tx) => {
     const run = await insertRun(
       tx,

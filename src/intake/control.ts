@@ -12,6 +12,7 @@ import { postDirect } from "../store/outbox.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
+import type { CopyNeeds } from "../waits/copy.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { prepareTyped } from "./clicks.ts";
@@ -19,6 +20,7 @@ import { signInControl } from "./console-link.ts";
 
 const COMMANDS = ["approvals", "console", "pause", "resume", "stop"];
 const LONGEST_LISTED_ARGS = 400;
+const LONGEST_LISTED_LIST = 10_000;
 
 /** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
 export async function controlFor(
@@ -64,7 +66,7 @@ export async function controlFor(
     case "console":
       return signInControl(needs, message, consoleUrl());
     case "approvals":
-      return listWaiting(needs, message, composer);
+      return listWaiting({ ...needs, consoleUrl }, message, composer);
     default:
       return null;
   }
@@ -112,15 +114,16 @@ async function asAdmin(
 
 /** Other people's requests are not for the whole room to read, so the list goes by DM. */
 async function listWaiting(
-  needs: DecisionNeeds,
+  needs: DecisionNeeds & CopyNeeds,
   { user, channel, address, key }: Said,
   composer: Composer,
 ): Promise<Control> {
-  const { heading, cards } = await waitingFor(needs, user);
   // In the console, a platform's user is alone already.
   const directory = channelOf(user.id) === channel ? needs.people.directoryOf(user.id) : undefined;
-  const place =
-    directory && !directory.roomOf(address).direct && cards.length > 0 && directory.directTo(user.id, key);
+  const inRoom = directory !== undefined && !directory.roomOf(address).direct;
+  const direct = inRoom ? directory.directTo(user.id, key) : null;
+  const { heading, cards } = await waitingFor(needs, user, { quoting: !inRoom || direct !== null });
+  const place = cards.length > 0 && direct;
   // Its own direct chat takes a bare code. Where it was asked for may be someone else's.
   const markdown = [
     `**${plain(heading)}**`,
@@ -139,15 +142,19 @@ async function listWaiting(
 }
 
 /** A request can be decided from the list only if its arguments are all there to be read. */
-function listed({ title, summary, args, facts, buttons }: Card, { spell }: Composer): string {
-  const whole = JSON.stringify(args).length <= LONGEST_LISTED_ARGS;
+function listed({ title, summary, args, facts, link, buttons }: Card, { spell }: Composer): string {
+  const isList = buttons.some(({ action }) => action === "leaveOut");
+  const whole = JSON.stringify(args).length <= (isList ? LONGEST_LISTED_LIST : LONGEST_LISTED_ARGS);
   const lines = [...(whole ? args : []), ...facts].map(
     ({ label, value }) => `- ${plain(`${label}: ${value}`)}`,
   );
-  const commands = whole ? buttons.slice(0, 2).map(({ command }) => `\`${spell(command)}\``) : [];
+  const commands = whole
+    ? buttons.slice(0, isList ? 3 : 2).map(({ command }) => `\`${spell(command)}\``)
+    : [];
   return [
     `**${plain(title)}** ${plain(summary)}`,
     ...lines,
+    ...(link ? [`- [${plain(link.label)}](<${link.url}>)`] : []),
     ...(whole ? [`- ${commands.join(" / ")}`] : []),
   ].join("\n");
 }

@@ -1,7 +1,7 @@
 import type { Card } from "../channel-api/card.ts";
 import type { Part } from "../parts/part.ts";
 import { findSent } from "../store/sent.ts";
-import { cardOf } from "../waits/draw-card.ts";
+import { postedCardOf } from "../waits/copy.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 
 /** What one of the bot's own messages says now, from its row. Null once that is no longer kept. */
@@ -11,7 +11,7 @@ export async function recall(
   quotedAs: string,
 ): Promise<Part[] | null> {
   const sent = await findSent(store.db, channel, quotedAs);
-  const text = sent?.wait ? textOf(cardOf(sent.wait, words)) : sent?.markdown;
+  const text = sent?.wait ? textOf(await postedCardOf(store.db, sent.wait, words)) : sent?.markdown;
   return text ? [{ kind: "text", text }] : null;
 }
 

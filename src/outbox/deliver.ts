@@ -17,12 +17,15 @@ import {
 } from "../store/deliveries.ts";
 import type { HeldJob } from "../store/dispatcher.ts";
 import { type Lease, SURELY_HELD_MS, startLease } from "../store/lease.ts";
+import { shownWith } from "../store/lists.ts";
 import type { Run } from "../store/records/run.ts";
+import type { Wait } from "../store/records/wait.ts";
 import { fileOf } from "../store/tasks.ts";
 import { AS_TYPED } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
 import { DELIVERY_WORDING } from "../text/wording/delivery.ts";
-import { cardOf } from "../waits/draw-card.ts";
+import { copyOf } from "../waits/copy.ts";
+import { drawCard } from "../waits/draw-list.ts";
 import { takeBackCopy } from "./late-copy.ts";
 import { isUpload, stepsAside } from "./setback.ts";
 import { type Courier, handleSetback } from "./undelivered.ts";
@@ -32,7 +35,7 @@ const BEHIND_CARRIED_MS = 100;
 const UNTRIED_REPLY = {
   ...({ kind: "reply", way: "usual", seq: 0, attempts: 0, refusals: 0, waitMs: 0, notice: false } as const),
   ...{ anyDue: true, isLast: true, progress: null, obstacle: null, error: null, recipient: null, wait: null },
-  ...{ taskId: null, fileName: null, cardId: null, cardRef: null },
+  ...{ taskId: null, fileName: null, cardId: null, cardRef: null, listId: null },
 };
 
 /** Sends a conversation's messages in order. One that must wait holds back the rest, unless it steps aside. */
@@ -159,12 +162,17 @@ async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content>
     const markdown = entry.markdown ?? "";
     return { kind: "reply", markdown: way === "private" ? `${say.onlyYou}\n\n${markdown}` : markdown };
   }
-  const card = cardOf(wait, courier.words);
+  const card = await cardIn(courier, entry, wait).catch(databaseFailed);
   if (kind === "card" && way === "private")
     return { kind, card: { ...card, status: courier.words.join(say.onlyYou, card.status) } };
   if (kind === "card") return { kind, card: way === "plain" ? typedCard(courier, entry, card) : card };
   if (way !== "plain") return { kind: "redraw", card, ref: entry.cardRef as JsonObject };
   return { kind: "reply", markdown: plain(`${card.title} (${card.code}): ${card.status}`) };
+}
+
+async function cardIn(courier: Courier, { listId, recipient }: OutboxEntry, wait: Wait): Promise<Card> {
+  const shown = await shownWith(courier.store.db, wait, listId);
+  return recipient ? copyOf(courier, shown, recipient) : drawCard(shown, courier.words);
 }
 
 /** Bare text has no buttons, so it says what to type. */

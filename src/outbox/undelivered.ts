@@ -3,19 +3,17 @@ import { AppError, hasCode, messageOf, obstacleOf } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import { willPass } from "../runtime/obstacle.ts";
 import { discard, markFailed, type OutboxEntry, postpone, type Setback } from "../store/deliveries.ts";
+import { shownWith } from "../store/lists.ts";
 import { cardsOf, postNotice } from "../store/outbox.ts";
-import type { Store } from "../store/queue.ts";
-import { cancelWait, lockWait } from "../store/waits.ts";
+import { cancelEach, lockWaits } from "../store/waits.ts";
 import { plain } from "../text/markdown.ts";
 import type { Redact } from "../text/secrets.ts";
 import { DELIVERY_WORDING, reasonFor } from "../text/wording/delivery.ts";
-import type { Wording } from "../text/wording/wording.ts";
+import type { CopyNeeds } from "../waits/copy.ts";
 import { nextMove, PATIENT_ATTEMPTS, stepsAside } from "./setback.ts";
 
-export interface Courier {
-  store: Store;
+export interface Courier extends CopyNeeds {
   channel: Channel;
-  words: Wording;
   redact: Redact;
   log: Log;
 }
@@ -75,20 +73,19 @@ function causeOf({ way, obstacle, error }: OutboxEntry, latest: Setback): Setbac
 async function giveUp(courier: Courier, entry: OutboxEntry, setback: Setback): Promise<void> {
   const { db, queue } = courier.store;
   await db.transaction(async (tx) => {
-    // Under its lock, so that of two copies that fail together, one finds itself the last.
-    const wait = entry.kind === "card" && entry.wait && (await lockWait(tx, entry.wait.id));
+    const shown =
+      entry.kind === "card" && entry.wait ? await shownWith(tx, entry.wait, entry.listId) : undefined;
+    // Under their locks, so that of two copies that fail together, one finds itself the last.
+    const waits = shown ? await lockWaits(tx, shown.waits) : [];
     if (!(await markFailed(tx, entry, setback))) return;
-    if (wait) {
-      if (wait.verdict) return;
-      const unseen = (await cardsOf(tx, wait.id)).every(({ state }) => state === "failed");
-      // Nobody may approve what nobody was shown. Any other card must still be answered.
-      if (unseen && wait.kind === "approval") {
-        await cancelWait({ db: tx, queue }, wait, courier.words.card.undelivered);
-        return;
-      }
-    }
-    const markdown = noticeOf(courier, entry, setback);
+    const open = waits.filter(({ verdict }) => !verdict);
+    const seen = (await cardsOf(tx, open)).flatMap(({ state, shows }) => (state === "failed" ? [] : shows));
+    // Nobody may approve what nobody was shown. Any other card must still be answered.
+    const unseen = open.filter(({ id, kind }) => kind === "approval" && !seen.includes(id));
+    const markdown =
+      (!shown || unseen.length < open.length) && noticeOf(courier, entry, setback, shown?.code);
     if (markdown) await postNotice(tx, queue, entry.run, markdown);
+    await cancelEach({ db: tx, queue }, unseen, courier.words.card.undelivered);
   });
 }
 
@@ -97,13 +94,14 @@ function noticeOf(
   { words: { language } }: Courier,
   entry: OutboxEntry,
   { obstacle }: Setback,
+  code: string | undefined,
 ): string | null {
-  const { kind, wait, recipient, fileName } = entry;
+  const { kind, recipient, fileName } = entry;
   const say = DELIVERY_WORDING[language];
   if (entry.notice || kind === "redraw") return null;
   if (kind === "file") return say.fileLost(plain(fileName ?? ""), reasonFor(obstacle, language));
   if (recipient?.id === entry.askerId) return say.directLost(reasonFor(obstacle, language));
-  if (recipient) return wait && say.copyLost(wait.code, plain(recipient.name));
+  if (recipient) return code ? say.copyLost(code, plain(recipient.name)) : null;
   if (obstacle === "closed" || obstacle === "content") return null;
-  return wait ? say.cardLost(wait.code) : say.replyLost(entry.run.id);
+  return code ? say.cardLost(code) : say.replyLost(entry.run.id);
 }

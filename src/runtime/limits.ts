@@ -13,7 +13,7 @@ const size = z
 export const limitsConfig = z.strictObject({
   rounds: count.default(5),
   skillRounds: count.default(20),
-  callsPerTurn: count.default(20),
+  callsPerTurn: count.default(60),
   skillSwitches: count.default(3),
   runTokens: count.default(300_000),
   runTime: duration.prefault("15m"),

@@ -3,6 +3,7 @@ import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { Db } from "./database.ts";
+import { findList } from "./lists.ts";
 import type { RunRef } from "./messages.ts";
 import type { Queue } from "./queue.ts";
 import { conversations, pauses, runs, waits } from "./schema.ts";
@@ -58,11 +59,12 @@ export async function stopRuns(
 
 /** Stops the run that a card belongs to, whoever began it. */
 export async function stopRunOf(tx: Db, queue: Queue, code: string, adminId: string): Promise<boolean> {
+  const list = await findList(tx, { code });
   const found = await tx
     .select({ id: runs.id, channel: runs.channel, conversationId: runs.conversationId })
     .from(waits)
     .innerJoin(runs, eq(runs.id, waits.runId))
-    .where(and(eq(waits.code, code), isNull(runs.end)));
+    .where(and(list ? eq(waits.id, list.waits[0].id) : eq(waits.code, code), isNull(runs.end)));
   return stop(tx, queue, found, adminId);
 }
 

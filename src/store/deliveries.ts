@@ -58,6 +58,7 @@ const selectPending = prepared("select_pending", (db) => {
       user: runs.user,
       recipient: outbox.recipient,
       wait: waits,
+      listId: outbox.listId,
       taskId: outbox.taskId,
       fileName: tasks.fileName,
       cardId: outbox.cardId,

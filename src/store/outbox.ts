@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { and, eq } from "drizzle-orm";
+import { and, asc, eq, inArray } from "drizzle-orm";
 import type { Place } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Db } from "./database.ts";
+import { alone, type Shown } from "./lists.ts";
 import { openConversation, type RunRef } from "./messages.ts";
 import type { ConversationRef, Queue } from "./queue.ts";
 import type { Wait } from "./records/wait.ts";
-import { conversations, outbox } from "./schema.ts";
+import { conversations, lists, outbox } from "./schema.ts";
 
 export type Outgoing =
   | { kind: "reply"; markdown: string; taskId?: string; pictures?: Picture[] }
-  | { kind: "card"; waitId: string }
+  | { kind: "card"; waitId: string; listId?: string }
   | { kind: "file"; taskId: string };
 
 /** A message to one person, outside the run's own conversation. */
@@ -63,25 +64,60 @@ export async function postNotice(tx: Db, queue: Queue, run: RunRef, markdown: st
   await add(tx, queue, { channel, conversationId, runId, kind: "reply", markdown, notice: true });
 }
 
-/** Queues a redraw of every copy of a wait's card. */
-export async function redrawCards(tx: Db, queue: Queue, waitId: string): Promise<void> {
-  for (const { id, state: _, ...card } of await cardsOf(tx, waitId))
-    await add(tx, queue, { ...card, kind: "redraw", waitId, cardId: id });
+/** Queues one redraw of each card that shows any of these waits. */
+export async function redrawCards(
+  tx: Db,
+  queue: Queue,
+  changed: readonly Pick<Wait, "id" | "runId">[],
+  { onlyCopies = false } = {},
+): Promise<void> {
+  for (const { id, to, waitId, listId } of await cardsOf(tx, changed))
+    if (to.recipient || !onlyCopies)
+      await add(tx, queue, { ...to, kind: "redraw", waitId, listId, cardId: id });
 }
 
-/** Posts under every copy of a wait's card, but not to those who have voted. */
-export async function postBesideCards(tx: Db, queue: Queue, wait: Wait, markdown: string): Promise<void> {
-  for (const { id: _, state, ...card } of await cardsOf(tx, wait.id)) {
-    if (state === "failed" || wait.votes.some(({ user }) => user.id === card.recipient?.id)) continue;
-    await add(tx, queue, { ...card, kind: "reply", markdown });
+/** Posts once under each card that shows any of these waits, about those that its reader has not voted on. */
+export async function postBesideCards(
+  tx: Db,
+  queue: Queue,
+  due: readonly Wait[],
+  textFor: (shown: Shown) => string,
+): Promise<void> {
+  for (const { to, state, listId, code, shows } of await cardsOf(tx, due)) {
+    const [first, ...more] = due
+      .filter(
+        ({ id, votes }) => shows.includes(id) && !votes.some(({ user }) => user.id === to.recipient?.id),
+      )
+      .sort((a, b) => Number(a.line) - Number(b.line));
+    if (state === "failed" || !first) continue;
+    const shown: Shown =
+      listId && code && more.length > 0 ? { id: listId, code, waits: [first, ...more] } : alone(first);
+    await add(tx, queue, { ...to, kind: "reply", markdown: textFor(shown) });
   }
 }
 
-export function cardsOf(db: Db, waitId: string): Promise<Omit<Row & { id: string }, "kind">[]> {
-  const { id, runId, conversationId, recipient, state } = outbox;
-  return db
-    .select({ id, runId, conversationId, recipient, state, channel: conversations.channel })
+type PostedCard = Pick<typeof outbox.$inferSelect, "id" | "state" | "waitId" | "listId"> & {
+  to: Pick<Row, "runId" | "conversationId" | "recipient" | "channel">;
+  /** A list's. */
+  code: string | null;
+  /** The ids of its waits. */
+  shows: string[];
+};
+
+/** Every card and copy that shows any of these waits. */
+export async function cardsOf(db: Db, waits: readonly Pick<Wait, "id" | "runId">[]): Promise<PostedCard[]> {
+  if (waits.length === 0) return [];
+  const { id, runId, conversationId, recipient, state, waitId, listId } = outbox;
+  const to = { runId, conversationId, recipient, channel: conversations.channel };
+  const cards = await db
+    .select({ id, state, waitId, listId, to, code: lists.code, listed: lists.waitIds })
     .from(outbox)
     .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
-    .where(and(eq(outbox.waitId, waitId), eq(outbox.kind, "card")));
+    .leftJoin(lists, eq(lists.id, listId))
+    .where(and(inArray(runId, [...new Set(waits.map((wait) => wait.runId))]), eq(outbox.kind, "card")))
+    .orderBy(asc(outbox.seq));
+  const wanted = new Set(waits.map((wait) => wait.id));
+  return cards
+    .map(({ listed, ...card }) => ({ ...card, shows: listed ?? [card.waitId ?? ""] }))
+    .filter(({ shows }) => shows.some((each) => wanted.has(each)));
 }

@@ -6,10 +6,12 @@ import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import type { Db } from "./database.ts";
 import { type Carried, insertCarried } from "./deliveries.ts";
-import { type Direct, type Outgoing, post, postDirect } from "./outbox.ts";
+import { type Shown, showing } from "./lists.ts";
+import { type Direct, type Outgoing, post, postDirect, redrawCards } from "./outbox.ts";
 import { blanks, insertEach, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
 import type { Call, Plan, Run, Turn } from "./records/run.ts";
+import type { Wait } from "./records/wait.ts";
 import { calls, contents, conversations, runs, turns } from "./schema.ts";
 import { insertWait, type NewWait } from "./waits.ts";
 import { markWrite } from "./writes.ts";
@@ -22,6 +24,10 @@ export interface RunChanges {
   outgoing: Outgoing[];
   direct: Direct[];
   audit: AuditEvent[];
+  /** The waits of each list that its cards show. */
+  lists: Shown["waits"][];
+  /** Approvals whose write has come to something, which their approvers' copies show. */
+  concluded: Wait[];
 }
 
 /** Saves a run with its new turns, its changed calls and perhaps a reply. After a takeover it changes nothing. */
@@ -42,7 +48,17 @@ const saveSteps = prepared("save_steps", (db) => {
   );
   const parent = sql`saved`;
   const turnFields = ["index", "author", "content", "vendor", "inputTokens", "outputTokens", "ms"] as const;
-  const callFields = ["id", "turn", "position", "request", "state", "plan", "ms", "outcome"] as const;
+  const callFields = [
+    "id",
+    "turn",
+    "position",
+    "request",
+    "state",
+    "plan",
+    "ms",
+    "outcome",
+    "notice",
+  ] as const;
   return db
     .with(
       saved,
@@ -50,7 +66,8 @@ const saveSteps = prepared("save_steps", (db) => {
       db
         .$with("new_calls", {})
         .as(sql`${insertEach("calls", calls, callFields, parent)} on conflict (id) do update
-        set state = excluded.state, plan = excluded.plan, ms = excluded.ms, outcome = excluded.outcome, updated_at = now()`),
+        set state = excluded.state, plan = excluded.plan, ms = excluded.ms, outcome = excluded.outcome,
+          notice = excluded.notice, updated_at = now()`),
       db.$with("read_uploads", {}).as(sql`delete from ${contents} using saved
         where run_id = saved.id and kind = 'upload' and ${sql.placeholder("isPastReading")}::boolean`),
       db.$with("reply", {}).as(insertCarried(parent)),
@@ -106,7 +123,9 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
     if (wait.kind === "unknown") await markWrite(tx, wait.callId, "unknown");
     await insertWait(tx, wait);
   }
+  for (const list of changes.lists) await showing(tx, list);
   await post(tx, queue, run, changes.outgoing, preview);
+  await redrawCards(tx, queue, changes.concluded, { onlyCopies: true });
   for (const direct of changes.direct) await postDirect(tx, queue, run, direct);
   await appendAudit(tx, changes.audit);
 }

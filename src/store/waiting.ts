@@ -1,10 +1,25 @@
-import { and, arrayOverlaps, asc, count, eq, inArray, isNull, not, or, type SQL, sql } from "drizzle-orm";
+import {
+  and,
+  arrayOverlaps,
+  asc,
+  count,
+  countDistinct,
+  eq,
+  inArray,
+  isNotNull,
+  isNull,
+  not,
+  or,
+  type SQL,
+  sql,
+} from "drizzle-orm";
 import type { Db } from "./database.ts";
 import type { Wait } from "./records/wait.ts";
 import { waits } from "./schema.ts";
 import { isListed } from "./waits.ts";
 
 export interface Waiting {
+  /** Of cards, so a list counts once. */
   count: number;
   /** Picks them out of `waits`. */
   where: SQL | undefined;
@@ -42,11 +57,27 @@ export async function findWaiting(
     chosen.count += Number(size) - own.filter(({ sort }) => sort === wait.sort).length;
   }
   const theirs = or(inArray(waits.id, chosen.ids), and(inArray(waits.sort, chosen.sorts), not(involved)));
-  return { count: chosen.count + chosen.ids.length, where: and(pending, theirs) };
+  const where = and(pending, theirs);
+  const [listed] = await db
+    .select({ lines: count(), lists: countDistinct(waits.listId) })
+    .from(waits)
+    .where(and(where, isNotNull(waits.listId)));
+  return { count: chosen.count + chosen.ids.length - (listed?.lines ?? 0) + (listed?.lists ?? 0), where };
 }
 
+/** Of the waits that `where` picks, those with a card to themselves and the first of each list. */
+export function onePerCard(where: SQL | undefined): SQL | undefined {
+  const isFirst = sql`not exists (select from (select ${waits.line} as line from ${waits}
+    where ${and(where, sql`${waits.listId} = head.list_id`)}) other where other.line < head.line)`;
+  return and(
+    where,
+    sql`(${waits.listId} is null or (select ${isFirst} from (select ${waits.listId} as list_id, ${waits.line} as line) head))`,
+  );
+}
+
+/** One for each card. */
 export function oldestWaiting(db: Db, { where }: Waiting, limit: number): Promise<Wait[]> {
-  return db.select().from(waits).where(where).orderBy(asc(waits.createdAt)).limit(limit);
+  return db.select().from(waits).where(onePerCard(where)).orderBy(asc(waits.createdAt)).limit(limit);
 }
 
 export function involves(identities: string[]): SQL {

@@ -1,11 +1,13 @@
-import { and, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
+import { grouped } from "../runtime/grouped.ts";
 import type { Answers } from "../tools/question.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import { type Db, fromNow } from "./database.ts";
+import { alone, findList, type Shown } from "./lists.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import type { Verdict, Wait } from "./records/wait.ts";
@@ -61,13 +63,34 @@ export function waitsOfCall(db: Db, callId: string): Promise<Wait[]> {
   return db.select().from(waits).where(eq(waits.callId, callId)).orderBy(waits.createdAt);
 }
 
-/** Takes the wait's lock, so that contenders decide in turn. One whose time has run out reads as expired. */
+/** The wait or the list that a click or a code names. */
+export async function findShown(db: Db, key: WaitKey): Promise<Shown | undefined> {
+  const wait = await findWait(db, key);
+  return wait ? alone(wait) : findList(db, key);
+}
+
 export async function lockWait(tx: Db, id: string): Promise<Wait> {
-  const [wait] = await tx.select().from(waits).where(eq(waits.id, id)).for("no key update");
-  if (!wait) throw new Error("The wait has been removed.");
-  // Read after the lock is won, since waiting for it takes time.
-  const late = await tx.$count(waits, and(eq(waits.id, id), lte(waits.expiresAt, sql`clock_timestamp()`)));
-  return late > 0 ? { ...wait, verdict: wait.verdict ?? "expired" } : wait;
+  return (await lockWaits(tx, [{ id }]))[0];
+}
+
+/**
+ * Takes the waits' locks, so that contenders decide in turn. Everyone takes them in the order of their ids, so that
+ * nobody deadlocks. They come back in the order given, and one whose time has run out reads as expired.
+ */
+export async function lockWaits(tx: Db, wanted: readonly Pick<Wait, "id">[]): Promise<Shown["waits"]> {
+  const ids = wanted.map(({ id }) => id);
+  const among = inArray(waits.id, ids);
+  const locked = await tx.select().from(waits).where(among).orderBy(asc(waits.id)).for("no key update");
+  // Read after the locks are won, since waiting for them takes time.
+  const late = await tx
+    .select({ id: waits.id })
+    .from(waits)
+    .where(and(among, lte(waits.expiresAt, sql`clock_timestamp()`)));
+  return ids.map((id): Wait => {
+    const wait = locked.find((each) => each.id === id);
+    if (!wait) throw new Error("The wait has been removed.");
+    return late.some((each) => each.id === id) ? { ...wait, verdict: wait.verdict ?? "expired" } : wait;
+  }) as Shown["waits"];
 }
 
 /**
@@ -108,34 +131,48 @@ export async function toolsAskedFor(
   }));
 }
 
-/** The caller holds the wait's lock. The vote that makes the quorum approves it. */
-export async function addVote(tx: Db, queue: Queue, wait: Wait, user: User): Promise<Wait> {
-  const votes = [...wait.votes, { user, at: new Date().toISOString() }];
-  await tx.update(waits).set({ votes }).where(eq(waits.id, wait.id));
-  const vote = eventFor(wait, "vote", user, { vote: "approve" });
-  if (votes.length >= wait.terms.quorum)
-    return decideWait(tx, queue, wait, { verdict: "approved", decidedBy: user }, vote);
-  await redrawCards(tx, queue, wait.id);
-  await appendAudit(tx, [vote]);
-  return { ...wait, votes };
-}
-
-/** The caller holds the wait's lock. */
-export async function decideWait(
+/**
+ * One person's votes for some waits, and their endings of others. The caller holds the locks. The vote that makes a
+ * quorum approves. Returns them all as they now stand.
+ */
+export async function decideWaits(
   tx: Db,
   queue: Queue,
-  wait: Wait,
-  { verdict, decidedBy, reason, editedArgs, answer }: Settlement,
-  act = editedArgs
-    ? eventFor(wait, "edit", decidedBy, { from: wait.args, to: editedArgs })
-    : wait.kind === "question"
-      ? undefined
-      : eventFor(wait, "vote", decidedBy, { vote: verdict, reason }),
-): Promise<Wait> {
-  const settlement = { verdict, decidedBy, reason, editedArgs, answer };
-  const [ended] = await endWaits(tx, queue, eq(waits.id, wait.id), settlement, act && [act]);
-  if (!ended) throw new Error("A wait was decided without its lock.");
-  return ended;
+  user: User,
+  voting: readonly Wait[],
+  ending: readonly { wait: Wait; settlement: Settlement }[],
+): Promise<Wait[]> {
+  const vote = { user, at: new Date().toISOString() };
+  const voted = voting.map((wait) => ({ ...wait, votes: [...wait.votes, vote] }));
+  for (const alike of grouped(voted, ({ votes }) => JSON.stringify(votes)).values())
+    await tx.update(waits).set({ votes: alike[0].votes }).where(withIds(alike));
+  const short = voted.filter(({ votes, terms }) => votes.length < terms.quorum);
+  const approving = voted
+    .filter((wait) => !short.includes(wait))
+    .map((wait) => ({ wait, settlement: { verdict: "approved" } as Settlement }));
+
+  const ended: Wait[] = [];
+  for (const alike of grouped([...approving, ...ending], ({ settlement }) =>
+    JSON.stringify(settlement),
+  ).values()) {
+    const { verdict, reason, editedArgs, answer } = alike[0].settlement;
+    const where = withIds(alike.map(({ wait }) => wait));
+    ended.push(...(await markEnded(tx, where, { verdict, reason, editedArgs, answer, decidedBy: user })));
+  }
+  if (ended.length < approving.length + ending.length)
+    throw new Error("A wait was decided without its lock.");
+  const acts = [
+    ...voting.map((wait) => eventFor(wait, "vote", user, { vote: "approve" })),
+    ...ending
+      .filter(({ wait }) => wait.kind !== "question")
+      .map(({ wait, settlement: { verdict, reason, editedArgs } }) =>
+        editedArgs
+          ? eventFor(wait, "edit", user, { from: wait.args, to: editedArgs })
+          : eventFor(wait, "vote", user, { vote: verdict, reason }),
+      ),
+  ];
+  await announce(tx, queue, { ended, changed: short, acts });
+  return [...ended, ...short];
 }
 
 export async function anyDue(db: Db, among: SQL): Promise<boolean> {
@@ -149,12 +186,12 @@ export function expireWaits({ db, queue }: Store, among: SQL): Promise<Wait[]> {
   );
 }
 
-/** Reminds once, under each copy of the card whose reader has not voted. */
-export function remind({ db, queue }: Store, among: SQL, textFor: (wait: Wait) => string): Promise<Wait[]> {
+/** Reminds once, under each copy of a card whose reader has not voted. */
+export function remind({ db, queue }: Store, among: SQL, textFor: (shown: Shown) => string): Promise<Wait[]> {
   return db.transaction(async (tx) => {
     const some = someUnlocked(tx, and(remindable, gt(waits.expiresAt, sql`now()`), within(among)));
     const due = await tx.update(waits).set({ remindAt: null }).where(some).returning();
-    for (const wait of due) await postBesideCards(tx, queue, wait, textFor(wait));
+    await postBesideCards(tx, queue, due, textFor);
     return due;
   });
 }
@@ -165,10 +202,16 @@ export function cancelWaits({ db, queue }: Store, where: SQL | undefined, reason
 
 /** Cancels the wait if it is open. */
 export async function cancelWait(store: Store, wait: Wait | undefined, reason: string): Promise<void> {
-  if (wait && !wait.verdict) await cancelWaits(store, eq(waits.id, wait.id), reason);
+  await cancelEach(store, wait ? [wait] : [], reason);
 }
 
-/** The one place that ends a wait, and queues its conversation. The conditional update lets exactly one contender win. */
+/** Cancels those that are open, all at once, so that a list is redrawn once. Returns those that it ended. */
+export async function cancelEach(store: Store, some: readonly Wait[], reason: string): Promise<Wait[]> {
+  const open = some.filter(({ verdict }) => !verdict);
+  return open.length > 0 ? cancelWaits(store, withIds(open), reason) : [];
+}
+
+/** Ends waits, and queues their conversations. */
 export async function endWaits(
   tx: Db,
   queue: Queue,
@@ -176,25 +219,41 @@ export async function endWaits(
   settlement: Settlement,
   acts: AuditEvent[] = [],
 ): Promise<Wait[]> {
-  const ended = await tx
+  const ended = await markEnded(tx, where, settlement);
+  await announce(tx, queue, { ended, changed: [], acts });
+  return ended;
+}
+
+/** The one place that ends a wait. The conditional update lets exactly one contender win. */
+function markEnded(tx: Db, where: SQL | undefined, settlement: Settlement): Promise<Wait[]> {
+  const inOrder = tx.select({ id: waits.id }).from(waits).where(and(isOpen, where)).orderBy(asc(waits.id));
+  return tx
     .update(waits)
     .set({ ...settlement, decidedAt: sql`now()` })
-    .where(and(isOpen, where))
+    .where(and(isOpen, sql`${waits.id} = any(array(${inOrder.for("no key update")}))`))
     .returning();
+}
+
+/** Redraws each card once and queues each conversation once. The audit comes last, since it takes a shared lock. */
+async function announce(
+  tx: Db,
+  queue: Queue,
+  { ended, changed, acts }: { ended: Wait[]; changed: Wait[]; acts: AuditEvent[] },
+): Promise<void> {
   // The audit has the pause and its end, once for all that it held.
-  const shown = ended.filter(({ kind }) => kind !== "pause");
-  for (const wait of shown) await redrawCards(tx, queue, wait.id);
-  for (const wait of ended) await queue.enqueue(tx, "advance", wait, settlement.decidedBy ? "urgent" : 0);
+  const shown = ended.filter(({ kind }) => kind !== "pause").sort((a, b) => Number(a.line) - Number(b.line));
+  await redrawCards(tx, queue, [...shown, ...changed]);
+  for (const [wait] of grouped(ended, ({ conversationId }) => conversationId).values())
+    await queue.enqueue(tx, "advance", wait, wait.decidedBy ? "urgent" : 0);
   const verdicts = shown.map((wait) => {
     const details = {
       verdict: wait.verdict,
       reason: wait.reason,
       votes: wait.votes.map(({ user }) => user.id),
     };
-    return eventFor(wait, "verdict", settlement.decidedBy, details);
+    return eventFor(wait, "verdict", wait.decidedBy ?? undefined, details);
   });
   await appendAudit(tx, [...acts, ...verdicts]);
-  return ended;
 }
 
 /** `among` is a condition on the wait's conversation. */
@@ -202,8 +261,19 @@ function within(among: SQL): SQL {
   return sql`exists (select from ${conversations} where ${conversations.id} = ${waits.conversationId} and ${among})`;
 }
 
+/** A run's are taken together, so that a list gets one reminder and one notice. */
 function someUnlocked(tx: Db, where: SQL | undefined): SQL {
-  const some = tx.select({ id: waits.id }).from(waits).where(and(isOpen, where)).limit(BATCH);
+  const due = and(isOpen, where);
+  const first = tx
+    .select({ id: waits.runId })
+    .from(waits)
+    .where(due)
+    .orderBy(asc(waits.expiresAt))
+    .limit(BATCH);
+  const some = tx
+    .select({ id: waits.id })
+    .from(waits)
+    .where(and(due, inArray(waits.runId, first)));
   return sql`${waits.id} = any(array(${some.for("no key update", { skipLocked: true })}))`;
 }
 

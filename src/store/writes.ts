@@ -4,10 +4,10 @@ import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import type { RunRef } from "./messages.ts";
-import { post } from "./outbox.ts";
+import { post, redrawCards } from "./outbox.ts";
 import type { Store } from "./queue.ts";
 import type { Outcome } from "./records/run.ts";
-import { writes } from "./schema.ts";
+import { waits, writes } from "./schema.ts";
 
 export type Write = typeof writes.$inferSelect;
 
@@ -88,8 +88,13 @@ export async function storeResult(
     if (!write || write.result || (!succeeded && write.attempts !== report.attempt)) return;
     const state = succeeded ? "done" : "failed";
     await tx.update(writes).set({ state, result }).where(eq(writes.callId, callId));
-    if (write.state === (succeeded ? "not_happened" : "done"))
+    if (write.state === (succeeded ? "not_happened" : "done")) {
       await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);
+      const approved = await tx.query.waits.findMany({
+        where: and(eq(waits.callId, callId), eq(waits.verdict, "approved")),
+      });
+      await redrawCards(tx, queue, approved, { onlyCopies: true });
+    }
     await queue.enqueue(tx, "advance", run, "urgent");
     const details = {
       outcome: result.kind,

@@ -1,37 +1,27 @@
 import type { Card } from "../channel-api/card.ts";
-import type { Click, ClickAnswer } from "../channel-api/channel.ts";
+import type { ClickAnswer } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import { approversOf, failingClosed } from "../gate/judge.ts";
-import { ADMIN } from "../gate/policy/config.ts";
 import { appendAudit } from "../store/audit/append.ts";
-import type { Db } from "../store/database.ts";
-import { requestersOf, type Wait } from "../store/records/wait.ts";
-import { addVote, decideWait, findWait, lockWait, type WaitKey } from "../store/waits.ts";
-import { AS_TYPED, type Composer } from "../text/composer.ts";
-import type { Wording } from "../text/wording/wording.ts";
+import type { Wait } from "../store/records/wait.ts";
+import { decideWaits, findShown, lockWait } from "../store/waits.ts";
+import { prepareListDecision } from "./decide-list.ts";
 import { cardOf } from "./draw-card.ts";
 import type { DecisionNeeds, Intent } from "./kind.ts";
 import { cardKindOf } from "./kinds/index.ts";
-
-export interface Decision extends Omit<Click, "approvalId"> {
-  key: WaitKey;
-  /** Where the answer will show. */
-  composer?: Composer;
-}
+import { type Decide, type Decision, rightTo, whatToType } from "./rights.ts";
 
 /**
  * Every button, form and typed code, on every channel, is decided here. Rights are looked up first,
  * since that takes the network. The function that this returns then decides, in the caller's transaction.
- * Its `heardIn` is the conversation in which others will read the answer, if there is one.
  */
-export async function prepareDecision(
-  needs: DecisionNeeds,
-  decision: Decision,
-): Promise<(tx: Db, heardIn?: string) => Promise<ClickAnswer>> {
+export async function prepareDecision(needs: DecisionNeeds, decision: Decision): Promise<Decide> {
   const { store, people, words, log } = needs;
   const { action } = decision;
-  const found = await findWait(store.db, decision.key);
-  if (!found) return async () => ({ counted: false, notice: words.click.notFound, card: null });
+  const shown = await findShown(store.db, decision.key);
+  if (!shown) return async () => ({ counted: false, notice: words.click.notFound, card: null });
+  if (shown.waits.length > 1) return prepareListDecision(needs, shown, decision);
+  const [found] = shown.waits;
   let { user } = decision;
   const intent = await failingClosed(needs, async (): Promise<Intent> => {
     const admission = await people.admit(user);
@@ -63,9 +53,9 @@ export async function prepareDecision(
     if (intent.kind === "vote" && people.isAmong(user.id, voters)) return refuse(words.click.alreadyVoted);
 
     if (intent.kind === "settle") await intent.alongside?.(tx);
-    const after = await (intent.kind === "vote"
-      ? addVote(tx, store.queue, wait, user)
-      : decideWait(tx, store.queue, wait, { ...intent, decidedBy: user }));
+    const [after = wait] = await (intent.kind === "vote"
+      ? decideWaits(tx, store.queue, user, [wait], [])
+      : decideWaits(tx, store.queue, user, [], [{ wait, settlement: intent }]));
     const card = cardOf(after, words);
     const notice = after.verdict
       ? words.click.settled(card.title, discreet ? card.code : card.summary)
@@ -75,29 +65,17 @@ export async function prepareDecision(
 }
 
 async function weigh(needs: DecisionNeeds, wait: Wait, decision: Decision, user: User): Promise<Intent> {
-  const { people, words } = needs;
-  const { actions, reserved, adminsToo, intent } = cardKindOf(wait);
+  const { words } = needs;
+  const { actions, reserved, intent } = cardKindOf(wait);
   const refuse = (why: string): Intent => ({ kind: "refuse", why });
-  if (wait.requester.delegated && wait.requester.id === user.id) return refuse(words.click.sameToken);
-  const requesters = requestersOf(wait);
-  const approver =
-    (adminsToo && (await people.holds(user.id, [ADMIN], true))) ||
-    (await people.mayApprove(user, wait.terms, requesters));
+  const right = await rightTo(needs, wait, user);
+  if (right.kind === "refuse") return right;
+  const { approver } = right;
   const who = approversOf(wait.terms, wait.requester.name, words);
-  if (!approver && !people.isAmong(user.id, requesters)) return refuse(words.click.notYours(who));
   if (!actions.includes(decision.action)) {
     const commands = cardOf({ ...wait, verdict: null }, words).buttons.map(({ command }) => command);
     return refuse(whatToType(words, decision, commands));
   }
   if (!approver && reserved.includes(decision.action)) return refuse(words.click.notYourOwn(who));
   return intent(needs, wait, { ...decision, user, approver }, cardOf(wait, words));
-}
-
-function whatToType(
-  { join, click, help }: Wording,
-  { composer = AS_TYPED }: Decision,
-  commands: readonly string[],
-  phrase = click.typeOne,
-): string {
-  return join(phrase(commands.map(composer.spell)), composer.needsMention ? help.needsMention : "");
 }

@@ -53,7 +53,7 @@ function factsOf(wait: Wait, { card, time }: Wording): CardLine[] {
 }
 
 /** A line break would let a name or a fetched value pass for another line of the card. */
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return visible(text.replace(/\s*\n\s*/g, " "));
 }
 

@@ -6,7 +6,7 @@ import { anyDue, cancelWaits, expireWaits, remind, toolsAskedFor } from "../stor
 import { plain } from "../text/markdown.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import type { Registry } from "../tools/registry.ts";
-import { cardOf } from "./draw-card.ts";
+import { drawCard } from "./draw-list.ts";
 
 interface Sweeper {
   store: Store;
@@ -32,12 +32,12 @@ export function startSweeping(sweeper: Sweeper): () => Promise<void> {
     while (await anyDue(store.db, duties.upkeep)) {
       const expired = await expireWaits(store, duties.upkeep);
       for (const { id } of expired) log.info({ approvalId: id }, "approval expired");
-      const reminded = await remind(store, duties.upkeep, (wait) => {
-        const { summary, code, status } = cardOf(wait, words);
+      const reminded = await remind(store, duties.upkeep, (shown) => {
+        const { summary, code, status } = drawCard(shown, words);
         return words.receipt.reminder(
           plain(summary),
           code,
-          words.time(wait.expiresAt ?? new Date()),
+          words.time(shown.waits[0].expiresAt ?? new Date()),
           plain(status),
         );
       });

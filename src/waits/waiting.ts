@@ -1,17 +1,17 @@
 import type { Card } from "../channel-api/card.ts";
 import type { User } from "../channel-api/user.ts";
 import { type Authority, failingClosed } from "../gate/judge.ts";
-import type { Store } from "../store/queue.ts";
 import { requestersOf, type Wait } from "../store/records/wait.ts";
 import { findWaiting, oldestWaiting } from "../store/waiting.ts";
-import { cardOf } from "./draw-card.ts";
+import { type CopyNeeds, cardFor } from "./copy.ts";
 
 const MOST_SHOWN = 10;
 
-/** The cards that this person could decide and has not voted on. */
+/** The cards that this person could decide and has not voted on. See `cardFor` on `quoting`. */
 export async function waitingFor(
-  needs: Authority & { store: Store },
+  needs: Authority & CopyNeeds,
   user: User,
+  { quoting = true } = {},
 ): Promise<{ heading: string; cards: Card[] }> {
   const { people, words } = needs;
   const { db } = needs.store;
@@ -24,6 +24,6 @@ export async function waitingFor(
   );
   if (mine && "kind" in mine) return { heading: mine.why, cards: [] };
   const shown = mine ? await oldestWaiting(db, mine, MOST_SHOWN) : [];
-  const cards = shown.map((wait) => cardOf(wait, words));
+  const cards = await Promise.all(shown.map((wait) => cardFor(needs, wait, user, { quoting })));
   return { heading: words.control.waiting(mine?.count ?? 0, cards.length), cards };
 }

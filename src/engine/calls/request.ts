@@ -36,6 +36,6 @@ export async function turnBack(needs: Calling, call: Call, obstacle: Refusal | A
   const said = await screenRequest(gate, draft.run, call, planOf(call), obstacle);
   const why = gate.words.policy.votesLapsed;
   draft.record(call, "refusal", { why });
-  if (approvalOf(call)?.verdict === "approved") draft.say(why);
+  if (approvalOf(call)?.verdict === "approved") draft.sayOnce(why);
   await obey(needs, call, said);
 }

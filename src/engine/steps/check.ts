@@ -13,6 +13,7 @@ import {
   planOf,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
+import { LIST_WORDING } from "../../text/wording/lists.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
 import { Unanswered } from "../../waits/kinds/question-replay.ts";
@@ -30,6 +31,7 @@ export async function check(needs: Needs, call: Call): Promise<void> {
   const { draft, finder, limits } = needs;
   const { name } = call.request;
   const fail = (...why: Parameters<typeof failure>): void => draft.settle(call, failure(...why));
+  if (call.position === limits.callsPerTurn) tellOfLimit(needs, call);
   if (call.position >= limits.callsPerTurn)
     return fail(
       "limit",
@@ -68,6 +70,14 @@ export async function checkAgain(needs: Calling, call: Call, wait: Wait, args: J
     ...(via && { via }),
     editors: [...wait.editors.filter(({ id }) => id !== editor.id), editor],
   });
+}
+
+/** The model hears of it only once the card is decided, and until then the list would pass for the whole. */
+function tellOfLimit({ draft, gate, limits }: Needs, { turn }: Call): void {
+  const calls = draft.run.calls.filter((call) => call.turn === turn);
+  const { overLimit } = LIST_WORDING[gate.words.language].receipt;
+  if (calls.some(({ state }) => state === "waiting"))
+    draft.say(overLimit(limits.callsPerTurn, calls.length - limits.callsPerTurn));
 }
 
 async function propose(needs: Calling, call: Call, plan: Plan): Promise<void> {

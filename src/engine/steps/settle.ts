@@ -8,12 +8,13 @@ import {
   type Call,
   failure,
   isInDoubt,
+  lineOf,
   type Outcome,
   openWaitOf,
   planOf,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
-import { cancelWait } from "../../store/waits.ts";
+import { cancelEach, cancelWait } from "../../store/waits.ts";
 import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/markdown.ts";
 import type { Redact } from "../../text/secrets.ts";
@@ -23,6 +24,7 @@ import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import { receiptOf } from "../calls/receipt.ts";
+import { turnReceipt } from "../calls/turn-receipt.ts";
 import type { RunDraft } from "../draft.ts";
 
 // Whatever becomes of a write, code tells the chat from its row. The model only comments afterwards.
@@ -44,6 +46,7 @@ export async function resume(
   if (next.kind === "check_again") return checkAgain(next.args);
   if (next.kind === "cancel") return draft.refuse(call, "voided", next.why);
   if (next.notice) draft.sayAbout(call, next.notice);
+  else mention(draft, call);
   draft.settle(call, told(next.outcome));
 }
 
@@ -91,11 +94,18 @@ export async function markUnknown({ draft, gate, store, conceal }: Needs, call: 
   draft.wait(call, wait, await copiesOf(gate, wait, found.kind === "found" ? found.ids : []));
 }
 
+/** One receipt for these calls of a turn. They are marked as told in the commit that stores it. */
+export function report({ draft, gate }: Needs, calls: Call[]): void {
+  const turn = draft.run.calls.filter((call) => call.turn === calls[0]?.turn);
+  draft.report(calls, turnReceipt(gate.words, turn, calls, draft.instruction("/resume")));
+}
+
 /** Ends a call that `/stop` caught before it was sent. */
 export async function drop({ draft, gate, store }: Needs, call: Call): Promise<void> {
   // Its wait may not be stored yet, and could then not be cancelled.
   if (draft.hasEffects) await draft.commit();
-  await cancelWait(store, openWaitOf(call), gate.words.card.stopped);
+  await cancelUnsent(draft, store, gate.words.card.stopped);
+  mention(draft, call);
   draft.settle(
     call,
     told(failure("stopped", "The person stopped the request first.", "Do not try it again.")),
@@ -105,14 +115,29 @@ export async function drop({ draft, gate, store }: Needs, call: Call): Promise<v
 /** Ends a run that keeps hitting a fault, without leaving a live card or an unreported write. */
 export async function giveUp(needs: Needs): Promise<void> {
   const { draft, gate, store } = needs;
+  await cancelUnsent(draft, store, gate.words.card.runFailed);
   for (const call of draft.run.calls.filter(({ state }) => state !== "settled")) {
-    if (!call.write) await cancelWait(store, openWaitOf(call), gate.words.card.runFailed);
+    if (!call.write) mention(draft, call);
     else if (call.write.result) await settleWrite(needs, call, call.write.result);
     else if (!isInDoubt(call)) await markUnknown(needs, call);
   }
+  const owed = draft.run.calls.filter(({ notice }) => typeof notice === "string");
+  if (owed.some(({ notice }) => notice)) report(needs, owed);
   draft.end("failed", gate.words.fault.internal(draft.run.id));
   draft.log.error({}, "the run kept failing, and was ended");
   await draft.commit();
+}
+
+/** All at once, so that a list is redrawn once. */
+async function cancelUnsent({ run }: RunDraft, store: Store, why: string): Promise<void> {
+  const open = run.calls.flatMap((call) => (call.write ? [] : (openWaitOf(call) ?? [])));
+  for (const ended of await cancelEach(store, open, why))
+    Object.assign(open.find(({ id }) => id === ended.id) ?? {}, ended);
+}
+
+/** A list's receipt accounts for every line, even one that alone would need no word. */
+function mention(draft: RunDraft, call: Call): void {
+  if (lineOf(call)) draft.update(call, { notice: call.notice ?? "" });
 }
 
 function told(outcome: Outcome): Outcome {

@@ -93,6 +93,8 @@ export interface Call {
   doubt?: string;
   /** What the model is told. */
   outcome: Outcome | null;
+  /** What the chat has yet to be told of it. If empty, it is worth no message of its own. */
+  notice?: string | null;
   /** Oldest first. Only the last can be open. */
   waits: Wait[];
   /** Set once it may have been sent. */
@@ -163,6 +165,11 @@ export function isHandBack(run: Run, turn: Turn): boolean {
 
 export function approvalOf(call: Call): Wait | undefined {
   return call.waits.findLast(({ kind }) => kind === "approval");
+}
+
+/** Its number, if it has been on a list. */
+export function lineOf(call: Call): number | undefined {
+  return call.waits.find(({ line }) => line)?.line ?? undefined;
 }
 
 export function openWaitOf(call: Call): Wait | undefined {

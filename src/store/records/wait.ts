@@ -40,6 +40,15 @@ export function newCode(randomBelow: (limit: number) => number): string {
   return CODE_SHAPE.map((symbols) => symbols[randomBelow(symbols.length)]).join("");
 }
 
+/** No wait's code has an L, so a list's can never be taken for one. */
+export function newListCode(randomBelow: (limit: number) => number): string {
+  return `L${newCode(randomBelow).slice(1)}`;
+}
+
+export function isListCode(code: string): boolean {
+  return code.startsWith("L");
+}
+
 export function requestersOf({ requester, editors }: Pick<Wait, "requester" | "editors">): string[] {
   return [requester, ...editors].map(({ id }) => id);
 }

@@ -1,4 +1,7 @@
+import type { Refusal } from "../../gate/judge.ts";
 import { failure } from "../../store/records/run.ts";
+import type { Settlement } from "../../store/waits.ts";
+import type { Wording } from "../../text/wording/wording.ts";
 import type { WaitCard, WaitKind } from "../kind.ts";
 import { checkEdit, editForm } from "./approval-edit.ts";
 
@@ -15,7 +18,7 @@ const status: WaitCard["status"] = ({ verdict, terms, votes, reason }, { who, by
 };
 
 const intent: WaitCard["intent"] = (needs, wait, { action, values, user, approver }, { summary: intro }) => {
-  const { card, click, form } = needs.words;
+  const { card, form } = needs.words;
   if (action === "approve") return { kind: "vote" };
   if (action === "edit") return values ? checkEdit(needs, wait, user, values) : editForm(needs, wait);
   if (action === "denyWithReason") {
@@ -23,11 +26,20 @@ const intent: WaitCard["intent"] = (needs, wait, { action, values, user, approve
     const labels = { title: card.button.deny, submit: card.button.deny, cancel: form.cancel };
     return { kind: "form", form: { ...labels, approvalId: wait.id, action: "deny", intro, fields } };
   }
-  const reason = values?.reason?.trim() || undefined;
+  return denial(needs.words, approver, values?.reason);
+};
+
+/** Someone who could not have approved it only withdraws it. */
+export function denial(
+  { click }: Wording,
+  approver: boolean,
+  given = "",
+): Refusal | ({ kind: "settle" } & Settlement) {
+  const reason = given.trim() || undefined;
   if (reason && reason.length > LONGEST_REASON)
     return { kind: "refuse", why: click.reasonTooLong(LONGEST_REASON) };
   return { kind: "settle", verdict: approver ? "denied" : "withdrawn", reason };
-};
+}
 
 /** A call that the policy puts to people. Votes, a denial, an edit or its deadline end it. */
 export const approval: WaitKind = {

@@ -1,0 +1,111 @@
+import type { Card, CardLine } from "../channel-api/card.ts";
+import { grouped } from "../runtime/grouped.ts";
+import type { Shown, WriteOutcome } from "../store/lists.ts";
+import type { Wait } from "../store/records/wait.ts";
+import { visible } from "../text/visible.ts";
+import { LIST_WORDING } from "../text/wording/lists.ts";
+import type { Wording } from "../text/wording/wording.ts";
+import { cardOf, oneLine } from "./draw-card.ts";
+
+export const LIST_ACTIONS = ["approve", "leaveOut", "deny"] as const;
+
+/** Text with one of these is quoted, so that it cannot pass for further parts of its line. */
+const LIKE_A_BAR = /^"|[|¦ǀ‖∣⏐│┃❘｜￨丨]/;
+
+type Outcomes = ReadonlyMap<string, WriteOutcome>;
+
+/** The card for one wait or several. With `outcomes`, it also says what became of the approved writes. */
+export function drawCard(shown: Shown, words: Wording, outcomes: Outcomes = new Map()): Card {
+  const say = LIST_WORDING[words.language];
+  const { id: approvalId, code, waits } = shown;
+  const drawn = (wait: Wait): Card => {
+    const card = cardOf(wait, words);
+    const outcome = outcomes.get(wait.id);
+    return {
+      ...card,
+      status: words.join(card.status, outcome ? say.copy.outcome(say.outcome[outcome]) : ""),
+    };
+  };
+  if (waits.length === 1) return drawn(waits[0]);
+
+  // The deadline is left to the end, since a line that is settled has none.
+  const lines = waits.map((wait) => {
+    const { summary, status, facts } = drawn({ ...wait, expiresAt: wait.verdict ? wait.expiresAt : null });
+    return { wait, summary, status, facts: facts.slice(0, -1) };
+  });
+  const isShared = (fact: CardLine): boolean =>
+    lines.every(({ facts }) =>
+      facts.some(({ label, value }) => label === fact.label && value === fact.value),
+    );
+  const open = waits.filter(({ verdict }) => !verdict);
+  const deadlines = told(open, ({ expiresAt }) => (expiresAt ? words.time(expiresAt) : ""), words, "; ");
+
+  return {
+    approvalId,
+    code,
+    title: titleOf(waits, words),
+    summary: say.summary(waits.length),
+    args: lines.map(({ wait, summary, facts }) => ({
+      label: `${wait.line}`,
+      value: [
+        part(oneLine(summary)),
+        visible(JSON.stringify(wait.args)),
+        ...facts
+          .filter((fact) => !isShared(fact))
+          .map(({ label, value }) => `${part(label)}: ${part(value)}`),
+        wait.code,
+        stateOf(wait, words, outcomes.get(wait.id)),
+      ].join(" | "),
+    })),
+    facts: [
+      ...(lines[0]?.facts.filter(isShared) ?? []),
+      ...(deadlines ? [{ label: words.card.expires, value: deadlines }] : []),
+      ...(open.length > 0 ? [say.oneAlone] : []),
+      { label: words.card.code, value: code },
+    ],
+    status: told(waits, (wait) => lines[waits.indexOf(wait)]?.status ?? "", words),
+    buttons: (open.length > 0 ? LIST_ACTIONS : []).map((action) => ({
+      action,
+      label: say.button[action],
+      command: words.card.command[action](code),
+    })),
+  };
+}
+
+export function numbersOf(waits: readonly Wait[], { language }: Wording): string {
+  return LIST_WORDING[language].numbers(waits.map(({ line }) => Number(line)));
+}
+
+/** Its reason is in the language of whoever left it out. */
+export function wasLeftOut({ reason }: Wait): boolean {
+  return Object.values(LIST_WORDING).some(({ leftOut }) => leftOut === reason);
+}
+
+/** In a word, as a card's title has it. */
+export function stateOf(wait: Wait, { card, language }: Wording, outcome?: WriteOutcome): string {
+  const say = LIST_WORDING[language];
+  if (!wait.verdict) return say.waiting;
+  const state = wasLeftOut(wait) ? say.leftOut : card.title[wait.verdict as keyof typeof card.title];
+  return outcome ? `${state} (${say.outcome[outcome]})` : state;
+}
+
+/** Says each thing once, with the numbers that it holds for unless it holds for all. */
+function told(waits: readonly Wait[], textOf: (wait: Wait) => string, words: Wording, between = " "): string {
+  const groups = [...grouped(waits, textOf)];
+  const { about } = LIST_WORDING[words.language];
+  return groups
+    .map(([text, some]) => (groups.length === 1 ? text : about(numbersOf(some, words), text)))
+    .join(between);
+}
+
+function titleOf(waits: Shown["waits"], { card, language }: Wording): string {
+  const verdicts = new Set(waits.map(({ verdict }) => verdict));
+  if (verdicts.has(null)) return card.title.approval;
+  if (verdicts.size === 1) return card.title[waits[0].verdict as keyof typeof card.title];
+  return LIST_WORDING[language].title[verdicts.has("approved") ? "partly" : "none"];
+}
+
+function part(text: string): string {
+  const line = text.replace(/\s+/g, " ");
+  return LIKE_A_BAR.test(line) ? JSON.stringify(line) : line;
+}
