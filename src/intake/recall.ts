@@ -1,7 +1,8 @@
 import type { Card } from "../channel-api/card.ts";
 import type { Part } from "../parts/part.ts";
+import { shownWith } from "../store/lists.ts";
 import { findSent } from "../store/sent.ts";
-import { postedCardOf } from "../waits/copy.ts";
+import { drawCard } from "../waits/draw-list.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 
 /** What one of the bot's own messages says now, from its row. Null once that is no longer kept. */
@@ -11,7 +12,9 @@ export async function recall(
   quotedAs: string,
 ): Promise<Part[] | null> {
   const sent = await findSent(store.db, channel, quotedAs);
-  const text = sent?.wait ? textOf(await postedCardOf(store.db, sent.wait, words)) : sent?.markdown;
+  // An approver's copy may have shown only some lines of a list.
+  const shown = sent?.wait && (await shownWith(store.db, sent.wait, sent.listId));
+  const text = shown ? textOf(drawCard(shown, words)) : sent?.markdown;
   return text ? [{ kind: "text", text }] : null;
 }
 

@@ -8,9 +8,9 @@ export async function findSent(
   db: Db,
   channel: string,
   quotedAs: string,
-): Promise<{ markdown: string | null; wait: Wait | null } | undefined> {
+): Promise<{ markdown: string | null; wait: Wait | null; listId: string | null } | undefined> {
   const [sent] = await db
-    .select({ markdown: outbox.markdown, wait: waits })
+    .select({ markdown: outbox.markdown, wait: waits, listId: outbox.listId })
     .from(outbox)
     .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
     .leftJoin(waits, eq(waits.id, outbox.waitId))

@@ -108,10 +108,10 @@ export class Receiver {
   async #click({ data, ack }: Callback): Promise<void> {
     const press = parseClick(data, this.#corpId);
     if (!press) return ack({});
-    const { counted, notice, card } = await this.#decide(press);
+    const { counted, partly, notice, card } = await this.#decide(press);
     ack(card ? cardUpdate(drawCard(card, this.#context).params) : {});
     // Another organisation's user id may be that of someone else in ours.
-    if (!counted && press.sameCorp) await this.#tell(press, notice);
+    if ((!counted || partly) && press.sameCorp) await this.#tell(press, notice);
   }
 
   async #decide(press: Press): Promise<ClickAnswer> {

@@ -118,7 +118,7 @@ const listOf = (count: number, marks: Record<number, string> = {}, changes = {})
     })),
     buttons: [
       { action: "approve", label: "全部批准", command: "批准 K7QM2X" },
-      { action: "leaveOut", label: "排除几项", command: "排除 K7QM2X 2,5" },
+      { action: "leaveOut", label: "排除几项", command: "批准 K7QM2X 除了 序号" },
       { action: "deny", label: "全部拒绝", command: "拒绝 K7QM2X" },
     ],
     ...changes,

@@ -158,6 +158,13 @@ describe("clicks", () => {
     expect(texts("u300")).toEqual(["Only Mei may decide."]);
   });
 
+  test("a click that counts for part of a list says which part", async () => {
+    const { dingtalk, inbox, card, texts } = await withCard();
+    inbox.decide.mockResolvedValue({ counted: true, partly: true, notice: "Not no. 3.", card: null });
+    await dingtalk.click("u200", card, "Approve");
+    await until(() => expect(texts("u200")).toEqual(["Not no. 3."]));
+  });
+
   test("a click that cannot be stored asks for another", async () => {
     const { dingtalk, inbox, card, texts } = await withCard();
     inbox.decide.mockRejectedValue(new Error("no database"));
