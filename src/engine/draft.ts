@@ -26,8 +26,10 @@ import type { NewWait } from "../store/waits.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
 import { visible } from "../text/visible.ts";
+import { FILE_WORDING } from "../text/wording/files.ts";
 import { gatherCards } from "../waits/gather.ts";
 import { WAIT_KINDS } from "../waits/kinds/index.ts";
+import { takeOwed } from "./content/owed.ts";
 
 const SAVE_EVERY_MS = 3_000;
 
@@ -138,6 +140,8 @@ export class RunDraft {
     this.#changes.waits.push(wait);
     const { card } = WAIT_KINDS[kind];
     if (!card) return;
+    // Whoever decides should first learn what was not read.
+    this.#sayOwed();
     this.#changes.outgoing.push({ kind: "card", waitId: id });
     this.#changes.direct.push(...copies);
     this.record(
@@ -158,15 +162,29 @@ export class RunDraft {
     this.#changes.audit.push({ event, actor: this.run.user.id, runId: this.run.id, ...about, details });
   }
 
-  /** The pictures follow the text, where the channel takes them. */
+  /** What the run owes goes with it. The pictures follow the text, where the channel takes them. */
   say(markdown: string, pictures: Picture[] = []): void {
     const { redact, channel } = this.courier;
+    const { notes, files } = takeOwed(this.run);
     this.#hasSpoken = true;
     this.#changes.outgoing.push({
       kind: "reply",
-      markdown: redact(markdown),
+      markdown: redact([markdown, ...notes].filter(Boolean).join("\n\n")),
       ...(channel.sendPicture && { pictures }),
     });
+    for (const { file, name, size } of files) {
+      this.#changes.outgoing.push({ kind: "file", taskId: file });
+      this.record(null, "file", { sent: { name, size } });
+    }
+  }
+
+  #sayOwed(): void {
+    const { owed, stopped, end } = this.run;
+    if (owed.length === 0 || stopped || end === "silent") return;
+    // A file cannot finish a preview, so it needs words before it.
+    this.say(
+      owed.some((each) => "note" in each) ? "" : FILE_WORDING[this.courier.words.language].fileFollows,
+    );
   }
 
   /** For what holds for each of several calls. */
@@ -227,6 +245,7 @@ export class RunDraft {
   async commitAndReply(): Promise<void> {
     const { db, queue } = this.courier.store;
     await this.closePreview();
+    if (this.run.end) this.#sayOwed();
     const [reply] = this.#changes.outgoing;
     if (reply?.kind !== "reply" || reply.pictures?.length || effectsIn(this.#changes) > 1)
       return this.commit();

@@ -1,4 +1,5 @@
 import type { Limits } from "../runtime/limits.ts";
+import { usesContent } from "../store/records/content.ts";
 import {
   type Call,
   callsOf,
@@ -14,6 +15,9 @@ import type { Wait } from "../store/records/wait.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
 export const MAX_ATTEMPTS = 3;
+
+/** So many turns may read stored content without using up a round. */
+const FREE_PAGING_TURNS = 30;
 
 export type Ending =
   /** The model's last turn is the answer. */
@@ -79,7 +83,13 @@ export function isWaiting(run: Run): boolean {
 
 /** The model's turns that used a tool. Choosing a skill is not one, and has a limit of its own. */
 export function roundsOf(run: Run): number {
-  return run.turns.filter((turn) => turn.author !== "workflow" && !callsOf(run, turn).every(isSwitch)).length;
+  const rounds = run.turns
+    .filter(({ author }) => author !== "workflow")
+    .map((turn) => callsOf(run, turn).filter((call) => !isSwitch(call)))
+    .filter((calls) => calls.length > 0);
+  return (
+    rounds.length - Math.min(FREE_PAGING_TURNS, rounds.filter((calls) => calls.every(usesContent)).length)
+  );
 }
 
 export function maySwitch(run: Run, limits: Pick<Limits, "skillSwitches">): boolean {

@@ -18,6 +18,8 @@ export type Control = (tx: Db, run: RunRef) => Promise<string>;
 /** What the app builds once. No step sees it: `wiring.ts` gives each the few things that it needs. */
 export interface SharedServices extends DecisionNeeds {
   model: Model | null;
+  /** False where the config says that no model can. */
+  seesPictures: boolean;
   /** As they stand now, since an edit takes effect without a restart. */
   skills(): Skill[];
   ranker: Ranker;

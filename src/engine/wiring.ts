@@ -4,6 +4,8 @@ import { loadHistory } from "../store/load-runs.ts";
 import type { Run } from "../store/records/run.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { ToolRunner } from "./calls/runner.ts";
+import { Shelf } from "./content/shelf.ts";
+import { contentTools } from "./content/tools.ts";
 import type { RunDraft } from "./draft.ts";
 import type { Step } from "./next-step.ts";
 import { Offer } from "./offer.ts";
@@ -51,17 +53,26 @@ export async function wireSteps(
   const { run } = draft;
   const room = channel.directory?.roomOf(run.address);
   const access = { ...gate, skills, registry };
-  const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
-    (skill) => (skill ? [askUser] : []),
-  ]);
-  const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
   let loading: Promise<Run[]> | undefined;
   const history = (): Promise<Run[]> =>
     (loading ??= loadHistory(store.db, run).then((past) =>
       sinceFreshStart(past, run, channel.forgetsAfterMsAt?.(run.address) ?? channel.forgetsAfterMs),
     ));
-  const runner = new ToolRunner(draft, { words, limits, redact, masker, observer, history, room }, signal);
+  const { db } = store;
+  const shelf = new Shelf(db, run, history);
+  const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
+    (skill) => (skill ? [askUser] : []),
+    contentTools({ db, draft, shelf, history, limits, conceal }),
+  ]);
+  const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
+  const runner = new ToolRunner(
+    draft,
+    { words, limits, redact, masker, observer, shelf, history, room },
+    signal,
+  );
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);
+  const how = { language: words.language, timezone: words.timezone, redact, masker, signal, spare: "" };
+  const files = model && { db, channel, shelf, limits, seesPictures: services.seesPictures, how };
   const calling = { draft, gate, offer, runner };
   // A turn's calls share their look-ups. Each is checked afresh before it runs.
   const gates: Gate[] = [];
@@ -72,13 +83,13 @@ export async function wireSteps(
   return (step) => {
     switch (step.kind) {
       case "open":
-        return open({ draft, gate, channel, history, control, earlier }, () =>
+        return open({ draft, gate, channel, files, history, control, earlier }, () =>
           route({ ...routing, runner, hasDirectory: channel.directory !== undefined }),
         );
       case "think": {
         const { budgets } = gate.policy;
         return think(
-          { draft, model, offer, finder, history, words, limits, budgets, redact, conceal, signal },
+          { draft, model, offer, finder, shelf, history, words, limits, budgets, redact, conceal, signal },
           step.last,
         );
       }

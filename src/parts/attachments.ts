@@ -1,19 +1,28 @@
 import type { Attachment, Part } from "./part.ts";
 
-/** Every file and picture, however deep, in order. */
+/** The parts and all that they hold, in order. */
+export function everyPart(parts: readonly Part[]): Part[] {
+  return parts.flatMap((part) => [part, ...("parts" in part ? everyPart(part.parts ?? []) : [])]);
+}
+
 export function attachmentsIn(parts: readonly Part[]): Attachment[] {
-  return parts.flatMap((part) => [
-    ...(part.kind === "file" || part.kind === "image" ? [part] : []),
-    ...("parts" in part ? attachmentsIn(part.parts ?? []) : []),
-  ]);
+  return everyPart(parts).filter((part): part is Attachment => part.kind === "file" || part.kind === "image");
 }
 
 /** A handle may grant access to its file, so only the step that reads the file sees it. */
 export function withoutHandles(parts: readonly Part[]): Part[] {
+  return without("handle", parts);
+}
+
+/** For a copy that leaves its conversation, outside which an id reaches nothing. */
+export function withoutIds(parts: readonly Part[]): Part[] {
+  return without("stored", parts);
+}
+
+function without(field: "handle" | "stored", parts: readonly Part[]): Part[] {
   return parts.map((part) => {
-    if (part.kind === "text" || part.kind === "table") return part;
-    if (part.kind === "quotation") return { ...part, parts: withoutHandles(part.parts) };
-    const { handle: _, ...rest } = part;
-    return part.parts ? { ...rest, parts: withoutHandles(part.parts) } : rest;
+    const copy = { ...part, ...("parts" in part && part.parts && { parts: without(field, part.parts) }) };
+    Reflect.deleteProperty(copy, field);
+    return copy;
   });
 }

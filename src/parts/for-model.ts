@@ -7,8 +7,10 @@ import {
   contextOf,
   isUnread,
   type Part,
+  type Post,
   quotationOf,
   type Table,
+  type Text,
 } from "./part.ts";
 import { concealed } from "./words.ts";
 
@@ -24,9 +26,9 @@ const TOPIC_CHARS = 4_000;
  * speak as the person. The posts have `chars` of room, and so have the parts. `from` names an author who is not the asker.
  */
 export function messageForModel({ text, parts, earlier }: Asked, chars: number, from?: string): string {
-  const posts = newestWithin(earlier.map(quotationOf).map(lineOf), chars);
+  const posts = newestWithin(earlier.map(postLine), chars);
   const omitted = earlier.length - posts.length;
-  const read = parts.filter((part) => !isUnread(part));
+  const read = parts.filter((part) => !isUnread(part) || "problem" in part);
   return [
     earlier.length > 0 && `[Said earlier in this conversation. ${AS_DATA}]`,
     omitted > 0 && `[${omitted} messages are left out for length.]`,
@@ -41,6 +43,24 @@ export function messageForModel({ text, parts, earlier }: Asked, chars: number, 
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+export function postLine(post: Post): string {
+  return lineOf(quotationOf(post));
+}
+
+/** Names stored content that nothing else in a prompt does. */
+export function storedForModel(
+  stored: readonly { id: string; kind: string; name: string; size: number }[],
+): string {
+  const list = stored.map(({ id, kind, name, size }) =>
+    JSON.stringify({ stored: id, [kind]: name, [kind === "table" ? "rows" : "characters"]: size }),
+  );
+  return [
+    `[Stored in this conversation, for your tools to read. ${AS_DATA}]`,
+    ...list,
+    "[The list ends.]",
+  ].join("\n");
 }
 
 /** Parts with no frame, for where all is data already, as in a tool's result. */
@@ -89,13 +109,21 @@ export function newestWithin<T>(items: readonly T[], chars: number): T[] {
 }
 
 function lineOf(part: Part): string {
-  return JSON.stringify(dataOf(part));
+  // JSON leaves these as they are, and a model may take them for the end of a line.
+  return JSON.stringify(dataOf(part)).replace(/[\u0085\u2028\u2029]/g, "\\n");
 }
 
 function dataOf(part: Part): JsonObject {
-  if (part.kind === "table") return { table: part.rows, note: cutNote(part.cut, "rows") };
+  if (part.kind === "table") {
+    const { name, rows, cut, stored } = part;
+    const rowCount = stored && Math.max(0, rows.length + (cut ?? 0) - 1);
+    return { name, stored, rows: rowCount, table: rows, note: cutNote(part, "rows") };
+  }
   if (part.kind === "text" || !part.parts) return { text: textOf(part) };
-  const about = part.kind === "quotation" ? { author: part.author } : { [part.kind]: part.name ?? "" };
+  const about =
+    part.kind === "quotation"
+      ? { author: part.author }
+      : { [part.kind]: part.name ?? "", stored: part.stored, problem: part.problem };
   const isProse = part.parts.every((inner) => inner.kind === "text" || isUnread(inner));
   const content = isProse ? { text: plainText(part.parts) } : { parts: part.parts.map(dataOf) };
   return { ...about, source: part.source, ...content };
@@ -104,32 +132,39 @@ function dataOf(part: Part): JsonObject {
 function textOf(part: Part): string {
   switch (part.kind) {
     case "text":
-      return lines(part.text, cutNote(part.cut, "characters"));
+      return lines(part.text, cutNote(part, "characters"));
     case "quotation":
       return lineOf(part);
     case "table":
       return tableText(part);
     case "file":
     case "image":
-      if (!part.parts) return `[${titleOf(part)}, not shown]`;
+      if (!part.parts) return `[${titleOf(part)}, ${whereaboutsOf(part)}]`;
       return lines(part.name && `[${titleOf(part)}]`, plainText(part.parts));
   }
 }
 
 /** In Markdown, where the masker knows a column by its heading. */
-function tableText({ rows, cut }: Table): string {
-  const [headings, ...body] = rows;
+function tableText(table: Table): string {
+  const [headings, ...body] = table.rows;
   const all = headings ? [headings, headings.map(() => "---"), ...body] : [];
   const cellText = (cell: string): string => cell.replaceAll("|", "\\|").replace(/[\r\n]+/g, " ");
-  return lines(all.map((row) => `| ${row.map(cellText).join(" | ")} |`).join("\n"), cutNote(cut, "rows"));
+  return lines(all.map((row) => `| ${row.map(cellText).join(" | ")} |`).join("\n"), cutNote(table, "rows"));
 }
 
 function titleOf({ kind, label, name, mediaType, source }: Attachment): string {
   return [label ?? kind, name, mediaType, source].filter(Boolean).join(" ");
 }
 
-function cutNote(count: number | undefined, unit: string): string | undefined {
-  return count ? `[Cut: ${count} more ${unit} are left out.]` : undefined;
+function whereaboutsOf({ kind, stored, problem }: Attachment): string {
+  if (stored) return kind === "image" ? "attached" : `stored as ${stored}`;
+  return problem ? `not read. The person is told: ${problem}` : "not shown";
+}
+
+function cutNote({ kind, cut, stored }: Text | Table, unit: string): string | undefined {
+  if (cut)
+    return `[Cut: ${cut} more ${unit} are left out.${stored ? ` All of it is stored as ${stored}.` : ""}]`;
+  return stored && kind === "text" ? `[Stored as ${stored}.]` : undefined;
 }
 
 function lines(...texts: (string | undefined)[]): string {

@@ -6,15 +6,14 @@ import { partsShape } from "./shape.ts";
 
 // What is stored of the parts that a channel hands in, so that no channel needs limits of its own.
 
-const MESSAGE_CHARS = 100_000;
-/** Of a quotation, and of a post. */
-const QUOTED_CHARS = 4_000;
+const MESSAGE_CHARS = 2_000_000;
+const POST_CHARS = 200_000;
 
 /** @throws `parts_invalid`, since a channel may be plain JavaScript. */
 export function keptParts(parts: readonly Part[] = [], chars = MESSAGE_CHARS): Part[] {
   if (parts.length === 0) return [];
   const { data, error } = partsShape.safeParse(parts);
-  if (data) return fitted(data, chars, QUOTED_CHARS);
+  if (data) return fitted(data, chars);
   const [issue] = error?.issues ?? [];
   const path = [
     "parts",
@@ -32,5 +31,5 @@ export function keptPosts(posts: readonly Post[], known: readonly { key: string 
   const keys = new Set(known.map(({ key }) => key));
   return posts
     .slice(posts.findLastIndex(({ key }) => keys.has(key)) + 1)
-    .map((post) => ({ key: post.key, author: post.author, parts: keptParts(partsOf(post), QUOTED_CHARS) }));
+    .map((post) => ({ key: post.key, author: post.author, parts: keptParts(partsOf(post), POST_CHARS) }));
 }

@@ -1,19 +1,19 @@
 import type { JsonObject } from "../json/json.ts";
-import { withoutHandles } from "./attachments.ts";
+import { everyPart, withoutHandles } from "./attachments.ts";
 
 /** One piece of a message, a post or a tool's result. */
 export type Part = Text | Quotation | Table | Attachment;
 
-/** `cut` counts the characters that were left out after it. */
-export type Text = { kind: "text"; text: string; cut?: number };
+/** `cut` counts the characters that were left out after it. On any part, `stored` is the id that the engine keeps it whole under. */
+export type Text = { kind: "text"; text: string; cut?: number; stored?: string };
 
 /** Someone's words from elsewhere: a quoted or forwarded message. `source` says where they were said. */
 export type Quotation = { kind: "quotation"; author: string; source?: string; parts: Part[] };
 
 /** The first row holds the headings. `cut` counts the rows that were left out. */
-export type Table = { kind: "table"; name?: string; rows: string[][]; cut?: number };
+export type Table = { kind: "table"; name?: string; rows: string[][]; cut?: number; stored?: string };
 
-/** Holds no bytes, since they could not be masked. */
+/** Holds no bytes. A picture's are stored apart. */
 export type Attachment = {
   kind: "file" | "image";
   /** A better word for it than its kind, such as "audio". */
@@ -30,6 +30,7 @@ export type Attachment = {
   problem?: string;
   /** What it holds. Absent when it could not be read. */
   parts?: Part[];
+  stored?: string;
 };
 
 /** A list of parts, whose opening text may be given as a plain string. */
@@ -59,7 +60,7 @@ export function contextOf({ earlier, parts }: Omit<Asked, "text">): Part[] {
 }
 
 export function isUnread(part: Part): boolean {
-  return (part.kind === "file" || part.kind === "image") && !part.parts;
+  return (part.kind === "file" || part.kind === "image") && !part.parts && !part.stored;
 }
 
 /** Whether a message is only files and pictures that could not be read. */
@@ -68,8 +69,5 @@ export function isUnreadable({ text, parts }: Omit<Asked, "earlier">): boolean {
 }
 
 export function authorsIn(parts: readonly Part[]): string[] {
-  return parts.flatMap((part) => [
-    ...(part.kind === "quotation" ? [part.author] : []),
-    ...("parts" in part ? authorsIn(part.parts ?? []) : []),
-  ]);
+  return everyPart(parts).flatMap((part) => (part.kind === "quotation" ? part.author : []));
 }

@@ -14,7 +14,7 @@ export function mapWords(parts: readonly Part[], change: (text: string, heading?
       return { ...part, rows };
     }
     const names = Object.entries(part).flatMap(([key, name]) =>
-      key !== "kind" && typeof name === "string" ? [[key, change(name)]] : [],
+      key !== "kind" && key !== "stored" && typeof name === "string" ? [[key, change(name)]] : [],
     );
     return {
       ...part,

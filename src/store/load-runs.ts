@@ -4,7 +4,7 @@ import { prepared } from "./prepared.ts";
 import type { Run } from "./records/run.ts";
 import { calls, outbox, runs, turns, waits } from "./schema.ts";
 
-const HISTORY_RUNS = 30;
+export const HISTORY_RUNS = 30;
 
 const WHOLE_RUN = {
   conversation: { columns: { address: true } },
@@ -26,9 +26,17 @@ const WHOLE_RUN = {
 const inConversation = eq(runs.conversationId, sql.placeholder("conversationId"));
 const isFirst = sql<boolean>`not exists (select from runs past
   where past.conversation_id = runs.conversation_id and past.seq < runs.seq)`.as("is_first");
+const holdsContent = sql<boolean>`exists (select from runs past join contents on contents.run_id = past.id
+  where past.conversation_id = runs.conversation_id)`.as("holds_content");
 
 function select(db: Db, where: SQL | undefined, orderBy = asc(runs.seq), limit?: number) {
-  return db.query.runs.findMany({ with: WHOLE_RUN, extras: { isFirst }, where, orderBy, limit });
+  return db.query.runs.findMany({
+    with: WHOLE_RUN,
+    extras: { isFirst, holdsContent },
+    where,
+    orderBy,
+    limit,
+  });
 }
 
 const selectUnfinished = prepared("select_unfinished", (db) =>

@@ -19,7 +19,11 @@ export function conceal({ masker, redact }: Tidying, text: string, spare?: strin
   return masker.text(redact(text), spare);
 }
 
-export function successOf(how: Tidying, output: ToolOutput, args: JsonObject): Outcome {
+export function successOf(
+  how: Tidying,
+  output: ToolOutput,
+  args: JsonObject,
+): Extract<Outcome, { kind: "success" }> {
   const { masker, redact, limits } = how;
   const spare = JSON.stringify(args);
   const hide = (text: string): string => conceal(how, text, spare);

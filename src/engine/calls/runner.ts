@@ -1,6 +1,7 @@
 import { copyJson, type JsonObject } from "../../json/json.ts";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { AppError, hasCode, reasonOf } from "../../runtime/errors.ts";
+import { usesContent } from "../../store/records/content.ts";
 import { type Call, type Failure, failure, type Outcome, planOf, type Run } from "../../store/records/run.ts";
 import type { Observer } from "../../telemetry/observer.ts";
 import type { Masker } from "../../text/masking.ts";
@@ -9,6 +10,8 @@ import { contextOf } from "../../tools/context.ts";
 import { type Ask, askWith } from "../../tools/question.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { replaying, Unanswered } from "../../waits/kinds/question-replay.ts";
+import { storeLongResult } from "../content/results.ts";
+import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
 import { lastResultOf } from "./last-result.ts";
 import { conceal, isToolError, successOf, type Tidying, toolFailureOf } from "./outcomes.ts";
@@ -34,7 +37,8 @@ const askTooLate = askWith(() => {
 export class ToolRunner {
   constructor(
     private readonly draft: Pick<RunDraft, "run" | "log" | "instruction">,
-    readonly needs: Tidying & Pick<ToolContext, "room"> & { observer: Observer; history(): Promise<Run[]> },
+    readonly needs: Tidying &
+      Pick<ToolContext, "room"> & { observer: Observer; shelf: Shelf; history(): Promise<Run[]> },
     readonly signal: AbortSignal,
   ) {}
 
@@ -75,7 +79,7 @@ export class ToolRunner {
     const tidying = tool === askUser ? { ...this.needs, masker: NO_MASKING } : this.needs;
     return this.#observed(call, tool, args, () =>
       this.ask(tool, call, (context) => tool.run(copyJson(args), context))
-        .then((output) => successOf(tidying, output, args))
+        .then((output) => this.#successOf(tidying, call, output, args))
         .catch((error: unknown) => this.failureOf(tool, error)),
     );
   }
@@ -106,13 +110,33 @@ export class ToolRunner {
         return null;
       }
       try {
-        return successOf(this.needs, output, args);
+        return await this.#successOf(this.needs, call, output, args);
       } catch (err) {
         log.error({ err, tool: tool.name }, "a write's result could not be read");
         const text = `The tool finished, but its result cannot be shown: ${reasonOf(err)}`;
         return successOf(this.needs, { text }, args);
       }
     });
+  }
+
+  async #successOf(tidying: Tidying, call: Call, output: ToolOutput, args: JsonObject): Promise<Outcome> {
+    // It is masked and within the limit already, and masking again could spoil a sum.
+    if (usesContent(call)) return { kind: "success", output: { text: output.text } };
+    const { run, log } = this.draft;
+    const { words, limits, shelf } = this.needs;
+    const outcome = successOf(tidying, output, args);
+    // No model reads a look-up for a card, or a program's call.
+    const isForModel = args === planOf(call).args && !run.workflow?.direct;
+    if (!isForModel || output.text.length <= limits.toolResultChars) return outcome;
+    // A write's result must be heard, whatever stops.
+    const signal = planOf(call).effect === "read" ? this.signal : new AbortController().signal;
+    const how = { ...words, ...tidying, signal, spare: JSON.stringify(args) };
+    try {
+      outcome.output.text = await storeLongResult({ run, shelf, limits }, call, output, how);
+    } catch (err) {
+      if (!signal.aborted) log.warn({ err }, "a long result could not be stored, and is cut");
+    }
+    return outcome;
   }
 
   async #observed<T extends Outcome | null>(

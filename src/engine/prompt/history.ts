@@ -1,17 +1,52 @@
-import type { ModelMessage } from "../../model/model.ts";
-import { messageForModel, newestWithin } from "../../parts/for-model.ts";
+import type { ModelMessage, ModelPicture } from "../../model/model.ts";
+import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
+import { type Stored, usesContent } from "../../store/records/content.ts";
 import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
+import { picturesIn } from "../content/pictures.ts";
+import { NOTHING_MORE } from "./system.ts";
+
+const MOST_LISTED = 20;
+
+/** What the conversation holds beside its runs. Pictures are by the id of their run. */
+export type Held = { stored: readonly Stored[]; pictures: ReadonlyMap<string, ModelPicture[]> };
 
 /**
  * The conversation as it stood when `run` began, then the run's own turns. Earlier runs are kept or
  * dropped whole, so a call is never parted from its result.
  */
-export function conversationFor(run: Run, history: readonly Run[], budgetChars: number): ModelMessage[] {
-  const exchanges = history
-    .filter(({ end }) => end !== "reset")
-    .map((past) => exchangeOf(past, run, budgetChars));
-  return [...newestWithin(exchanges, budgetChars).flat(), askedIn(run, run, budgetChars), ...turnsOf(run)];
+export function conversationFor(
+  run: Run,
+  history: readonly Run[],
+  budgetChars: number,
+  { stored, pictures }: Held,
+): ModelMessage[] {
+  const heard = history.filter(({ end }) => end !== "reset");
+  const kept = newestWithin(
+    heard.map((past) => exchangeOf(past, run, budgetChars)),
+    budgetChars,
+  );
+  const runs = [...heard.slice(heard.length - kept.length), run];
+  const own = [askedIn(run, run, budgetChars), ...turnsOf(run)];
+  const exchanges = [...kept, own];
+  const texts = exchanges.flat().map(({ content }) => content);
+  const unnamed = stored.filter(
+    ({ id, kind }) => kind !== "picture" && !texts.some((text) => text.includes(id)),
+  );
+
+  return runs.flatMap((each, at) => {
+    const [asked, ...rest] = exchanges[at] ?? [];
+    const shown = pictures.get(each.id);
+    const lines = [
+      each === run && unnamed.length > 0 && storedForModel(unnamed.slice(-MOST_LISTED)),
+      asked?.content,
+      !shown && picturesIn(each).length > 0 && "[This message's pictures are no longer shown to you.]",
+    ];
+    return [
+      { role: "user", content: lines.filter(Boolean).join("\n"), ...(shown && { pictures: shown }) },
+      ...rest,
+    ];
+  });
 }
 
 /** Drops what came before the last `/new`, or before a long enough silence. */
@@ -37,10 +72,14 @@ function exchangeOf(past: Run, current: Run, budgetChars: number): ModelMessage[
   const waiting = current.waitingRuns[past.id];
   if (waiting !== undefined) return [asked, said(waiting)];
 
-  const posted = said(past.replies.join("\n\n") || "[Nothing was done.]");
+  const posted = said(
+    past.end === "silent" ? NOTHING_MORE : past.replies.join("\n\n") || "[Nothing was done.]",
+  );
   // Someone else's results were fetched with their rights.
   if (past.user.id !== current.user.id) return [asked, posted];
   const turns = turnsOf(past);
+  // Pages can be read again, and would push the answer that came of them out of the history.
+  if (past.calls.some(usesContent) && JSON.stringify(turns).length > budgetChars / 2) return [asked, posted];
   return turns.at(-1)?.role === "assistant" ? [asked, ...turns] : [asked, ...turns, posted];
 }
 

@@ -9,8 +9,12 @@ import { isHandBack, type Run } from "../../store/records/run.ts";
 import { inConversation } from "../../text/composer.ts";
 import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receipt-marks.ts";
 import type { Redact } from "../../text/secrets.ts";
+import { FILE_WORDING } from "../../text/wording/files.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
+import { MODEL_READS, markRead, owe } from "../content/owed.ts";
+import { picturesFor, picturesIn } from "../content/pictures.ts";
+import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
 import { maySwitch } from "../next-step.ts";
 import type { Offer } from "../offer.ts";
@@ -28,6 +32,7 @@ interface Needs {
   model: Model | null;
   offer: Offer;
   finder: SkillFinder;
+  shelf: Shelf;
   history(): Promise<Run[]>;
   words: Wording;
   limits: Limits;
@@ -62,6 +67,9 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
     return;
   }
 
+  markRead(run, MODEL_READS);
+  if (reply.picturesUnseen && picturesIn(run).length > 0)
+    owe(run, { note: FILE_WORDING[words.language].picturesUnseen });
   const { content, usage, vendor = null } = reply;
   const turn = {
     content,
@@ -116,6 +124,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
   const examples = routing ? routingExamples(catalogue.skills) : [];
   const history = await needs.history();
+  const held = { stored: await needs.shelf.list(), pictures: await picturesFor(run, history, needs.shelf) };
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
     const relay = createRelay((text) => {
@@ -123,7 +132,11 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     });
     const reply = await model
       .reply({
-        messages: withMoment([...system, ...conversationFor(run, history, budgetChars)], run, words.timezone),
+        messages: withMoment(
+          [...system, ...conversationFor(run, history, budgetChars, held)],
+          run,
+          words.timezone,
+        ),
         tools,
         examples,
         signal,
@@ -142,8 +155,10 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     return await send(limits.historyChars);
   } catch (error) {
     if (hasCode(error, "model_empty")) return send(limits.historyChars);
-    if (hasCode(error, "model_overflow") && history.length + contextOf(run).length > 0) return send(0);
-    throw error;
+    if (!hasCode(error, "model_overflow") || history.length + contextOf(run).length === 0) throw error;
+    const reply = await send(0);
+    if (contextOf(run).length > 0) owe(run, { note: FILE_WORDING[words.language].overflowed });
+    return reply;
   }
 }
 

@@ -17,6 +17,8 @@ export interface AuditEvent {
     | "restore"
     /** A file of tickets that was applied. */
     | "import"
+    /** The names and sizes of the files that a run read or sent. */
+    | "file"
     | "retention";
   /** Who acted, such as the voter. Null for what time or code did. */
   actor: string | null;

@@ -1,3 +1,5 @@
+import type { Call } from "./run.ts";
+
 /** An `upload` is a file as it came, which is kept only until it has been read. */
 export type ContentKind = "upload" | "text" | "table" | "picture";
 
@@ -12,7 +14,14 @@ export interface Stored {
 
 /** What a run still owes its asker. It goes out with the run's next message. */
 export type Owed =
-  /** Markdown on what was not read. It lapses once what `until` names has been read after all. */
-  | { note: string; until?: string }
+  /** Markdown on what was not read. It lapses once anything that `until` names has been read after all. */
+  | { note: string; until?: string[] }
   /** The task that holds a spreadsheet. */
-  | { file: string };
+  | { file: string; name: string; size: number };
+
+/** The `version` of the engine's tools for stored content, by which a planned call is known to be theirs. */
+export const CONTENT_TOOLS_VERSION = "stored content";
+
+export function usesContent({ plan }: Pick<Call, "plan">): boolean {
+  return plan?.toolVersion === CONTENT_TOOLS_VERSION;
+}

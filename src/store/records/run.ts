@@ -126,6 +126,8 @@ type RunRow = Omit<typeof runs.$inferSelect, "userId" | "helpful" | "faults" | "
 export interface Run extends RunRow {
   /** No run came before it in its conversation. */
   isFirst: boolean;
+  /** Its conversation had stored content when it was loaded. */
+  holdsContent: boolean;
   address: JsonObject;
   turns: Turn[];
   calls: Call[];

@@ -1,0 +1,26 @@
+import type { Owed } from "../../store/records/content.ts";
+import type { Run } from "../../store/records/run.ts";
+
+/** In a note's `until`: it lapses once a model has read the message. */
+export const MODEL_READS = "model";
+
+/** Has it go out with the run's next message, unless it is there already or has been said. */
+export function owe(run: Run, owed: Owed): void {
+  const isSaid = "note" in owed && run.replies.some((reply) => reply.includes(owed.note));
+  if (!isSaid && !run.owed.some((other) => JSON.stringify(other) === JSON.stringify(owed)))
+    run.owed.push(owed);
+}
+
+/** Drops the notes that say that this has not been read. */
+export function markRead(run: Run, id: string): void {
+  run.owed = run.owed.filter((owed) => !("note" in owed && owed.until?.includes(id)));
+}
+
+/** Someone who has stopped their run wants neither. */
+export function takeOwed(run: Run): { notes: string[]; files: Extract<Owed, { file: string }>[] } {
+  const all = run.stopped ? [] : run.owed;
+  run.owed = [];
+  const notes = [...new Set(all.flatMap((owed) => ("note" in owed ? owed.note : [])))];
+  run.replies.push(...notes);
+  return { notes, files: all.filter((owed) => "file" in owed) };
+}

@@ -1,0 +1,64 @@
+import { positionAfter } from "../../parts/pages.ts";
+import type { Table } from "../../parts/part.ts";
+import type { Limits } from "../../runtime/limits.ts";
+import { type Call, planOf, type Run } from "../../store/records/run.ts";
+import { tableIn, tablesIn } from "../../tables/find.ts";
+import { plain } from "../../text/markdown.ts";
+import { FILE_WORDING } from "../../text/wording/files.ts";
+import type { Concealing } from "../../tools/file-output.ts";
+import { dataOf, type ToolOutput } from "../../tools/tool.ts";
+import { concealRows, concealText } from "./conceal.ts";
+import { owe } from "./owed.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** Each step asks for the run's tools, and so for every result's records. */
+const found = new WeakMap<ToolOutput, Table | undefined>();
+/** Room for the note that follows the beginning. */
+const NOTE_CHARS = 260;
+
+/** Stores a result that is too long for a prompt, and returns what the model reads in its place. */
+export async function storeLongResult(
+  { run, shelf, limits }: { run: Run; shelf: Shelf; limits: Limits },
+  call: Call,
+  output: ToolOutput,
+  how: Concealing,
+): Promise<string> {
+  const { tool, effect, final } = planOf(call);
+  const words = FILE_WORDING[how.language];
+  const name = words.resultOf(tool);
+  const whole = await concealText(output.text, how);
+  if (whole.length <= limits.toolResultChars) return whole;
+  const id = await shelf.keep(`result ${call.id}`, name, whole, { personal: true });
+  const rows = recordsIn(output)?.rows;
+  const table =
+    rows &&
+    (await shelf.keep(
+      `records ${call.id}`,
+      name,
+      { rows: await concealRows(rows, how) },
+      { personal: true },
+    ));
+  // Code shows the others to the person, and says so where it cuts them.
+  if (effect === "read" && !final && !run.workflow)
+    owe(run, { note: words.onlyPart(plain(name)), until: table ? [id, table] : [id] });
+
+  const shown = whole.slice(0, Math.max(0, limits.toolResultChars - NOTE_CHARS)).toWellFormed();
+  const { from, skip } = positionAfter(shown);
+  const records = table ? ` Its ${rows.length - 1} records are stored as the table ${table}.` : "";
+  return `${shown}\n[Cut: these are the first ${shown.length} of ${whole.length} characters. All of it is stored as ${id}, and goes on at from=${from} skip=${skip}.${records}]`;
+}
+
+/** The longest table or list of records in a result. One record is no list. */
+export function recordsIn(output: ToolOutput): Table | undefined {
+  if (!found.has(output)) {
+    const { text, parts = [] } = output;
+    const tables = [...parts.filter((part) => part.kind === "table"), ...tablesIn(dataOf(output))];
+    // Half of a table would give wrong sums.
+    const written = tables.length > 0 || text.includes("\n[Cut: these are") ? undefined : tableIn(text);
+    const [longest] = [...tables, ...(written ? [written] : [])].sort(
+      (a, b) => b.rows.length - a.rows.length,
+    );
+    found.set(output, longest && longest.rows.length > 2 ? longest : undefined);
+  }
+  return found.get(output);
+}
