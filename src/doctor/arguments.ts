@@ -1,17 +1,22 @@
 import type { Expression } from "../expressions/expression.ts";
-import type { Policy } from "../gate/policy/config.ts";
+import type { Policy, Rule } from "../gate/policy/config.ts";
 import type { KnownTool } from "../gate/policy/floors.ts";
-import { covers } from "../gate/policy/rules.ts";
+import { covers, governs } from "../gate/policy/rules.ts";
 import { fieldAt } from "../json/schema.ts";
 import { type Finding, warning } from "../runtime/findings.ts";
 import { nearestTo } from "../text/spelling.ts";
 
 /** The arguments that a rule or a cap reads, and that none of its tools has. */
 export function unknownArguments({ policy, caps }: Policy, tools: readonly KnownTool[]): Finding[] {
-  function check(label: string, patterns: string[], expression: Expression | undefined): Finding[] {
+  function check(
+    label: string,
+    entry: Pick<Rule, "tool" | "effect">,
+    expression: Expression | undefined,
+  ): Finding[] {
+    const patterns = entry.tool;
     // A tool that is not known, perhaps since its server is down, may have the argument.
     if (!patterns.every((pattern) => tools.some(({ name }) => covers([pattern], name)))) return [];
-    const schemas = tools.filter(({ name }) => covers(patterns, name)).map(({ parameters }) => parameters);
+    const schemas = tools.filter((tool) => governs(entry, tool)).map(({ parameters }) => parameters);
     const findings = new Map<string, Finding>();
     for (const [variable, ...fields] of expression?.reads ?? []) {
       const at = fields.findIndex(
@@ -32,7 +37,7 @@ export function unknownArguments({ policy, caps }: Policy, tools: readonly Known
   }
 
   return [
-    ...policy.flatMap(({ tool, when }, index) => check(`Rule ${index + 1}`, tool, when)),
-    ...caps.flatMap(({ tool, amount }, index) => check(`Cap ${index + 1}`, tool, amount)),
+    ...policy.flatMap((rule, index) => check(`Rule ${index + 1}`, rule, rule.when)),
+    ...caps.flatMap((cap, index) => check(`Cap ${index + 1}`, cap, cap.amount)),
   ];
 }

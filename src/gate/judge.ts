@@ -53,7 +53,9 @@ export function judge(
   const { tool, effect, args, skill } = subject;
   return failingClosed(authority, async () => {
     const { id, name, email = "" } = user;
-    const roles = needsRoles(policy.policy, tool) ? await people.rolesOf(id, effect === "write") : [];
+    const roles = needsRoles(policy.policy, { name: tool, effect })
+      ? await people.rolesOf(id, effect === "write")
+      : [];
     const asker = { id, name, email, roles, person: people.personOf(id) };
     const ruling = rulingFor(policy.policy, { tool, effect, args, skill, user: asker, now });
     // What a rule lets someone do freely, nobody else may decide for them.

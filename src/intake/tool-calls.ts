@@ -7,7 +7,7 @@ import { toolsOpenTo } from "../gate/access.ts";
 import { fingerprintOf } from "../gate/holds.ts";
 import { judge } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
-import { covers } from "../gate/policy/rules.ts";
+import { governs } from "../gate/policy/rules.ts";
 import { isTooDeep, type JsonObject, TOO_DEEP } from "../json/json.ts";
 import { approvalOf } from "../store/records/run.ts";
 import { CALL_KEY, callRunById, callRunByKey, latestCallRun } from "../store/tool-calls.ts";
@@ -139,7 +139,7 @@ async function needsApproval(
   { user, args }: ToolCall,
 ): Promise<boolean> {
   const { policy, words, limits } = services;
-  if (!policy.policy.some((rule) => rule.action === "ask" && covers(rule.tool, tool.name))) return false;
+  if (!policy.policy.some((rule) => rule.action === "ask" && governs(rule, tool))) return false;
   const callId = randomUUID();
   const signal = AbortSignal.timeout(tool.timeoutMs ?? limits.toolCall);
   const context = contextOf(words, { user, message: tool.name, callId, signal });

@@ -4,11 +4,11 @@ import type { Db } from "./database.ts";
 import { conversations, runs } from "./schema.ts";
 
 /** What began a run, and where. */
-export type Request = { text: string; origin: JsonObject; address: JsonObject };
+export type Request = { key: string; text: string; origin: JsonObject; address: JsonObject };
 
 export async function requestOf(db: Db, runId: string): Promise<Request | undefined> {
   const [request] = await db
-    .select({ text: runs.text, origin: runs.origin, address: conversations.address })
+    .select({ key: runs.key, text: runs.text, origin: runs.origin, address: conversations.address })
     .from(runs)
     .innerJoin(conversations, eq(conversations.id, runs.conversationId))
     .where(eq(runs.id, runId));

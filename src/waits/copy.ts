@@ -6,6 +6,7 @@ import type { Db } from "../store/database.ts";
 import { outcomesOf, type Shown, showing, shownWith } from "../store/lists.ts";
 import { askersIn } from "../store/messages.ts";
 import type { Store } from "../store/queue.ts";
+import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { requestersOf, type Wait } from "../store/records/wait.ts";
 import { type Request, requestOf } from "../store/request.ts";
 import { clip } from "../text/clip.ts";
@@ -67,8 +68,9 @@ export async function copyOf(needs: CopyNeeds, shown: Shown, reader: User): Prom
   if (!request || !(await mayRead(needs, wait, request, reader))) return card;
 
   const say = LIST_WORDING[words.language].copy;
-  // A program's call has a description, and no words of anyone's. Masking comes first, since a cut could hide a number from it.
-  const quoted = wait.requester.delegated ? "" : clip(conceal(request.text), QUOTED_CHARS);
+  const isTheirWords = !wait.requester.delegated && !request.key.startsWith(SCHEDULE_KEY);
+  // Masking comes first, since a cut could hide a number from it.
+  const quoted = isTheirWords ? clip(conceal(request.text), QUOTED_CHARS) : "";
   const asked = {
     label: oneLine(say.asked(wait.requester.name)),
     value: `“${oneLine(quoted.replace(/[“”]/g, '"'))}”`,

@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { policyKeys } from "../../src/gate/policy/config.ts";
+import { policyProblems } from "../../src/gate/policy/problems.ts";
 import { covers, excessOver, needsRoles, rulingFor } from "../../src/gate/policy/rules.ts";
+import { policyWarnings } from "../../src/gate/policy/warnings.ts";
 
 const parse = (config: object) => z.object(policyKeys).parse(config);
 const user = { id: "slack:U1", name: "Mei", email: "mei@example.test", person: "mei", roles: ["support"] };
@@ -84,7 +86,42 @@ describe("rules", () => {
     ['user.id == "a" || "a" in user .roles', true],
     ['user.person == "mei"', false],
   ] as const)("roles are looked up for %s: %s", ([when, needed]) => {
-    expect(needsRoles(parse({ policy: [{ tool: "refund", when }] }).policy, "refund")).toBe(needed);
+    expect(
+      needsRoles(parse({ policy: [{ tool: "refund", when }] }).policy, { name: "refund", effect: "write" }),
+    ).toBe(needed);
+  });
+});
+
+describe("a rule on the effect", () => {
+  test.for([
+    [{ effect: "write" }, "#1 (effect: write)"],
+    [{ effect: "write", tool: "re*" }, "#1 (re*, effect: write)"],
+    [{ tool: "*", when: 'effect == "write"' }, '#1 (effect == "write")'],
+  ] as const)("%j matches a write, and no read", ([match, label]) => {
+    const policy = [{ ...match, action: "refuse" }];
+    expect(rule(policy)).toMatchObject({ kind: "refuse", rule: label });
+    expect(rule(policy, { effect: "read" })).toEqual({ kind: "allow", rule: null });
+  });
+
+  test("a rule with neither a tool nor an effect, or with a misspelt effect, does not load", () => {
+    expect(() => parse({ policy: [{ action: "allow" }] })).toThrow("give a tool, an effect or both");
+    expect(() => parse({ policy: [{ effect: "writes" }] })).toThrow("write read or write");
+    expect(policyProblems(parse({ policy: [{ tool: "*", when: "effect == 'Write'" }] }), [])).toMatchObject([
+      { path: ["policy", 0, "when"], message: '"Write" is not an effect (read, write)' },
+    ]);
+  });
+
+  test.for([
+    [[{ effect: "read" }, { effect: "write" }], []],
+    [[{ effect: "read" }, { tool: "refund" }], []],
+    [[{ effect: "write" }, { tool: "refund" }], ["Rule 2 is never reached"]],
+    [[{ tool: "*" }, { effect: "write" }], ["Rule 2 is never reached"]],
+    [[{ tool: "refund", effect: "read" }], ["so it never matches refund"]],
+  ] as const)("%j warns of %j", ([policy, expected]) => {
+    const tools = [{ name: "refund", effect: "write", parameters: {} }] as const;
+    expect(policyWarnings(parse({ policy }), { tools, platforms: 1 }).map(({ message }) => message)).toEqual(
+      expected.map((text) => expect.stringContaining(text)),
+    );
   });
 });
 

@@ -15,15 +15,18 @@ import { hasCard } from "../../src/store/waits.ts";
 import { redactor } from "../../src/text/secrets.ts";
 import { eventually, strictDingTalk, strictModel, strictSlack } from "./bot.ts";
 import { createDesk } from "./desk.ts";
-import { type ChatRequest, calls, says } from "./model-stand-in.ts";
+import { type ChatRequest, callsAll, says } from "./model-stand-in.ts";
 
 export type CrashPoint = { commit: number; when: "before" | "after" };
 
-/** Turns "/payments acme 5" into that payment. */
-function payingModel({ messages }: ChatRequest) {
+/** Turns "/payments acme 5" into that payment, and "/payments acme 5 bolt 7:refuse" into two in one turn. */
+export function payingModel({ messages }: ChatRequest) {
   const { role, content } = messages.at(-1);
-  const [, to, amount] = /payments (\S+) (\d+)$/.exec(content) ?? [];
-  return role === "user" && to ? calls("pay", { to, amount: Number(amount) }) : says("Over.");
+  const [, list = ""] = /payments ((?:\S+ \d+(?::\w+)? ?)+)$/.exec(content) ?? [];
+  const payments = [...list.matchAll(/(\S+) (\d+)(?::(\w+))?/g)].map(
+    ([, to, amount, how]): [string, object] => ["pay", { to, amount: Number(amount), how }],
+  );
+  return role === "user" && payments.length > 0 ? callsAll(...payments) : says("Over.");
 }
 
 /** A database that its user loses for good at a chosen commit. Deliveries' commits are not counted. */

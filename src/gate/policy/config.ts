@@ -9,6 +9,7 @@ const overCall = expressionsOver({
   args: "map",
   user: { id: "string", name: "string", email: "string", person: "string", roles: "list<string>" },
   skill: "string",
+  effect: "string",
   now: "google.protobuf.Timestamp",
 });
 const overArgs = expressionsOver({ args: "map" });
@@ -23,9 +24,10 @@ const oneOrMore = z.preprocess(
 const atLeastOne = oneOrMore.refine((list) => list.length > 0, "name at least one");
 const positive = z.int().positive();
 
-const rule = z.strictObject({
+const ruleKeys = z.strictObject({
   name: word.optional(),
-  tool: atLeastOne,
+  tool: atLeastOne.optional(),
+  effect: z.enum(["read", "write"], "write read or write").optional(),
   when: overCall.schema("bool").optional(),
   action: z
     .string()
@@ -37,6 +39,10 @@ const rule = z.strictObject({
   expiresIn: duration.optional(),
   reason: word.optional(),
 });
+
+const rule = ruleKeys
+  .refine(({ tool, effect }) => tool ?? effect, 'give a tool, an effect or both, such as "effect: write"')
+  .transform(({ tool = ["*"], ...rest }) => ({ tool, ...rest }));
 
 const cap = z
   .strictObject({

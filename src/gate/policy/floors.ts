@@ -3,7 +3,7 @@ import type { Json, JsonObject } from "../../json/json.ts";
 import { fieldAt } from "../../json/schema.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Policy, Rule } from "./config.ts";
-import { covers, excessOver } from "./rules.ts";
+import { excessOver, governs } from "./rules.ts";
 
 export type KnownTool = Pick<Tool, "name" | "effect" | "parameters">;
 
@@ -15,7 +15,7 @@ export function missingFloors(
   tool: KnownTool,
 ): { index: number; amount: string }[] {
   if (tool.effect === "read") return [];
-  const applies = (entry: { tool: string[] }): boolean => covers(entry.tool, tool.name);
+  const applies = (entry: Pick<Rule, "tool" | "effect">): boolean => governs(entry, tool);
   const isStopped = (args: JsonObject, earlier: Rule[]): boolean =>
     earlier.some((rule) => matches(rule, args) === true) ||
     caps.filter(applies).some((cap) => excessOver(cap, [], args)?.kind === "broken");
@@ -44,7 +44,7 @@ function negativesAt([variable, ...fields]: Path, { parameters }: KnownTool): Js
 /** Undefined where that depends on something else, such as who asks. */
 function matches({ when }: Rule, args: JsonObject): unknown {
   try {
-    return when ? when.evaluate({ args }) : true;
+    return when ? when.evaluate({ args, effect: "write" }) : true;
   } catch {
     return undefined;
   }

@@ -63,6 +63,11 @@ export function policyProblems(
       if (!roles.includes(role))
         report(`"${role}" is not a role (${roles.join(", ") || "there are none"})`, "policy", index, "when");
     }
+    for (const [, , effect = ""] of when?.source.matchAll(/(?<![.\w])effect\s*[!=]=\s*(["'])([^"']*)\1/g) ??
+      []) {
+      if (effect !== "read" && effect !== "write")
+        report(`"${effect}" is not an effect (read, write)`, "policy", index, "when");
+    }
     requireKnown(
       approvers ?? [],
       [...roles, ...people, REQUESTER],

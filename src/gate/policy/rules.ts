@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Terms } from "../../store/records/wait.ts";
-import type { Effect } from "../../tools/tool.ts";
+import type { Effect, Tool } from "../../tools/tool.ts";
 import { type Cap, REQUESTER, type Rule } from "./config.ts";
 
 export interface Asker {
@@ -30,9 +30,10 @@ export type Ruling =
 export const ASK_REQUESTER: Terms = { approvers: [REQUESTER], quorum: 1, rule: null };
 
 /** The first matching rule decides. One that cannot be evaluated decides too, by refusing. */
-export function rulingFor(rules: readonly Rule[], { tool, effect, ...variables }: Case): Ruling {
+export function rulingFor(rules: readonly Rule[], { tool, ...variables }: Case): Ruling {
+  const { effect } = variables;
   for (const [index, entry] of rules.entries()) {
-    if (!covers(entry.tool, tool)) continue;
+    if (!governs(entry, { name: tool, effect })) continue;
     const rule = labelOf(entry, index);
     try {
       const matches = entry.when ? entry.when.evaluate(variables) : true;
@@ -53,13 +54,21 @@ export function rulingFor(rules: readonly Rule[], { tool, effect, ...variables }
 }
 
 /** Roles may cost a look-up, so they are fetched only for rules that could read them. */
-export function needsRoles(rules: readonly Rule[], tool: string): boolean {
+export function needsRoles(rules: readonly Rule[], tool: Governed): boolean {
   const readsRoles = /\buser\b(?!\s*\.\s*(id|name|email|person)\b)/;
-  return rules.some((rule) => covers(rule.tool, tool) && readsRoles.test(rule.when?.source ?? ""));
+  return rules.some((rule) => governs(rule, tool) && readsRoles.test(rule.when?.source ?? ""));
 }
 
-function labelOf({ name, when, tool }: Rule, index: number): string {
-  return `#${index + 1} (${name ?? when?.source ?? tool.join(", ")})`;
+function labelOf({ name, when, tool, effect }: Rule, index: number): string {
+  const scope = effect ? [...tool.filter((each) => each !== "*"), `effect: ${effect}`] : tool;
+  return `#${index + 1} (${name ?? when?.source ?? scope.join(", ")})`;
+}
+
+type Governed = Pick<Tool, "name" | "effect">;
+
+/** Whether the rule is about this tool, whatever its `when` then says. */
+export function governs(rule: Pick<Rule, "tool" | "effect">, { name, effect }: Governed): boolean {
+  return (rule.effect ?? effect) === effect && covers(rule.tool, name);
 }
 
 /** `*` stands for any run of characters. */

@@ -1,8 +1,8 @@
 import type { Flaw } from "../../expressions/cel/flaws.ts";
 import type { Expression } from "../../expressions/expression.ts";
-import type { Policy } from "./config.ts";
+import type { Policy, Rule } from "./config.ts";
 import { type KnownTool, missingFloors } from "./floors.ts";
-import { covers } from "./rules.ts";
+import { covers, governs } from "./rules.ts";
 
 export interface PolicyWarning {
   /** An error still loads, since all that it can do is refuse. */
@@ -22,10 +22,14 @@ export function policyWarnings(
   policy: Policy,
   known: { tools: readonly KnownTool[]; platforms: number },
 ): PolicyWarning[] {
-  const shadowed = policy.policy.flatMap(({ tool }, index) => {
+  const shadowed = policy.policy.flatMap(({ tool, effect }, index) => {
+    const takesAll = (rule: Rule, name: string): boolean => {
+      const own = effect ?? known.tools.find((each) => each.name === name)?.effect;
+      return covers(rule.tool, name) && (rule.effect ?? own) === own;
+    };
     const earlier = policy.policy
       .slice(0, index)
-      .findIndex((rule) => !rule.when && tool.every((name) => covers(rule.tool, name)));
+      .findIndex((rule) => !rule.when && tool.every((name) => takesAll(rule, name)));
     return earlier < 0
       ? []
       : warning(
@@ -47,6 +51,7 @@ export function policyWarnings(
       policy,
       known.tools.map(({ name }) => name),
     ),
+    ...wrongEffects(policy, known.tools),
     ...floorlessRules(policy, known.tools),
     ...shadowed,
     ...(unlinked ? [twoFaces] : []),
@@ -69,6 +74,22 @@ function flawedExpressions({ policy, caps, facts }: Policy): PolicyWarning[] {
       ),
     ),
   ];
+}
+
+function wrongEffects({ policy }: Policy, tools: readonly KnownTool[]): PolicyWarning[] {
+  return policy.flatMap((rule, index) =>
+    rule.tool
+      .filter((pattern) => {
+        const named = tools.filter(({ name }) => pattern !== "*" && covers([pattern], name));
+        return named.length > 0 && !named.some((tool) => governs(rule, tool));
+      })
+      .map((pattern) =>
+        warning(
+          `Rule ${index + 1} is for the effect ${rule.effect}, which ${pattern} does not have, so it never matches ${pattern}.`,
+          "Remove its effect, or correct it.",
+        ),
+      ),
+  );
 }
 
 function floorlessRules(policy: Policy, tools: readonly KnownTool[]): PolicyWarning[] {
