@@ -4,21 +4,23 @@ import { sdkLogger } from "./logger.ts";
 import type { Address } from "./place.ts";
 
 const MAX_PAGES = 10;
-const PAGE_SIZE = 1000;
+const PAGE_SIZE = 999;
 
 export type Identity = { userId: string; botId: string; teamId: string; enterpriseId: string | undefined };
 
 export type SlackMessage = NonNullable<ConversationsRepliesResponse["messages"]>[number];
 
+/** `oldest` and `latest` are exclusive, unless `inclusive`. */
+export type Range = { oldest?: string; latest?: string; inclusive?: boolean; limit?: number };
+
 export interface SlackApi {
   client: WebClient;
   /** Who the bot is. Asks Slack until it has answered once. */
   identify(): Promise<Identity>;
-  /**
-   * A thread's messages with its root, or a channel's newest roots, oldest first.
-   * `oldest` and `latest` are exclusive.
-   */
-  messagesIn(address: Address, range: { oldest?: string; latest?: string }): Promise<SlackMessage[]>;
+  /** A thread's messages with its root, or a channel's newest roots, oldest first. */
+  messagesIn(address: Address, range: Range): Promise<SlackMessage[]>;
+  /** The same as Slack gives it: a channel's newest come first, and each page of a thread may repeat its root. */
+  pagesOf(address: Address, range: Range): AsyncIterable<{ messages: SlackMessage[]; more: boolean }>;
   /** Answers a command or a click privately. Resolves to whether Slack took it. */
   respond(responseUrl: string, message: object): Promise<boolean>;
 }
@@ -42,8 +44,22 @@ export function createApi(botToken: string, options: WebClientOptions): SlackApi
   const client = new WebClient(botToken, options);
   let identity: Promise<Identity> | undefined;
 
+  const pagesOf: SlackApi["pagesOf"] = async function* ({ channel, threadTs }, range) {
+    let cursor: string | undefined;
+    for (let page = 0; page < MAX_PAGES; page++) {
+      const query = { channel, limit: PAGE_SIZE, ...range, cursor, include_all_metadata: true };
+      const result = await (threadTs
+        ? client.conversations.replies({ ...query, ts: threadTs })
+        : client.conversations.history(query));
+      cursor = result.response_metadata?.next_cursor;
+      yield { messages: (result.messages ?? []) as SlackMessage[], more: Boolean(cursor) };
+      if (!cursor) return;
+    }
+  };
+
   return {
     client,
+    pagesOf,
 
     identify() {
       identity ??= client.auth.test().then(
@@ -61,21 +77,11 @@ export function createApi(botToken: string, options: WebClientOptions): SlackApi
       return identity;
     },
 
-    async messagesIn({ channel, threadTs }, range) {
-      const messages: SlackMessage[] = [];
-      let cursor: string | undefined;
-      for (let page = 0; page < MAX_PAGES; page++) {
-        const query = { channel, ...range, cursor, limit: PAGE_SIZE, include_all_metadata: true };
-        const result = await (threadTs
-          ? client.conversations.replies({ ...query, ts: threadTs })
-          : client.conversations.history(query));
-        messages.push(...((result.messages ?? []) as SlackMessage[]));
-        cursor = result.response_metadata?.next_cursor;
-        if (!cursor) break;
-      }
-      // Each page of a thread may begin with its root again.
-      const distinct = [...new Map(messages.map((message) => [message.ts, message])).values()];
-      return threadTs ? distinct : distinct.reverse();
+    async messagesIn(address, range) {
+      const distinct = new Map<string | undefined, SlackMessage>();
+      for await (const { messages } of pagesOf(address, range))
+        for (const message of messages) distinct.set(message.ts, message);
+      return address.threadTs ? [...distinct.values()] : [...distinct.values()].reverse();
     },
 
     async respond(responseUrl, message) {

@@ -1,4 +1,4 @@
-import type { KnownBlock, PlainTextElement } from "@slack/web-api";
+import type { KnownBlock, PlainTextElement, SectionBlock } from "@slack/web-api";
 import type { Card, CardLine } from "../../channel-api/card.ts";
 import { splitText } from "../../channel-api/split.ts";
 import { notification, shortened, sizeOf } from "./markup.ts";
@@ -6,6 +6,12 @@ import { notification, shortened, sizeOf } from "./markup.ts";
 const SECTION_LIMIT = 2900;
 const HEADER_LIMIT = 150;
 const SHORT_VALUE = 200;
+/** More arguments than these are a list, which shares its blocks. */
+const FEW_ARGS = 8;
+const LISTED_VALUE = 600;
+const BUTTON_LIMIT = 75;
+const URL_LIMIT = 3000;
+const LINE_BREAK = /[\n\r\u2028\u2029]/;
 const NOTIFIED_SUMMARY = 160;
 /** The body leaves room on its last message, so that the status can change without moving anything. */
 const BODY_ROOM = { size: 9000, blocks: 44 };
@@ -30,13 +36,27 @@ export function cardBlocks(card: Card): KnownBlock[] {
 }
 
 function body({ title, summary, args }: Card): KnownBlock[] {
-  return [...heading(title), ...plainSections(summary), ...args.flatMap(argument)];
+  return [
+    ...heading(title),
+    ...plainSections(summary),
+    ...(args.length > FEW_ARGS ? list(args) : args.flatMap(argument)),
+  ];
 }
 
 /** The rule keeps an argument, which the model wrote, from passing for a fact, which code fetched. */
 function foot(card: Card): KnownBlock[] {
   const facts = plainSections(card.facts.map(line).join("\n"));
-  return [{ type: "divider" }, ...facts, ...plainSections(card.status), ...buttons(card)];
+  return [{ type: "divider" }, ...facts, ...status(card), ...buttons(card)];
+}
+
+/** The link is a button, since Slack would unfurl a permalink in a text, and so quote the message. */
+function status({ status, link }: Card): KnownBlock[] {
+  if (!link?.url.startsWith("https://") || link.url.length > URL_LIMIT) return plainSections(status);
+  const text = plain(shortened(link.label.trim() || "↗", BUTTON_LIMIT));
+  const accessory = { type: "button" as const, action_id: "link", text, url: link.url };
+  return plainSections(status.trim() ? status : text.text).map((block, index) =>
+    index === 0 ? { ...block, accessory } : block,
+  );
 }
 
 function line({ label, value }: CardLine): string {
@@ -48,7 +68,7 @@ function repeatsRule(block: KnownBlock, previous: KnownBlock | undefined): boole
 }
 
 /** `expand` stops Slack from folding the text behind "See more". */
-export function plainSections(text: string): KnownBlock[] {
+export function plainSections(text: string): SectionBlock[] {
   return splitText(text, SECTION_LIMIT, sizeOf).map((piece) => ({
     type: "section",
     text: plain(piece),
@@ -74,22 +94,45 @@ function heading(title: string): KnownBlock[] {
 
 /** A long value stands between rules, so that its lines cannot pass for further arguments. */
 function argument({ label, value }: CardLine): KnownBlock[] {
-  if (value.length <= SHORT_VALUE && !/[\n\r\u2028\u2029]/.test(value)) {
+  if (value.length <= SHORT_VALUE && !LINE_BREAK.test(value)) {
     return plainSections(line({ label, value }));
   }
   return [{ type: "divider" }, ...smallPrint(`${label}:`), ...plainSections(value), { type: "divider" }];
 }
 
+/** One paragraph for each entry. A value with a blank line could pass for two, so it stands between rules. */
+function list(args: CardLine[]): KnownBlock[] {
+  const gap = args.some(({ value }) => LINE_BREAK.test(value)) ? "\n\n" : "\n";
+  const blocks: KnownBlock[] = [];
+  let text = "";
+  for (const entry of args) {
+    const listed = entry.value.length <= LISTED_VALUE && line(entry).split(LINE_BREAK).every(isInked);
+    const longer = text ? text + gap + line(entry) : line(entry);
+    if (listed && sizeOf(longer) <= SECTION_LIMIT) text = longer;
+    else {
+      blocks.push(...plainSections(text), ...(listed ? [] : argument(entry)));
+      text = listed ? line(entry) : "";
+    }
+  }
+  return [...blocks, ...plainSections(text)];
+}
+
+function isInked(text: string): boolean {
+  return /[^\s\p{C}\p{M}\p{Default_Ignorable_Code_Point}\u2800]/u.test(text);
+}
+
+/** A model writes a question's choices. One that is too long for its button is given whole above it. */
 function buttons({ buttons, approvalId }: Card): KnownBlock[] {
   if (buttons.length === 0) return [];
+  const cutShort = buttons.map(({ label }) => label).filter((label) => label.length > BUTTON_LIMIT);
   const elements = buttons.map(({ action, label }) => ({
     type: "button" as const,
     action_id: action,
-    text: plain(label),
+    text: plain(shortened(label.replace(/\s+/g, " ").trim() || "…", BUTTON_LIMIT)),
     value: approvalId,
     style: action === "approve" ? ("primary" as const) : undefined,
   }));
-  return [{ type: "actions", elements }];
+  return [...plainSections(cutShort.join("\n")), { type: "actions", elements }];
 }
 
 function place(block: KnownBlock, pages: KnownBlock[][], room: typeof BODY_ROOM): void {

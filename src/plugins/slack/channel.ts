@@ -4,20 +4,24 @@ import { keepConnected } from "../../channel-api/keep-connected.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Language } from "../../text/language.ts";
+import type { Tool } from "../../tools/tool.ts";
 import { clientOptions, createApi } from "./api.ts";
 import { httpRouter, openSocket } from "./bolt.ts";
 import type { Bot } from "./composer.ts";
 import { type Connection, connect } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
+import { download } from "./download.ts";
 import { explain, isBadToken } from "./errors.ts";
 import type { OnEvent } from "./event.ts";
-import { CHANNEL_NAME } from "./place.ts";
+import { readChannelTool } from "./history/tool.ts";
+import { CHANNEL_NAME, whereAsked } from "./place.ts";
 import { SlackPreview } from "./preview.ts";
 import { createProfiles } from "./profiles.ts";
 import { read } from "./read.ts";
 import { receive } from "./receive.ts";
 import { retract, send, sendPicture } from "./send.ts";
 import { whisper } from "./whisper.ts";
+import { WORDING } from "./wording.ts";
 
 export type SlackConfig = { botToken: string; appToken?: string; signingSecret?: string; apiUrl?: string };
 
@@ -32,7 +36,10 @@ const TIMINGS = {
   probeTimeoutMs: 5000,
   pingTimeoutMs: 10_000,
   requestTimeoutMs: 15_000,
+  downloadTimeoutMs: 60_000,
 };
+
+const DM_FORGETS_AFTER_MS = 2 * 3_600_000;
 
 export interface SlackOptions {
   language: Language;
@@ -44,7 +51,7 @@ export interface SlackOptions {
 export function createSlackChannel(
   { botToken, appToken, signingSecret, apiUrl }: SlackConfig,
   { language, log, timings: overrides }: SlackOptions,
-): Channel & { router: Router | null } {
+): Channel & { router: Router | null; tools: Tool[] } {
   if (!appToken && !signingSecret) {
     const remedy = "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.";
     throw new AppError("slack_config", `Slack has no way to reach the bot. ${remedy}`);
@@ -53,6 +60,7 @@ export function createSlackChannel(
   const options = clientOptions(apiUrl, timings.requestTimeoutMs, log);
   const api = createApi(botToken, options);
   const profiles = createProfiles(api, log);
+  const words = WORDING[language];
   const receiving = new Set<Promise<void>>();
   let started: { inbox: Inbox; connection: Connection } | undefined;
   const bot = (): Bot => started?.connection.bot() ?? { id: undefined, handle: undefined };
@@ -88,6 +96,8 @@ export function createSlackChannel(
   return {
     name: CHANNEL_NAME,
     directory: createDirectory(api, profiles, bot),
+    tools: [readChannelTool({ api, profiles, log })],
+    forgetsAfterMsAt: (address) => (address.chat ? DM_FORGETS_AFTER_MS : undefined),
     router: !appToken && signingSecret ? httpRouter(signingSecret, onEvent, log) : null,
 
     start(inbox) {
@@ -108,10 +118,13 @@ export function createSlackChannel(
       return started.connection.health();
     },
 
-    read: (message) => read(message, { api, profiles, log }),
+    read: (message) => read(whereAsked(message), { api, profiles, words, log }),
+
+    download: (handle, within) =>
+      download(handle, within, { api, botToken, apiUrl, timeoutMs: timings.downloadTimeoutMs, words, log }),
 
     preview: (target) =>
-      new SlackPreview(target, {
+      new SlackPreview(whereAsked(target), {
         api,
         language,
         log,
@@ -119,12 +132,12 @@ export function createSlackChannel(
         intervalMs: timings.previewIntervalMs,
       }),
 
-    retract: (late, first, delivery) => retract(api, late, first, delivery),
+    retract: (late, first, delivery) => retract(api, late, first, whereAsked(delivery)),
 
-    whisper: (target, markdown) => whisper(api, target, markdown),
+    whisper: (target, markdown) => whisper(api, whereAsked(target), markdown),
 
-    send: (delivery) => reported(send(api, delivery)),
+    send: (delivery) => reported(send(api, whereAsked(delivery))),
 
-    sendPicture: (picture, envelope) => reported(sendPicture(api, picture, envelope)),
+    sendPicture: (picture, envelope) => reported(sendPicture(api, picture, whereAsked(envelope))),
   };
 }

@@ -2,6 +2,7 @@ import { parseDecision } from "../../channel-api/typed-decision.ts";
 import { parseCommand } from "../../text/command.ts";
 import type { Composer } from "../../text/composer.ts";
 import { decodeText } from "./markup.ts";
+import type { Address } from "./place.ts";
 import { asSeen, type Link } from "./seen.ts";
 
 // Slack keeps whatever begins with a slash: it sends a registered command, outside threads only, and
@@ -26,13 +27,13 @@ export interface Typed {
   namesBot: boolean;
 }
 
-export function composerFor(threaded: boolean, { handle }: Bot): Composer {
+export function composerFor({ threadTs, chat }: Address, { handle }: Bot): Composer {
   const inThread: Composer = { spell: (line) => `@${nameOf(handle)} ${line}` };
-  if (threaded) return inThread;
+  if (threadTs || chat === "message") return inThread;
   // Unlike a mention, this works where the bot is not a member.
   const spell = (line: string): string =>
     `/${OWN_COMMAND} ${line.startsWith("/") && NAME_FIRST.test(line.slice(1)) ? line.slice(1) : line}`;
-  return { spell, inThread };
+  return chat ? { spell } : { spell, inThread };
 }
 
 function nameOf(handle: string | undefined): string {
@@ -41,8 +42,8 @@ function nameOf(handle: string | undefined): string {
 
 /** A command or a decision is taken as its author saw it. Anything else keeps its formatting, for the model. */
 export function readMessage(raw: string, blocks: unknown, botId: string, handle: string | undefined): Typed {
-  const mentioned = raw.search(mention(botId)) >= 0;
   const { text: seen, links } = asSeen(raw, blocks);
+  const mentioned = (raw || seen).search(mention(botId)) >= 0;
   const words = seen.replace(mention(botId), "").trim();
   // An instruction that is pasted, rather than typed, holds the name and no mention.
   const [first = ""] = words.split(/\s/, 1);
@@ -54,7 +55,7 @@ export function readMessage(raw: string, blocks: unknown, botId: string, handle:
   const line = namesBot && BARE.test(rest) ? `/${rest}` : withoutOwnCommand(rest);
   return isInstruction(line)
     ? { text: line, links, namesBot }
-    : { text: typedText(raw, botId), links: [], namesBot: mentioned };
+    : { text: decodeText(withoutMention(raw, botId)).trim(), links: [], namesBot: mentioned };
 }
 
 export function readSlashCommand(command: string, raw: string): Omit<Typed, "namesBot"> {
@@ -62,9 +63,8 @@ export function readSlashCommand(command: string, raw: string): Omit<Typed, "nam
   return { text: withoutOwnCommand(`${command} ${text.trim()}`.trim()), links };
 }
 
-/** What someone wrote, without the mention of the bot. */
-export function typedText(raw: string, botId: string): string {
-  return decodeText(raw.replace(mention(botId), "")).trim();
+export function withoutMention(raw: string, botId: string): string {
+  return raw.replace(mention(botId), "");
 }
 
 function mention(userId: string): RegExp {

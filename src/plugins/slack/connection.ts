@@ -7,6 +7,7 @@ import { keepTrying } from "../../runtime/keep-trying.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Bot } from "./composer.ts";
 import { explain } from "./errors.ts";
+import { missingScopes, REINSTALL } from "./scopes.ts";
 
 interface ConnectionOptions {
   /** Calls `auth.test`. */
@@ -37,6 +38,16 @@ export function connect(options: ConnectionOptions): Connection {
   let bot: AuthTestResponse | undefined;
   let sockets: Sockets | null = null;
 
+  let lacking = "";
+
+  /** Once, and again when a reinstall has changed them. */
+  function noteScopes(granted: string[] | undefined): void {
+    const missing = granted ? missingScopes(granted) : [];
+    const now = missing.map(({ message }) => message).join(" ");
+    if (now && now !== lacking) log.warn({}, `${now} ${REINSTALL}`);
+    lacking = now;
+  }
+
   async function watchApi(): Promise<void> {
     let pauseMs = probeEveryMs;
     try {
@@ -44,6 +55,7 @@ export function connect(options: ConnectionOptions): Connection {
       bot = await probe().catch((error) =>
         hasCode(explain(error), "slack_unreachable") && !signal.aborted ? probe() : Promise.reject(error),
       );
+      noteScopes(bot?.response_metadata?.scopes);
       if (!signal.aborted) sockets ??= openSockets();
     } catch (error) {
       // Whoever asks for a pause is there.

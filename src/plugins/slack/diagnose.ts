@@ -1,23 +1,22 @@
 import { type AuthTestResponse, WebClient } from "@slack/web-api";
-import { error, type Finding, failure, off, ok, warning } from "../../runtime/findings.ts";
+import { type Finding, failure, off, ok, warning } from "../../runtime/findings.ts";
 import type { Log } from "../../runtime/log.ts";
 import { clientOptions } from "./api.ts";
 import type { SlackConfig } from "./channel.ts";
 import { explain } from "./errors.ts";
-import { slackManifest } from "./manifest.ts";
+import { missingScopes } from "./scopes.ts";
 
 const TIMEOUT_MS = 15_000;
-const REINSTALL = "Update the app from `deskhand slack manifest`, then reinstall it.";
 const UNTESTABLE = off(
   "Only a request from Slack can test the signing secret.",
   "Verify the request URL on the app's Event Subscriptions page.",
 );
 
 /** Only reads. It asks for a socket's address, and does not connect to it. */
-export function checkTokens({ botToken, appToken, apiUrl }: SlackConfig, log: Log): Promise<Finding[]> {
+export async function checkTokens({ botToken, appToken, apiUrl }: SlackConfig, log: Log): Promise<Finding[]> {
   const clientFor = (token: string): WebClient =>
     new WebClient(token, clientOptions(apiUrl, TIMEOUT_MS, log));
-  return Promise.all([
+  const findings = await Promise.all([
     clientFor(botToken)
       .auth.test()
       .then(checkScopes, (thrown) => failure(explain(thrown))),
@@ -30,9 +29,10 @@ export function checkTokens({ botToken, appToken, apiUrl }: SlackConfig, log: Lo
           )
       : UNTESTABLE,
   ]);
+  return findings.flat();
 }
 
-function checkScopes({ team, team_id, response_metadata }: AuthTestResponse): Finding {
+function checkScopes({ team, team_id, response_metadata }: AuthTestResponse): Finding | Finding[] {
   // The SDK puts the x-oauth-scopes header here.
   const granted = response_metadata?.scopes;
   if (!granted) {
@@ -41,9 +41,8 @@ function checkScopes({ team, team_id, response_metadata }: AuthTestResponse): Fi
       "Compare them with `deskhand slack manifest`.",
     );
   }
-  const { scopes } = slackManifest([], {}).manifest.oauth_config as { scopes: { bot: string[] } };
-  const missing = scopes.bot.filter((scope) => !granted.includes(scope));
+  const missing = missingScopes(granted);
   return missing.length > 0
-    ? error(`The bot token lacks ${missing.join(", ")}.`, REINSTALL)
+    ? missing
     : ok(`The bot token works in ${team ?? team_id ?? ""}, with every scope.`);
 }

@@ -5,8 +5,9 @@ import type { SlackApi } from "./api.ts";
 import { type Bot, composerFor } from "./composer.ts";
 import { explain } from "./errors.ts";
 import { shareInFlight } from "./in-flight.ts";
-import { type Address, CHANNEL_NAME, type Unopened, userOf } from "./place.ts";
+import { type Address, CHANNEL_NAME, isDm, type Origin, type Unopened, userOf } from "./place.ts";
 import type { Profiles } from "./profiles.ts";
+import { aboutRoom, joinedRoom, openDm } from "./rooms.ts";
 
 const USER = /^slack:([UW][A-Z\d]+)$/;
 const GROUP = /^slack:group:(\w+)$/;
@@ -44,14 +45,55 @@ export function createDirectory(api: SlackApi, profiles: Profiles, bot: () => Bo
         .history({ channel: room.slice(`${CHANNEL_NAME}:`.length), limit: 1 })
         .catch((error) => Promise.reject(explain(error))),
 
-    composerAt: (address) => composerFor(Boolean((address as Address).threadTs), bot()),
+    async mayRead(userId, address) {
+      const slackId = USER.exec(userId)?.[1];
+      if (!slackId) return false;
+      return mayRead(api, profiles, slackId, address as Address | Unopened).catch((error) =>
+        Promise.reject(explain(error)),
+      );
+    },
+
+    async linkTo(address, origin) {
+      const { channel, threadTs } = address as Partial<Address>;
+      const message_ts = (origin as Origin).ts ?? threadTs;
+      if (!channel) return undefined;
+      // A command leaves no message of its own.
+      if (!message_ts) return `https://slack.com/app_redirect?${new URLSearchParams({ channel })}`;
+      return api.client.chat.getPermalink({ channel, message_ts }).then(
+        ({ permalink }) => permalink,
+        () => undefined,
+      );
+    },
+
+    composerAt: (address) => composerFor(address as Address, bot()),
 
     roomOf(stored) {
       const address = stored as Address | Unopened;
       if ("user" in address) return { id: userOf(address.user).id, direct: true };
-      return { id: `${CHANNEL_NAME}:${address.channel}`, direct: address.channel.startsWith("D") };
+      return { id: `${CHANNEL_NAME}:${address.channel}`, direct: isDm(address.channel) };
     },
   };
+}
+
+async function mayRead(
+  api: SlackApi,
+  profiles: Profiles,
+  slackId: string,
+  address: Address | Unopened,
+): Promise<boolean> {
+  if ("user" in address) return address.user === slackId;
+  const { channel } = address;
+  if (isDm(channel)) return (await openDm(api, slackId)) === channel;
+  const [room, { standing }, bot] = await Promise.all([
+    aboutRoom(api, channel),
+    profiles.get(slackId, false),
+    api.identify(),
+  ]);
+  // Where the bot is not a member, a command and its answer are the asker's alone.
+  if (!room?.hasBot || standing === "deactivated") return false;
+  // On Enterprise Grid, a colleague may be outside the channel's workspace.
+  if (room.isPublic && standing === "member" && !bot.enterpriseId) return true;
+  return (await joinedRoom(api, slackId, ({ id }) => id === channel)) !== undefined;
 }
 
 async function listMembers(api: SlackApi, group: string): Promise<string[]> {

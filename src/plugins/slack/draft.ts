@@ -40,6 +40,13 @@ export class Draft {
     return activity && titleOf(activity);
   }
 
+  /** The whole words of this turn so far, for a message that is edited. Nothing once they have outgrown it. */
+  soFar(): string {
+    const text = this.#turnEnded ? this.#turn : withoutUnfinishedWord(this.#turn);
+    const shown = text.length > MESSAGE_LIMIT ? "" : unlink(defuse(text.trim()));
+    return sizeOf(shown) > MESSAGE_LIMIT ? "" : shown;
+  }
+
   hasNews(): boolean {
     return this.#newText() !== "" || this.#newActivities().length > 0;
   }

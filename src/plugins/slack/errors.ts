@@ -6,6 +6,7 @@ import {
 } from "@slack/web-api";
 import { AppError, messageOf } from "../../runtime/errors.ts";
 import { isOutageStatus, type Obstacle, willPass } from "../../runtime/obstacle.ts";
+import type { SlackWording } from "./wording.ts";
 
 const BAD_TOKEN = new Set([
   "invalid_auth",
@@ -123,6 +124,16 @@ export function explain(error: unknown, token: "bot" | "app" = "bot"): AppError 
   const [code, obstacle, message] = diagnose(error, token);
   const retryAfterMs = error instanceof WebAPIRateLimitedError ? error.retryAfter * 1000 : undefined;
   return new AppError(code, message, { obstacle, retryable: willPass(obstacle), retryAfterMs, cause: error });
+}
+
+/** Why something could not be read, for the person who asked. `scopes` are all those that the reading needs. */
+export function forPeople(error: unknown, words: SlackWording, scopes?: string): string {
+  const { retryable, retryAfterMs } = explain(error);
+  if (error instanceof WebAPIPlatformError && isRefusal(error, "missing_scope"))
+    return words.lacks(scopes ?? ("needed" in error.data ? String(error.data.needed) : "a scope"));
+  if (retryAfterMs !== undefined) return words.limited(Math.ceil(retryAfterMs / 1000));
+  const code = refusalOf(error);
+  return code && (!retryable || isBadToken(error)) ? words.refused(code) : words.unreachable;
 }
 
 type Diagnosis = [code: string, obstacle: Obstacle, message: string];

@@ -4,6 +4,7 @@ import type { Skill } from "../../skills/skill.ts";
 import { APP_NAME, OWN_COMMAND } from "./composer.ts";
 import { EVENTS_PATH } from "./event.ts";
 import { shortened } from "./markup.ts";
+import { SCOPES } from "./scopes.ts";
 
 const MAX_COMMANDS = 50;
 /** With the slash, Slack's 32 characters. */
@@ -25,21 +26,6 @@ const EVENTS = [
   "message.groups",
   "message.im",
   "message.mpim",
-];
-
-const SCOPES = [
-  "app_mentions:read",
-  "channels:history",
-  "chat:write",
-  "commands",
-  "files:write",
-  "groups:history",
-  "im:history",
-  "im:write",
-  "mpim:history",
-  "usergroups:read",
-  "users:read",
-  "users:read.email",
 ];
 
 type Command = Pick<Skill, "name" | "description" | "argumentHint">;

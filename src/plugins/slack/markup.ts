@@ -66,7 +66,12 @@ export function decodeText(text: string): string {
 function spell(target: string, label: string | undefined): string {
   if (target.startsWith("@")) return `<${target}>`;
   if (target.startsWith("#")) return label ? `#${label}` : target;
-  if (target.startsWith("!")) return label || `@${target.slice(1)}`;
+  return target.startsWith("!") ? label || `@${target.slice(1)}` : linkText(target, label);
+}
+
+/** A link's words, with its address where that says more. */
+export function linkText(target: string, label: string | undefined): string {
+  if (!target) return label ?? "";
   const bare = target.replace(/^(?:mailto:|tel:|https?:\/\/)/, "");
   if (!label) return target.startsWith("mailto:") ? bare : target;
   return label === bare || label === target ? label : `${label} (${target})`;

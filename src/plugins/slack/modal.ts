@@ -5,14 +5,13 @@ import type { Form } from "../../channel-api/card.ts";
 import type { Click } from "../../channel-api/channel.ts";
 import type { Language } from "../../text/language.ts";
 import { plain, plainSections } from "./card.ts";
+import { elementOf, entered, INPUT_ID } from "./form-input.ts";
 import { shortened } from "./markup.ts";
 import { clicker, clickerOf, type NameOf } from "./parse.ts";
 import { fitsInView } from "./view-room.ts";
 
 const CALLBACK_ID = "deskhand_form";
-const INPUT_ID = "text";
 const LIMIT = { title: 24, label: 2000, value: 3000, metadata: 3000, intro: 3000, list: 1000 };
-const SHORT_VALUE = 80;
 
 const NOT_EDITABLE: Record<Language, (labels: string) => string> = {
   en: (labels) => `Too much to edit here, so kept as on the card: ${labels}`,
@@ -24,7 +23,7 @@ type Field = Form["fields"][number];
 /** Travels with the modal, so that any replica can take its submission. `names` are those of its inputs. */
 const metadata = z.object({
   approvalId: z.string(),
-  action: z.enum(["edit", "deny"]),
+  action: z.enum(["edit", "deny", "leaveOut", "answer"]),
   fromHome: z.boolean(),
   names: z.array(z.string()),
 });
@@ -36,7 +35,7 @@ const submission = z.object({
     callback_id: z.literal(CALLBACK_ID),
     private_metadata: z.string(),
     state: z.object({
-      values: z.record(z.string(), z.object({ [INPUT_ID]: z.object({ value: z.string().nullish() }) })),
+      values: z.record(z.string(), z.object({ [INPUT_ID]: entered })),
     }),
   }),
 });
@@ -59,6 +58,8 @@ export function modalOf(form: Form, fromHome: boolean, language: Language): Moda
   const metadataOf = (fields: Field[]): string =>
     JSON.stringify({ approvalId, action, fromHome, names: fields.map(({ name }) => name) });
 
+  const input = (field: Field, index: number): InputBlock => inputOf(field, index, form);
+
   const editable: Field[] = [];
   for (const field of form.fields.filter(({ value }) => value.length <= LIMIT.value)) {
     const tried = [...editable, field];
@@ -80,19 +81,16 @@ export function modalOf(form: Form, fromHome: boolean, language: Language): Moda
   };
 }
 
-function input({ label, value, optional }: Field, index: number): InputBlock {
+function inputOf(field: Field, index: number, { action, fields }: Form): InputBlock {
+  const isQuestion = action === "answer";
+  const { element, first } = elementOf(field, !isQuestion || fields.length === 1);
   return {
     type: "input",
-    block_id: blockIdOf(index, value),
-    label: plain(shortened(label.trim() || '""', LIMIT.label)),
-    // Slack would make the person fill in a required value that was blank all along.
-    optional: optional || !value.trim(),
-    element: {
-      type: "plain_text_input",
-      action_id: INPUT_ID,
-      initial_value: value || undefined,
-      multiline: !value || value.length > SHORT_VALUE || /[\r\n]/.test(value),
-    },
+    block_id: blockIdOf(index, first),
+    label: plain(shortened(field.label.trim() || '""', LIMIT.label)),
+    // In an edit, Slack would make the person fill in a required value that was blank all along.
+    optional: field.optional || (!isQuestion && !first.trim()),
+    element,
   };
 }
 
@@ -110,7 +108,7 @@ export function parseSubmission(body: unknown, nameOf: NameOf): Submission | nul
   const inputs = names.flatMap((name, index) =>
     Object.entries(data.view.state.values)
       .filter(([blockId]) => blockId.startsWith(`${index}:`))
-      .map(([blockId, state]) => ({ name, index, blockId, value: state[INPUT_ID].value ?? "" })),
+      .map(([blockId, state]) => ({ name, index, blockId, value: state[INPUT_ID] })),
   );
   const changed = inputs.filter(({ index, blockId, value }) => blockId !== blockIdOf(index, value));
   const values = Object.fromEntries(changed.map(({ name, value }) => [name, value]));

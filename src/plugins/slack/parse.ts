@@ -2,9 +2,12 @@ import { z } from "zod";
 import { CARD_ACTIONS } from "../../channel-api/card.ts";
 import type { Click, IncomingMessage } from "../../channel-api/channel.ts";
 import type { User } from "../../channel-api/user.ts";
+import { isRichText } from "./blocks.ts";
 import { type Bot, readMessage, readSlashCommand } from "./composer.ts";
-import { filePart } from "./file-part.ts";
-import { type Address, CHANNEL_NAME, keyOf, type Origin, placeOf, userOf } from "./place.ts";
+import { listOf } from "./loose.ts";
+import { partsBesideText } from "./message-parts.ts";
+import { type Address, CHANNEL_NAME, chatOf, isDm, keyOf, type Origin, placeOf, userOf } from "./place.ts";
+import type { SlackWording } from "./wording.ts";
 
 const optional = z
   .string()
@@ -28,7 +31,8 @@ const messageEvent = z.object({
     thread_ts: optional,
     text: optional,
     blocks: z.unknown().optional(),
-    files: z.array(z.unknown()).optional(),
+    attachments: z.unknown().optional(),
+    files: z.unknown().optional(),
   }),
 });
 
@@ -74,7 +78,7 @@ export type NameOf = (slackId: string) => string | undefined;
  *
  * @throws when neither `bot` nor the event says who the bot is, so that Slack sends it again.
  */
-export function parseMessage(body: unknown, bot: Bot): IncomingMessage | null {
+export function parseMessage(body: unknown, bot: Bot, words: SlackWording): IncomingMessage | null {
   const { data } = messageEvent.safeParse(body);
   if (!data) return null;
   const botId = bot.id ?? data.authorizations?.find((entry) => entry.is_bot)?.user_id;
@@ -83,24 +87,37 @@ export function parseMessage(body: unknown, bot: Bot): IncomingMessage | null {
   if (event.user === botId) return null;
 
   const raw = event.text ?? "";
-  const { text, links, namesBot } = readMessage(raw, event.blocks, botId, bot.handle);
-  const addressed = event.type === "app_mention" || event.channel_type === "im" || namesBot;
+  const { text, links, namesBot } = readMessage(
+    raw,
+    listOf(event.blocks).filter(isRichText),
+    botId,
+    bot.handle,
+  );
+  const parts = partsBesideText(event, words);
+  const direct = event.channel_type === "im";
+  // The mention that Slack reports may be in what was forwarded or pasted.
+  const addressed = direct || namesBot || (event.type === "app_mention" && parts.length === 0);
   const forSomeoneElse = /^\s*<[@!]/.test(raw);
-  if (!addressed && (!event.thread_ts || event.thread_ts === event.ts || forSomeoneElse)) return null;
+  const inThread = event.thread_ts !== undefined && event.thread_ts !== event.ts;
+  if (!addressed && (!inThread || forSomeoneElse)) return null;
 
+  const thread = placeOf(event.channel, event.thread_ts ?? event.ts);
+  const chat = direct ? chatOf(event.channel, event.user, "message") : undefined;
   return {
     channel: CHANNEL_NAME,
     key: keyOf(event.channel, event.ts),
-    ...placeOf(event.channel, event.thread_ts ?? event.ts),
+    // A thread in a DM may be a conversation already, such as a schedule's.
+    ...(chat && !inThread ? chat : { ...thread, ...(chat && { otherwise: chat }) }),
     origin: {
       ts: event.ts,
+      ...(chat && inThread && { threadTs: event.thread_ts }),
       team: event.user_team ?? event.team ?? data.team_id,
       ...(links.length > 0 && { links }),
     } satisfies Origin,
     user: userOf(event.user),
     text,
     ...(!addressed && { followUp: true }),
-    ...(event.files?.length ? { parts: event.files.map(filePart) } : {}),
+    ...(parts.length > 0 && { parts }),
   };
 }
 
@@ -112,8 +129,9 @@ export function parseCommand(body: unknown): IncomingMessage | null {
   return {
     channel: CHANNEL_NAME,
     key,
-    thread: key,
-    address: { channel: data.channel_id } satisfies Address,
+    ...(isDm(data.channel_id)
+      ? chatOf(data.channel_id, data.user_id, "command")
+      : { thread: key, address: { channel: data.channel_id } satisfies Address }),
     origin: {
       team: data.team_id,
       responseUrl: data.response_url,

@@ -47,6 +47,7 @@ export const slack = definePlugin({
     const handle = channel.router as Route["handle"] | null;
     return {
       channels: [channel],
+      tools: channel.tools,
       routes: handle ? [{ method: "POST", path: EVENTS_PATH, handle }] : [],
       checks: [{ run: async () => (await import("./diagnose.ts")).checkTokens(config, log) }],
     };

@@ -4,19 +4,23 @@ import type { Activity, Preview, PreviewTarget } from "../../channel-api/channel
 import { Pacer } from "../../channel-api/pacer.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Language } from "../../text/language.ts";
+import { plain } from "../../text/markdown.ts";
 import type { SlackApi } from "./api.ts";
 import { plainSections } from "./card.ts";
 import { Draft } from "./draft.ts";
 import { explain, hadNoEffect } from "./errors.ts";
-import { notification } from "./markup.ts";
+import { defuse, notification, unlink } from "./markup.ts";
 import { post } from "./messages.ts";
 import { type Address, type Origin, slackIdOf } from "./place.ts";
 
 const WORKING: Record<Language, string> = { en: "Working on it…", zh: "正在处理…" };
 
+/** Slack takes half as many edits as appends. */
+const EDITS_SLOWER = 2;
+
 /** A preview is one message at most. A delivery reads this to finish it. */
 export type PreviewState = {
-  /** A command has no thread to stream in, so it gets a line that says what is happening. */
+  /** Slack streams only in threads. Elsewhere a line says what is happening, and in a DM it grows into the answer. */
   kind: "stream" | "line" | "nothing";
   /** Missing when the answer to the first call never came: the message may exist all the same. */
   ts?: string;
@@ -75,7 +79,9 @@ export class SlackPreview implements Preview {
     try {
       if (this.#address.threadTs) await this.#stream(this.#address.threadTs);
       else await this.#showLine();
-      this.#pacer.schedule(intervalMs);
+      this.#pacer.schedule(
+        this.#address.chat && !this.#address.threadTs ? intervalMs * EDITS_SLOWER : intervalMs,
+      );
     } catch (error) {
       if (!this.#state?.ts && hadNoEffect(error)) this.#state = { kind: "nothing" };
       if (error instanceof WebAPIRateLimitedError) {
@@ -107,9 +113,11 @@ export class SlackPreview implements Preview {
   async #showLine(): Promise<void> {
     const { api, language } = this.#options;
     const running = this.#draft.running();
-    const line = running ? `${WORKING[language]} ${running}` : this.#line || WORKING[language];
+    const { chat } = this.#address;
+    const working = running && `${WORKING[language]} ${chat ? unlink(defuse(plain(running))) : running}`;
+    const line = working || (chat && this.#draft.soFar()) || this.#line || WORKING[language];
     if (line === this.#line) return;
-    const part = { text: notification(line), blocks: plainSections(line) };
+    const part = chat ? { markdown_text: line } : { text: notification(line), blocks: plainSections(line) };
     const ts = this.#state?.ts;
     if (ts) await api.client.chat.update({ channel: this.#address.channel, ts, ...part });
     else {

@@ -1,5 +1,6 @@
 import type { UsersInfoResponse } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
+import { IANAZone } from "luxon";
 import type { Standing } from "../../channel-api/directory.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Identity, SlackApi } from "./api.ts";
@@ -9,7 +10,7 @@ import { shareInFlight } from "./in-flight.ts";
 const CAPACITY = 1000;
 const FRESH_FOR_MS = 5 * 60_000;
 
-type Profile = { name: string; email?: string; standing: Standing };
+type Profile = { name: string; email?: string; timezone?: string; standing: Standing };
 
 export interface Profiles {
   /** Unless `fresh`, an old answer stands in while Slack gives none. */
@@ -31,7 +32,8 @@ export function createProfiles(api: SlackApi, log: Log): Profiles {
     ]);
     const { real_name, display_name, email } = user.profile ?? {};
     const name = real_name || user.real_name || display_name || user.name || slackId;
-    const profile = { name, ...(email && { email }), standing: standingOf(user, bot) };
+    const timezone = user.tz && IANAZone.isValidZone(user.tz) && { timezone: user.tz };
+    const profile = { name, ...(email && { email }), ...timezone, standing: standingOf(user, bot) };
     cache.set(slackId, { profile, at: Date.now() });
     return profile;
   });

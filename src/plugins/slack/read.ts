@@ -1,106 +1,127 @@
-import type { Reading, Target } from "../../channel-api/channel.ts";
-import type { Post } from "../../parts/part.ts";
+import type { IncomingMessage, Reading, Target } from "../../channel-api/channel.ts";
+import type { Part, Post } from "../../parts/part.ts";
+import { mapWords } from "../../parts/words.ts";
 import type { Log } from "../../runtime/log.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
-import { typedText } from "./composer.ts";
-import { explain } from "./errors.ts";
-import { filePart } from "./file-part.ts";
+import { withoutMention } from "./composer.ts";
+import { describeFile } from "./download.ts";
+import { explain, forPeople } from "./errors.ts";
+import type { FileHandle } from "./file-part.ts";
+import { authorOf, messageParts, partsBesideText } from "./message-parts.ts";
+import { namerFor } from "./names.ts";
 import { type Address, keyOf, type Origin, slackIdOf } from "./place.ts";
 import type { Profiles } from "./profiles.ts";
+import type { SlackWording } from "./wording.ts";
 
-const MAX_POSTS = 30;
-const MAX_LOOKUPS = 40;
-const MENTION = /<@([UW][A-Z\d]+)>/g;
+const MAX_POSTS = 500;
+const MAX_STUBS = 20;
+const PERMALINK = /\.slack\.com\/archives\/\w+\/p\d+/;
 
-/** A post whose author may still be an id. */
-type Said = Required<Post> & { authorId: string | undefined };
+type Needs = { api: SlackApi; profiles: Profiles; words: SlackWording; log: Log };
 
-export async function read(
-  message: Target & { text: string },
-  { api, profiles, log }: { api: SlackApi; profiles: Profiles; log: Log },
-): Promise<Reading> {
-  const said = await saidEarlier(api, message).catch((error): Said[] => {
-    log.warn({ err: explain(error) }, "Could not read the thread");
-    return [];
-  });
+type Message = Target & Pick<IncomingMessage, "text" | "parts">;
+
+export async function read(message: Message, needs: Needs): Promise<Reading> {
   const askerId = slackIdOf(message.user);
-  const wanted = [
-    askerId,
-    ...mentionedIn(message.text),
-    ...said.map((post) => post.authorId),
-    ...said.flatMap((post) => mentionedIn(post.text)),
-  ].filter((id) => id !== undefined);
-  const ids = [...new Set(wanted)].slice(0, MAX_LOOKUPS);
-  const found = await Promise.all(ids.map(profiles.contactOf));
-  const contacts = new Map(ids.map((id, index) => [id, found[index]]));
-  const named = (text: string): string =>
-    text.replace(MENTION, (token, id) => contacts.get(id)?.name ?? token);
-
-  const user = { ...message.user, ...contacts.get(askerId ?? "") };
+  const [contact, own, posts] = await Promise.all([
+    askerId ? needs.profiles.contactOf(askerId) : undefined,
+    withLatePreviews(message, needs),
+    saidEarlier(message, needs),
+  ]);
+  const user = { ...message.user, ...contact };
+  const named = await namerFor([message.text, own, posts.toReversed()], needs.profiles);
+  const describe = stubDescriber(needs);
+  const complete = async (parts: Part[] = []): Promise<Part[]> => mapWords(await describe(parts), named);
+  const parts = await complete(own);
+  const earlier = await Promise.all(
+    posts.map(async (post) => ({
+      key: post.key,
+      author: named(post.author),
+      parts: await complete(post.parts),
+    })),
+  );
   // A command has only the words of its links. A model may want the addresses too.
   const links = ((message.origin as Origin).links ?? []).map(({ label, url }) => ({
     key: `link ${url}`,
     author: user.name,
     text: `${label} (${url})`,
   }));
-
   return {
     user,
     text: named(message.text),
-    earlier: said
-      .map(
-        ({ key, author, authorId = "", text, parts }): Post => ({
-          key,
-          author: contacts.get(authorId)?.name ?? author,
-          text: named(text),
-          parts,
-        }),
-      )
-      .concat(links),
+    ...(parts.length > 0 && { parts }),
+    earlier: [...earlier, ...links],
   };
 }
 
-function mentionedIn(text: string): (string | undefined)[] {
-  return [...text.matchAll(MENTION)].map((match) => match[1]);
+/** Slack often adds a pasted permalink's preview only after it has sent the event. */
+async function withLatePreviews({ text, parts = [], ...target }: Message, needs: Needs): Promise<Part[]> {
+  const { ts } = target.origin as Origin;
+  if (!ts || !PERMALINK.test(text) || parts.some(({ kind }) => kind === "quotation")) return parts;
+  try {
+    const messages = await needs.api.messagesIn(target.address as Address, {
+      oldest: ts,
+      latest: ts,
+      inclusive: true,
+    });
+    const now = messages.find((message) => message.ts === ts);
+    return now ? partsBesideText({ ...now }, needs.words) : parts;
+  } catch (error) {
+    needs.log.warn({ err: explain(error) }, "Could not look for a link's preview");
+    return parts;
+  }
 }
 
 /** The root, which says what the thread is about, and the newest replies before this message. */
-async function saidEarlier(api: SlackApi, target: Target): Promise<Said[]> {
+async function saidEarlier(target: Target, { api, words, log }: Needs): Promise<Post[]> {
   const address = target.address as Address;
   const { ts } = target.origin as Origin;
   if (!ts || !address.threadTs || address.threadTs === ts) return [];
-  const [bot, messages] = await Promise.all([api.identify(), api.messagesIn(address, { latest: ts })]);
-  const said = messages
-    .filter((message) => !isOwn(message, bot) && (message.ts ?? "") < ts)
-    .map((message) => ({
-      key: keyOf(address.channel, message.ts ?? ""),
-      authorId: message.bot_id ? undefined : message.user,
-      author: message.bot_profile?.name ?? message.user ?? message.bot_id ?? "",
-      text: typedText(wordsOf(message), bot.userId),
-      parts: (message.files ?? []).map(filePart),
-    }))
-    .filter((post) => post.text || post.parts.length > 0);
+  const posts = new Map<string, Post>();
+  const { thread } = words;
+  const note = (key: string, problem: string): Post => ({
+    key,
+    author: "Slack",
+    parts: [{ kind: "file", label: thread.label, problem }],
+  });
+  let shortfall: string | undefined;
+  try {
+    const bot = await api.identify();
+    // What the bot said is in the conversation already. But only the root tells which message of a DM is meant.
+    const counts = (message: SlackMessage): boolean =>
+      (message.ts ?? "") < ts &&
+      (!isOwn(message, bot) || (!!address.chat && message.ts === address.threadTs));
+    for await (const { messages, more } of api.pagesOf(address, { latest: ts })) {
+      for (const message of messages.filter(counts)) {
+        const key = keyOf(address.channel, message.ts ?? "");
+        const parts = messageParts(
+          { ...message, text: withoutMention(message.text ?? "", bot.userId) },
+          words,
+        );
+        if (parts.length > 0) posts.set(key, { key, author: authorOf(message), parts });
+      }
+      shortfall = more ? thread.partly(thread.endless) : undefined;
+    }
+  } catch (error) {
+    log.warn({ err: explain(error) }, "Could not read the thread");
+    shortfall = (posts.size > 0 ? thread.partly : thread.unread)(forPeople(error, words));
+  }
+  const said = [...posts.values()];
   const cut = said.length - MAX_POSTS;
-  return cut > 0 ? said.toSpliced(1, cut, gapOf(cut)) : said;
+  if (cut > 0) said.splice(1, cut, note("cut", thread.cut(cut, MAX_POSTS - 1)));
+  return shortfall ? [...said, note("unread", shortfall)] : said;
 }
 
-/** Stands where posts were cut, so that the model does not take the rest for the whole thread. */
-function gapOf(count: number): Said {
-  const text = `[Cut: ${count} more ${count === 1 ? "post is" : "posts are"} left out here. Say so if it matters.]`;
-  return { key: "cut", authorId: undefined, author: "Slack", text, parts: [] };
-}
-
-/** Alerts from other apps often keep their substance in blocks or attachments. */
-function wordsOf({ text, blocks = [], attachments = [] }: SlackMessage): string {
-  const words = [
-    text,
-    ...blocks.flatMap((block) => [block.text, ...(block.fields ?? [])].map((object) => object?.text)),
-    ...attachments.flatMap(({ pretext, title, text, fallback, fields = [] }) => [
-      pretext,
-      title,
-      text ?? fallback,
-      ...fields.map((field) => `${field.title}: ${field.value}`),
-    ]),
-  ];
-  return [...new Set(words.filter(Boolean))].join("\n");
+/** Gives a Slack Connect file its name and type, by which it is read. Where that fails, its download says why. */
+function stubDescriber(needs: Needs): (parts: Part[]) => Promise<Part[]> {
+  let left = MAX_STUBS;
+  const describe = (parts: Part[]): Promise<Part[]> =>
+    Promise.all(
+      parts.map(async (part) => {
+        if (part.kind === "quotation") return { ...part, parts: await describe(part.parts) };
+        const { id, url } = (("handle" in part && part.handle) || {}) as FileHandle;
+        return id && !url && left-- > 0 ? describeFile(id, needs).catch(() => part) : part;
+      }),
+    );
+  return describe;
 }

@@ -14,6 +14,7 @@ import { modalOf, parseSubmission, type Submission } from "./modal.ts";
 import { parseClick, parseCommand, parseHomeVisit, parseMessage, type SlackClick } from "./parse.ts";
 import { slackIdOf } from "./place.ts";
 import type { Profiles } from "./profiles.ts";
+import { WORDING } from "./wording.ts";
 
 interface Receiving {
   inbox: Inbox;
@@ -31,13 +32,13 @@ const DECIDE_WITHIN_MS = 2_000;
 
 /** Commits what a verified payload holds, then acknowledges it. After a throw it stays unacknowledged. */
 export async function receive({ body, ack }: SlackEvent, receiving: Receiving): Promise<void> {
-  const { inbox, profiles, bot } = receiving;
+  const { inbox, profiles, bot, language } = receiving;
   const click = parseClick(body, profiles.knownName);
   if (click) return onClick(click, ack, receiving);
   const submission = parseSubmission(body, profiles.knownName);
   if (submission) return onSubmission(submission, ack, receiving);
 
-  const message = parseMessage(body, bot) ?? parseCommand(body);
+  const message = parseMessage(body, bot, WORDING[language]) ?? parseCommand(body);
   if (message) await inbox.message(message);
   await ack();
   const visitor = parseHomeVisit(body, profiles.knownName);

@@ -8,6 +8,7 @@ import { finishPreview } from "./finish-preview.ts";
 import { notification, replyParts } from "./markup.ts";
 import { bare, isMarked, overwrite, ownMessages, type Part, post, remove, threadGone } from "./messages.ts";
 import { type Address, type Origin, placeOf, slackIdOf, type Unopened } from "./place.ts";
+import { openDm } from "./rooms.ts";
 import { findPosted, isDeleted, mayBeDeleted } from "./thread.ts";
 import { pictureUpload, type SlackFile, shareFile, textUpload, type Upload } from "./upload.ts";
 
@@ -56,12 +57,6 @@ async function allCopies(
   const messages = (await ownMessages(api, address, (delivery.origin as Origin).ts)) ?? [];
   const copies = messages.filter((each) => kept.some((_, index) => isMarked(each, partId(delivery, index))));
   return { ...address, parts: copies.flatMap(({ ts }) => ts ?? []) };
-}
-
-/** Safe to repeat: a person has one DM with the bot. */
-async function openDm(api: SlackApi, slackId: string): Promise<string> {
-  const { channel } = await api.client.conversations.open({ users: slackId });
-  return channel?.id ?? "";
 }
 
 async function deliver(api: SlackApi, delivery: Delivery): Promise<Sent> {
@@ -120,10 +115,10 @@ function partId(delivery: Delivery, index: number): string {
   return `${delivery.id}/${index}`;
 }
 
-/** A conversation with no thread goes on under its first post. One with a thread is others' too, and stays. */
+/** A conversation with no thread goes on under its first post. One with a thread is others' too, and stays, as a DM does. */
 function sent(address: Address, posted: Posted): Sent {
   const [root] = posted.parts;
-  return address.threadTs || !root
+  return address.threadTs || !root || (address.chat && posted.channel === address.channel)
     ? { ref: posted }
     : { ref: posted, movedTo: placeOf(posted.channel, root) };
 }
@@ -133,14 +128,17 @@ async function takeOverPreview(api: SlackApi, delivery: Delivery, [part]: Part[]
   return { ...(delivery.address as Address), parts: ts ? [ts] : [] };
 }
 
-/** Posts the parts that are not there yet. Those after a root go into its thread. */
+/** Posts the parts that are not there yet. Those after a root go into its thread, except in a DM. */
 async function postParts(api: SlackApi, delivery: Delivery, parts: Part[], from: Posted): Promise<Posted> {
   let posted = from;
   let mayExist = delivery.retry;
   for (const [index, part] of parts.entries()) {
     if (index < posted.parts.length) continue;
     if (index > 0) await delivery.saveProgress(posted);
-    const address = { channel: posted.channel, threadTs: posted.threadTs ?? posted.parts[0] };
+    const address = {
+      channel: posted.channel,
+      threadTs: posted.threadTs ?? (posted.chat ? undefined : posted.parts[0]),
+    };
     const id = partId(delivery, index);
     const found: string | undefined = mayExist
       ? await findPosted(api, delivery, address, (message) => isMarked(message, id))

@@ -30,8 +30,10 @@ const PICTURE_TIMEOUT_MS = 20_000;
 /** Slack answers before a file shows in the conversation. */
 const SHOWS_WITHIN_MS = 30_000;
 
-export function textUpload({ name, content }: TextFile): SlackFile {
-  return { name, title: name, body: Buffer.from(content), timeoutMs: FILE_TIMEOUT_MS };
+export function textUpload(file: TextFile): SlackFile {
+  const { name } = file.binary ?? file;
+  const body = file.binary ? Buffer.from(file.binary.base64, "base64") : Buffer.from(file.content);
+  return { name, title: name, body, timeoutMs: FILE_TIMEOUT_MS };
 }
 
 /** The caption is its title, which Slack shows as plain text. */

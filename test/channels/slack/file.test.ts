@@ -15,3 +15,11 @@ test.each(["shows late", "was dropped"])("a file that %s after a lost answer is 
   await attempt();
   expect(slack.messages()).toMatchObject([{ file }]);
 });
+
+test("a workbook is posted in place of its text", async () => {
+  const { slack, send, ask } = await startChannel();
+  const bytes = Buffer.from([0x50, 0x4b, 0, 0xff]);
+  const binary = { name: "a.xlsx", mediaType: "application/zip", base64: bytes.toString("base64") };
+  await send(await ask(), { kind: "file", file: { ...file, binary } });
+  expect(slack.messages()).toMatchObject([{ file: { name: "a.xlsx", bytes } }]);
+});

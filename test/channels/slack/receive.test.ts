@@ -217,13 +217,13 @@ describe("reading", () => {
     });
   });
 
-  test("gives names, and the root and newest posts of a long thread", async () => {
+  test("gives names, and the root and newest posts of a very long thread", async () => {
     const { slack, inbox, channel, send } = await startChannel();
     const alert = { bot_id: "B2", bot_profile: { name: "Monitor" }, attachments: [{ title: "Disk full" }] };
     const root = slack.workspace.add({ channel: "C1", text: "", ...alert });
     const write = (text: string) =>
       slack.workspace.add({ channel: "C1", thread_ts: root.ts, user: "U2", text });
-    for (let n = 1; n <= 450; n++) write(`note ${n} for <@U3>`);
+    for (let n = 1; n <= 520; n++) write(`note ${n} for <@U3>`);
     await slack.mention("U1", "first", { thread: root.ts });
     await send(inbox.messages[0]!, reply("My own words."));
     await slack.mention("U1", "give it to <@U2|omar> or <@U9>", { thread: root.ts });
@@ -232,13 +232,13 @@ describe("reading", () => {
     const { user, text, earlier } = await channel.read!(inbox.messages[1]!);
     expect(user).toEqual({ id: "slack:U1", name: "Mei Chen", email: "mei@example.test" });
     expect(text).toBe("give it to Omar Haddad or <@U9>");
-    expect(earlier).toHaveLength(31);
+    expect(earlier).toHaveLength(501);
     expect([...earlier.slice(0, 3), ...earlier.slice(-2)]).toMatchObject([
-      { author: "Monitor", text: "Disk full" },
-      { author: "Slack", text: "[Cut: 422 more posts are left out here. Say so if it matters.]" },
-      { author: "Omar Haddad", text: "note 423 for Lena Vogel" },
-      { author: "Omar Haddad", text: "note 450 for Lena Vogel" },
-      { author: "Mei Chen", text: "first", key: inbox.messages[0]!.key },
+      { author: "Monitor", parts: [{ text: "Disk full" }] },
+      { parts: [{ problem: expect.stringContaining("the newest 499, and left out the 22 between") }] },
+      { author: "Omar Haddad", parts: [{ text: "note 23 for Lena Vogel" }] },
+      { author: "Omar Haddad", parts: [{ text: "note 520 for Lena Vogel" }] },
+      { author: "Mei Chen", parts: [{ text: "first" }], key: inbox.messages[0]!.key },
     ]);
     await channel.read!(inbox.messages[1]!);
     expect(slack.callsTo("users.info").filter(({ args }) => args.user === "U2")).toHaveLength(1);
@@ -249,6 +249,35 @@ describe("reading", () => {
     await slack.mention("U1", "ask <@U2>", await slack.say("U2", "root"));
     slack.goDown();
     const { user, text } = inbox.messages[0]!;
-    expect(await channel.read!(inbox.messages[0]!)).toEqual({ user, text, earlier: [] });
+    const problem = "I could not read its earlier posts. Slack did not answer. Try again in a moment.";
+    expect(await channel.read!(inbox.messages[0]!)).toEqual({
+      user,
+      text,
+      earlier: [{ key: "unread", author: "Slack", parts: [{ kind: "file", label: "This thread", problem }] }],
+    });
+  });
+
+  test("keeps what it read of a thread before Slack limited the rate", async () => {
+    const { slack, inbox, channel } = await startChannel();
+    const root = await slack.say("U2", "root");
+    for (let n = 0; n < 250; n++)
+      slack.workspace.add({ channel: "C1", thread_ts: root.ts, user: "U2", text: `note ${n}` });
+    await slack.mention("U1", "sum up", root);
+    slack.rateLimit("conversations.replies", 60, { after: 1 });
+    const { earlier } = await channel.read!(inbox.messages[0]!);
+    expect(earlier).toHaveLength(201);
+    expect(earlier.at(-1)!.parts).toMatchObject([
+      { problem: expect.stringMatching(/newest posts.*60 seconds/) },
+    ]);
+  });
+
+  test("gives the asker's time zone, if it is one", async () => {
+    const { slack, inbox, channel } = await startChannel();
+    slack.setUser("U1", { tz: "Asia/Tokyo" });
+    slack.setUser("U2", { tz: "Nowhere/Land" });
+    await slack.dm("U1", "hi");
+    await slack.dm("U2", "hi");
+    const readings = await Promise.all(inbox.messages.map((message) => channel.read!(message)));
+    expect(readings.map(({ user }) => user.timezone)).toEqual(["Asia/Tokyo", undefined]);
   });
 });

@@ -131,7 +131,8 @@ describe("a card", () => {
         .messages()
         .flatMap(({ blocks }) => blocks.map((block) => block.text?.text ?? ""))
         .join("");
-    const exact = value + [...many, ...CARD.facts].map((line) => `${line.label}: ${line.value}`).join("");
+    const linesOf = (lines: typeof many) => lines.map((line) => `${line.label}: ${line.value}`);
+    const exact = value + linesOf(many).join("\n\n") + linesOf(CARD.facts).join("\n");
 
     expect(shown()).toContain(exact + CARD.status);
     const buttons = slack.messages().map((message) => message.buttons);

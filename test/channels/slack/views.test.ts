@@ -124,14 +124,14 @@ test("Home gives buttons only to the cards that it shows whole", async () => {
     approvalId: `ap_${n}`,
     code: `CODE${n}`,
     summary: `Change ${n}`,
-    args: Object.entries(many(12, `arg${n}.`, n ? "v" : "字".repeat(4000))).map(([label, value]) => ({
+    args: Object.entries(many(8, `arg${n}.`, n ? "v" : "字".repeat(6000))).map(([label, value]) => ({
       label,
       value,
     })),
   }));
   const { text, buttons } = await slack.openHome("U1");
   const live = [...new Set(buttons.map(({ value }) => value))];
-  expect(live).toEqual(["ap_1", "ap_2", "ap_3", "ap_4"]);
+  expect(live).toEqual(["ap_1", "ap_2", "ap_3", "ap_4", "ap_5", "ap_6"]);
   for (const { approvalId, summary, code, args } of inbox.waiting) {
     expect(text).toContain(summary);
     expect(text.includes(code)).toBe(!live.includes(approvalId));
