@@ -34,7 +34,12 @@ test("every skill, tool and argument that a case names exists, and its skill has
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
   const email = { smtp: "smtp://127.0.0.1:2525", from: "bot@example.com" };
   writeFileSync(join(cwd, "deskhand.yaml"), stringify({ weather: true, email }));
-  const config = await loadConfig({ demo: true, cwd, env: {} });
+  const env = {
+    SLACK_BOT_TOKEN: "xoxb-x",
+    SLACK_SIGNING_SECRET: "secret",
+    SLACK_API_URL: "http://127.0.0.1:9/",
+  };
+  const config = await loadConfig({ demo: true, cwd, env });
   const log = createLog({ level: "error", format: "json", redact: (line) => line, write: () => {} });
   const tools = await withTools(config, log, async (registry) => registry.all());
 
