@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Card, CardAction, Form, FormField } from "../channel-api/card.ts";
+import type { Card } from "../channel-api/card.ts";
 import type { TextFile } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import type { Chat, ChatMessage, ChatView } from "../intake/chat.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
+import { commandsFor, type OpenCard, type Press } from "../terminal/answers.ts";
 import type { Attachments } from "../terminal/attachments.ts";
 import { TERMINAL, type TerminalPreview } from "../terminal/channel.ts";
-import { inert, painter, renderCard, renderMarkdown, renderOptions } from "../terminal/render.ts";
+import { inert, painter, renderCard, renderMarkdown } from "../terminal/render.ts";
 import { saveFile } from "../terminal/save-file.ts";
 import type { Wording } from "../text/wording/wording.ts";
 
@@ -22,7 +23,7 @@ export class ChatSession {
   readonly #thread = randomUUID();
   readonly #paint = painter(process.stdout.isTTY && process.stdout.hasColors());
   readonly #seen: string[] = [];
-  readonly #open = new Map<string, Card>();
+  readonly #open = new Map<string, OpenCard>();
   readonly #putOff = new Set<string>();
   #also: string[] = [];
   #waitsForTasks = false;
@@ -53,28 +54,12 @@ export class ChatSession {
     await this.catchUp();
   }
 
-  /** Returns the form that the press asks for, if it is one to fill in at the prompt. */
-  async decide(
-    { approvalId }: Card,
-    action: CardAction,
-    values?: Record<string, string>,
-  ): Promise<Form | null> {
-    const { counted, notice, form } = await this.chat.decide({
-      approvalId,
-      action,
-      values,
-      user: this.#user,
-    });
-    if (form && !values && (action === "answer" || action === "leaveOut")) return form;
-    if (!counted) this.note(notice);
-    // This person has had their say, unless a form needs mending. A redraw tells whether it is still open.
-    if (counted || !values) this.#putOff.add(approvalId);
+  async decide({ approvalId }: Card, press: Press): Promise<void> {
+    const { counted, partly, notice } = await this.chat.decide({ approvalId, ...press, user: this.#user });
+    if (!counted || partly) this.note(notice);
+    // This person has had their say, unless what they typed needs mending. A redraw tells whether it is still open.
+    if (counted || !press.values) this.#putOff.add(approvalId);
     await this.catchUp();
-    return null;
-  }
-
-  showOptions(field: FormField): void {
-    this.#print(renderOptions(field, this.#paint));
   }
 
   /** Prints messages until the bot has nothing more to do by itself. Returns whether there were any. */
@@ -91,18 +76,18 @@ export class ChatSession {
     return this.#seen.length > before;
   }
 
-  openCards(): Card[] {
+  openCards(): OpenCard[] {
     return [...this.#open.values()];
   }
 
   /** The card to ask about next. */
-  nextCard(): Card | undefined {
+  nextCard(): OpenCard | undefined {
     return this.openCards().find(({ approvalId }) => !this.#putOff.has(approvalId));
   }
 
-  putOff({ approvalId, buttons }: Card): void {
-    this.#putOff.add(approvalId);
-    this.note(this.words.terminal.putOff(buttons.slice(0, 2).map(({ command }) => command)));
+  putOff(card: Card): void {
+    this.#putOff.add(card.approvalId);
+    this.note(this.words.terminal.putOff(commandsFor(card)));
   }
 
   note(text: string): void {
@@ -138,8 +123,8 @@ export class ChatSession {
       this.#print(renderMarkdown(message.markdown, this.#paint));
       return;
     }
-    const { card } = message;
-    if (card.buttons.length > 0) this.#open.set(card.approvalId, card);
+    const { card, elsewhere } = message;
+    if (card.buttons.length > 0) this.#open.set(card.approvalId, { ...card, elsewhere });
     else this.#open.delete(card.approvalId);
     if (message.kind === "card") this.#print(renderCard(card, this.#paint));
     else this.note(card.status);

@@ -1,3 +1,4 @@
+import { commandsFor } from "../terminal/answers.ts";
 import { Attachments } from "../terminal/attachments.ts";
 import { expanded } from "../terminal/paths.ts";
 import { TERMINAL_WORDING } from "../text/wording/terminal.ts";
@@ -27,10 +28,7 @@ export async function chat(words: string[], { demo, file = [] }: Flags): Promise
     const [waiting] = session.openCards();
     if (waiting)
       session.note(
-        session.words.terminal.later(
-          `deskhand chat${demo ? " --demo" : ""}`,
-          waiting.buttons.slice(0, 2).map(({ command }) => command),
-        ),
+        session.words.terminal.later(`deskhand chat${demo ? " --demo" : ""}`, commandsFor(waiting)),
       );
   } finally {
     session.close();

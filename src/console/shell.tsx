@@ -35,12 +35,14 @@ export function Shell(): VNode {
     else main.current?.focus();
     main.current?.scrollTo(0, 0);
   }, [name, route.id]);
+  const waiting = waitingIn(session);
   useEffect(() => {
-    document.title = `${session.waiting ? `(${session.waiting}) ` : ""}${name ? `${words.nav[name]} · ` : ""}Deskhand`;
-  }, [name, words, session.waiting]);
+    document.title = `${waiting ? `(${waiting}) ` : ""}${name ? `${words.nav[name]} · ` : ""}Deskhand`;
+  }, [name, words, waiting]);
 
-  function onSwitched({ user, waiting }: Session): void {
-    if (name === "chat" || name === "approvals") location.hash = waiting ? "#/approvals" : lastChat(user.id);
+  function onSwitched(next: Session): void {
+    if (name === "chat" || name === "approvals")
+      location.hash = waitingIn(next) ? "#/approvals" : lastChat(next.user.id);
   }
   return (
     <div class="shell">
@@ -107,7 +109,7 @@ function Sidebar({ current, chatHref }: { current: ScreenName | undefined; chatH
     >
       <Icon name={name} />
       {words.nav[name]}
-      {name === "approvals" && session.waiting > 0 && <span class="count">{session.waiting}</span>}
+      {name === "approvals" && waitingIn(session) > 0 && <span class="count">{waitingIn(session)}</span>}
     </a>
   );
   return (
@@ -180,4 +182,8 @@ function SampleBar({ onSwitched }: { onSwitched(session: Session): void }): VNod
       <Failure error={error} />
     </aside>
   );
+}
+
+function waitingIn({ waiting, questions }: Session): number {
+  return waiting + questions;
 }

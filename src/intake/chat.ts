@@ -8,7 +8,7 @@ import { fileOf, markCollected, tasksIn } from "../store/tasks.ts";
 import { conversationsAwaiting, latestRunIn, type PostedMessage, postedIn } from "../store/transcript.ts";
 import type { EncodedFile } from "../terminal/attachments.ts";
 import type { Wording } from "../text/wording/wording.ts";
-import { cardOf } from "../waits/draw-card.ts";
+import { postedCardOf } from "../waits/copy.ts";
 
 export type ChatMessage = {
   id: string;
@@ -16,7 +16,8 @@ export type ChatMessage = {
   uncollected?: string;
 } & (
   | { kind: "reply"; markdown: string }
-  | { kind: "card" | "redraw"; card: Card }
+  /** `elsewhere` if it is in one of the other conversations. */
+  | { kind: "card" | "redraw"; card: Card; elsewhere: boolean }
   | { kind: "file"; file: TextFile }
 );
 
@@ -74,7 +75,9 @@ export function createChat(
       const posted = await postedIn(db, ids, seen);
       const latest = working ? undefined : await latestRunIn(db, channel, thread);
       return {
-        messages: (await Promise.all(posted.map((message) => asChatMessage(db, message, words)))).flat(),
+        messages: (
+          await Promise.all(posted.map((message) => asChatMessage(db, message, words, also)))
+        ).flat(),
         busy: working !== undefined,
         tasksRunning: tasks.some((task) => !task.posted),
         preview: working?.preview ?? null,
@@ -86,7 +89,12 @@ export function createChat(
   };
 }
 
-async function asChatMessage(db: Db, message: PostedMessage, words: Wording): Promise<ChatMessage[]> {
+async function asChatMessage(
+  db: Db,
+  message: PostedMessage,
+  words: Wording,
+  others: string[],
+): Promise<ChatMessage[]> {
   const { id, kind, markdown, wait, task } = message;
   const uncollected = task && !task.collected ? task.id : undefined;
   if (kind === "picture") return [];
@@ -95,5 +103,7 @@ async function asChatMessage(db: Db, message: PostedMessage, words: Wording): Pr
     return file ? [{ id, uncollected, kind, file }] : [];
   }
   if (kind === "reply" || !wait) return [{ id, uncollected, kind: "reply", markdown: markdown ?? "" }];
-  return [{ id, kind, card: cardOf(wait, words) }];
+  return [
+    { id, kind, card: await postedCardOf(db, wait, words), elsewhere: others.includes(wait.conversationId) },
+  ];
 }

@@ -1,39 +1,50 @@
-import { type Card, type CardAction, type CardButton, CHOICES } from "../channel-api/card.ts";
+import type { Card, CardAction } from "../channel-api/card.ts";
+import type { Click } from "../channel-api/channel.ts";
+import { EXCEPT, parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
 import { TERMINAL_WORDING } from "../text/wording/terminal.ts";
 import type { Wording } from "../text/wording/wording.ts";
 
-const YES = /^(y|yes|approve|happened|是|批准|同意|已生效)$/i;
-const NO = /^(n|no|deny|否|拒绝|未生效)$/i;
+/** `elsewhere` if it is from an earlier sitting, whose conversation the next message will not reach. */
+export type OpenCard = Card & { elsewhere?: boolean };
+
+export type Press = Pick<Click, "action" | "values">;
+
+const YES = /^(y|yes|approve( all)?|happened|是|(全部)?批准|同意|已生效)$/i;
+const NO = /^(n|no|deny( all)?|否|(全部)?拒绝|未生效)$/i;
 const KEYS: Partial<Record<CardAction, RegExp>> = {
   ...{ approve: YES, happened: YES, deny: NO, notHappened: NO },
   edit: /^(e|edit|修改)$/i,
-  leaveOut: /^(s|some|排除)$/i,
 };
 
-/** `key` picks it, as its label does. There is none where a number could mean two choices. */
-type Choice = CardButton & { key: string | null };
+function offers({ buttons }: Card, ...actions: CardAction[]): boolean {
+  return buttons.some(({ action }) => actions.includes(action));
+}
 
-export function choicesOf({ buttons }: Card): Choice[] {
-  const choices = buttons.filter(({ action }) => CHOICES.some((choice) => choice === action));
-  const numbered = !choices.some(({ label }) => /^\d$/.test(label.trim()));
-  return choices.map((button, index) => ({ ...button, key: numbered ? String(index + 1) : null }));
+export function isQuestion(card: Card): boolean {
+  return offers(card, "answer", "choice1");
 }
 
 export function promptFor(card: Card, { terminal, language }: Wording): string {
   const say = TERMINAL_WORDING[language];
-  const has = (wanted: CardAction): boolean => card.buttons.some(({ action }) => action === wanted);
-  if (has("choice1")) return say.choose;
-  if (has("answer")) return say.fillIn(card.code);
-  if (has("happened")) return terminal.inquire(card.code);
-  return has("leaveOut") ? say.askAll(card.code, true) : terminal.ask(card.code);
+  if (isQuestion(card)) return say.answer(card.code);
+  if (offers(card, "leaveOut")) return say.askAll(card.code);
+  return offers(card, "happened") ? terminal.inquire(card.code) : terminal.ask(card.code);
 }
 
-/** The button that a line at a card's prompt presses, if any. */
-export function actionFor(card: Card, line: string): CardAction | undefined {
-  const choices = choicesOf(card);
-  const typed = line.normalize("NFKC").toLowerCase();
-  const named = card.buttons.find(({ label }) => label.normalize("NFKC").toLowerCase() === typed);
-  if (choices.length > 0) return (named ?? choices.find(({ key }) => key === typed))?.action;
-  const keyed = card.buttons.find(({ action }) => (action === "answer" ? YES : KEYS[action])?.test(typed));
-  return (named ?? keyed)?.action;
+/** What a line at a card's prompt presses. Any other line is a message, which may answer a question too. */
+export function pressFor(card: OpenCard, line: string): Press | undefined {
+  if (isQuestion(card)) {
+    const isAnswer = card.elsewhere && /^[^/]/.test(line) && !parseDecision(line);
+    return isAnswer ? { action: "answer", values: { [TYPED_ANSWER]: line } } : undefined;
+  }
+  if (offers(card, "leaveOut") && EXCEPT.test(line))
+    return { action: "leaveOut", values: { except: line.replace(EXCEPT, "") } };
+  const button = card.buttons.find(({ action }) => KEYS[action]?.test(line));
+  return button && { action: button.action };
+}
+
+/** What to type later for a yes, and for a no. */
+export function commandsFor({ buttons: [first, ...more] }: Card): string[] {
+  const no = more.find(({ action }) => KEYS[action] === NO);
+  return [first, no].flatMap((button) => button?.command ?? []);
 }

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import type { Card, CardLine, FormField } from "../channel-api/card.ts";
-import { choicesOf } from "./answers.ts";
+import type { Card, CardLine } from "../channel-api/card.ts";
+import { isQuestion } from "./answers.ts";
 
 export type Paint = (style: "bold" | "dim" | "italic" | "cyan" | "yellow", text: string) => string;
 
@@ -20,22 +20,10 @@ export function renderCard(card: Card, paint: Paint): string {
   const line = ({ label, value }: CardLine): string =>
     `  ${paint("dim", `${inert(label).replaceAll("\n", " ")}:`)} ${inert(value).replaceAll("\n", "\n    ")}`;
   const facts = card.facts.map(({ label, value }) => `${label}: ${value}`).join(" · ");
-  return [
-    ...[paint("bold", inert(card.title)), inert(card.summary), ...card.args.map(line)],
-    ...choicesOf(card).map(({ key, label }) => option(key, label, paint)),
-    ...(facts ? [paint("dim", inert(facts))] : []),
-    ...(card.link ? [line({ label: card.link.label, value: card.link.url })] : []),
-  ]
+  return [paint("bold", card.title), inert(card.summary), ...card.args.map(line), paint("dim", inert(facts))]
+    .concat(isQuestion(card) ? inert(card.status) : [])
     .join("\n")
     .replace(/^/gm, paint("yellow", "│ "));
-}
-
-export function renderOptions({ options = [] }: FormField, paint: Paint): string {
-  return options.map(({ value, label }) => option(value, label, paint)).join("\n");
-}
-
-function option(key: string | null, label: string, paint: Paint): string {
-  return `  ${paint("cyan", key === null ? "•" : `[${inert(key)}]`)} ${inert(label).replaceAll("\n", "\n      ")}`;
 }
 
 export function renderMarkdown(markdown: string, paint: Paint): string {

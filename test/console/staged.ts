@@ -83,7 +83,11 @@ function apiOver(desk: ReturnType<typeof createStage>) {
   api.get("/approvals", (_, response) => {
     const open = desk.cards.filter(({ buttons }) => buttons.length > 0).reverse();
     response.status(desk.failing ? 503 : 200);
-    response.json({ approvals: open.map((card) => ({ ...row, card })), next: null } satisfies ApprovalList);
+    response.json({
+      approvals: open.map((card) => ({ ...row, card })),
+      questions: [],
+      next: null,
+    } satisfies ApprovalList);
   });
   api.get("/runs/r", (_, response) => void response.json(RUN));
   api.get("/chat", (_, response) => void response.json({ threads: [], suggestions: [] } satisfies ChatList));

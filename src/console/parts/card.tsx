@@ -2,26 +2,37 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card, CardLine, Form } from "../../channel-api/card.ts";
 import type { DecisionAnswer, DecisionRequest } from "../../http/api/shapes.ts";
+import { isListCode } from "../../store/records/wait.ts";
 import { useLocale, useSession } from "../context.ts";
 import { request } from "../request.ts";
 import { useAction } from "../resource.ts";
 import { acceptPress } from "../steady.ts";
+import { Changes } from "./changes.tsx";
 import { Field } from "./form-field.tsx";
 import { Icon } from "./icon.tsx";
 import { Failure } from "./states.tsx";
 
 export function CardView({ card, children }: { card: Card; children?: ComponentChildren }): VNode {
   const open = card.buttons.length > 0;
+  const numbered = card.args.every(({ label }) => /^\(?\d{1,3}\)?$/.test(label));
+  const asks = card.buttons.some(({ action }) => action === "answer" || action === "choice1");
   return (
-    <article class={open ? "card open" : "card"} aria-label={`${card.title} ${card.code}`}>
+    <article
+      class={`card${open ? " open" : ""}${asks ? " asks" : ""}`}
+      aria-label={`${card.title} ${card.code}`}
+    >
       <header>
-        <Icon name={open ? "clock" : "audit"} />
+        <Icon name={asks ? "question" : open ? "clock" : "audit"} />
         <h3 class="grow">{card.title}</h3>
         <code>{card.code}</code>
       </header>
       <div class="card-body">
         <p class="summary exact">{card.summary}</p>
-        <Lines lines={card.args} kind="args" />
+        {isListCode(card.code) ? (
+          <Changes lines={card.args} />
+        ) : (
+          <Lines lines={card.args} kind={numbered ? "numbered" : "args"} />
+        )}
         <Lines lines={card.facts} kind="facts" />
         {card.link && /^https?:\/\//i.test(card.link.url) && (
           <a class="origin" href={card.link.url} target="_blank" rel="noreferrer">
@@ -87,9 +98,9 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
         `approvals/${encodeURIComponent(card.approvalId)}/decision`,
         decision,
       );
+      if (answer.form && !decision.values) return setForm(answer.form);
       if (answer.counted) closeForm();
-      else if (answer.form && !decision.values) return setForm(answer.form);
-      else setNotice(answer.notice);
+      if (!answer.counted || answer.partly) setNotice(answer.notice);
       await Promise.all([onAnswer(answer), refresh()]);
     });
   }
@@ -126,7 +137,7 @@ export function DecidableCard({ card, mayApprove, onAnswer, children }: Decidabl
               <button
                 key={action}
                 type="button"
-                class={action === "approve" && mayApprove ? "primary" : undefined}
+                class={(action === "approve" || action === "answer") && mayApprove ? "primary" : undefined}
                 aria-disabled={busy}
                 onClick={(press) => accept(press) && decide({ action })}
               >

@@ -14,23 +14,37 @@ export function MessageParts({ parts }: { parts: readonly Part[] }): VNode {
 }
 
 function PartView({ part }: { part: Part }): VNode {
-  const { parts: words } = useLocale().words.run;
+  const {
+    words: {
+      run: { parts: words },
+    },
+    format,
+  } = useLocale();
   if (part.kind === "text" || part.kind === "table") {
     return (
       <div>
+        {part.kind === "table" && part.name && <p class="exact small">{part.name}</p>}
         {part.kind === "text" ? <p class="exact">{part.text}</p> : <TableView rows={part.rows} />}
         {part.cut ? <p class="muted small">{words.cut[part.kind](part.cut)}</p> : null}
+        {part.stored && <p class="muted small">{words.stored(part.stored)}</p>}
       </div>
     );
   }
   const title = part.kind === "quotation" ? part.author : words[part.kind];
-  const about = part.kind === "quotation" ? [part.source] : [part.name, part.mediaType, part.source];
+  const about =
+    part.kind === "quotation"
+      ? [part.source]
+      : [part.name, part.mediaType, part.size && format.size(part.size), part.source];
+  const file = part.kind === "quotation" ? undefined : part;
   return (
     <blockquote>
       <p class="exact">
         <strong>{title}</strong>{" "}
-        <span class="muted small">{[...about, !part.parts && words.unread].filter(Boolean).join(" · ")}</span>
+        <span class="muted small">
+          {[...about, !part.parts && !file?.stored && words.unread].filter(Boolean).join(" · ")}
+        </span>
       </p>
+      {file?.problem && <p class="notice warn small exact">{file.problem}</p>}
       {part.parts && <MessageParts parts={part.parts} />}
     </blockquote>
   );

@@ -37,10 +37,13 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
   const list = usePages<ApprovalList>(`approvals?view=${view}`, 5000);
   const [last, setLast] = useState<DecisionAnswer | null>(null);
   const answered = useRef(new Map<string, Card>()).current;
-  const { approvals, grid } = useKeptInPlace(list.data?.flatMap((page) => page.approvals) ?? [], (card) => ({
-    ...(answered.get(card.approvalId) ?? { ...card, ...words.approvals.left }),
-    buttons: [],
-  }));
+  const { approvals, grid } = useKeptInPlace(
+    list.data?.flatMap((page) => [...page.questions, ...page.approvals]) ?? [],
+    (card) => ({
+      ...(answered.get(card.approvalId) ?? { ...card, ...words.approvals.left }),
+      buttons: [],
+    }),
+  );
   // A card that has left the list can no longer show how its click ended.
   const gone = last && !approvals.some(({ card }) => card.approvalId === last.card?.approvalId);
   async function onAnswer(answer: DecisionAnswer): Promise<void> {
@@ -53,7 +56,9 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
     <>
       <div role="status">
         {gone && (
-          <p class={last.counted ? "notice good" : "notice warn"}>{last.notice || last.card?.status}</p>
+          <p class={last.counted && !last.partly ? "notice good" : "notice warn"}>
+            {last.notice || last.card?.status}
+          </p>
         )}
       </div>
       <Loaded from={list}>

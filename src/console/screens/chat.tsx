@@ -74,8 +74,9 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   useLayoutEffect(() => {
     if (following.current && entries.length > 0) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   }, [entries.length, busy, preview?.text, list.data]);
-  const cards = entries.filter(({ kind }) => kind === "card").length;
-  useEffect(() => void (cards > 0 && refresh()), [cards]);
+  // A message can answer or withdraw a card, so the count changes without a click too.
+  const cards = entries.flatMap((entry) => (entry.kind === "card" ? entry.card.buttons.length : [])).join();
+  useEffect(() => void (cards && refresh()), [cards]);
 
   function send(draft: Draft, onSent?: () => void): void {
     void sending.run(async () => {

@@ -178,14 +178,24 @@ function describe(event: Shown, { run: words, delivery }: Words): Description {
       };
     case "wait":
       return {
-        icon: "clock",
-        title: words.wait,
+        icon: event.question ? "question" : "clock",
+        title: event.question ? words.question : words.wait,
         note: event.card.status,
         body: (
           <details>
             <summary>{event.card.summary}</summary>
             <CardView card={event.card} />
           </details>
+        ),
+      };
+    case "file":
+      return {
+        icon: "download",
+        title: words.parts.file,
+        body: (
+          <a class="button file" href={event.url} download={event.name}>
+            {event.name}
+          </a>
         ),
       };
     case "reply":

@@ -104,7 +104,7 @@ export const en = {
     empty: {
       waiting: {
         title: "Nothing waits for you",
-        hint: "Requests that you may approve appear here, from every channel.",
+        hint: "Requests that you may approve, and questions to you, appear here, from every channel.",
       },
       mine: {
         title: "You have no requests",
@@ -154,6 +154,7 @@ export const en = {
     calls: {
       proposed: "proposed",
       awaiting: "awaiting approval",
+      asking: "awaiting an answer",
       ready: "ready to run",
       held: "held",
       started: "running",
@@ -169,12 +170,14 @@ export const en = {
       file: "File",
       image: "Picture",
       unread: "not read",
+      stored: (id: string): string => `Stored as ${id}, for the model to read.`,
       cut: {
         text: (count: number): string => `Characters left out: ${count}`,
         table: (count: number): string => `Rows left out: ${count}`,
       },
     },
     wait: "Approval",
+    question: "Question",
     reply: "Reply",
     error: "Error",
     evalCase: {

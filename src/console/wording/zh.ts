@@ -88,7 +88,10 @@ export const zh: Words = {
     moved: "点按时卡片恰好移动，因此未作任何决定。请核对这张卡片后再点一次。",
     views: { waiting: "待我审批", mine: "我发起的", decided: "已处理", all: "全部待办" },
     empty: {
-      waiting: { title: "暂无待你审批的申请", hint: "各渠道中你有权审批的申请都会汇总到这里。" },
+      waiting: {
+        title: "暂无待你审批的申请",
+        hint: "各渠道中你有权审批的申请和待你回答的问题都会汇总到这里。",
+      },
       mine: { title: "暂无你发起的申请", hint: "发起变更后，可以在这里跟进审批进度。" },
       decided: { title: "暂无已处理的申请", hint: "已批准、已拒绝和已过期的申请会保留在这里。" },
       all: { title: "暂无待办申请", hint: "所有人尚未处理的申请都会显示在这里。" },
@@ -125,6 +128,7 @@ export const zh: Words = {
     calls: {
       proposed: "已提出",
       awaiting: "等待审批",
+      asking: "等待回答",
       ready: "待执行",
       held: "已暂缓",
       started: "执行中",
@@ -140,9 +144,11 @@ export const zh: Words = {
       file: "文件",
       image: "图片",
       unread: "未读取",
+      stored: (id) => `已另存为 ${id}，供模型查阅。`,
       cut: { text: (count) => `已省略 ${count} 个字符`, table: (count) => `已省略 ${count} 行` },
     },
     wait: "审批",
+    question: "提问",
     reply: "回复",
     error: "错误",
     evalCase: {

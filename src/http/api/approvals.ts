@@ -3,16 +3,17 @@ import { z } from "zod";
 import { CARD_ACTIONS } from "../../channel-api/card.ts";
 import type { SharedServices } from "../../engine/services.ts";
 import { failingClosed } from "../../gate/judge.ts";
-import { type ApprovalFilter, findApprovals } from "../../store/console/approvals.ts";
+import { type ApprovalFilter, findApprovals, findQuestions } from "../../store/console/approvals.ts";
+import { shownWith } from "../../store/lists.ts";
 import { requestersOf, type Wait } from "../../store/records/wait.ts";
 import { findWaiting, type Waiting } from "../../store/waiting.ts";
-import { findWait } from "../../store/waits.ts";
+import { findShown } from "../../store/waits.ts";
+import { cardFor } from "../../waits/copy.ts";
 import { prepareDecision } from "../../waits/decide.ts";
-import { cardOf } from "../../waits/draw-card.ts";
 import { cardKindOf } from "../../waits/kinds/index.ts";
 import { type ApiNeeds, adminOnly, type Viewer, viewerOf } from "./needs.ts";
 import { jsonBody, read } from "./request.ts";
-import type { ApprovalList, DecisionAnswer } from "./shapes.ts";
+import type { ApprovalEntry, ApprovalList, DecisionAnswer } from "./shapes.ts";
 
 const PAGE = 50;
 
@@ -33,18 +34,16 @@ export function approvalRoutes({ services }: ApiNeeds): Router {
     (request, response, next) => (request.query.view === "all" ? adminOnly(request, response, next) : next()),
     async (request, response) => {
       const viewer = viewerOf(response);
-      const rows = await rowsFor(services, viewer, read(request, "query", listing));
-      const approvals = await Promise.all(
-        rows.slice(0, PAGE).map(async (approval) => ({
-          card: cardOf(approval, viewer.words),
-          runId: approval.runId,
-          at: approval.createdAt.toISOString(),
-          channel: approval.channel,
-          mayApprove: await waitsFor(services, viewer, approval),
-        })),
-      );
-      const next = rows.length > PAGE ? (approvals.at(-1)?.card.approvalId ?? null) : null;
-      response.json({ approvals, next } satisfies ApprovalList);
+      const query = read(request, "query", listing);
+      const rows = await rowsFor(services, viewer, query);
+      const asked = query.view === "waiting" && !query.before ? await questionsFor(services, viewer) : [];
+      const entries = (waits: Wait[]): Promise<ApprovalEntry[]> =>
+        Promise.all(waits.map((wait) => entryOf(services, viewer, wait)));
+      response.json({
+        approvals: await entries(rows.slice(0, PAGE)),
+        questions: await entries(asked),
+        next: rows.length > PAGE ? (rows[PAGE - 1]?.id ?? null) : null,
+      } satisfies ApprovalList);
     },
   );
 
@@ -58,18 +57,44 @@ export function approvalRoutes({ services }: ApiNeeds): Router {
       await prepareDecision({ ...services, words }, { ...click, key: { id: approvalId } }),
     );
     // In a chat, whoever clicks a card can already see it. Here an id is all that it takes.
-    const shown = answer.counted || (await maySee(services, viewer, approvalId));
-    response.json(
-      (shown
-        ? answer
-        : { counted: false, notice: words.click.notFound, card: null }) satisfies DecisionAnswer,
-    );
+    const unseen = { counted: false, notice: words.click.notFound, card: null };
+    const told = (await maySee(services, viewer, approvalId))
+      ? answer
+      : answer.counted
+        ? { ...answer, card: null }
+        : unseen;
+    response.json(told satisfies DecisionAnswer);
   });
   return router;
 }
 
-/** Whether this person's yes would count. It only draws buttons: a decision checks afresh. */
-export async function waitsFor(services: SharedServices, viewer: Viewer, approval: Wait): Promise<boolean> {
+async function entryOf(services: SharedServices, viewer: Viewer, wait: Wait): Promise<ApprovalEntry> {
+  const { user, admin, words } = viewer;
+  const { waits } = await shownWith(services.store.db, wait);
+  return {
+    card: await cardFor({ ...services, words }, wait, user, { whole: admin }),
+    runId: wait.runId,
+    at: wait.createdAt.toISOString(),
+    channel: wait.channel,
+    mayApprove: await anyWaitsFor(services, viewer, waits),
+  };
+}
+
+export function questionsFor({ store, people }: SharedServices, { user }: Viewer): Promise<Wait[]> {
+  return findQuestions(store.db, people.identitiesOf(user.id), PAGE);
+}
+
+/** Whether this person's yes would count for any of these. It only draws buttons: a decision checks afresh. */
+export async function anyWaitsFor(
+  services: SharedServices,
+  viewer: Viewer,
+  waits: readonly Wait[],
+): Promise<boolean> {
+  for (const wait of waits) if (await waitsFor(services, viewer, wait)) return true;
+  return false;
+}
+
+async function waitsFor(services: SharedServices, viewer: Viewer, approval: Wait): Promise<boolean> {
   const { user, admin } = viewer;
   const { verdict, requester, votes } = approval;
   const voters = votes.map((vote) => vote.user.id);
@@ -89,11 +114,16 @@ async function isApprover(services: SharedServices, { user }: Viewer, approval: 
   return (await failingClosed(services, ask)) === true;
 }
 
+/** Of a list, every line. */
 async function maySee(services: SharedServices, viewer: Viewer, id: string): Promise<boolean> {
-  const approval = await findWait(services.store.db, { id });
-  if (!approval) return false;
-  const asked = services.people.isAmong(viewer.user.id, requestersOf(approval));
-  return viewer.admin || asked || isApprover(services, viewer, approval);
+  const shown = await findShown(services.store.db, { id });
+  if (!shown || viewer.admin) return shown !== undefined;
+  for (const wait of shown.waits) {
+    const deciders = [...wait.votes.map(({ user }) => user.id), wait.decidedBy?.id ?? ""];
+    const tookPart = services.people.isAmong(viewer.user.id, [...requestersOf(wait), ...deciders]);
+    if (!tookPart && !(await isApprover(services, viewer, wait))) return false;
+  }
+  return true;
 }
 
 /** More than a page, if there are more. */

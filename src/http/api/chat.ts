@@ -6,12 +6,13 @@ import { isWaiting } from "../../engine/next-step.ts";
 import type { SharedServices } from "../../engine/services.ts";
 import { attachmentsIn } from "../../parts/attachments.ts";
 import { type Asked, threadsOf, transcriptOf } from "../../store/console/threads.ts";
+import { shownWith } from "../../store/lists.ts";
 import { loadUnfinished } from "../../store/load-runs.ts";
 import { loadPicture } from "../../store/pictures.ts";
 import { fileOf, loadTask, tasksIn } from "../../store/tasks.ts";
 import { latestRunIn, type PostedMessage } from "../../store/transcript.ts";
-import { cardOf } from "../../waits/draw-card.ts";
-import { waitsFor } from "./approvals.ts";
+import { drawCard } from "../../waits/draw-list.ts";
+import { anyWaitsFor } from "./approvals.ts";
 import { type ApiNeeds, HttpError, type Viewer, viewerOf } from "./needs.ts";
 import { jsonBody, read, wordingOf } from "./request.ts";
 import { namesIn, startOf } from "./runs.ts";
@@ -143,8 +144,9 @@ async function entryOf(
 ): Promise<ChatEntry> {
   const entry = { id, runId, at: createdAt.toISOString() };
   if (kind === "card" && wait) {
-    const mayApprove = await waitsFor(services, viewer, wait);
-    return { ...entry, kind, card: cardOf(wait, viewer.words), mayApprove };
+    const shown = await shownWith(services.store.db, wait);
+    const mayApprove = await anyWaitsFor(services, viewer, shown.waits);
+    return { ...entry, kind, card: drawCard(shown, viewer.words), mayApprove };
   }
   if (kind === "file" && task)
     return { ...entry, kind, name: task.fileName ?? "", url: `/api/files/${task.id}` };

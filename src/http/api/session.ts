@@ -2,7 +2,7 @@ import express, { type CookieOptions, type Request, type Response, type Router }
 import { z } from "zod";
 import { endSession, newSecret, saveSession, switchSession } from "../../store/console/sessions.ts";
 import { pausedBy } from "../../store/control.ts";
-import { waitingForViewer } from "./approvals.ts";
+import { questionsFor, waitingForViewer } from "./approvals.ts";
 import { COOKIE, cookieOf, Door } from "./door.ts";
 import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
 import { jsonBody, read, wordingOf } from "./request.ts";
@@ -82,7 +82,7 @@ async function describe({ services, demo }: ApiNeeds, response: Response): Promi
     hasModel: services.model !== null,
     pausedBy: (await pausedBy(services.store.db))?.name ?? null,
     waiting: (await waitingForViewer(services, viewerOf(response))).count,
-    questions: 0,
+    questions: (await questionsFor(services, viewerOf(response))).length,
     limits: { fileSize, files: filesPerMessage, messageChars },
     samplePeople: samples.map(({ id, name, role }) => ({ id, name, role })),
   };

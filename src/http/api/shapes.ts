@@ -25,9 +25,9 @@ export type Session = {
   hasModel: boolean;
   /** Who paused all writes, if someone has. */
   pausedBy: string | null;
-  /** How many cards wait for this person. */
+  /** How many cards wait for this person's decision. A list counts once. */
   waiting: number;
-  /** How many questions do. */
+  /** How many questions wait for their answer, up to 50. */
   questions: number;
   /** What one message may hold. `fileSize` is in bytes, for each file. */
   limits: { fileSize: number; files: number; messageChars: number };
@@ -72,11 +72,24 @@ export type ChatThread = {
 export type ApprovalEntry = { card: Card; runId: string; at: string; channel: string; mayApprove: boolean };
 
 /** `GET /api/approvals?view=waiting|mine|decided&before=`. Admins' `decided` holds everyone's; they also have `view=all`, of all that are open. */
-export type ApprovalList = { approvals: ApprovalEntry[]; next: string | null };
+export type ApprovalList = {
+  /** A list of changes is one entry. */
+  approvals: ApprovalEntry[];
+  /** On the first page of `waiting`, the newest 50 that wait for this person's answer. */
+  questions: ApprovalEntry[];
+  next: string | null;
+};
 
 /** `POST /api/approvals/:id/decision`. A decision that does not count is still a 200. */
 export type DecisionRequest = { action: CardAction; values?: Record<string, string> };
-export type DecisionAnswer = { counted: boolean; notice: string; card: Card | null; form?: Form };
+/** `partly` if it counted for only some changes of a list, which `notice` names. */
+export type DecisionAnswer = {
+  counted: boolean;
+  partly?: boolean;
+  notice: string;
+  card: Card | null;
+  form?: Form;
+};
 
 export type { RunStatus };
 
@@ -120,7 +133,8 @@ export type TimelineEvent = { at: string; ms: number | null } & (
       parts?: Part[];
       failure: string | null;
     }
-  | { kind: "wait"; card: Card }
+  | { kind: "wait"; card: Card; question: boolean }
+  | { kind: "file"; name: string; url: string }
   | ({ kind: "reply"; markdown: string } & DeliveryState)
   | ({ kind: "picture" } & ShownPicture & DeliveryState)
   /** Any other message, if it met an obstacle. `to` names the one person that it was for. */

@@ -41,7 +41,7 @@ export function timelineOf(
 
 /** The text of a message to one person is left out: it may be a sign-in link, or another's request. */
 function messageEvents(message: RunSteps["messages"][number], conceal: Redact): TimelineEvent[] {
-  const { id, kind, picture, markdown, recipient, state, way, obstacle, error, createdAt } = message;
+  const { id, kind, picture, file, markdown, recipient, state, way, obstacle, error, createdAt } = message;
   const how = {
     at: createdAt.toISOString(),
     ms: null,
@@ -52,7 +52,10 @@ function messageEvents(message: RunSteps["messages"][number], conceal: Redact): 
   };
   if (kind === "picture") return picture ? [{ kind, ...picture, url: `/api/pictures/${id}`, ...how }] : [];
   if (kind === "reply" && !recipient) return [{ kind, markdown: markdown ?? "", ...how }];
-  return error ? [{ kind: "message", what: kind, to: recipient?.name ?? null, ...how }] : [];
+  const sent: TimelineEvent[] = file
+    ? [{ kind: "file", at: how.at, ms: null, name: file.name, url: `/api/files/${file.task}` }]
+    : [];
+  return error ? [...sent, { kind: "message", what: kind, to: recipient?.name ?? null, ...how }] : sent;
 }
 
 /** The run keeps only its last skill, so the first is read from its first call. */
@@ -79,6 +82,7 @@ function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
         at: approval.createdAt.toISOString(),
         ms: approval.decidedAt && approval.decidedAt.getTime() - approval.createdAt.getTime(),
         card: cardOf(approval, words),
+        question: approval.kind === "question",
       }),
     );
   return [

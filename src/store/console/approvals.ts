@@ -1,8 +1,8 @@
-import { and, desc, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import type { Wait } from "../records/wait.ts";
 import { waits } from "../schema.ts";
-import { involves, type Waiting } from "../waiting.ts";
+import { involves, onePerCard, type Waiting } from "../waiting.ts";
 import { isListed } from "../waits.ts";
 
 export interface ApprovalFilter {
@@ -15,23 +15,31 @@ export interface ApprovalFilter {
   before?: string;
 }
 
-/** Newest first. */
+/** One wait for each card, newest first. */
 export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Promise<Wait[]> {
   const { open, among, askedBy, involving, before } = filter;
+  const wanted = and(
+    isListed,
+    open === undefined ? undefined : (open ? isNull : isNotNull)(waits.verdict),
+    among?.where,
+    askedBy && inArray(waits.requesterId, askedBy),
+    involving && involves(involving),
+  );
   return db
     .select()
     .from(waits)
-    .where(
-      and(
-        isListed,
-        open === undefined ? undefined : (open ? isNull : isNotNull)(waits.verdict),
-        among?.where,
-        askedBy && inArray(waits.requesterId, askedBy),
-        involving && involves(involving),
-        before ? after(before) : undefined,
-      ),
-    )
+    .where(and(onePerCard(wanted), before ? after(before) : undefined))
     .orderBy(desc(waits.createdAt), desc(waits.id))
+    .limit(limit);
+}
+
+/** The open questions to these identities, newest first. */
+export function findQuestions(db: Db, identities: string[], limit: number): Promise<Wait[]> {
+  return db
+    .select()
+    .from(waits)
+    .where(and(eq(waits.kind, "question"), isNull(waits.verdict), inArray(waits.requesterId, identities)))
+    .orderBy(desc(waits.createdAt))
     .limit(limit);
 }
 

@@ -37,7 +37,7 @@ export interface RunSteps {
   messages: (Pick<
     typeof outbox.$inferSelect,
     "id" | "kind" | "markdown" | "recipient" | "state" | "way" | "obstacle" | "error" | "createdAt"
-  > & { picture: PictureWords | null })[];
+  > & { picture: PictureWords | null; file: { task: string; name: string } | null })[];
 }
 
 /** The characters that `han_in` spells again. */
@@ -120,6 +120,12 @@ export function idStartsWith(start: string): SQL {
   return z.guid().safeParse(padded("0")).success ? between(runs.id, padded("0"), padded("f")) : sql`false`;
 }
 
+const postedFile = sql<{
+  task: string;
+  name: string;
+} | null>`(select json_build_object('task', t.id, 'name', t.file_name)
+  from tasks t where t.id = outbox.task_id and outbox.kind = 'file')`;
+
 export async function stepsOf(db: Db, runId: string): Promise<RunSteps> {
   const run = await db.query.runs.findFirst({
     columns: { earlier: true, parts: true },
@@ -138,7 +144,7 @@ export async function stepsOf(db: Db, runId: string): Promise<RunSteps> {
       with: { waits: { orderBy: asc(waits.createdAt) }, write: true },
     }),
     messages: await db.query.outbox.findMany({
-      extras: { picture: pictureWords.as("picture") },
+      extras: { picture: pictureWords.as("picture"), file: postedFile.as("file") },
       columns: {
         id: true,
         kind: true,

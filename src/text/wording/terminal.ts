@@ -11,12 +11,9 @@ const en = {
     `${path} is over the limit of ${limit}. Attach a part of it, or raise limits.fileSize.`,
   tooMany: (most: number): string =>
     `The limit of files for one message is ${most}. Send the rest with another message.`,
-  askAll: (code: string, mayLeaveOut: boolean): string =>
-    `Approve all of ${code}? [y = all, n = none, ${mayLeaveOut ? "s = leave some out, " : ""}Enter = later] `,
-  choose: "Your choice? [Enter = later] ",
-  fillIn: (code: string): string => `Answer ${code} now? [y, Enter = later] `,
-  several: "Separate several with commas.",
-  optional: "optional",
+  askAll: (code: string): string =>
+    `Approve all of ${code}? [y = all, n = none, except 2, 5 = all but those, Enter = later] `,
+  answer: (code: string): string => `Your answer to ${code}? [Enter = later] `,
 };
 
 /** What `deskhand chat` says about files, questions and lists. All of it is plain text. */
@@ -30,11 +27,7 @@ export const TERMINAL_WORDING: Record<Language, typeof en> = {
     unreadable: (path, why) => `无法读取 ${path}（${why}），请检查权限。`,
     tooLarge: (path, limit) => `${path} 超过 ${limit} 的上限。请只发送需要的部分，或调高 limits.fileSize。`,
     tooMany: (most) => `每条消息最多带 ${most} 个文件，其余请另发一条。`,
-    askAll: (code, mayLeaveOut) =>
-      `是否全部批准 ${code}？[y 全部批准，n 全部拒绝，${mayLeaveOut ? "s 排除部分，" : ""}回车稍后处理] `,
-    choose: "请选择 [回车稍后处理] ",
-    fillIn: (code) => `现在回答 ${code} 吗？[y 回答，回车稍后处理] `,
-    several: "多项请用逗号分隔。",
-    optional: "选填",
+    askAll: (code) => `是否全部批准 ${code}？[y 全部批准，n 全部拒绝，“除了 2、5”批准其余，回车稍后处理] `,
+    answer: (code) => `请回答 ${code} [回车稍后处理] `,
   },
 };
