@@ -47,6 +47,7 @@ export async function advance(
     });
     const signal = AbortSignal.any([shutdown, stop.signal]);
     const earlier = runs.slice(0, runs.indexOf(run));
+    const later = runs.slice(earlier.length + 1);
     const deciding = { ...services, patient: gate.patient };
     const forgetsAfterMs = channel.forgetsAfterMsAt?.(draft.run.address) ?? channel.forgetsAfterMs;
     const hearing = { draft, deciding, earlier, hasModel: services.model !== null, forgetsAfterMs };
@@ -56,7 +57,7 @@ export async function advance(
       else if (await hearNextMessage(hearing)) continue;
       else {
         await services.observer.run(run, () =>
-          advanceRun(services, { draft, gate, signal, shutdown, earlier }),
+          advanceRun(services, { draft, gate, signal, shutdown, earlier, later }),
         );
         await closeAfterFollowUp(hearing);
       }

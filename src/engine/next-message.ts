@@ -2,7 +2,7 @@ import { parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
 import { plainText } from "../parts/for-model.ts";
 import { isTyped, openWaitOf, type Run } from "../store/records/run.ts";
 import type { Wait } from "../store/records/wait.ts";
-import { endWaits, withIds } from "../store/waits.ts";
+import { endWaits, lockWaits, withIds } from "../store/waits.ts";
 import { parseCommand } from "../text/command.ts";
 import { plain } from "../text/markdown.ts";
 import { isNeverMind } from "../text/never-mind.ts";
@@ -12,9 +12,12 @@ import { prepareDecision } from "../waits/decide.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { readAnswers } from "../waits/kinds/question-answer.ts";
 import { posedIn } from "../waits/kinds/question-card.ts";
+import { callOffLastRequest } from "./corrections/never-mind.ts";
+import { ownCards } from "./corrections/own-cards.ts";
+import { recall } from "./corrections/recall.ts";
 import type { RunDraft } from "./draft.ts";
 
-// What a person's next message does to the questions that wait for them. It is settled before the message's
+// What a person's next message does to the questions and cards that they left waiting. It is settled before the message's
 // own run opens, so that the run which asked goes on first.
 
 export type Hearing = {
@@ -40,7 +43,9 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   const { run } = draft;
   const { words } = deciding;
   const open = questionsFor(needs);
-  if (run.opened || run.stopped || open.length === 0) return false;
+  if (run.opened || run.stopped || !isTyped(run)) return false;
+  const callsOff = isNeverMind(run.text) && run.parts.length === 0;
+  if (open.length === 0) return callsOff && callOffLastRequest({ ...needs, store: deciding.store, words });
   const text = run.text.trim();
   const command = parseCommand(text, []);
   if (parseDecision(text) || (command && command.name !== "new" && command.name in words.help.own))
@@ -55,7 +60,7 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   }));
   const answered = readings.find((each) => "answers" in each.read && isMeantAsAnswer(run, each));
   if (answered) return answer(needs, answered.wait);
-  if (isNeverMind(text) && run.parts.length === 0) return cancel(needs, open);
+  if (callsOff) return cancel(needs, open);
   // It may be for a colleague, as only its run can tell.
   if (run.followUp && (ASKS_BACK.test(text) || text.includes("@"))) return false;
 
@@ -136,14 +141,19 @@ async function answer({ draft, deciding }: Hearing, wait: Wait): Promise<true> {
   return true;
 }
 
-async function cancel(
-  { draft, deciding: { store, words } }: Hearing,
-  open: readonly Open[],
-): Promise<boolean> {
+/** The cards that were posted beside a question are part of the same request. */
+async function cancel({ draft, deciding, earlier }: Hearing, open: readonly Open[]): Promise<boolean> {
+  const { store, words } = deciding;
+  const asking = earlier.filter(({ id }) => open.some(({ wait }) => wait.runId === id));
+  const [card, ...more] = ownCards(draft.run, asking);
   const settlement = { verdict: "recalled", decidedBy: draft.run.user } as const;
   await draft.commitDeciding(async (tx) => {
+    // All at once and first, since the audit's lock must be the last.
+    await lockWaits(tx, [...open.map(({ wait }) => wait), ...(card ? [card, ...more] : [])]);
+    if (card) await recall({ draft, store, words }, tx, [card, ...more], "recalled");
     const ended = await endWaits(tx, store.queue, withIds(open.map(({ wait }) => wait)), settlement);
-    if (ended.length > 0) draft.end("control", QUESTION_WORDING[words.language].dropped);
+    if (card) draft.run.end = "control";
+    else if (ended.length > 0) draft.end("control", QUESTION_WORDING[words.language].dropped);
   });
   return true;
 }

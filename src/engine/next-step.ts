@@ -12,6 +12,7 @@ import {
   type StartedWorkflow,
 } from "../store/records/run.ts";
 import type { Wait } from "../store/records/wait.ts";
+import { WITHDRAW_CARD } from "../tools/own-names.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
 export const MAX_ATTEMPTS = 3;
@@ -107,7 +108,9 @@ function tokensOf(run: Run): number {
 
 function stepForCalls(run: Run): Step | null {
   const unsettled = run.calls.filter(({ state }) => state !== "settled");
-  for (const call of unsettled) {
+  // What a turn may propose depends on its withdrawals, wherever the model put them.
+  const withdrawals = unsettled.filter(({ request }) => request.name === WITHDRAW_CARD);
+  for (const call of [...withdrawals, ...unsettled]) {
     const step = stepFor(run, call);
     if (step) return step;
   }

@@ -6,6 +6,7 @@ import { askUser } from "../tools/ask-user.ts";
 import { ToolRunner } from "./calls/runner.ts";
 import { Shelf } from "./content/shelf.ts";
 import { contentTools } from "./content/tools.ts";
+import { Corrections } from "./corrections/corrections.ts";
 import type { RunDraft } from "./draft.ts";
 import type { Step } from "./next-step.ts";
 import { Offer } from "./offer.ts";
@@ -22,19 +23,20 @@ import { think } from "./steps/think.ts";
 import { followWorkflow } from "./steps/workflow.ts";
 import { write } from "./steps/write.ts";
 
-/** `signal` aborts on `/stop` and at shutdown. `earlier` are the conversation's unfinished runs before this one. */
+/** `signal` aborts on `/stop` and at shutdown. `earlier` and `later` are the conversation's other unfinished runs. */
 export type Stint = {
   draft: RunDraft;
   gate: Gate;
   signal: AbortSignal;
   shutdown: AbortSignal;
   earlier: readonly Run[];
+  later: readonly Run[];
 };
 
 /** Returns what performs one run's steps, each with the few things that it may touch. */
 export async function wireSteps(
   services: Services,
-  { draft, gate, signal, shutdown, earlier }: Stint,
+  { draft, gate, signal, shutdown, earlier, later }: Stint,
 ): Promise<(step: Exclude<Step, { kind: "wait" }>) => Promise<void> | void> {
   const {
     store,
@@ -62,9 +64,11 @@ export async function wireSteps(
   const shelf = new Shelf(db, run, history);
   const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
     (skill) => (skill ? [askUser] : []),
+    () => corrections.tools(),
     contentTools({ db, draft, shelf, history, limits, conceal }),
   ]);
   const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
+  const corrections: Corrections = new Corrections({ draft, store, words, earlier, later, history });
   const runner = new ToolRunner(
     draft,
     { words, limits, redact, masker, observer, shelf, history, room },
@@ -73,7 +77,7 @@ export async function wireSteps(
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);
   const how = { language: words.language, timezone: words.timezone, redact, masker, signal, spare: "" };
   const files = model && { db, channel, shelf, limits, seesPictures: services.seesPictures, how };
-  const calling = { draft, gate, offer, runner };
+  const calling = { draft, gate, offer, runner, corrections };
   // A turn's calls share their look-ups. Each is checked afresh before it runs.
   const gates: Gate[] = [];
   const screening = (turn: number): Gate => (gates[turn] ??= { ...gate, people: gate.people.remembering() });

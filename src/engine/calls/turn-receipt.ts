@@ -79,7 +79,7 @@ function fateOf(call: Call, words: Wording): Fate {
     case "denied":
       if (approval && wasLeftOut(approval))
         return { kind: "leftOut", detail: plain(approval.decidedBy?.name ?? "") };
-      return { kind: approval?.verdict === "withdrawn" ? "withdrawn" : "denied", detail: status(approval) };
+      return { kind: approval?.verdict === "denied" ? "denied" : "withdrawn", detail: status(approval) };
     case "expired":
       return { kind: "expired" };
     case "refused":

@@ -1,8 +1,7 @@
 import type { ModelMessage, ModelPicture } from "../../model/model.ts";
 import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
 import { type Stored, usesContent } from "../../store/records/content.ts";
-import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
-import { WAIT_KINDS } from "../../waits/kinds/index.ts";
+import { type Call, callsOf, isHandBack, isInDoubt, type Run } from "../../store/records/run.ts";
 import { picturesIn } from "../content/pictures.ts";
 import { NOTHING_MORE } from "./system.ts";
 
@@ -58,13 +57,6 @@ export function sinceFreshStart(history: readonly Run[], run: Run, forgetsAfterM
   );
   const lastReset = history.findLastIndex(({ end }) => end === "reset");
   return history.slice(Math.max(lastBeforeSilence + 1, lastReset));
-}
-
-/** One line on why a run has no answer yet. */
-export function waitingFor(run: Run): string {
-  const waits = run.calls.flatMap((call) => openWaitOf(call) ?? []);
-  const lines = waits.map(({ kind, summary }) => WAIT_KINDS[kind].describe(summary));
-  return `[${lines.join(" ")} Do not request it again.]`;
 }
 
 function exchangeOf(past: Run, current: Run, budgetChars: number): ModelMessage[] {

@@ -16,15 +16,19 @@ import type { Wait } from "../../store/records/wait.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
+import { withdrawCard } from "../../tools/withdraw-card.ts";
 import { Unanswered } from "../../waits/kinds/question-replay.ts";
 import { isToolError } from "../calls/outcomes.ts";
 import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, obey } from "../calls/request.ts";
+import type { Corrections } from "../corrections/corrections.ts";
 import { maySwitch } from "../next-step.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
 import { skillPickedBy } from "./rest.ts";
 
-type Needs = Calling & { finder: SkillFinder; limits: Limits };
+type Proposing = Calling & { corrections: Corrections };
+
+type Needs = Proposing & { finder: SkillFinder; limits: Limits };
 
 /** Is the tool in the skill, and do the arguments fit? If so, the gate has the next word. */
 export async function check(needs: Needs, call: Call): Promise<void> {
@@ -49,6 +53,7 @@ export async function check(needs: Needs, call: Call): Promise<void> {
   if ("kind" in tool) draft.record(call, "refusal", { tool: name, why: tool.why });
   const plan = "kind" in tool ? tool : await planFor(needs, call, tool, args);
   if ("kind" in plan) return settleOrAsk(draft, call, plan, limits.approval);
+  if (tool === withdrawCard) return needs.corrections.withdraw(call, plan);
   // The engine's own reads touch nothing that a rule is there to guard.
   if (!("kind" in tool) && needs.offer.isBuiltIn(tool) && tool.effect === "read")
     return draft.update(call, { plan, state: "ready" });
@@ -56,7 +61,7 @@ export async function check(needs: Needs, call: Call): Promise<void> {
 }
 
 /** Arguments that someone changed while the call waited go the whole way again, as a new call's would. */
-export async function checkAgain(needs: Calling, call: Call, wait: Wait, args: JsonObject): Promise<void> {
+export async function checkAgain(needs: Proposing, call: Call, wait: Wait, args: JsonObject): Promise<void> {
   const { draft, offer, gate } = needs;
   const { skill, tool: name, via } = planOf(call);
   await offer.registry.find(name);
@@ -80,9 +85,16 @@ function tellOfLimit({ draft, gate, limits }: Needs, { turn }: Call): void {
     draft.say(overLimit(limits.callsPerTurn, calls.length - limits.callsPerTurn));
 }
 
-async function propose(needs: Calling, call: Call, plan: Plan): Promise<void> {
-  const said = await screen(needs.gate, needs.draft.run, call, plan);
-  needs.draft.update(call, { plan });
+async function propose(needs: Proposing, call: Call, plan: Plan): Promise<void> {
+  const { draft, gate, offer, corrections } = needs;
+  const said = await screen(gate, draft.run, call, plan);
+  if (plan.effect === "write" && (said.kind === "ask" || said.kind === "allow")) {
+    const obstacle = await corrections.obstacleTo(call, plan, await offer.tools());
+    if (obstacle) return draft.settle(call, obstacle);
+    if (said.kind === "ask") said.warnings.push(...(await corrections.factsFor(plan)));
+    else await corrections.tellOfOthers(call, plan);
+  }
+  draft.update(call, { plan });
   await obey(needs, call, said);
 }
 

@@ -11,7 +11,7 @@ import { problemNotes, unusedNotes } from "../content/notes.ts";
 import type { FileNeeds } from "../content/read-files.ts";
 import { takeIn } from "../content/take-in.ts";
 import type { RunDraft } from "../draft.ts";
-import { waitingFor } from "../prompt/history.ts";
+import { waitingFor } from "../prompt/waiting.ts";
 import type { Control } from "../services.ts";
 
 interface Needs {
@@ -56,7 +56,7 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
     if (reading.parts) run.parts = keptParts(reading.parts);
     run.earlier = posts.map((post) => ({ ...post, parts: withoutHandles(partsOf(post)) }));
   }
-  run.waitingRuns = Object.fromEntries(needs.earlier.map((other) => [other.id, waitingFor(other)]));
+  run.waitingRuns = Object.fromEntries(needs.earlier.map((other) => [other.id, waitingFor(other, run)]));
   run.skill = history.at(-1)?.end === "reset" ? null : (history.at(-1)?.skill ?? null);
   draft.log.info({ channel: run.channel, user: run.user.id }, "run began");
   const words = FILE_WORDING[gate.words.language];

@@ -35,7 +35,7 @@ const en = {
   askAgain: "Ask again if it should still be reassigned.",
   severalTickets: (ticketNo: string, choices: string[]): string =>
     `${ticketNo} could be ${choices.join(" or ")}.`,
-  severalPeople: (name: string, choices: string[]): string => `${name} could be ${choices.join(" or ")}.`,
+  whichPerson: (name: string): string => `${name} could be several people. Which one do you mean?`,
   sayWhich: "Say which one you mean.",
   goneFrom: (ticketNo: string, tracker: string): string =>
     `${tracker} no longer shows ${ticketNo}. It was deleted, moved or made private.`,
@@ -128,7 +128,7 @@ const zh: typeof en = {
   changedHands: (ticketNo, assignee) => `卡片发出后，${ticketNo} 的负责人已变为：${assignee}。`,
   askAgain: "如果仍要改派，请重新发起。",
   severalTickets: (ticketNo, choices) => `${ticketNo} 可能是 ${choices.join(" 或 ")}。`,
-  severalPeople: (name, choices) => `${name} 可能是 ${choices.join(" 或 ")}。`,
+  whichPerson: (name) => `有多个人符合 ${name}，你指的是哪一位？`,
   sayWhich: "请说明是哪一个。",
   goneFrom: (ticketNo, tracker) => `${tracker} 中已看不到 ${ticketNo}，它已被删除、移走或设为私有。`,
   noSuchTracker: (name) => `没有你可以使用的工单系统 ${name}。`,

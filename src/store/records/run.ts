@@ -42,6 +42,10 @@ export type FailureCode =
   | "voided"
   | "not_happened"
   | "unanswered"
+  /** The model must first say whether it corrects a card that waits. */
+  | "overlap"
+  /** The card that was to be withdrawn had been decided. */
+  | "too_late"
   | "stopped";
 
 export type Failure = {

@@ -1,19 +1,23 @@
 import type { Refusal } from "../../gate/judge.ts";
 import { failure } from "../../store/records/run.ts";
 import type { Settlement } from "../../store/waits.ts";
+import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { WaitCard, WaitKind } from "../kind.ts";
 import { checkEdit, editForm } from "./approval-edit.ts";
 
 const LONGEST_REASON = 1_000;
 
-const status: WaitCard["status"] = ({ verdict, terms, votes, reason }, { who, by, at }, { card, join }) => {
+const status: WaitCard["status"] = ({ verdict, terms, votes, reason }, { who, by, at }, words) => {
+  const { card, join, language } = words;
   if (!verdict)
     return card.waitingFor(terms.quorum > 1 ? card.someOf(terms.quorum - votes.length, who) : who);
   if (verdict === "approved")
     return card.approvedBy(card.allOf(votes.map(({ user }) => user.name)) || by, at);
   if (verdict === "denied" || verdict === "withdrawn")
     return join(card[`${verdict}By`](by, at), reason ? card.because(reason) : "");
+  if (verdict === "recalled") return card.withdrawnBy(by, at);
+  if (verdict === "replaced") return CORRECTION_WORDING[language].card.replaced(by, at);
   return verdict === "edited" ? card.replacedBy(by, at) : card.voided(reason ?? "");
 };
 
@@ -60,6 +64,13 @@ export const approval: WaitKind = {
       return { kind: "settle", outcome, notice: receipt.expired };
     }
     if (verdict === "voided") return { kind: "cancel", why: reason ?? "" };
+    if (verdict === "recalled" || verdict === "replaced") {
+      const why = "The person withdrew the change in a later message, and it did not run.";
+      return {
+        kind: "settle",
+        outcome: failure("denied", why, "That message is seen to. Do not try it again."),
+      };
+    }
     const given = reason ? ` Their reason: ${JSON.stringify(reason)}` : "";
     const why = `The change was ${verdict} by ${decidedBy?.name}, and did not run.${given}`;
     const outcome = failure("denied", why, "Do not try it again. Say briefly that nothing was changed.");

@@ -20,7 +20,7 @@ export async function choosePerson(
   desk: Desk,
   { settings, tracker, project }: { settings: TrackerSettings; tracker: Tracker; project: Project },
   { assignee, assigneeId }: Assignee,
-  { user, language }: ToolContext,
+  { user, language, ask }: ToolContext,
 ): Promise<Assignee> {
   const words = WORDING[language];
   const label = labelOf(settings);
@@ -41,8 +41,13 @@ export async function choosePerson(
   if (others.length === 0) return { assignee: only.name, assigneeId: only.id };
   const choices = fitting
     .slice(0, 10)
-    .map(({ name, login, email, id }) => `${name} (${login ?? email ?? id})`);
-  throw new ToolError(words.severalPeople(typed, choices), words.sayWhich);
+    .map(({ name, login, email, id }) => ({
+      value: id,
+      label: clip(`${name} (${login ?? email ?? id})`, 200),
+    }));
+  const picked = await ask({ question: words.whichPerson(typed), choices });
+  const { name, id } = fitting.find((each) => each.id === picked) ?? only;
+  return { assignee: name, assigneeId: id };
 }
 
 export function chooseStatus(

@@ -1,0 +1,43 @@
+import type { Db } from "../../store/database.ts";
+import type { Store } from "../../store/queue.ts";
+import type { Wait } from "../../store/records/wait.ts";
+import { endWaits, lockWaits, withIds } from "../../store/waits.ts";
+import { plain } from "../../text/markdown.ts";
+import { visible } from "../../text/visible.ts";
+import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
+import type { Wording } from "../../text/wording/wording.ts";
+import { cardOf } from "../../waits/draw-card.ts";
+import type { RunDraft } from "../draft.ts";
+import { isRecalled } from "./own-cards.ts";
+
+export type Recalling = { draft: RunDraft; store: Store; words: Wording };
+
+/**
+ * Withdraws those of the asker's cards that still wait, and says what came of each, in the caller's commit.
+ * `cards` are brought up to date. Returns those for which it was too late.
+ */
+export async function recall(
+  { draft, store, words }: Recalling,
+  tx: Db,
+  cards: [Wait, ...Wait[]],
+  verdict: "recalled" | "replaced",
+): Promise<Wait[]> {
+  const say = CORRECTION_WORDING[words.language];
+  const locked = await lockWaits(tx, cards);
+  const open = locked.filter((wait) => !wait.verdict);
+  const ended = await endWaits(tx, store.queue, withIds(open), { verdict, decidedBy: draft.run.user });
+  for (const now of [...locked, ...ended]) Object.assign(cards.find(({ id }) => id === now.id) ?? {}, now);
+
+  const late = cards.filter((wait) => !isRecalled(wait));
+  const lines = late.map((wait) => `${wait.summary} (${cardOf(wait, words).status})`);
+  if (ended.length > 0) draft.say(say[verdict](listed(ended.map(({ summary }) => summary))));
+  if (late.length > 0) draft.say(say.tooLate(listed(lines)));
+  for (const { id, verdict: was } of late)
+    draft.record(null, "refusal", { action: "withdraw", approvalId: id, why: `It was already ${was}.` });
+  return late;
+}
+
+function listed(lines: readonly string[]): string {
+  const shown = lines.map((line) => plain(visible(line)));
+  return shown.length === 1 ? ` ${shown[0]}` : `\n\n- ${shown.join("\n- ")}`;
+}

@@ -1,0 +1,23 @@
+import { openWaitOf, type Run } from "../../store/records/run.ts";
+import type { Wait } from "../../store/records/wait.ts";
+import { clip } from "../../text/clip.ts";
+import { WITHDRAW_CARD } from "../../tools/own-names.ts";
+import { WAIT_KINDS } from "../../waits/kinds/index.ts";
+
+/** For the arguments of all of a run's cards together, though each gets the least. */
+const ARGUMENTS = { chars: 4_000, least: 120 };
+
+/** Why a run has no answer yet. Its own asker's later run also learns how to name each card. */
+export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
+  const waits = run.calls.flatMap((call) => openWaitOf(call) ?? []);
+  const width = Math.max(ARGUMENTS.least, ARGUMENTS.chars / waits.length);
+  const isTheirs = ({ kind }: Wait): boolean => kind === "approval" && run.user.id === reader.user.id;
+  const lines = waits.map((wait) => {
+    const { kind, summary, code, line, tool, args } = wait;
+    const number = line ? `, line ${line} of one card` : "";
+    const named = ` Code ${code}${number}: ${tool} ${clip(JSON.stringify(args), width)}`;
+    return WAIT_KINDS[kind].describe(summary) + (isTheirs(wait) ? named : "");
+  });
+  const advice = waits.some(isTheirs) ? ` If they correct it or call it off, call ${WITHDRAW_CARD}.` : "";
+  return `[${lines.join("\n")} Do not request it again.${advice}]`;
+}
