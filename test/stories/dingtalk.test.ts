@@ -107,14 +107,14 @@ test("a redelivery is one run, a disconnect brings a new socket, and readiness s
   expect(bot.model.requests).toHaveLength(2);
 });
 
-test("the model hears rich text, a voice and a quote, and a picture gets a short reply", async () => {
+test("the model hears rich text, a voice and a quote, and a video gets a short reply", async () => {
   const { dingtalk, model, sees } = await startOnDingTalk();
   await dingtalk.richText("u100", ["rich words"]);
   await sees("re: rich words");
   await dingtalk.voice("u100", "查一下工单");
   expect(await sees("re: 查一下工单")).toMatchObject({ to: "u100" });
-  await dingtalk.picture("u200");
-  await sees("I can read only text");
+  await dingtalk.send("u200", { msgtype: "video", content: { downloadCode: "d1" } }, { group: null });
+  await sees("I cannot watch videos");
 
   await dingtalk.quote("u300", "is that so?", "/payments the VPN is down");
   await sees("re: is that so?");
@@ -122,6 +122,31 @@ test("the model hears rich text, a voice and a quote, and a picture gets a short
   expect(model.requests[2]!.messages.at(-1).content).toMatch(
     /people's words.*the VPN is down.*is that so\?$/s,
   );
+});
+
+test("files reach the model from a DM, a quote and a record, and one that cannot be had is explained", async () => {
+  const { dingtalk, model, sees, logs } = await startOnDingTalk({
+    script: [1, 2, 3, 4].map((n) => says(`Read ${n}.`)),
+  });
+  const heard = async (turn: number) => {
+    await sees(`Read ${turn}.`);
+    return JSON.stringify(model.requests.at(-1)!.messages.at(-1).content);
+  };
+  await dingtalk.file("u100", { name: "api.log", bytes: "磁盘已满" });
+  expect(await heard(1)).toMatch(/api\.log.*磁盘已满/);
+  await dingtalk.quoteFile("u200", "why?", { name: "db.log", bytes: "too many clients" });
+  expect(await heard(2)).toContain("too many clients");
+  await dingtalk.forward("u300", [
+    { from: "Lin", text: "charged twice" },
+    { from: "Lin", file: { name: "receipt.csv", bytes: "order,total\nZ-7,80" } },
+  ]);
+  expect(await heard(3)).toMatch(/Lin.*charged twice.*receipt\.csv.*Z-7/);
+
+  dingtalk.deny("qyapi_robot_sendmsg");
+  await dingtalk.quoteFile("u200", "and this?", { name: "web.log", bytes: "502" });
+  expect(await heard(4)).toContain("web.log");
+  await sees(/web\.log.*qyapi_robot_sendmsg/);
+  expect(JSON.stringify([model.requests, logs])).not.toMatch(/stand-in-(code|signature)/);
 });
 
 test("a streamed answer lands whole for at most six calls, and the calls are counted", async () => {

@@ -25,7 +25,10 @@ export async function download(context: Context, handle: JsonObject, within: Wit
     if (hasCode(thrown, "file_too_large")) throw thrown;
     const err = thrown instanceof AppError ? thrown : unreachable(thrown);
     log.warn({ err }, "Could not download a file from DingTalk");
-    throw new AppError("file_unavailable", explained(err, words), { retryable: isPassing(err) });
+    throw new AppError("file_unavailable", explained(err, words), {
+      retryable: isPassing(err),
+      retryAfterMs: err.retryAfterMs,
+    });
   }
 }
 
