@@ -14,6 +14,7 @@ import type { Health } from "../runtime/health.ts";
 import type { Log } from "../runtime/log.ts";
 import { repeat } from "../runtime/repeat.ts";
 import { shutdownDeadlines } from "../runtime/shutdown.ts";
+import { dropOldPictures } from "../store/contents.ts";
 import { type Database, type Db, urgently } from "../store/database.ts";
 import { FETCHED } from "../store/ownership.ts";
 import { removeOld } from "../store/retention.ts";
@@ -148,7 +149,10 @@ function startRetention(
     keepTokenUseMs: budgets.per,
   };
   const chore = async (): Promise<unknown> =>
-    retention && Promise.all([removeOld(db, limits), plugins.removeOld(retention)]);
+    Promise.all([
+      dropOldPictures(db),
+      ...(retention ? [removeOld(db, limits), plugins.removeOld(retention)] : []),
+    ]);
   return repeat(RETENTION_EVERY_MS, chore, log, "could not remove old conversations");
 }
 

@@ -9,6 +9,7 @@ import { loadSkills } from "../skills/load.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import type { Registry } from "../tools/registry.ts";
 import { checkDatabase } from "./database.ts";
+import { checkFiles } from "./files.ts";
 import type { CheckedFinding } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
@@ -83,6 +84,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
     { name: "model", run: (signal) => checkModel(config, signal) },
     { name: "fallback", run: (signal) => checkFallback(config, signal) },
     { name: "embeddings", run: (signal) => checkEmbeddings(config, signal) },
+    { name: "files", run: (signal) => checkFiles(config, signal) },
     ...plugins.checks,
     { name: "skills", run: async () => checkSkills(config, await listing) },
     { name: "tools", run: async () => checkTools(await listing) },

@@ -1,8 +1,10 @@
 import { Document, isScalar, type Node, visit } from "yaml";
 import { asText, isJsonObject, type Json, type JsonObject } from "../json/json.ts";
+import { everyPart } from "../parts/attachments.ts";
 import { mapWords } from "../parts/words.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { RecordedRun } from "../store/console/recorded-run.ts";
+import { usesContent } from "../store/records/content.ts";
 import { parseCommand } from "../text/command.ts";
 import type { Language } from "../text/language.ts";
 import { dataOf } from "../tools/tool.ts";
@@ -28,6 +30,7 @@ const en = {
   route: "Is this the right skill? Write none for no skill.",
   calls: "Correct these, and keep only the calls and arguments that matter.",
   noCalls: "It called no tool. If it should have, add: calls: [{ tool: NAME, args: { ... } }]",
+  cut: "Of a long file or text, only the beginning is saved. Add what the case needs of the rest.",
   failed: (code: string): string => `This call did not succeed (${code}).`,
   strays: (tools: string): string => `It also tried what its skill does not have: ${tools}`,
   noMessage:
@@ -41,6 +44,7 @@ const zh: typeof en = {
   route: "技能选对了吗？不该用技能时写 none。",
   calls: "请改正，只保留关键的调用和参数。",
   noCalls: "没有调用工具。如果应该调用，请加上：calls: [{ tool: NAME, args: { ... } }]",
+  cut: "较长的文件或文字只保存了开头。用例需要其余内容时，请自行补上。",
   failed: (code) => `这次调用未成功（${code}）。`,
   strays: (tools) => `还尝试了技能之外的工具：${tools}`,
   noMessage: "这次运行是控制命令、程序调用或没有文字的消息，无法存为用例。",
@@ -56,7 +60,8 @@ export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
   if (run.direct || run.end === "control" || run.end === "reset" || run.text.trim() === "")
     throw new AppError("no_case", words.noMessage);
 
-  const tried = run.calls.filter(isToolCall);
+  // An id of stored content means nothing when the case is played.
+  const tried = run.calls.filter((call) => isToolCall(call) && !usesContent(call));
   const strays = tried.filter(({ outcome }) => outcome?.kind === "failure" && outcome.code === "not_allowed");
   const made = tried.filter((call) => !strays.includes(call));
   const isCommand = run.skill !== null && parseCommand(run.text, [run.skill])?.name === run.skill;
@@ -97,6 +102,7 @@ export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
   at().commentBefore = comment([
     ...words.heading(run.id, run.end ?? "unfinished"),
     ...(calls.length === 0 ? [words.noCalls] : []),
+    ...(everyPart(context).some((part) => "cut" in part && part.cut) ? [words.cut] : []),
     ...(strays.length > 0 ? [words.strays([...new Set(strays.map(toolOf))].join(", "))] : []),
   ]);
   at("route").comment = comment([words.route]);

@@ -10,6 +10,8 @@ export interface Backups {
 
 /** Few, because one task's row may hold a file of megabytes. */
 const PAGE_ROWS = 200;
+/** Any of its rows may. */
+const PAGE_ROWS_OF_CONTENTS = 5;
 
 export function createBackups(db: Db): Backups {
   return {
@@ -58,8 +60,9 @@ async function* pagesOf(tx: Db, { name, columns }: Table): AsyncGenerator<string
   const values = columns.map((column) => sql`${sql.identifier(column.name)}::text`);
   await tx.execute(sql`declare backup no scroll cursor for
     select to_json(array[${sql.join(values, sql`, `)}]::text[])::text as line from public.${sql.identifier(name)}`);
+  const count = name === "contents" ? PAGE_ROWS_OF_CONTENTS : PAGE_ROWS;
   for (;;) {
-    const { rows } = await tx.execute<{ line: string }>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
+    const { rows } = await tx.execute<{ line: string }>(sql.raw(`fetch ${count} from backup`));
     if (rows.length === 0) break;
     yield rows.map(({ line }) => line);
   }

@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, isNull, lt, notInArray, or, sql } from "drizzle-orm";
 import type { User } from "../../channel-api/user.ts";
+import { withoutIds } from "../../parts/attachments.ts";
 import { authorsIn, contextOf, type Part } from "../../parts/part.ts";
 import type { Db } from "../database.ts";
 import type { Call, RunEnd } from "../records/run.ts";
@@ -59,7 +60,7 @@ export async function recordedRun(db: Db, id: string, owners: string[] | null): 
 
   return {
     ...{ id, text: run.text, skill: run.skill, end: run.end, direct: run.workflow?.direct ?? false },
-    context: contextOf(run),
+    context: withoutIds(contextOf(run)),
     before: history
       .slice(history.findLastIndex(({ end }) => end === "reset") + 1)
       .filter(({ user, text }) => user.id === run.userId && text.trim() !== "")
