@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { startBot } from "../support/bot.ts";
+import { returningModel, SALES } from "../support/counter.ts";
 import { says } from "../support/model-stand-in.ts";
 import { clientsNamed, tokenOf, withToken } from "./callers.ts";
 
@@ -51,7 +53,7 @@ test("files come as a form, with or without text, and what is over a limit store
       { name: "core.bin", size: 4, problem: expect.any(String) },
     ],
   });
-  const prompt = () => bot.model.requests.at(-1)!.messages.at(-1).content;
+  const prompt = () => JSON.stringify(bot.model.requests.at(-1)!.messages);
   expect(prompt()).toContain("disk full");
   expect(prompt()).toContain("Asia/Tokyo");
   expect((await ann.get("/api/chat")).body.threads).toMatchObject([{ title: `${note.name}, core.bin` }]);
@@ -61,4 +63,22 @@ test("files come as a form, with or without text, and what is over a limit store
   expect((await ann.settled("b"))[0].text).toBe(cells);
   expect(prompt()).toContain("in UTC");
   expect((await ann.ask("c", "\t hello \n"))[0]).toEqual(expect.objectContaining({ text: "hello" }));
+});
+
+test("a spreadsheet is a download for its asker, and for no stranger", async () => {
+  const bot = await startBot({ config: { clients: clientsNamed("ann", "eve") }, script: returningModel });
+  const ann = withToken(bot, "ann");
+  await postForm(`${bot.app.url}/api/chat/a`, { key: "k", text: "as Excel" }, [new File([SALES], "sales.csv")]);
+  const { name, url, runId } = (await ann.settled("a")).at(-1);
+  expect(name).toBe("销售.xlsx");
+  const response = await fetch(bot.app.url + url, { headers: { authorization } });
+  expect(Object.fromEntries(response.headers)).toMatchObject({
+    "content-type": "application/octet-stream",
+    "content-disposition": expect.stringMatching(/^attachment;.*%E9%94%80%E5%94%AE\.xlsx$/),
+    "x-content-type-options": "nosniff",
+  });
+  expect(unzipSync(new Uint8Array(await response.arrayBuffer()))).toHaveProperty(["xl/workbook.xml"]);
+  expect((await withToken(bot, "eve").get(url)).status).toBe(404);
+  const { timeline } = (await ann.get(`/api/runs/${runId}`)).body;
+  expect(timeline.at(-1)).toMatchObject({ kind: "file", name, url });
 });

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { EXTRA_CLAUSES } from "../../src/testing/contract/extras.ts";
 import { channelContract } from "../../src/testing/index.ts";
 import { dingTalk } from "./contract/dingtalk.ts";
 import { slack } from "./contract/slack.ts";
@@ -12,9 +13,10 @@ const loudMarkup = [
   "[More](DTMD&#58;//dingtalkclient/sendMessage?content=x) <dingtalk://dingtalkclient/page/link?url=x>",
 ].join("\n\n");
 
-for (const [name, start] of Object.entries({ Slack: slack, DingTalk: dingTalk })) {
-  channelContract(name, async (timings) => ({ ...(await start(timings)), loudMarkup }), { test, patienceMs });
-}
+const also = ["attachments", "workbooks", "choices", "links", "readers"] as const;
+
+channelContract("Slack", async (timings) => ({ ...(await slack(timings)), loudMarkup }), { test, patienceMs, also: [...also, "forms"] });
+channelContract("DingTalk", async (timings) => ({ ...(await dingTalk(timings, { checkGroupMembers: true })), loudMarkup }), { test, patienceMs, also });
 
 describe("the contract", () => {
   /** Runs one clause on Slack, after `spoil` has changed the platform or its channel. */
@@ -25,7 +27,7 @@ describe("the contract", () => {
       spoil(platform);
       return platform;
     };
-    channelContract("Spoilt", start, { test: (name, run) => clauses.set(name, run), patienceMs });
+    channelContract("Spoilt", start, { test: (name, run) => clauses.set(name, run), patienceMs, also });
     return [...clauses].find(([name]) => name.includes(words))![1]();
   }
 
@@ -43,6 +45,20 @@ describe("the contract", () => {
       channel.send = (delivery) => send({ ...delivery, id: randomUUID(), retry: false, progress: null });
     });
     await expect(forgetful).rejects.toThrow("Re: one");
+  });
+
+  test("fails a download that ignores its limit", async () => {
+    const greedy = hold("no further than a limit", (platform) => {
+      const { download } = platform.channel;
+      platform.create = () => ({ download: (handle, within) => download(handle, { ...within, maxBytes: 1e6 }) });
+    });
+    await expect(greedy).rejects.toThrow("Missing expected rejection");
+  });
+
+  test("asks nothing more of a channel that names no extra", () => {
+    const names: string[] = [];
+    channelContract("Plain", slack, { test: (name) => names.push(name) });
+    expect(names.filter((name) => EXTRA_CLAUSES.some((extra) => name.endsWith(extra.name)))).toEqual([]);
   });
 
   test("fails on what the platform complains of", async () => {

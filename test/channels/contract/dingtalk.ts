@@ -1,13 +1,14 @@
 import { expect } from "vitest";
 import { createDingTalkChannel } from "../../../src/plugins/dingtalk/channel.ts";
 import { dingtalkOptions } from "../../../src/plugins/dingtalk/config.ts";
+import { render } from "../../support/dingtalk/screen.ts";
 import { GROUP, OTHER_GROUP, startDingTalk } from "../../support/dingtalk-stand-in.ts";
 
 const USERS = { mei: "u100", omar: "u200" };
 const ROOMS = { ops: GROUP, sales: OTHER_GROUP };
 const NAMES = Object.fromEntries(Object.entries({ ...USERS, ...ROOMS }).map(([name, id]) => [id, name]));
 
-export async function dingTalk(timings = {}) {
+export async function dingTalk(timings = {}, options = {}) {
   const dingtalk = await startDingTalk({ ackWithinMs: 3000 });
   const logged: string[] = [];
   const write = (fields: any, message: string) =>
@@ -27,7 +28,7 @@ export async function dingTalk(timings = {}) {
         clientSecret: dingtalk.env.DINGTALK_CLIENT_SECRET,
         apiUrl: dingtalk.env.DINGTALK_API_URL,
         oapiUrl: dingtalk.env.DINGTALK_OAPI_URL,
-        ...dingtalkOptions.parse({}),
+        ...dingtalkOptions.parse(options),
       },
       {
         ...{ language: "en", timezone: "UTC", log, tally },
@@ -42,8 +43,9 @@ export async function dingTalk(timings = {}) {
     say: (who, text, room?) =>
       room ? dingtalk.mention(USERS[who], text, { group: ROOMS[room] }) : dingtalk.dm(USERS[who], text),
     click: (who, shown, label) => dingtalk.click(USERS[who], shown, label),
+    attach: (who, { name, bytes }) => dingtalk.file(USERS[who], { name, bytes }),
     shown: () =>
-      dingtalk.messages().map((seen) => ({ ...seen, to: NAMES[seen.to], unfinished: seen.spinning })),
+      dingtalk.messages().map((seen) => ({ ...seen, to: NAMES[seen.to], unfinished: seen.spinning, links: render(seen.markdown).links })),
     loseAnswer: (to) => dingtalk.loseResponse(to === "card" ? "createCard" : "upload"),
     async stop() {
       await dingtalk.stop();

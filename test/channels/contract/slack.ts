@@ -23,10 +23,12 @@ export async function slack(timings = {}) {
     say: (who, text, room?) =>
       room ? slack.mention(USERS[who], text, { channel: ROOMS[room] }) : slack.dm(USERS[who], text),
     click: (who, shown, label) => slack.click(USERS[who], shown, label),
+    attach: (who, { name, bytes }) => slack.dm(USERS[who], "", { with: [slack.file(name, bytes)] }),
+    submitForm: (who, picks) => slack.submit(USERS[who], picks),
     shown: () => [
       ...slack.messages().flatMap((seen) => {
         const to = Object.keys(ROOMS).find((room) => ROOMS[room] === seen.channel);
-        return to ? { ...seen, to, unfinished: seen.streaming } : [];
+        return to ? { ...seen, to, unfinished: seen.streaming, links: [seen.link] } : [];
       }),
       ...whispers(),
     ],

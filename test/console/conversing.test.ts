@@ -1,0 +1,115 @@
+// @module-tag slow
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { describe, expect, test } from "vitest";
+import { clientsNamed, tokenOf } from "../api/callers.ts";
+import { startBot } from "../support/bot.ts";
+import { COUNTER, returningModel, SALES } from "../support/counter.ts";
+import { chromiumPath, openPage } from "./browser.ts";
+
+const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/console-shots/${name}.png` }); // SHOT
+const PHONE = { viewport: { width: 390, height: 800 } };
+
+async function signedIn(options: BrowserContextOptions, more: Parameters<typeof startBot>[0]) {
+  const bot = await startBot({ ...more, config: { clients: clientsNamed("ann"), ...more?.config } });
+  const page = await openPage(bot.app.url!, options);
+  await page.locator("input").fill(tokenOf("ann"));
+  await page.keyboard.press("Enter");
+  const box = page.locator(".composer textarea");
+  const ask = (text: string) => box.fill(text).then(() => box.press("Enter"));
+  await box.waitFor();
+  return { bot, page, box, ask };
+}
+
+/** Resolves to false if the page took the event over from the browser. */
+function bring(page: Page, how: "paste" | "drop", file: string | null, text = "") {
+  return page.evaluate(`(() => {
+    const [file, text] = ${JSON.stringify([file, text])};
+    const data = new DataTransfer();
+    if (file) data.items.add(new File(["disk full"], file));
+    if (text) data.setData("text/plain", text);
+    const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
+    return document.querySelector("textarea").dispatchEvent(new ${how === "drop" ? "DragEvent" : "ClipboardEvent"}("${how}", init));
+  })()`);
+}
+
+describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
+  test("files are picked, dropped and pasted, and a refusal loses nothing", async () => {
+    const limits = { fileSize: "2KB", filesPerMessage: 3, messageChars: 100 };
+    const { bot, page, box } = await signedIn(
+      { timezoneId: "Asia/Tokyo" },
+      { script: returningModel, config: { limits } },
+    );
+    const chips = (name: string) => page.getByRole("list", { name }).locator("bdi").allTextContents();
+    await box.fill("as Excel");
+    const picking = page.waitForEvent("filechooser");
+    await page.getByRole("button", { name: "Attach files" }).press("Enter");
+    await (await picking).setFiles([
+      { name: "sales.csv", mimeType: "text/csv", buffer: Buffer.from(SALES) },
+      { name: "huge.log", mimeType: "text/plain", buffer: Buffer.alloc(2049) },
+      { name: "core.bin", mimeType: "application/octet-stream", buffer: Buffer.alloc(9) },
+    ]);
+    await page.getByRole("alert").getByText("huge.log was not attached").waitFor();
+    expect(await bring(page, "paste", "image.png", "a\tb\n1\t2")).toBe(true);
+    expect(await bring(page, "paste", null, "a\tb\n".repeat(30))).toBe(false);
+    await page.getByRole("button", { name: "Remove pasted.tsv" }).click();
+    await bring(page, "drop", "dropped.log");
+    await bring(page, "paste", "image.png");
+    await page.getByRole("alert").getByText("image.png was not attached").waitFor();
+    await shot(page, "composer"); // SHOT
+
+    await page.route("**/api/chat/*", (route) => (route.request().method() === "POST" ? route.fulfill({ status: 413 }) : route.fallback()));
+    await box.press("Enter");
+    await page.getByText("status 413").waitFor();
+    const names = ["sales.csv", "core.bin", "dropped.log"];
+    expect([await box.inputValue(), await chips("Files to send")]).toEqual(["as Excel", names]);
+    await page.unroute("**/api/chat/*");
+    await box.press("Enter");
+    const download = page.waitForEvent("download");
+    await page.getByRole("link", { name: "销售.xlsx" }).click();
+    expect((await download).url()).toContain("/api/files/");
+    expect([await box.inputValue(), await chips("Files to send"), await chips("Files sent")]).toEqual(["", [], names]);
+    expect(await page.locator(".said .notice").textContent()).toContain("core.bin");
+    expect(JSON.stringify(bot.model.requests[0]!.messages)).toContain("Asia/Tokyo");
+    await shot(page, "sent"); // SHOT
+
+    await page.getByRole("link", { name: "View run" }).last().click();
+    await page.getByText("Stored as").first().waitFor();
+    await page.setViewportSize({ width: 1100, height: 2400 }); await shot(page, "run"); // SHOT
+  });
+
+  test("on a phone and in Chinese, fifty changes are one card, and a form takes a choice", async () => {
+    const { bot, page, ask } = await signedIn({ ...PHONE, locale: "zh-CN" }, { files: COUNTER });
+    const button = (name: string) => page.getByRole("button", { name, exact: true });
+    await ask("/claim");
+    await button("回答").press("Enter");
+    await page.getByRole("group", { name: "Cause" }).getByRole("radio", { name: "Broken" }).check();
+    await page.getByRole("textbox", { name: "Amount" }).fill("lots");
+    await page.getByRole("form").locator("[type=submit]").first().press("Enter");
+    await page.getByRole("alert").waitFor();
+    await shot(page, "form"); // SHOT
+    await page.getByRole("textbox", { name: "Amount" }).fill("80");
+    await page.getByRole("form").locator("[type=submit]").first().press("Enter");
+    await page.getByText("Broken, for 80").waitFor();
+
+    const names = Array.from({ length: 50 }, (_, index) => `payee-${index + 1}`);
+    await ask(`/settle ${names.join(" ")}`);
+    await button("全部批准").waitFor();
+    await ask("/which");
+    await button("2. Toaster").waitFor();
+    await shot(page, "choice"); // SHOT
+    await page.goto(`${bot.app.url}/#/approvals`);
+    await expect.poll(() => page.title()).toContain("(2)");
+    await expect.poll(() => page.locator(".cards article").count()).toBe(2);
+    expect(await page.locator(".changes > li > .badge:not(:empty)").count()).toBe(50);
+    expect(await page.evaluate("[...document.querySelectorAll('main')].some((it) => it.scrollWidth > it.clientWidth)")).toBe(false);
+    await shot(page, "inbox"); // SHOT
+    await page.setViewportSize({ width: 1280, height: 900 }); await shot(page, "inbox-wide"); await page.setViewportSize(PHONE.viewport); // SHOT
+    await button("排除部分").press("Enter");
+    for (const name of ["1. Pay 10 to payee-1", "50. Pay 10 to payee-50"])
+      await page.getByRole("checkbox", { name, exact: true }).press("Space");
+    await shot(page, "leave"); // SHOT
+    await page.getByRole("form").locator("[type=submit]").press("Enter");
+    await expect.poll(() => bot.desk.calls("pay").length).toBe(48);
+    expect(new Set(bot.desk.calls("pay").map(({ args }) => args.to))).toEqual(new Set(names.slice(1, -1)));
+  });
+});
