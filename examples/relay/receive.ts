@@ -22,9 +22,9 @@ async function commit(event: Event, inbox: Inbox): Promise<object> {
   const user = { id: `relay:${event.user.id}`, name: event.user.name };
   if (event.type === "click") {
     const { card, action, values } = event;
-    const { counted, notice, form } = await inbox.decide({ approvalId: card, action, user, values });
+    const { counted, partly, notice, form } = await inbox.decide({ approvalId: card, action, user, values });
     if (form && !values) return { form };
-    return counted ? {} : { notice };
+    return counted && !partly ? {} : { notice };
   }
   const { id, room, text, files } = event;
   await inbox.message({

@@ -68,7 +68,9 @@ test("files come as a form, with or without text, and what is over a limit store
 test("a spreadsheet is a download for its asker, and for no stranger", async () => {
   const bot = await startBot({ config: { clients: clientsNamed("ann", "eve") }, script: returningModel });
   const ann = withToken(bot, "ann");
-  await postForm(`${bot.app.url}/api/chat/a`, { key: "k", text: "as Excel" }, [new File([SALES], "sales.csv")]);
+  await postForm(`${bot.app.url}/api/chat/a`, { key: "k", text: "as Excel" }, [
+    new File([SALES], "sales.csv"),
+  ]);
   const { name, url, runId } = (await ann.settled("a")).at(-1);
   expect(name).toBe("销售.xlsx");
   const response = await fetch(bot.app.url + url, { headers: { authorization } });

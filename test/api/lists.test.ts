@@ -38,7 +38,12 @@ test("a list is one entry of the lines that its reader may see, and a question i
   expect(body).toMatchObject({ counted: true, card: { buttons: [] } });
   expect(await fin.decide(list.card, "approve")).toMatchObject({ counted: false, card: null });
   await ann.settled("a");
-  expect(bot.desk.calls("pay").map(({ args }) => args.to).sort()).toEqual(["al", "big1", "bo"]);
+  expect(
+    bot.desk
+      .calls("pay")
+      .map(({ args }) => args.to)
+      .sort(),
+  ).toEqual(["al", "big1", "bo"]);
   for (const view of ["mine", "decided"])
     expect((await ann.get(`/api/approvals?view=${view}`)).body.approvals).toHaveLength(1);
 
@@ -46,6 +51,9 @@ test("a list is one entry of the lines that its reader may see, and a question i
   await ann.decide(question.card, "choice2");
   expect((await ann.settled("b")).at(-1).markdown).toBe("You chose Toaster.");
   expect((await ann.get(`/api/runs/${asked.runId}`)).body.timeline).toContainEqual(
-    expect.objectContaining({ question: true, card: expect.objectContaining({ status: expect.stringContaining("Toaster") }) }),
+    expect.objectContaining({
+      question: true,
+      card: expect.objectContaining({ status: expect.stringContaining("Toaster") }),
+    }),
   );
 });

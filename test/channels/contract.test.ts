@@ -15,8 +15,16 @@ const loudMarkup = [
 
 const also = ["attachments", "workbooks", "choices", "links", "readers"] as const;
 
-channelContract("Slack", async (timings) => ({ ...(await slack(timings)), loudMarkup }), { test, patienceMs, also: [...also, "forms"] });
-channelContract("DingTalk", async (timings) => ({ ...(await dingTalk(timings, { checkGroupMembers: true })), loudMarkup }), { test, patienceMs, also });
+channelContract("Slack", async (timings) => ({ ...(await slack(timings)), loudMarkup }), {
+  test,
+  patienceMs,
+  also: [...also, "forms"],
+});
+channelContract(
+  "DingTalk",
+  async (timings) => ({ ...(await dingTalk(timings, { checkGroupMembers: true })), loudMarkup }),
+  { test, patienceMs, also },
+);
 
 describe("the contract", () => {
   /** Runs one clause on Slack, after `spoil` has changed the platform or its channel. */
@@ -50,7 +58,9 @@ describe("the contract", () => {
   test("fails a download that ignores its limit", async () => {
     const greedy = hold("no further than a limit", (platform) => {
       const { download } = platform.channel;
-      platform.create = () => ({ download: (handle, within) => download(handle, { ...within, maxBytes: 1e6 }) });
+      platform.create = () => ({
+        download: (handle, within) => download(handle, { ...within, maxBytes: 1e6 }),
+      });
     });
     await expect(greedy).rejects.toThrow("Missing expected rejection");
   });

@@ -33,7 +33,12 @@ test("questions and lists are answered at the prompt, also in a later sitting", 
   const input = "/which\n2\n/settle al bo cy\nexcept 9\nexcept 2\n/claim\n";
   const first = await run(desk, ["chat"], { input });
   expect(first.stdout).toMatch(/Which order\?.*You chose Toaster.*Pay 10 to cy.*What happened\?/s);
-  expect(desk.calls("pay").map(({ args }) => args.to).sort()).toEqual(["al", "cy"]);
+  expect(
+    desk
+      .calls("pay")
+      .map(({ args }) => args.to)
+      .sort(),
+  ).toEqual(["al", "cy"]);
   const later = await run(desk, ["chat"], { input: "Broken, lots\nBroken, 80\n" });
   expect(later.stdout).toMatch(/What happened\?.*not a number.*Broken, for 80/s);
   console.log(first.stdout, later.stdout);
