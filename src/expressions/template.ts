@@ -1,5 +1,4 @@
 import { asText, isJsonObject, type Json } from "../json/json.ts";
-import type { Language } from "../text/language.ts";
 import { type Expression, expressionsOver } from "./expression.ts";
 
 /** What a workflow's expressions can see. */
@@ -8,7 +7,7 @@ export interface Scope {
   /** The result of each earlier step that has an id. */
   steps: Record<string, Json>;
   user: { id: string; name: string; email: string };
-  language: Language;
+  language: string;
   now: Date;
   /** Only inside a loop. */
   item?: Json;

@@ -51,6 +51,8 @@ export interface WorkflowInput {
 export type WorkflowStep = { if?: string } & (
   | { tool: string; args: JsonObject; id?: string }
   | { then: readonly WorkflowStep[]; else: readonly WorkflowStep[] }
+  /** Puts a question to the asker, and waits. */
+  | { ask: JsonObject; id?: string }
   | WorkflowLoop
   /** Ends the workflow with this Markdown. */
   | { reply: Partial<Record<Language, string>> }

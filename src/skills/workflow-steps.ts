@@ -20,13 +20,14 @@ export interface WrittenStep {
   args?: Record<string, unknown> | null;
   then?: WrittenStep[];
   else?: WrittenStep[];
+  ask?: string | Record<string, unknown>;
   for?: string;
   do?: WrittenStep[];
   reply?: string | Partial<Record<string, string>>;
   skill?: string;
 }
 
-const ACTIONS = ["tool", "then", "for", "reply", "skill"] as const;
+const ACTIONS = ["tool", "ask", "then", "for", "reply", "skill"] as const;
 const LIST_STEPS = "List at least one step, as in `- tool: search_tickets`.";
 const REMEDIES: Record<string, string> = {
   if: "Write a condition over input, steps, user, now and language, without {{ }}. Inputs are text: compare int(input.NAME) with a number.",
@@ -47,6 +48,12 @@ export const stepsShape: z.ZodType<WrittenStep[]> = z.lazy(() =>
         if: z.string("Write a CEL condition, in quotes.").optional(),
         then: stepsShape.optional(),
         else: stepsShape.optional(),
+        ask: z
+          .union(
+            [text, mapping({ question: text, choices: z.json().optional(), fields: z.json().optional() })],
+            "Write the question, or `question` with its `choices` or `fields`.",
+          )
+          .optional(),
         for: z.string("Write CEL that gives a list, such as steps.found.tickets.").optional(),
         do: stepsShape.optional(),
         reply: z
@@ -107,7 +114,7 @@ function checkKeys(step: WrittenStep, path: Path, complain: Complain): void {
   }
   for (const [key, partner] of [
     ["args", "tool"],
-    ["id", step.for === undefined ? "tool" : "for"],
+    ["id", actions.find((action) => action === "ask" || action === "for") ?? "tool"],
     ["for", "do"],
     ["do", "for"],
     ["else", "then"],
@@ -137,6 +144,11 @@ function readAction(step: WrittenStep, path: Path, checking: Checking): Workflow
   }
   if (checking.inLoop && (step.skill ?? step.reply) !== undefined)
     complain(path, "A step inside a loop cannot end the workflow.", "Move it after the loop.");
+  if (step.ask !== undefined) {
+    checkTemplates(step.ask, [...path, "ask"], checking);
+    const ask = typeof step.ask === "string" ? { question: step.ask } : (step.ask as JsonObject);
+    return { ask, ...readId(step, path, checking) };
+  }
   if (step.for !== undefined) {
     checkExpression(step.for, [...path, "for"], checking);
     const each = readSteps(step.do ?? [], [...path, "do"], { ...checking, ids: [...ids], inLoop: true });

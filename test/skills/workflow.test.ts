@@ -61,6 +61,8 @@ steps:
     [`${STEP}    if: input.a == 100\ninputs: [{ name: a }]`, 3, "expression is broken"],
     [`${STEP}    if: "1 + 1"`, 3, "where bool is needed"],
     [`${STEP}  - then: [{ reply: a }]`, 3, '"then" goes with "if"'],
+    [`${STEP}  - ask: { choices: [a] }`, 3, '"ask" is not valid'],
+    [`${STEP}  - ask: "{{ steps.a }}?"`, 3, 'No earlier step is called "a"'],
     [`${STEP}  - for: "[1]"`, 3, '"for" goes with "do"'],
     [`${STEP}  - for: "[1]"\n    do:\n      - reply: a`, 5, "inside a loop cannot end"],
     [`${STEP}  - for: "{{ [1] }}"\n    do: [{ tool: assign }]`, 3, "expression is broken"],

@@ -7,7 +7,8 @@ import { ROOT } from "../support/desk.ts";
 import { GROUP } from "../support/dingtalk-stand-in.ts";
 import { says } from "../support/model-stand-in.ts";
 
-const documented = /```yaml\n(.*?)```/s.exec(readFileSync(`${ROOT}/docs/workflows.md`, "utf8"))![1]!;
+const manual = readFileSync(`${ROOT}/docs/workflows.md`, "utf8");
+const [documented = "", loop, asking] = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml);
 const settle = (workflow = documented) => ({
   "skills/settle/SKILL.md": "---\nname: settle\ndescription: Settle up.\ntools: [pay, balance]\n---\nPay.",
   "skills/settle/workflow.yaml": workflow,
@@ -30,6 +31,44 @@ test("the documented workflow branches, uses earlier values after a restart, and
   expect(JSON.stringify(bot.model.requests)).toMatch(
     /Check the balance before you pay.*private balance of acme/,
   );
+});
+
+test("the documented loop makes one card, and goes on past what is left out", async () => {
+  const bot = await startBot({ files: settle(loop) });
+  const thread = await bot.slack.mention("U1", "/settle acme closed1 globex initech");
+  const card = await bot.card("Pay 10 to initech");
+  await bot.restart();
+  await bot.slack.reply(
+    "U1",
+    `approve ${/Code: (\w{6})\s*(?:\n|$)(?![^]*Code: )/.exec(card.text)![1]} except 2`,
+    thread,
+  );
+  expect((await bot.sees("These were not paid")).text).toMatch(/closed1\n. globex\s*$/);
+  expect(bot.desk.calls("pay").map(({ args }) => args.to)).toEqual(["acme", "initech"]);
+});
+
+test("a loop says which of its items failed", async () => {
+  const workflow = `steps:
+  - for: '[{"account": "a"}, {"account": "b", "how": "refuse"}]'
+    do: [{ tool: balance, args: { account: "{{ item.account }}", how: "{{ item.?how.orValue('hold') }}" } }]
+  - reply: Over.`;
+  const bot = await startBot({ files: settle(workflow) });
+  bot.desk.release();
+  await bot.slack.mention("U1", "/settle");
+  await bot.sees("Over.");
+  expect(bot.matching("The account is frozen").map(({ text }) => text)).toEqual([
+    expect.stringContaining('"b"'),
+  ]);
+});
+
+test("the documented questions need no model, and lead to a card", async () => {
+  const bot = await startBot({ files: settle(asking) });
+  const thread = await bot.slack.mention("U1", "/settle");
+  await bot.slack.click("U1", await bot.card("Which account?"), "2. globex");
+  await bot.card("What shall I pay to globex?");
+  await bot.slack.reply("U1", "1,200", thread);
+  await bot.card("Pay 1200 to globex");
+  expect(bot.desk.calls("pay")).toEqual([]);
 });
 
 test("an expression that fails ends the workflow before its write", async () => {

@@ -4,6 +4,7 @@ import { messageOf } from "../../runtime/errors.ts";
 import type { WorkflowLoop, WorkflowStep } from "../../skills/skill.ts";
 import { callsOf, type Outcome, type Run, type StartedWorkflow } from "../../store/records/run.ts";
 import type { Language } from "../../text/language.ts";
+import { ASK_USER } from "../../tools/own-names.ts";
 import { dataOf } from "../../tools/tool.ts";
 import { markdownOf } from "./workflow-values.ts";
 
@@ -70,12 +71,12 @@ function* walk(steps: readonly WorkflowStep[], scope: Scope, asWritten = false):
     } else if (!applies) continue;
     else if ("skill" in step) return { kind: "handOver", skill: step.skill };
     else if ("reply" in step) {
-      const template = step.reply[scope.language] ?? Object.values(step.reply)[0] ?? "";
+      const template = step.reply[scope.language as Language] ?? Object.values(step.reply)[0] ?? "";
       return { kind: "reply", template, scope };
     } else if ("for" in step) yield* loop(step, scope);
     else {
-      const args = asWritten ? step.args : (fillValue(step.args, scope) as JsonObject);
-      const [outcome] = yield [{ tool: step.tool, args }];
+      const { tool, args } = "ask" in step ? { tool: ASK_USER, args: step.ask } : step;
+      const [outcome] = yield [{ tool, args: asWritten ? args : (fillValue(args, scope) as JsonObject) }];
       if (outcome?.kind !== "success") return { kind: "failed", why: outcome?.why ?? "" };
       if (step.id) scope.steps[step.id] = dataOf(outcome.output);
     }
