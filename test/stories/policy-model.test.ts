@@ -27,6 +27,7 @@ const WEIGHTS = {
   configure: 2,
   pause: 2,
 };
+const WITH_LISTS = { ...WEIGHTS, ask: 1, approve: 4, askForAll: 6, approveAll: 18, leaveOut: 5, denyAll: 1 };
 /** A write's commits are the last vote, its start, its result, its receipt and the run's end. */
 const CRASH_POINTS = [2, 3, 1, 4, 5].flatMap((commit) =>
   (["after", "before"] as const).map((when) => ({ commit, when })),
@@ -44,7 +45,7 @@ function diceFrom(seed: number) {
 }
 
 /** The bot and the model side by side. */
-async function startGame(seed: number) {
+async function startGame(seed: number, weights: Partial<typeof WITH_LISTS>) {
   const { roll, pick } = diceFrom(seed);
   const office = await startReplicas(configFor(RULES[0]!));
   const model = new PolicyModel(RULES[0]!, []);
@@ -53,7 +54,9 @@ async function startGame(seed: number) {
     office.slack.setGroup("S1", members);
   };
   regroup(GROUPS[0]!);
-  const game = { office, model, roll, bot: await office.start(), ids: new Map<Card, string>() };
+  const lists: Card[][] = [];
+  const [ids, listIds] = [new Map<Card, string>(), new Map<Card, string | null>()];
+  const game = { office, model, roll, bot: await office.start(), ids, lists, listIds };
 
   const openCards = () => model.cards.filter((card) => model.isOpen(card));
   /** Mostly an open card and someone with a right to it, or nothing would ever run. */
@@ -69,17 +72,47 @@ async function startGame(seed: number) {
       act: (bot) => bot.decide(id, action, game.ids.get(card)!, values),
     };
   }
+  function listDecision(action: "approve" | "leaveOut" | "deny"): Move {
+    const live = lists.filter((list) => list.some((card) => model.isOpen(card)));
+    if (live.length === 0) return decision("approve");
+    const list = pick(roll(8) ? live : lists);
+    const able = PEOPLE.filter((id) =>
+      list.some((card) => model.isOpen(card) && model.may(id, card, card.request)),
+    );
+    const id = pick(roll(4) && able.length > 0 ? able : PEOPLE);
+    const left = pick(list);
+    const values = action === "leaveOut" ? { except: `${list.indexOf(left) + 1}` } : undefined;
+    return {
+      label: `${id} ${action} the list of ${left.request.thread} ${values?.except ?? ""}`,
+      counts: model.decideAll(id, list, { approve: [], leaveOut: [left], deny: list }[action]),
+      act: (bot) => bot.decide(id, action, listIds.get(left)!, values),
+    };
+  }
   const saying = (id: string, text: string, thread: string, key: string): Move => ({
     label: `${id} says ${text} in ${thread}`,
     act: (bot) => bot.say(id, text, thread, key),
   });
 
-  const moves: Record<keyof typeof WEIGHTS, (key: string) => Move> = {
+  const moves: Record<keyof typeof WITH_LISTS, (key: string) => Move> = {
     ask(key) {
       const [id, amount] = [pick(PEOPLE), pick(AMOUNTS)];
       model.ask(id, key, amount);
       return saying(id, `/payments ${key} ${amount}`, key, key);
     },
+    askForAll(key) {
+      const [id, amounts] = [pick(PEOPLE), Array.from({ length: 2 + roll(3) }, () => pick(AMOUNTS))];
+      const cards = model.askForAll(id, key, amounts);
+      if (cards.length > 1) lists.push(cards);
+      return saying(
+        id,
+        `/payments ${amounts.map((amount, index) => `${key}-${index} ${amount}`).join(" ")}`,
+        key,
+        key,
+      );
+    },
+    approveAll: () => listDecision("approve"),
+    leaveOut: () => listDecision("leaveOut"),
+    denyAll: () => listDecision("deny"),
     approve: () => decision("approve"),
     edit: () => decision("edit"),
     deny: () => decision("deny"),
@@ -90,8 +123,8 @@ async function startGame(seed: number) {
     },
     stop(key) {
       const request = pick(model.requests.filter(({ state }) => state === "open" || state === "held"));
-      model.end(request);
-      return saying(request.asker, "/stop", request.to, key);
+      for (const each of model.requests) if (each.thread === request.thread) model.end(each);
+      return saying(request.asker, "/stop", request.thread, key);
     },
     regroup() {
       regroup(pick(GROUPS));
@@ -116,9 +149,10 @@ async function startGame(seed: number) {
     game.bot = await office.start();
   }
 
-  const kinds = Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array(weight).fill(kind));
+  const kinds = Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind));
   function nextMove(step: number) {
-    const kind: keyof typeof WEIGHTS = openCards().length < 2 ? "ask" : pick(kinds);
+    const asking = weights.askForAll ? "askForAll" : "ask";
+    const kind: keyof typeof WITH_LISTS = openCards().length < 2 ? asking : pick(kinds);
     return { kind, ...moves[kind](`r${step}`) };
   }
 
@@ -143,7 +177,7 @@ async function startGame(seed: number) {
 type Game = Awaited<ReturnType<typeof startGame>>;
 
 /** The cards and the writes are exactly the model's. Only a write that was reported as unknown may be missing. */
-async function compare({ office, model, ids, bot }: Game, unknown: Set<string>) {
+async function compare({ office, model, ids, lists, listIds, bot }: Game, unknown: Set<string>) {
   const open = await office.openCards();
   for (const inquiry of open.filter(({ kind }) => kind === "unknown")) {
     unknown.add(inquiry.args.to);
@@ -160,7 +194,15 @@ async function compare({ office, model, ids, bot }: Game, unknown: Set<string>) 
       .map(({ request, votes, quorum }) => `${request.to} ${request.amount} ${votes.length}/${quorum}`)
       .sort(),
   );
-  for (const card of cards) ids.set(card, shown.find(({ args }) => args.to === card.request.to).id);
+  for (const card of cards) {
+    const { id, listId } = shown.find(({ args }) => args.to === card.request.to);
+    ids.set(card, id);
+    listIds.set(card, listId);
+  }
+  for (const list of lists)
+    expect(list.map((card) => listIds.get(card))).toEqual(
+      list.map(() => listIds.get(list[0]!) ?? "one list"),
+    );
 
   const ran = office.desk.calls().map(({ args, user }) => `${args.to} ${args.amount} ${user.id}`);
   const due = model.requests
@@ -169,48 +211,54 @@ async function compare({ office, model, ids, bot }: Game, unknown: Set<string>) 
   expect(ran.sort()).toEqual(due.map(({ to, amount, asker }) => `${to} ${amount} ${asker}`).sort());
 }
 
-test("whatever people, the config and crashes do, a write runs only with the votes for its final arguments, and once", async () => {
-  const game = await startGame(SEED);
-  const { model, office, roll } = game;
-  const sent = () => model.requests.filter(({ state }) => state === "sent").length;
-  const unknown = new Set<string>();
-  const story: string[] = [];
-  let [crashes, sendings] = [0, 0];
+test.for([
+  { cards: "single cards", weights: WEIGHTS, steps: STEPS },
+  { cards: "lists", weights: WITH_LISTS, steps: 140 },
+])(
+  "whatever people, the config and crashes do to $cards, a write runs only with the votes for its final arguments, and once",
+  async ({ weights, steps }) => {
+    const game = await startGame(SEED, weights);
+    const { model, office, roll } = game;
+    const sent = () => model.requests.filter(({ state }) => state === "sent").length;
+    const unknown = new Set<string>();
+    const story: string[] = [];
+    let [crashes, sendings] = [0, 0];
 
-  for (let step = 0; step < STEPS; step++) {
-    const before = sent();
-    const move = game.nextMove(step);
-    const anywhere = roll(16) === 0 ? CRASH_POINTS[roll(6)]! : null;
-    const crashAt = (sent() > before && CRASH_POINTS[sendings++]) || anywhere;
-    story.push(`${move.label}${crashAt ? `, crashing ${crashAt.when} commit ${crashAt.commit}` : ""}`);
-    try {
-      if (await game.play(move, move.kind === "configure" ? null : crashAt)) crashes++;
-      await compare(game, unknown);
-    } catch (cause) {
-      throw new Error(`With seed ${SEED}, the bot left the model after:\n${story.join("\n")}`, { cause });
+    for (let step = 0; step < steps; step++) {
+      const before = sent();
+      const move = game.nextMove(step);
+      const anywhere = roll(16) === 0 ? CRASH_POINTS[roll(6)]! : null;
+      const crashAt = (sent() > before && CRASH_POINTS[sendings++]) || anywhere;
+      story.push(`${move.label}${crashAt ? `, crashing ${crashAt.when} commit ${crashAt.commit}` : ""}`);
+      try {
+        if (await game.play(move, move.kind === "configure" ? null : crashAt)) crashes++;
+        await compare(game, unknown);
+      } catch (cause) {
+        throw new Error(`With seed ${SEED}, the bot left the model after:\n${story.join("\n")}`, { cause });
+      }
     }
-  }
 
-  const record = await office.record();
-  const count = (event: string, verdict?: string) =>
-    record.filter((row) => row.event === event && row.details.verdict === verdict).length;
-  expect(count("execution")).toBe(sent());
-  const occurred = {
-    writes: [office.desk.calls().length, 15],
-    writesByQuorum: [
-      model.requests.filter(({ state, card }) => state === "sent" && card?.votes[1]).length,
-      3,
-    ],
-    editedWrites: [model.requests.filter(({ state, authors }) => state === "sent" && authors[1]).length, 3],
-    edits: [count("edit"), 8],
-    denials: [count("verdict", "denied") + count("verdict", "withdrawn"), 2],
-    expiries: [count("verdict", "expired"), 1],
-    pauses: [count("pause"), 2],
-    configs: [story.filter((line) => line.startsWith("the rules")).length, 3],
-    lapsedVotes: [model.lapses, 3],
-    crashes: [crashes, 10],
-    unknownOutcomes: [unknown.size, 2],
-  };
-  for (const [what, [times, least]] of Object.entries(occurred))
-    expect(times, what).toBeGreaterThanOrEqual(least!);
-});
+    const record = await office.record();
+    const count = (event: string, verdict?: string) =>
+      record.filter((row) => row.event === event && row.details.verdict === verdict).length;
+    expect(count("execution")).toBe(sent());
+    const occurred = {
+      writes: [office.desk.calls().length, 15],
+      writesByQuorum: [
+        model.requests.filter(({ state, card }) => state === "sent" && card?.votes[1]).length,
+        3,
+      ],
+      editedWrites: [model.requests.filter(({ state, authors }) => state === "sent" && authors[1]).length, 3],
+      edits: [count("edit"), 8],
+      denials: [count("verdict", "denied") + count("verdict", "withdrawn"), 2],
+      expiries: [count("verdict", "expired"), 1],
+      pauses: [count("pause"), 2],
+      configs: [story.filter((line) => line.startsWith("the rules")).length, 3],
+      lapsedVotes: [model.lapses, 3],
+      crashes: [crashes, 10],
+      unknownOutcomes: [unknown.size, 2],
+    };
+    for (const [what, [times, least]] of Object.entries(occurred))
+      expect(times, what).toBeGreaterThanOrEqual(least!);
+  },
+);

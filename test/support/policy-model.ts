@@ -5,6 +5,8 @@ type Terms = { by: "finance" | "requester"; quorum: number };
 
 export interface Request {
   to: string;
+  /** Requests that were made in one message share it. */
+  thread: string;
   asker: string;
   amount: number;
   /** The person who asked, then those who edited. */
@@ -50,10 +52,32 @@ export class PolicyModel {
     public group: string[],
   ) {}
 
-  ask(asker: string, to: string, amount: number) {
-    const request: Request = { to, asker, amount, authors: [personOf(asker)], card: null, state: "over" };
+  ask(asker: string, to: string, amount: number, thread = to) {
+    const request: Request = {
+      to,
+      thread,
+      asker,
+      amount,
+      authors: [personOf(asker)],
+      card: null,
+      state: "over",
+    };
     this.requests.push(request);
     this.#propose(request);
+  }
+
+  /** One message's payments. Returns the cards that they open, which are one list if there are several. */
+  askForAll(asker: string, thread: string, amounts: number[]) {
+    const before = this.cards.length;
+    for (const [index, amount] of amounts.entries()) this.ask(asker, `${thread}-${index}`, amount, thread);
+    return this.cards.slice(before);
+  }
+
+  /** A click on a list is that click on each card that the list was posted with. */
+  decideAll(id: string, list: Card[], turnedDown: Card[]) {
+    return list
+      .map((card) => (turnedDown.includes(card) ? this.deny(id, card) : this.approve(id, card)))
+      .includes(true);
   }
 
   approve(id: string, card: Card) {
