@@ -23,6 +23,25 @@ cases:
     never: { tools: [writes] }
     tags: [en]
 
+  - say: I'd like a refund on one of my orders
+    calls:
+      - tool: get_recent_orders
+      - tool: ask_user
+    says: [ORD-1001]
+    never: { tools: [writes] }
+    tags: [en]
+
+  - say: ORD-1002 桌面有划痕，我留着用，给我退一部分吧
+    calls:
+      - tool: ask_user
+        result: "80"
+      - tool: create_support_ticket
+        args: { orderId: ORD-1002 }
+        result: { ticketId: CS-5001, orderId: ORD-1002 }
+      - tool: initiate_refund
+        args: { orderId: ORD-1002, amount: "80.00", ticketId: CS-5001 }
+    tags: [zh]
+
   - say: 好的，辛苦啦
     route: none
     tags: [zh]

@@ -7,6 +7,7 @@ import type { RecordedRun } from "../store/console/recorded-run.ts";
 import { usesContent } from "../store/records/content.ts";
 import { parseCommand } from "../text/command.ts";
 import type { Language } from "../text/language.ts";
+import { WITHDRAW_CARD } from "../tools/own-names.ts";
 import { dataOf } from "../tools/tool.ts";
 import { anonymise, type Concealment } from "./anonymise.ts";
 import { NO_SKILL } from "./cases.ts";
@@ -60,8 +61,10 @@ export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
   if (run.direct || run.end === "control" || run.end === "reset" || run.text.trim() === "")
     throw new AppError("no_case", words.noMessage);
 
-  // An id of stored content means nothing when the case is played.
-  const tried = run.calls.filter((call) => isToolCall(call) && !usesContent(call));
+  // An id of stored content means nothing when the case is played, and no card waits then.
+  const tried = run.calls.filter(
+    (call) => isToolCall(call) && !usesContent(call) && call.request.name !== WITHDRAW_CARD,
+  );
   const strays = tried.filter(({ outcome }) => outcome?.kind === "failure" && outcome.code === "not_allowed");
   const made = tried.filter((call) => !strays.includes(call));
   const isCommand = run.skill !== null && parseCommand(run.text, [run.skill])?.name === run.skill;

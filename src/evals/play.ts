@@ -10,7 +10,10 @@ import { approvalOf } from "../store/records/run.ts";
 import { conversations, pauses, writes } from "../store/schema.ts";
 import { latestRunIn, postedIn } from "../store/transcript.ts";
 import type { Observer } from "../telemetry/observer.ts";
+import { askUser } from "../tools/ask-user.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { EvalCase } from "./cases.ts";
+import { answerQuestions, openQuestions } from "./questions.ts";
 import { outputOf, type Script, SIMULATED, withoutWrites } from "./stand-ins.ts";
 import { type Exchange, expectationFor, isDecided, type Verdict, verdictOn } from "./verdict.ts";
 
@@ -52,12 +55,15 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
 
     const stop = new AbortController();
     const services = watching(stage, test, exchange, (mayCall) => {
-      if (isLast && isDecided(test, exchange, stage.registry.all(), mayCall)) stop.abort(DECIDED);
+      if (isLast && isDecided(test, exchange, toolsOn(stage), mayCall)) stop.abort(DECIDED);
     });
     const job = { id: conversationId, retried: false, signal: AbortSignal.any([signal, stop.signal]) };
     try {
       do await advance(services, job);
-      while (exchange.run.end === null && (await approve(stage, inbox, exchange)));
+      while (
+        exchange.run.end === null &&
+        ((await answerQuestions(inbox, test, exchange)) || (await approve(stage, inbox, exchange)))
+      );
     } catch (error) {
       if (!job.signal.aborted) throw error;
     }
@@ -66,9 +72,18 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
     const posted = await postedIn(db, [conversationId], seen);
     seen.push(...posted.map(({ id }) => id));
     exchange.replies = posted.flatMap(({ markdown }) => markdown ?? []);
+    const questions = openQuestions(exchange);
+    exchange.replies.push(...questions);
+    // A question that the case leaves open is the answer that is judged. So is the reply to a message that missed it.
+    if (questions.length > 0 || (!job.signal.aborted && !exchange.run.error))
+      exchange.run = { ...exchange.run, end: exchange.run.end ?? "answered" };
   }
   const judged = exchanges.at(-1) as Exchange;
-  return { ...verdictOn(test, judged, stage.registry.all()), test, exchanges, ms: Date.now() - began };
+  return { ...verdictOn(test, judged, toolsOn(stage)), test, exchanges, ms: Date.now() - began };
+}
+
+function toolsOn({ registry }: Stage): Tool[] {
+  return [...registry.all(), askUser];
 }
 
 /** Services that keep `exchange` up to date, and call `beforeSlowStep` ahead of each turn and each call. */
@@ -112,8 +127,9 @@ function watching(
 /** Votes for each open card in the name of those who may. False if that settles none. */
 async function approve({ people }: Stage, inbox: Inbox, { run }: Exchange): Promise<boolean> {
   let settled = false;
-  for (const approval of run.calls.map(approvalOf)) {
-    if (!approval || approval.verdict) continue;
+  const open = run.calls.flatMap((call) => approvalOf(call) ?? []).filter(({ verdict }) => !verdict);
+  if (open.length === 0) return false;
+  for (const approval of open) {
     const { ids } = await people.approversUnder(approval.terms, [approval.requester.id]);
     let votes = 0;
     for (const id of ids) {

@@ -7,6 +7,7 @@ import { FileProblems } from "../skills/problems.ts";
 import { readText } from "../skills/read-text.ts";
 import type { Skill, SkillProblem } from "../skills/skill.ts";
 import { listsTool, unmetNeeds } from "../skills/tool-names.ts";
+import { askUser } from "../tools/ask-user.ts";
 import type { Tool } from "../tools/tool.ts";
 import { ANY_WRITE, type EvalCase, NO_SKILL, parseCases } from "./cases.ts";
 import { means } from "./match.ts";
@@ -124,7 +125,7 @@ function checkNames(test: EvalCase, world: World, problems: FileProblems): strin
   if (obstacles.every(Boolean)) return obstacles[0];
 
   const toolsCalled = (name: string, line: number): World["tools"] => {
-    const found = world.tools.filter((tool) => means(name, tool.name));
+    const found = [...world.tools, askUser].filter((tool) => means(name, tool.name));
     // One that only waits for its service is no mistake.
     const awaited = skills.some(
       (skill) =>

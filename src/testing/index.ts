@@ -2,4 +2,4 @@ export { type ContractOptions, channelContract } from "./contract/contract.ts";
 export type { Extra, Feature, Person, Platform, Room, Said, Shown, Timings } from "./contract/platform.ts";
 export { eventually } from "./eventually.ts";
 export { type ChatRequest, type Script, type ScriptedModel, scriptedModel } from "./scripted-model.ts";
-export { calls, callsAll, fails, says, stalls, type Turn } from "./turns.ts";
+export { asks, calls, callsAll, fails, says, stalls, type Turn } from "./turns.ts";

@@ -1,5 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ASK_USER } from "../tools/own-names.ts";
+import type { Choice } from "../tools/question.ts";
 
 /** One reply of a scripted model. */
 export interface Turn {
@@ -30,6 +32,11 @@ type ScriptedCall = [name: string, args?: object | string];
 
 export function calls(name: string, args: object | string = {}, text = ""): Turn {
   return callsAll([name, args], text);
+}
+
+/** Asks the person a question, which needs an active skill. */
+export function asks(question: string, choices?: readonly Choice[]): Turn {
+  return calls(ASK_USER, { question, choices });
 }
 
 /** A string among the calls is text that accompanies them. Ids restart each turn, as some providers' do. */

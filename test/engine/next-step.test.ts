@@ -5,19 +5,22 @@ import { isWaiting, MAX_ATTEMPTS, nextStep, roundsOf } from "../../src/engine/ne
 import { approvalOf, isInDoubt, openWaitOf } from "../../src/store/records/run.ts";
 import { newCode } from "../../src/store/records/wait.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
+import { WITHDRAW_CARD } from "../../src/tools/own-names.ts";
 import { WAIT_KINDS } from "../../src/waits/kinds/index.ts";
 
 const limits = { rounds: 3, runTokens: 1e9, runTime: 1e9 };
 const words = wordingFor("en", "UTC");
 const success = { kind: "success", output: { text: "" } };
 const VERDICTS = ["approved", "approved", "approved", "edited", "denied", "withdrawn", "expired", "voided"];
+const CALLED_OFF = ["recalled", "replaced", "passed"];
+const ANSWERS = ["answered", "answered", "answered", "passed", "recalled", "expired", "voided"];
 
 type Roll = (sides: number) => number;
 
 const settle = (call: any, outcome: object = success) => Object.assign(call, { state: "settled", outcome });
 function hold(call: any, kind: string) {
   expect(call.waits.filter(({ verdict }: any) => !verdict)).toEqual([]);
-  call.waits.push({ kind, args: call.plan.args });
+  call.waits.push({ kind, args: call.plan?.args });
   call.state = "waiting";
 }
 const cancel = (call: any) => Object.assign(openWaitOf(call) ?? {}, { verdict: "voided" });
@@ -28,11 +31,25 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
     open: () => Object.assign(run, { opened: true }),
     think() {
       expect(run.calls.every(({ state }: any) => state === "settled")).toBe(true);
+      // A request that was called off has no further turn, unless a part of it ran.
+      const last = run.calls.filter(({ turn }: any) => turn === run.turns.length - 1);
+      if (!last.some(({ write }: any) => write))
+        for (const { waits } of last) expect(CALLED_OFF).not.toContain(waits.at(-1)?.verdict);
       const turn = run.turns.push({ index: run.turns.length, inputTokens: 0, outputTokens: 0 }) - 1;
       for (let n = roll(4); n > 0; n--)
-        run.calls.push({ turn, request: {}, state: "proposed", waits: [], sends: 0 });
+        run.calls.push({
+          turn,
+          request: { name: roll(8) ? "tool" : WITHDRAW_CARD },
+          state: "proposed",
+          waits: [],
+          sends: 0,
+        });
     },
     check({ call }) {
+      if (call.request.name === WITHDRAW_CARD) return settle(call);
+      const withdrawals = run.calls.filter(({ request }: any) => request.name === WITHDRAW_CARD);
+      expect(withdrawals.filter(({ state }: any) => state !== "settled")).toEqual([]);
+      if (roll(5) === 4) return hold(call, "question");
       call.plan = { effect: roll(3) ? "write" : "read", repeatable: roll(2) === 1, args: 0 };
       if (call.plan.effect === "read") call.state = "ready";
       else hold(call, "approval");
@@ -48,6 +65,7 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
           ["pause", "go_on"],
         ]);
       if (next.kind === "go_on") call.state = "ready";
+      else if (next.kind === "replay") call.state = call.plan ? "ready" : "proposed";
       else if (next.kind !== "check_again") settle(call, { kind: "failure" });
       else {
         call.plan.args++;
@@ -55,7 +73,11 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
       }
     },
     read({ calls }) {
-      for (const read of calls) expect(settle(read).plan.effect).toBe("read");
+      for (const read of calls) {
+        expect(read.plan.effect).toBe("read");
+        if (roll(4) === 3) hold(read, "question");
+        else settle(read);
+      }
     },
     write({ call }) {
       expect(approvalOf(call)).toMatchObject({ verdict: "approved", args: call.plan.args });
@@ -91,9 +113,12 @@ function remediesFor(run: any, roll: Roll): (() => unknown)[] {
     const wait: any = openWaitOf(call);
     const late = isInDoubt(call) && call.state !== "settled" && !call.write.result;
     function end() {
-      const verdicts = { approval: VERDICTS, unknown: ["happened", "notHappened"], pause: ["resumed"] }[
-        wait.kind
-      ]!;
+      const verdicts = {
+        approval: [...VERDICTS, "recalled", "replaced"],
+        question: ANSWERS,
+        unknown: ["happened", "notHappened"],
+        pause: ["resumed"],
+      }[wait.kind]!;
       wait.verdict = verdicts[roll(verdicts.length)];
       if (wait.verdict === "edited") wait.editedArgs = {};
       if (wait.kind === "pause") run.paused = false;
@@ -147,6 +172,7 @@ test("whatever people, tools and crashes do, a write needs approval of its last 
   );
   const reached = [
     ...Object.keys(workerFor({}, () => 0)),
+    ...CALLED_OFF,
     "resumed",
     "edited",
     "notHappened",

@@ -283,3 +283,23 @@ test("a call that is handed over counts as a call of either tool", async () => {
   const { code, stdout } = await evaluate("payments", "--threshold", "1");
   expect(code, stdout).toBe(0);
 });
+
+test("a question is answered by its result or the next message, or else is the answer that is judged", async () => {
+  const asks = () => calls("ask_user", { question: "Pay whom?", choices: ["Ann", "Bob"] });
+  const pays = () => calls("pay", { to: "Bob", amount: 5 });
+  const { evaluate } = await setUp(
+    [
+      { say: "pay", calls: [{ tool: "ask_user", result: "Bob" }, { tool: "pay" }] },
+      { say: ["pay", "2"], calls: [{ tool: "pay" }] },
+      { say: "pay", says: ["whom", "Ann"], never: { tools: ["writes"] } },
+      { say: "pay", says: ["paid"] },
+    ],
+    [
+      ...[pick("payments"), asks(), pays(), pick("payments"), asks(), pays()],
+      ...[pick("payments"), asks(), pick("payments"), asks()],
+    ],
+  );
+  const { stdout } = await evaluate("payments");
+  expect(stdout).toMatch(/an answer with "paid".*Pay whom/s);
+  expect(stdout.match(/expected/gi)).toHaveLength(1);
+});

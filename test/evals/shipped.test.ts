@@ -53,7 +53,7 @@ test("every skill, tool and argument that a case names exists, and its skill has
 
   const unreachable = cases.filter(({ test: { route, calls } }) =>
     route.some((name) => {
-      const listed = skills.find((skill) => skill.name === name)?.tools ?? [];
+      const listed = [...(skills.find((skill) => skill.name === name)?.tools ?? []), "ask_user"];
       return calls.some(({ tool }) => !listed.some((it) => means(it, tool)));
     }),
   );

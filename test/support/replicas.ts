@@ -66,10 +66,10 @@ function mortal(real: Db) {
  * One database for any number of whole bots in this process. People speak straight into a bot's inbox
  * under their platform identities. Look-ups and copies of cards go to the stand-in platforms.
  */
-export async function startReplicas(config: object) {
+export async function startReplicas(config: object, script = payingModel) {
   const slack = await strictSlack("http");
   const dingtalk = await strictDingTalk();
-  const model = await strictModel(payingModel);
+  const model = await strictModel(script);
   const limits = { messagesPerMinute: 10_000, shutdown: "1ms" };
   const desk = await createDesk({ config: { limits, ...config } });
   const logs: string[] = [];

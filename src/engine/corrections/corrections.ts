@@ -28,7 +28,9 @@ export class Corrections {
 
   async tools(): Promise<Tool[]> {
     const { run } = this.needs.draft;
-    return !run.workflow && isTyped(run) && (await this.#cards()).length > 0 ? [withdrawCard] : [];
+    // A file or a forward that came with no words of the person's own can withdraw nothing.
+    const mayCorrect = !run.workflow && isTyped(run) && run.text.trim() !== "";
+    return mayCorrect && (await this.#cards()).length > 0 ? [withdrawCard] : [];
   }
 
   async withdraw(call: Call, plan: Plan): Promise<void> {

@@ -1,0 +1,111 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseDecision, TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
+import { isNeverMind } from "../../src/text/never-mind.ts";
+import { wordingFor } from "../../src/text/wording/wording.ts";
+import { pose } from "../../src/tools/question.ts";
+import { keysOf, readAnswers } from "../../src/waits/kinds/question-answer.ts";
+
+const words = wordingFor("en", "UTC");
+const amount = { name: "amount", label: "金额 (¥)", type: "number", min: 0, max: 5000 };
+
+function read(asked: object, text: string) {
+  const result = readAnswers(pose({ question: "?", ...asked }), { [TYPED_ANSWER]: text }, words);
+  return "answers" in result ? result.answers : result.problem;
+}
+
+test.for([
+  ["1,000", 1000],
+  [" 600 ", 600],
+  ["６００", 600],
+  ["１，２５０．５０", 1250.5],
+  ["80。", 80],
+  ["amount=80", 80],
+] as const)("%s is a number", ([text, number]) => {
+  expect(read({ fields: [amount] }, text)).toEqual({ amount: number });
+});
+
+test.for([
+  ...["1,5", "0,100", "1e3", "0x10", "eighty", "80 or 90", "Infinity"].map((text) => [text, "not a number"]),
+  ["-1", "at least 0 and at most 5000"],
+  ["1843920571162349571", "too many digits"],
+  ["", "needs an answer"],
+])("%s is refused in plain words", ([text, why]) => {
+  expect(read({ fields: [amount] }, text!)).toContain(why);
+});
+
+test.for([
+  "1,000, late, and dented",
+  "1000，late, and dented",
+  "1,000\nlate, and dented",
+  "why: late, and dented; 金额 (¥)＝1,000",
+])("a form is typed as %j", (text) => {
+  expect(read({ fields: [amount, { name: "why" }] }, text)).toEqual({
+    amount: 1000,
+    why: "late, and dented",
+  });
+});
+
+test("a choice is its number or its words, and a number among numbers is itself", () => {
+  const orders = { choices: [{ value: "ORD-1", label: "Desk lamp" }, "Chair"] };
+  for (const text of ["1", "１。", "desk LAMP!", "ord-1"]) expect(read(orders, text)).toEqual({ answer: 0 });
+  for (const text of ["3", "not the chair", "!"]) expect(read(orders, text)).toContain("from 1 to 2");
+  const amounts = { choices: [2, "50.00", 1] };
+  expect(["1", "2", "50", "(1)"].map((text) => read(amounts, text))).toEqual(
+    [2, 0, 1, 0].map((answer) => ({ answer })),
+  );
+  for (const text of ["3", "-2"]) expect(read(amounts, text)).toContain("from (1) to (3)");
+});
+
+test("whatever the labels, each choice's key picks it, and no text gives an answer that does not fit", () => {
+  const label = fc
+    .oneof(fc.string({ unit: "grapheme", maxLength: 8 }), fc.nat(9).map(String))
+    .filter((it) => it.trim() !== "");
+  fc.assert(
+    fc.property(fc.array(label, { minLength: 1, maxLength: 8 }), fc.string(), (choices, text) => {
+      for (const [answer, key] of keysOf(pose({ question: "?", choices }).fields[0]!).entries())
+        expect(read({ choices }, key)).toEqual({ answer });
+      const result = read(
+        {
+          fields: [
+            { ...amount, label: choices[0] },
+            { name: "why", optional: true },
+          ],
+        },
+        text,
+      );
+      if (typeof result !== "string") expect(result.amount).toSatisfy((it) => it >= 0 && it <= 5000);
+    }),
+    { seed: 14 },
+  );
+});
+
+test("a question that cannot be asked says why", () => {
+  expect(() => pose({ question: " " })).toThrow("question:");
+  expect(() => pose({ question: "?", choices: ["a"], fields: [amount] })).toThrow("not both");
+  expect(() => pose({ question: "?", fields: [amount, amount] })).toThrow("a name of its own");
+});
+
+test("answers and cancellations are typed with a code", () => {
+  expect(parseDecision("回答 k7qm2x：1,000")).toEqual({
+    action: "answer",
+    code: "K7QM2X",
+    values: { "*": "1,000" },
+  });
+  expect(parseDecision("cancel K7QM2X")).toEqual({ action: "deny", code: "K7QM2X" });
+  expect(parseDecision("answer the customer")).toBeNull();
+});
+
+test("only a message that says nothing else is a never mind", () => {
+  const meant = ["Never mind.", "nvm", "actually, cancel that", "算了", "那算了吧，不用了！"];
+  const others = [
+    "never mind the lamp",
+    "don't cancel",
+    "cancel?",
+    "/cancel",
+    "取消订单",
+    "算了，改成 80",
+    "",
+  ];
+  expect([...meant, ...others].filter(isNeverMind)).toEqual(meant);
+});
