@@ -82,7 +82,7 @@ describe("what a model sees", () => {
   });
 
   test("says what was cut, counting what was cut before it was stored", () => {
-    const stored = keptParts([quote("Mei", text("x".repeat(5000))), table(["a"], ["b"], ["c"])]);
+    const stored = [...fitted([quote("Mei", text("x".repeat(5000)))], 4000), table(["a"], ["b"], ["c"])];
     expect(shown(stored)[1]).toContain("[Cut: 1000 more characters are left out.]");
     expect(shown(stored, 4003)[2]).toBe('{"table":[["a"]],"note":"[Cut: 2 more rows are left out.]"}');
     expect(shown(stored, 0)[1]).toBe('{"author":"Mei","text":"[Cut: 5000 more characters are left out.]"}');
@@ -107,14 +107,14 @@ describe("what is stored", () => {
     let deep = text("core");
     for (let level = 0; level < 300; level++) deep = quote("Mei", deep);
     const floods = [
-      [text("😀".repeat(500_000))],
+      [text("😀".repeat(1_500_000))],
       Array(5000).fill(IMAGE),
       [deep],
-      [{ kind: "table", rows: Array(110_000).fill([]) }],
+      [{ kind: "table", rows: Array(2100).fill(["x".repeat(1000)]) }],
     ];
     for (const parts of floods) {
       const kept = keptParts(parts);
-      expect(JSON.stringify(kept).length).toBeLessThan(400_000);
+      expect(JSON.stringify(kept).length).toBeLessThan(2_100_000);
       expect(plainText(kept)).toContain("[Cut: ");
     }
     expect(fitted([{ kind: "file", source: "x".repeat(600) }], 10)).toEqual([{ kind: "file", source: "…" }]);
@@ -122,12 +122,12 @@ describe("what is stored", () => {
   });
 
   test("of a thread is the posts since the last run, each cut by itself", () => {
-    const posts = ["a", "b", "c", "d"].map((key) => ({ key, author: "Mei", text: key.repeat(4010) }));
+    const posts = ["a", "b", "c", "d"].map((key) => ({ key, author: "Mei", text: key.repeat(200_010) }));
     expect(keptPosts(posts, [{ key: "b" }])).toEqual(
       ["c", "d"].map((key) => ({
         key,
         author: "Mei",
-        parts: [{ kind: "text", text: key.repeat(4000), cut: 10 }],
+        parts: [{ kind: "text", text: key.repeat(200_000), cut: 10 }],
       })),
     );
   });

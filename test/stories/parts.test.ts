@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
@@ -15,6 +15,7 @@ import { calls, fails, says } from "../support/model-stand-in.ts";
 
 /** A channel that only parses. It reads a file called notes.txt after the acknowledgement, as a real one would. */
 const PLUGIN = `
+import { existsSync, writeFileSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { definePlugin } from ${JSON.stringify(join(ROOT, "dist/index.js"))};
 export default definePlugin({
@@ -28,6 +29,12 @@ export default definePlugin({
       stop: async () => {},
       health: () => ({ ready: true }),
       read: async ({ user, text, parts }) => ({ user, text, parts: parts.map(opened), earlier: [] }),
+      download: async ({ token, waitsFor }) => {
+        if (token === "t0ken-bad") throw new Error("Cannot fetch " + token);
+        if (!waitsFor || existsSync(new URL(waitsFor, import.meta.url))) return Buffer.from("db2 is full");
+        writeFileSync(new URL(waitsFor, import.meta.url), "");
+        return new Promise(() => {});
+      },
       send: async () => ({ ref: {} }),
     };
     const place = { channel: "relay", address: {}, origin: {}, user: { id: "relay:ann", name: "Ann Berg" } };
@@ -104,12 +111,40 @@ test("no part is a command, a request that is too long is asked without them, an
   const { bot, ask, heard } = await startRelay();
   const parts = [text("/pause"), { kind: "quotation", author: "Ann Berg", parts: [text("/pause")] }];
   bot.model.push(fails(413), says("What about it?"));
-  expect((await ask({ text: "", parts })).timeline.at(-1).markdown).toBe("What about it?");
+  expect((await ask({ text: "", parts })).timeline.at(-1).markdown).toMatch(/^What about it\?\n\n.*left out/);
   expect(bot.model.requests[0]!.messages.at(-1).content).toContain('{"text":"/pause"}');
   expect(heard()).toContain("[Cut: 6 more characters are left out.]");
 
   const { timeline } = await ask({ text: "", parts: [{ kind: "image" }] });
-  expect(timeline).toMatchObject([{ markdown: expect.stringContaining("I can read only text") }]);
+  expect(timeline).toMatchObject([{ markdown: expect.stringContaining("I cannot fetch it here") }]);
+});
+
+test("a download yields to /stop and to a shutdown, and its handle is shown to nobody and then dropped", {
+  tags: "slow",
+}, async () => {
+  const { bot, boss, hand, ask, heard } = await startRelay();
+  const file = (handle: object) => [{ kind: "file", name: "a.log", handle: { token: "t0ken", ...handle } }];
+  const begun = (name: string) => expect.poll(() => existsSync(join(bot.desk.dir, name))).toBe(true);
+  const ends = async () => (await bot.app.db.select().from(runs).orderBy(runs.seq)).map(({ end }) => end);
+
+  await hand({ thread: "t", text: "why?", parts: file({ waitsFor: "first" }) });
+  await begun("first");
+  const [{ id }] = (await boss.get("/api/runs")).body.runs;
+  const shown = [await boss.get(`/api/runs/${id}`), await boss.get(`/api/runs/${id}/case`)];
+  await hand({ thread: "t", text: "/stop", parts: file({}) });
+  await expect.poll(ends).toEqual(["stopped", "control"]);
+
+  await hand({ text: "why?", parts: file({ waitsFor: "second" }) });
+  await begun("second");
+  bot.model.push(says("The disk."));
+  await bot.restart();
+  await expect.poll(ends).toContain("answered");
+  expect(heard()).toContain("db2 is full");
+
+  const { timeline } = await ask({ text: "", parts: file({ token: "t0ken-bad" }) });
+  expect(timeline).toMatchObject([{ markdown: "a.log: I could not fetch it. Please send it again." }]);
+  const stored = await bot.app.db.select().from(runs);
+  expect(JSON.stringify([shown, stored, bot.logs, bot.model.requests])).not.toContain("t0ken");
 });
 
 test("an MCP result's picture and resource are stored masked, without bytes, and show in the timeline", async () => {
