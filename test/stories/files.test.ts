@@ -107,7 +107,9 @@ test("5,000 rows are totalled by region, masked by their headings, and sent back
       .map((xml) => strFromU8(xml))
       .join(),
   ).toContain(">华东<");
-  expect((await bot.app.db.select().from(audit).orderBy(audit.seq)).map(({ details }) => details)).toEqual([
+  expect(
+    (await bot.app.db.select().from(audit).orderBy(audit.seq)).map(({ details }) => JSON.parse(details)),
+  ).toEqual([
     { read: [{ name: "orders.csv", size: Buffer.byteLength(CSV) }] },
     { sent: { name: "By-region.xlsx", size: files()[0]!.bytes.length } },
   ]);
