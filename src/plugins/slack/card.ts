@@ -8,7 +8,9 @@ const HEADER_LIMIT = 150;
 const SHORT_VALUE = 200;
 /** More arguments than these are a list, which shares its blocks. */
 const FEW_ARGS = 8;
-const LISTED_VALUE = 600;
+const LISTED_VALUE = 1000;
+/** A longer line wraps. */
+const UNWRAPPED = 80;
 const BUTTON_LIMIT = 75;
 const URL_LIMIT = 3000;
 const LINE_BREAK = /[\n\r\u2028\u2029]/;
@@ -102,7 +104,7 @@ function argument({ label, value }: CardLine): KnownBlock[] {
 
 /** One paragraph for each entry. A value with a blank line could pass for two, so it stands between rules. */
 function list(args: CardLine[]): KnownBlock[] {
-  const gap = args.some(({ value }) => LINE_BREAK.test(value)) ? "\n\n" : "\n";
+  const gap = args.some(({ value }) => value.length > UNWRAPPED || LINE_BREAK.test(value)) ? "\n\n" : "\n";
   const blocks: KnownBlock[] = [];
   let text = "";
   for (const entry of args) {

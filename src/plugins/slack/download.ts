@@ -1,6 +1,6 @@
 import type { Attachment } from "../../parts/part.ts";
-import { unlessAborted } from "../../runtime/abort.ts";
-import { MEBIBYTE } from "../../runtime/body.ts";
+import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
+import { capped, MEBIBYTE } from "../../runtime/body.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
 import { isOutageStatus } from "../../runtime/obstacle.ts";
@@ -44,14 +44,18 @@ export async function download(
   needs: Downloading,
 ): Promise<Uint8Array> {
   const { words, log } = needs;
-  const signal = AbortSignal.any([within.signal, AbortSignal.timeout(needs.timeoutMs)]);
+  const overdue = (): Error => new AppError("slack_unreachable", words.unreachable, { retryable: true });
   try {
-    const { url = "", html } = handle.url ? handle : await unlessAborted(signal, () => locate(handle, needs));
-    const { response, redirected } = await follow(url, signal, needs);
-    const refusal = refusalIn(response, !!html && !redirected, words);
-    if (!refusal) return await bytesOf(response, within.maxBytes, words);
-    await response.body?.cancel();
-    throw refusal;
+    return await withDeadline(within.signal, needs.timeoutMs, overdue, async (signal) => {
+      const { url = "", html } = handle.url
+        ? handle
+        : await unlessAborted(signal, () => locate(handle, needs));
+      const { response, redirected } = await follow(url, signal, needs);
+      const refusal = refusalIn(response, !!html && !redirected, words);
+      if (!refusal) return bytesOf(response, within.maxBytes, words);
+      await response.body?.cancel();
+      throw refusal;
+    });
   } catch (error) {
     const failure = failureOf(error, words);
     if (failure.code === "slack_scope")
@@ -104,18 +108,9 @@ function refusalIn(
 }
 
 async function bytesOf(response: Response, maxBytes: number, words: SlackWording): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes)
-      throw new AppError(
-        "file_too_large",
-        words.file.tooLarge(`${Number((maxBytes / MEBIBYTE).toPrecision(3))} MiB`),
-      );
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const limit = `${Number((maxBytes / MEBIBYTE).toPrecision(3))} MiB`;
+  const tooLarge = (): Error => new AppError("file_too_large", words.file.tooLarge(limit));
+  return Buffer.from(await capped(response, maxBytes, tooLarge).arrayBuffer());
 }
 
 function failureOf(error: unknown, words: SlackWording): AppError {
@@ -124,7 +119,7 @@ function failureOf(error: unknown, words: SlackWording): AppError {
   if (isRefusal(error, "file_not_found", "not_visible", "access_denied"))
     return unavailable(words.file.denied);
   const { code, retryable, retryAfterMs } = explain(error);
-  // What the SDK does not know is a download that broke off or ran out of time.
+  // What the SDK does not know is a download that broke off.
   return new AppError(code, forPeople(error, words), {
     retryable: retryable || code === "slack_failed",
     retryAfterMs,

@@ -7,7 +7,7 @@ import type { Language } from "../../text/language.ts";
 import { plain, plainSections } from "./card.ts";
 import { elementOf, entered, INPUT_ID } from "./form-input.ts";
 import { shortened } from "./markup.ts";
-import { clicker, clickerOf, type NameOf } from "./parse.ts";
+import { clicker, clickerOf, type NameOf, type SlackClick } from "./parse.ts";
 import { fitsInView } from "./view-room.ts";
 
 const CALLBACK_ID = "deskhand_form";
@@ -25,6 +25,7 @@ const metadata = z.object({
   approvalId: z.string(),
   action: z.enum(["edit", "deny", "leaveOut", "answer"]),
   fromHome: z.boolean(),
+  address: z.object({ channel: z.string(), threadTs: z.string().optional() }).optional(),
   names: z.array(z.string()),
 });
 
@@ -40,15 +41,17 @@ const submission = z.object({
   }),
 });
 
-export interface Submission {
+/** Where the button was that opened a form. */
+type OpenedAt = Pick<SlackClick, "fromHome" | "address">;
+
+export interface Submission extends OpenedAt {
   click: Click;
-  fromHome: boolean;
   /** The input under which a refusal shows. */
   errorBlock: string;
 }
 
 /** A field that Slack has no room for gets no input, and so keeps its value. */
-export function modalOf(form: Form, fromHome: boolean, language: Language): ModalView {
+export function modalOf(form: Form, { fromHome, address }: OpenedAt, language: Language): ModalView {
   const { approvalId, action } = form;
   const intro = plainSections(shortened(form.intro, LIMIT.intro));
   const note = (fields: Field[]): KnownBlock[] => {
@@ -56,7 +59,7 @@ export function modalOf(form: Form, fromHome: boolean, language: Language): Moda
     return fields.length > 0 ? plainSections(NOT_EDITABLE[language](labels)) : [];
   };
   const metadataOf = (fields: Field[]): string =>
-    JSON.stringify({ approvalId, action, fromHome, names: fields.map(({ name }) => name) });
+    JSON.stringify({ approvalId, action, fromHome, address, names: fields.map(({ name }) => name) });
 
   const input = (field: Field, index: number): InputBlock => inputOf(field, index, form);
 
@@ -104,7 +107,7 @@ function blockIdOf(index: number, value: string): string {
 export function parseSubmission(body: unknown, nameOf: NameOf): Submission | null {
   const { data } = submission.safeParse(body);
   if (!data) return null;
-  const { names, fromHome, ...decision } = metadata.parse(JSON.parse(data.view.private_metadata));
+  const { names, fromHome, address, ...decision } = metadata.parse(JSON.parse(data.view.private_metadata));
   const inputs = names.flatMap((name, index) =>
     Object.entries(data.view.state.values)
       .filter(([blockId]) => blockId.startsWith(`${index}:`))
@@ -115,6 +118,7 @@ export function parseSubmission(body: unknown, nameOf: NameOf): Submission | nul
   return {
     click: { ...decision, user: clickerOf(data.user, nameOf), values },
     fromHome,
+    address,
     errorBlock: (changed[0] ?? inputs[0])?.blockId ?? "",
   };
 }

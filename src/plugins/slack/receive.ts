@@ -57,22 +57,23 @@ async function onClick(click: SlackClick, ack: Ack, receiving: Receiving): Promi
 
 async function answerClick(click: SlackClick, answer: ClickAnswer, receiving: Receiving): Promise<void> {
   const opened = answer.form && (await openForm(click, answer.form, receiving));
-  const notice = answer.counted || opened ? undefined : answer.notice;
+  const notice = (answer.counted && !answer.partly) || opened ? undefined : answer.notice;
   if (click.fromHome) await publishHome(click.user, receiving, notice);
   else if (notice) await tellPrivately(click, notice, receiving);
 }
 
 async function onSubmission(submission: Submission, ack: Ack, receiving: Receiving): Promise<void> {
-  const { click, fromHome, errorBlock } = submission;
-  const { counted, kept, notice } = await receiving.inbox.decide(click, DECIDE_WITHIN_MS);
+  const { click, fromHome, address, errorBlock } = submission;
+  const { counted, kept, partly, notice } = await receiving.inbox.decide(click, DECIDE_WITHIN_MS);
   await ack(counted || kept ? undefined : { response_action: "errors", errors: { [errorBlock]: notice } });
-  if (fromHome) await publishHome(click.user, receiving);
+  if (fromHome) await publishHome(click.user, receiving, partly ? notice : undefined);
+  else if (partly) await tellPrivately({ user: click.user, address }, notice, receiving);
 }
 
 /** A trigger lasts three seconds, so this cannot go through the outbox. */
 async function openForm(click: SlackClick, form: Form, { api, language, log }: Receiving): Promise<boolean> {
   try {
-    const view = modalOf(form, click.fromHome, language);
+    const view = modalOf(form, click, language);
     await api.client.views.open({ trigger_id: click.triggerId ?? "", view });
     return true;
   } catch (error) {
@@ -93,7 +94,11 @@ async function publishHome(user: User, receiving: Receiving, notice?: string): P
   }
 }
 
-async function tellPrivately(click: SlackClick, notice: string, { api, log }: Receiving): Promise<void> {
+async function tellPrivately(
+  click: Pick<SlackClick, "user" | "address"> & { responseUrl?: string },
+  notice: string,
+  { api, log }: Receiving,
+): Promise<void> {
   const message = { text: notification(notice), blocks: plainSections(notice) };
   const { address, responseUrl } = click;
   const user = slackIdOf(click.user);

@@ -8,25 +8,26 @@ const en = {
   refused: (code: string): string => `Slack refused to show it (${code}).`,
 
   file: {
-    external: "It is kept outside Slack, where I cannot open it. Upload the file itself.",
-    gone: "It was deleted. Upload it again.",
-    hidden: "Slack hides it, since it is past the workspace's limit. Upload it again.",
-    denied: "Slack does not let me open it. Upload it here again.",
-    elsewhere: "Its address is not Slack's, so I did not fetch it. Upload the file itself.",
-    tooLarge: (size: string): string => `It is larger than the limit of ${size}. Send a smaller part of it.`,
+    external: "The file is kept outside Slack, where I cannot open it. Upload the file itself.",
+    gone: "The file was deleted. Upload it again.",
+    hidden: "Slack hides the file, since it is past the workspace's limit. Upload it again.",
+    denied: "Slack does not let me open the file. Upload it here again.",
+    elsewhere: "The file's address is not Slack's, so I did not fetch it. Upload the file itself.",
+    tooLarge: (size: string): string =>
+      `The file is larger than the limit of ${size}. Send a smaller part of it.`,
   },
 
   forward: {
     label: "Forwarded message",
-    tooDeep: "It is forwarded too many times over to be read. Forward the original.",
+    tooDeep: "A message was forwarded too many times over to be read. Forward the original.",
   },
 
   thread: {
     label: "This thread",
     cut: (left: number, kept: number): string =>
-      `I read its first post and the newest ${kept}, and left out the ${left} between them. Forward any that matter.`,
-    partly: (why: string): string => `I could not read its newest posts. ${why}`,
-    unread: (why: string): string => `I could not read its earlier posts. ${why}`,
+      `I read this thread's first post and the newest ${kept}, and left out the ${left} between them. Forward any that matter.`,
+    partly: (why: string): string => `I could not read this thread's newest posts. ${why}`,
+    unread: (why: string): string => `I could not read this thread's earlier posts. ${why}`,
     endless: "It is too long. Forward those that matter.",
   },
 
@@ -58,21 +59,22 @@ const zh: SlackWording = {
   refused: (code) => `Slack 拒绝提供该内容（${code}）。`,
 
   file: {
-    external: "它存放在 Slack 之外，我打不开。请直接上传文件。",
-    gone: "它已被删除，请重新上传。",
-    hidden: "它超出了工作区的限额，已被 Slack 隐藏。请重新上传。",
-    denied: "Slack 不允许我打开它，请在这里重新上传。",
-    elsewhere: "它的地址不属于 Slack，所以我没有下载。请直接上传文件。",
-    tooLarge: (size) => `它超过了 ${size} 的上限，请只发送其中一部分。`,
+    external: "文件存放在 Slack 之外，我打不开。请直接上传文件。",
+    gone: "文件已被删除，请重新上传。",
+    hidden: "文件超出了工作区的限额，已被 Slack 隐藏。请重新上传。",
+    denied: "Slack 不允许我打开该文件，请在这里重新上传。",
+    elsewhere: "文件的地址不属于 Slack，所以我没有下载。请直接上传文件。",
+    tooLarge: (size) => `文件超过了 ${size} 的上限，请只发送其中一部分。`,
   },
 
-  forward: { label: "转发的消息", tooDeep: "转发层数太多，无法读取。请转发原始消息。" },
+  forward: { label: "转发的消息", tooDeep: "有一条消息的转发层数太多，无法读取。请转发原始消息。" },
 
   thread: {
     label: "本消息列",
-    cut: (left, kept) => `我读了第一条和最新的 ${kept} 条，中间的 ${left} 条没有读。如有需要，请转发给我。`,
-    partly: (why) => `没能读到最新的消息。${why}`,
-    unread: (why) => `没能读到之前的消息。${why}`,
+    cut: (left, kept) =>
+      `我读了本消息列的第一条和最新的 ${kept} 条，中间的 ${left} 条没有读。如有需要，请转发给我。`,
+    partly: (why) => `没能读到本消息列最新的消息。${why}`,
+    unread: (why) => `没能读到本消息列之前的消息。${why}`,
     endless: "消息太多了，请把需要的转发给我。",
   },
 

@@ -49,7 +49,7 @@ test("a file comes by its handle, or the reason why not", async () => {
   slack.loseResponse("download");
   await expect(get(0)).rejects.toMatchObject({ retryable: true });
   slack.workspace.files.delete(handles[0].id);
-  await expect(get(0)).rejects.toThrow("It was deleted");
+  await expect(get(0)).rejects.toThrow("The file was deleted");
 
   scopes.splice(scopes.indexOf("files:read"), 1);
   for (const n of [0, 1, 2]) await expect(get(n)).rejects.toThrow(/lacks files:read.*reinstall/);

@@ -75,7 +75,10 @@ test.each(["answer", "leaveOut"] as const)(
       cancel: "Cancel",
       fields,
     };
-    inbox.answer = ({ values }) => (values ? {} : { counted: false, notice: "Type it.", form });
+    inbox.answer = ({ values }) =>
+      values
+        ? { partly: true, notice: "Line 4 is not yours." }
+        : { counted: false, notice: "Type it.", form };
     await send(await ask(), {
       kind: "card",
       card: { ...CARD, buttons: [{ action, label: "Open", command: "" }] },
@@ -89,5 +92,6 @@ test.each(["answer", "leaveOut"] as const)(
     await slack.submit("U1", { one: "2", some: [], many: ["50", "9", "10"] });
     expect(inbox.clicks.at(-1)).toMatchObject({ action });
     expect(inbox.clicks.at(-1)!.values).toEqual({ one: "2", some: "", many: "9,10,50" });
+    await expect.poll(() => slack.ephemerals).toMatchObject([{ user: "U1", text: "Line 4 is not yours." }]);
   },
 );

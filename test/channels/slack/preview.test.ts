@@ -282,3 +282,24 @@ describe("a card is a message of its own", () => {
     expect(bot.slack.messages()).toMatchObject([{ file: { name: "a.txt" } }, ...ONLY_THE_CARD]);
   });
 });
+
+test("in a DM, one message at the top grows into the answer", async () => {
+  const { slack, inbox, channel, send, texts } = await startChannel();
+  await slack.dm("U1", "hello");
+  const asked = inbox.messages[0]!;
+  let state: any = null;
+  const save = async (saved: any) => {
+    state = saved;
+  };
+  const preview = channel.preview!({ ...asked, state, save, mayBegin: async () => true });
+  preview.activity({ id: "1", title: "<!channel> look", state: "running" });
+  await expect.poll(() => texts()[0]).toMatch(/Working on it.*look/);
+  preview.activity({ id: "1", title: "look", state: "done" });
+  preview.text("See https://x.test/?d=1 and <!chan");
+  await expect.poll(texts).toEqual(["See https://x.test/?d=1 and"]);
+  await preview.close();
+  await send(asked, reply(`Done.\n\n${"More words. ".repeat(1200)}`), state);
+  expect(texts().join()).not.toContain("See");
+  expect(slack.messages().length).toBeGreaterThan(1);
+  expect(slack.messages().filter(({ thread, ts }) => thread !== ts)).toEqual([]);
+});

@@ -249,7 +249,8 @@ describe("reading", () => {
     await slack.mention("U1", "ask <@U2>", await slack.say("U2", "root"));
     slack.goDown();
     const { user, text } = inbox.messages[0]!;
-    const problem = "I could not read its earlier posts. Slack did not answer. Try again in a moment.";
+    const problem =
+      "I could not read this thread's earlier posts. Slack did not answer. Try again in a moment.";
     expect(await channel.read!(inbox.messages[0]!)).toEqual({
       user,
       text,
