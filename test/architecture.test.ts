@@ -52,6 +52,7 @@ test("a shipped plugin reaches the bot only through its host", () => {
 const PLAIN_HELPERS = [
   "channel-api/keep-connected.ts",
   "json/",
+  "parts/words.ts#mapWords",
   "plugins/dingtalk/markup.ts", // A group's robot takes the same Markdown as the channel.
   "runtime/abort.ts",
   "runtime/body.ts",
