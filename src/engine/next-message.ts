@@ -146,7 +146,7 @@ async function cancel({ draft, deciding, earlier }: Hearing, open: readonly Open
   const { store, words } = deciding;
   const asking = earlier.filter(({ id }) => open.some(({ wait }) => wait.runId === id));
   const [card, ...more] = ownCards(draft.run, asking);
-  const settlement = { verdict: "recalled", decidedBy: draft.run.user } as const;
+  const settlement = { verdict: "recalled", decidedBy: open[0]?.wait.requester } as const;
   await draft.commitDeciding(async (tx) => {
     // All at once and first, since the audit's lock must be the last.
     await lockWaits(tx, [...open.map(({ wait }) => wait), ...(card ? [card, ...more] : [])]);
@@ -158,9 +158,9 @@ async function cancel({ draft, deciding, earlier }: Hearing, open: readonly Open
   return true;
 }
 
-async function close({ draft, deciding: { store } }: Hearing, open: readonly Open[]): Promise<boolean> {
+async function close({ deciding: { store } }: Hearing, open: readonly Open[]): Promise<boolean> {
   if (open.length === 0) return false;
-  const settlement = { verdict: "passed", decidedBy: draft.run.user } as const;
+  const settlement = { verdict: "passed", decidedBy: open[0]?.wait.requester } as const;
   const where = withIds(open.map(({ wait }) => wait));
   await store.db.transaction((tx) => endWaits(tx, store.queue, where, settlement));
   return true;

@@ -12,7 +12,7 @@ import {
   type StartedWorkflow,
 } from "../store/records/run.ts";
 import type { Wait } from "../store/records/wait.ts";
-import { WITHDRAW_CARD } from "../tools/own-names.ts";
+import { ASK_USER, WITHDRAW_CARD } from "../tools/own-names.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
 export const MAX_ATTEMPTS = 3;
@@ -82,11 +82,11 @@ export function isWaiting(run: Run): boolean {
   return run.calls.some(openWaitOf) && !stepForCalls(run);
 }
 
-/** The model's turns that used a tool. Choosing a skill is not one, and has a limit of its own. */
+/** The model's turns that used a tool. Choosing a skill has a limit of its own, and a person paces their answers. */
 export function roundsOf(run: Run): number {
   const rounds = run.turns
     .filter(({ author }) => author !== "workflow")
-    .map((turn) => callsOf(run, turn).filter((call) => !isSwitch(call)))
+    .map((turn) => callsOf(run, turn).filter((call) => !isSwitch(call) && !isAnswered(call)))
     .filter((calls) => calls.length > 0);
   return (
     rounds.length - Math.min(FREE_PAGING_TURNS, rounds.filter((calls) => calls.every(usesContent)).length)
@@ -100,6 +100,10 @@ export function maySwitch(run: Run, limits: Pick<Limits, "skillSwitches">): bool
 /** Whether the asker ended its wait and went on without it. The conversation has no use for more of this run. */
 function isCalledOff({ waits }: Call): boolean {
   return ["passed", "recalled", "replaced"].includes(waits.at(-1)?.verdict ?? "");
+}
+
+function isAnswered({ request, waits }: Call): boolean {
+  return request.name === ASK_USER && waits.at(-1)?.verdict === "answered";
 }
 
 function tokensOf(run: Run): number {

@@ -55,7 +55,7 @@ test("a correction replaces the card and its copies, in whatever order the calls
     expect.objectContaining({
       event: "verdict",
       actor: "slack:U1",
-      details: expect.objectContaining({ verdict: "replaced" }),
+      details: expect.stringContaining("replaced"),
     }),
   );
 });
@@ -116,7 +116,7 @@ test(
   "a wrong code holds back every write until a withdrawal succeeds, also across a restart",
   slow,
   async () => {
-    const bot = await askToPay(SMALL_IS_ALLOWED);
+    const bot = await askToPay({ ...SMALL_IS_ALLOWED, limits: { rounds: 6 } });
     const asks = calls("ask_user", { question: "Sure?", choices: ["yes"] });
     await bot.say(
       "make it 80",

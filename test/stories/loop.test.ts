@@ -14,7 +14,7 @@ test("the model sees only use_skill, then the skill's tools, and a follow-up kee
   await bot.sees("Which account?");
   await bot.slack.reply("U1", "acme", asked);
   await bot.sees("Right.");
-  const withSkill = ["balance", "pay", "pay_safely", "use_skill"];
+  const withSkill = ["ask_user", "balance", "pay", "pay_safely", "use_skill"];
   expect(bot.model.requests.map(offered)).toEqual([["use_skill"], withSkill, withSkill]);
   expect(bot.model.requests.map(({ messages }) => messages[0].content.includes("before you pay"))).toEqual([
     false,
@@ -230,7 +230,12 @@ test("the README's skill loads beside a broken one, which is reported", async ()
   const bot = await startBot({ files, script: [says("Nothing is open.")] });
   await bot.slack.command("U1", "/triage");
   await bot.sees("Nothing is open.");
-  expect(offered(bot.model.requests[0])).toEqual(["assign_ticket", "search_tickets", "use_skill"]);
+  expect(offered(bot.model.requests[0])).toEqual([
+    "ask_user",
+    "assign_ticket",
+    "search_tickets",
+    "use_skill",
+  ]);
   expect(bot.logs).toContainEqual(
     expect.objectContaining({ level: "error", msg: expect.stringMatching(/broken.SKILL\.md:\d/) }),
   );

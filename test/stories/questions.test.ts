@@ -1,8 +1,9 @@
+import { isNull } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
-import { waits } from "../../src/store/schema.ts";
+import { runs, waits } from "../../src/store/schema.ts";
 import { startBot } from "../support/bot.ts";
-import { asks, calls, says } from "../support/model-stand-in.ts";
+import { asks, calls, callsAll, says } from "../support/model-stand-in.ts";
 
 const ASKING = new URL("../support/asking.mjs", import.meta.url).href;
 const slow = { tags: ["slow"] };
@@ -12,11 +13,10 @@ const which = () => asks("Pay whom?", ["acme", "Approve <!channel>"]);
 const skill = (name: string, tools: string) =>
   `---\nname: ${name}\ndescription: For tests.\ntools: [${tools}]\n---\nGo.\n`;
 const TIP = {
-  "skills/tip/SKILL.md": skill("tip", "pay, ask_user"),
+  "skills/tip/SKILL.md": skill("tip", "pay"),
   "skills/tip/workflow.yaml": `steps:
   - id: q
-    tool: ask_user
-    args:
+    ask:
       question: How much, and to whom?
       fields: [{ name: amount, label: Amount, type: number, min: 1 }, { name: to, label: Payee }]
   - { tool: pay, args: { to: "{{ steps.q.to }}", amount: "{{ steps.q.amount }}" } }
@@ -41,7 +41,7 @@ test("a question survives a restart, only its asker answers, and the answer appr
   await bot.slack.mention("U2", `answer ${codeOn(card)} 1`, asked);
   await bot.sees("Only Mei Chen");
   await bot.slack.reply("U1", `approve ${codeOn(card)}`, asked);
-  await bot.sees(`Send "answer ${codeOn(card)} 1"`);
+  await bot.sees(`Send "@Deskhand answer ${codeOn(card)} 1"`);
   await bot.restart();
   bot.model.push(calls("pay", { to: "acme", amount: 5 }));
   await bot.slack.click("U1", card, "1. acme");
@@ -144,7 +144,7 @@ test(
     await bot.slack.mention("U1", "", { ...asked, with: [bot.slack.forward("U2", "5, me")] });
     await bot.sees("I see the forward.");
     bot.model.push(says("NOTHING_MORE"));
-    await bot.slack.reply("U1", "<@U2> how much was it?", asked);
+    await bot.slack.reply("U1", "how much was it, anyone?", asked);
     await expect.poll(() => bot.model.requests).toHaveLength(3);
     await bot.slack.mention("U1", "/help", asked);
     await bot.sees("Commands");
@@ -202,4 +202,17 @@ test("on DingTalk, in Chinese, a question is answered by its code or dropped wit
   await expect.poll(open).toBeDefined();
   await bot.dingtalk.mention("u100", `回答 ${(await open())!.code} Payee：acme，Amount：６００`);
   await bot.sees("Pay 600 to acme");
+});
+
+test("/stop ends a tool's question, beside a list of changes", slow, async () => {
+  const pay = (amount: number): [string, object] => ["pay", { to: "acme", amount }];
+  const files = { ...ASKING_TOOLS.files, "skills/depot/SKILL.md": skill("depot", "ship, pay") };
+  const bot = await startBot({ ...ASKING_TOOLS, files, script: [callsAll(["ship"], pay(1), pay(2))] });
+  const asked = await bot.slack.mention("U1", "/depot ship and pay");
+  await bot.card("Which depot?");
+  await bot.slack.click("U1", await bot.card("Pay 2"), "Approve all");
+  await bot.sees(/Ran.*Pay 2/s);
+  await bot.slack.mention("U1", "/stop", asked);
+  await bot.sees(/Which depot.*The request was stopped/s);
+  await expect.poll(() => bot.app.db.$count(runs, isNull(runs.end))).toBe(0);
 });

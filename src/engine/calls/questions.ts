@@ -29,8 +29,11 @@ export function settleOrAsk(draft: RunDraft, call: Call, outcome: Outcome, lifeM
       "Tell the operator.",
     );
   else {
-    // A call that is still being checked has no plan yet.
-    const plan = { tool, toolVersion: "", args: posed, summary: posed.question } as Partial<Plan> as Plan;
+    // The wait shows the question and not the call, which may have no plan yet.
+    const plan: Plan = {
+      ...{ skill: "", tool, toolVersion: "", effect: "read", repeatable: true, final: false },
+      ...{ args: posed, summary: posed.question },
+    };
     const wait = newWait(draft.run, { ...call, plan }, { kind: "question", terms: ASK_REQUESTER, lifeMs });
     draft.wait(call, wait);
   }

@@ -25,7 +25,7 @@ export async function recall(
   const say = CORRECTION_WORDING[words.language];
   const locked = await lockWaits(tx, cards);
   const open = locked.filter((wait) => !wait.verdict);
-  const ended = await endWaits(tx, store.queue, withIds(open), { verdict, decidedBy: draft.run.user });
+  const ended = await endWaits(tx, store.queue, withIds(open), { verdict, decidedBy: cards[0].requester });
   for (const now of [...locked, ...ended]) Object.assign(cards.find(({ id }) => id === now.id) ?? {}, now);
 
   const late = cards.filter((wait) => !isRecalled(wait));
