@@ -1,6 +1,7 @@
 import { and, eq, gte, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { type Db, fromNow } from "./database.ts";
 import { runs, waits } from "./schema.ts";
+import { onePerCard } from "./waiting.ts";
 import { isListed } from "./waits.ts";
 
 // Triggers keep the view run_figures, which the migration that made it explains.
@@ -43,7 +44,7 @@ export async function figuresFrom(
       .from(waits)
       .where(and(eq(waits.verdict, "approved"), gte(waits.decidedAt, since)))
       .groupBy(eachAndAll),
-    db.$count(waits, and(isListed, isNull(waits.verdict))),
+    db.$count(waits, onePerCard(and(isListed, isNull(waits.verdict)))),
   ]);
   const figuresOf = (period: number | null): Figures => {
     const { runs = 0, failures = 0, tokens = 0 } = ran.find((row) => row.period === period) ?? {};

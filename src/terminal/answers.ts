@@ -1,6 +1,7 @@
 import type { Card, CardAction } from "../channel-api/card.ts";
 import type { Click } from "../channel-api/channel.ts";
 import { EXCEPT, parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
+import { isNeverMind } from "../text/never-mind.ts";
 import { TERMINAL_WORDING } from "../text/wording/terminal.ts";
 import type { Wording } from "../text/wording/wording.ts";
 
@@ -35,7 +36,8 @@ export function promptFor(card: Card, { terminal, language }: Wording): string {
 export function pressFor(card: OpenCard, line: string): Press | undefined {
   if (isQuestion(card)) {
     const isAnswer = card.elsewhere && /^[^/]/.test(line) && !parseDecision(line);
-    return isAnswer ? { action: "answer", values: { [TYPED_ANSWER]: line } } : undefined;
+    if (!isAnswer) return undefined;
+    return isNeverMind(line) ? { action: "deny" } : { action: "answer", values: { [TYPED_ANSWER]: line } };
   }
   if (offers(card, "leaveOut") && EXCEPT.test(line))
     return { action: "leaveOut", values: { except: line.replace(EXCEPT, "") } };

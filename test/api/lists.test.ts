@@ -7,12 +7,12 @@ test("a list is one entry of the lines that its reader may see, and a question i
   const bot = await startBot({
     files: COUNTER,
     config: {
-      clients: clientsNamed("ann", "fin", "eve"),
-      roles: { finance: ["client:fin"] },
+      clients: clientsNamed("ann", "fin", "eve", "boss"),
+      roles: { finance: ["client:fin"], admin: ["client:boss"] },
       policy: [{ tool: "pay", when: 'args.to.startsWith("big")', approvers: ["finance"] }],
     },
   });
-  const [ann, fin, eve] = ["ann", "fin", "eve"].map((name) => withToken(bot, name)) as any[];
+  const [ann, fin, eve, boss] = ["ann", "fin", "eve", "boss"].map((name) => withToken(bot, name)) as any[];
   const inbox = async (who: any) => {
     const { approvals, questions } = (await who.get("/api/approvals")).body;
     const session = (await who.get("/api/session")).body;
@@ -29,6 +29,11 @@ test("a list is one entry of the lines that its reader may see, and a question i
   expect(await inbox(eve)).toEqual({ approvals: [], questions: [] });
   expect(await eve.decide(list.card, "leaveOut")).toEqual(await eve.decide({ approvalId: "x" }, "leaveOut"));
   const { approvals } = await inbox(fin);
+  expect(JSON.stringify(approvals)).not.toContain("/settle");
+  expect((await boss.get("/api/overview")).body.totals.pending).toBe(1);
+  expect((await boss.get("/api/approvals?view=all")).body.approvals).toMatchObject([
+    { card: { args: list.card.args, link: { url: `${bot.app.url}/#/runs/${list.runId}` } } },
+  ]);
   expect(approvals).toMatchObject([{ mayApprove: true, card: { args: [{ label: "2" }, { label: "4" }] } }]);
 
   expect(await ann.decide(list.card, "approve")).toMatchObject({ counted: true, partly: true });

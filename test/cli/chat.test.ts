@@ -41,5 +41,4 @@ test("questions and lists are answered at the prompt, also in a later sitting", 
   ).toEqual(["al", "cy"]);
   const later = await run(desk, ["chat"], { input: "Broken, lots\nBroken, 80\n" });
   expect(later.stdout).toMatch(/What happened\?.*not a number.*Broken, for 80/s);
-  console.log(first.stdout, later.stdout);
 });

@@ -6,7 +6,6 @@ import { startBot } from "../support/bot.ts";
 import { COUNTER, returningModel, SALES } from "../support/counter.ts";
 import { chromiumPath, openPage } from "./browser.ts";
 
-const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/console-shots/${name}.png` }); // SHOT
 const PHONE = { viewport: { width: 390, height: 800 } };
 
 async function signedIn(options: BrowserContextOptions, more: Parameters<typeof startBot>[0]) {
@@ -15,7 +14,7 @@ async function signedIn(options: BrowserContextOptions, more: Parameters<typeof 
   await page.locator("input").fill(tokenOf("ann"));
   await page.keyboard.press("Enter");
   const box = page.locator(".composer textarea");
-  const ask = (text: string) => box.fill(text).then(() => box.press("Enter"));
+  const ask = (text: string) => box.fill(text).then(() => page.locator(".composer [type=submit]").click());
   await box.waitFor();
   return { bot, page, box, ask };
 }
@@ -55,9 +54,10 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     await bring(page, "drop", "dropped.log");
     await bring(page, "paste", "image.png");
     await page.getByRole("alert").getByText("image.png was not attached").waitFor();
-    await shot(page, "composer"); // SHOT
 
-    await page.route("**/api/chat/*", (route) => (route.request().method() === "POST" ? route.fulfill({ status: 413 }) : route.fallback()));
+    await page.route("**/api/chat/*", (route) =>
+      route.request().method() === "POST" ? route.fulfill({ status: 413 }) : route.fallback(),
+    );
     await box.press("Enter");
     await page.getByText("status 413").waitFor();
     const names = ["sales.csv", "core.bin", "dropped.log"];
@@ -67,14 +67,16 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     const download = page.waitForEvent("download");
     await page.getByRole("link", { name: "销售.xlsx" }).click();
     expect((await download).url()).toContain("/api/files/");
-    expect([await box.inputValue(), await chips("Files to send"), await chips("Files sent")]).toEqual(["", [], names]);
+    expect([await box.inputValue(), await chips("Files to send"), await chips("Files sent")]).toEqual([
+      "",
+      [],
+      names,
+    ]);
     expect(await page.locator(".said .notice").textContent()).toContain("core.bin");
     expect(JSON.stringify(bot.model.requests[0]!.messages)).toContain("Asia/Tokyo");
-    await shot(page, "sent"); // SHOT
 
     await page.getByRole("link", { name: "View run" }).last().click();
     await page.getByText("Stored as").first().waitFor();
-    await page.setViewportSize({ width: 1100, height: 2400 }); await shot(page, "run"); // SHOT
   });
 
   test("on a phone and in Chinese, fifty changes are one card, and a form takes a choice", async () => {
@@ -84,11 +86,10 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     await button("回答").press("Enter");
     await page.getByRole("group", { name: "Cause" }).getByRole("radio", { name: "Broken" }).check();
     await page.getByRole("textbox", { name: "Amount" }).fill("lots");
-    await page.getByRole("form").locator("[type=submit]").first().press("Enter");
+    await page.getByRole("form").locator("[type=submit]").first().click();
     await page.getByRole("alert").waitFor();
-    await shot(page, "form"); // SHOT
     await page.getByRole("textbox", { name: "Amount" }).fill("80");
-    await page.getByRole("form").locator("[type=submit]").first().press("Enter");
+    await page.getByRole("form").locator("[type=submit]").first().click();
     await page.getByText("Broken, for 80").waitFor();
 
     const names = Array.from({ length: 50 }, (_, index) => `payee-${index + 1}`);
@@ -96,18 +97,18 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     await button("全部批准").waitFor();
     await ask("/which");
     await button("2. Toaster").waitFor();
-    await shot(page, "choice"); // SHOT
     await page.goto(`${bot.app.url}/#/approvals`);
     await expect.poll(() => page.title()).toContain("(2)");
     await expect.poll(() => page.locator(".cards article").count()).toBe(2);
     expect(await page.locator(".changes > li > .badge:not(:empty)").count()).toBe(50);
-    expect(await page.evaluate("[...document.querySelectorAll('main')].some((it) => it.scrollWidth > it.clientWidth)")).toBe(false);
-    await shot(page, "inbox"); // SHOT
-    await page.setViewportSize({ width: 1280, height: 900 }); await shot(page, "inbox-wide"); await page.setViewportSize(PHONE.viewport); // SHOT
+    expect(
+      await page.evaluate(
+        "[...document.querySelectorAll('main')].some((it) => it.scrollWidth > it.clientWidth)",
+      ),
+    ).toBe(false);
     await button("排除部分").press("Enter");
     for (const name of ["1. Pay 10 to payee-1", "50. Pay 10 to payee-50"])
       await page.getByRole("checkbox", { name, exact: true }).press("Space");
-    await shot(page, "leave"); // SHOT
     await page.getByRole("form").locator("[type=submit]").press("Enter");
     await expect.poll(() => bot.desk.calls("pay").length).toBe(48);
     expect(new Set(bot.desk.calls("pay").map(({ args }) => args.to))).toEqual(new Set(names.slice(1, -1)));

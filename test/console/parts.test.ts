@@ -17,3 +17,15 @@ test.skipIf(!chromiumPath)(
     expect(await steps.last().innerText()).toContain("Picture image/png · not read");
   },
 );
+
+test.skipIf(!chromiumPath)("a card links to its conversation, but only by a web address", async () => {
+  const { page, desk, refresh } = await openStagedConsole("approvals", ["A", "B"]);
+  desk.card("A").link = { label: "Open A", url: "https://chat.example/1" };
+  desk.card("B").link = { label: "Open B", url: "javascript:void(0)" };
+  await refresh();
+  const link = page.getByRole("article").getByRole("link");
+  expect([await link.textContent(), await link.getAttribute("href")]).toEqual([
+    "Open A",
+    "https://chat.example/1",
+  ]);
+});

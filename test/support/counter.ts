@@ -8,12 +8,12 @@ steps:
   - for: input.names.split(" ")
     do: [{ tool: pay, args: { to: "{{ item }}", amount: 10 } }]
 `,
-  "skills/which/SKILL.md": "---\nname: which\ndescription: Ask which.\ntools: [ask_user]\n---\nAsk.",
+  "skills/which/SKILL.md": "---\nname: which\ndescription: Ask which.\n---\nAsk.",
   "skills/which/workflow.yaml": `steps:
   - { id: it, tool: ask_user, args: { question: Which order?, choices: [Kettle, Toaster] } }
   - reply: "You chose {{ steps.it.answer }}."
 `,
-  "skills/claim/SKILL.md": "---\nname: claim\ndescription: Ask for details.\ntools: [ask_user]\n---\nAsk.",
+  "skills/claim/SKILL.md": "---\nname: claim\ndescription: Ask for details.\n---\nAsk.",
   "skills/claim/workflow.yaml": `steps:
   - id: it
     tool: ask_user

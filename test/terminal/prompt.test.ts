@@ -83,6 +83,7 @@ test("at a list's prompt, only a yes or `except` approves anything", () => {
 test("a no at a question's prompt is an answer, and does not cancel it", () => {
   const question = offering("choice1", "choice2", "deny");
   expect(pressFor(question, "no")).toBeUndefined();
+  expect(pressFor({ ...question, elsewhere: true }, "never mind")).toEqual({ action: "deny" });
   const presses = ["no", "/help", "cancel K7QM2X", ""].map((line) =>
     pressFor({ ...question, elsewhere: true }, line),
   );

@@ -24,7 +24,7 @@ function PartView({ part }: { part: Part }): VNode {
     return (
       <div>
         {part.kind === "table" && part.name && <p class="exact small">{part.name}</p>}
-        {part.kind === "text" ? <p class="exact">{part.text}</p> : <TableView rows={part.rows} />}
+        {part.kind === "text" ? <p class="words exact">{part.text}</p> : <TableView rows={part.rows} />}
         {part.cut ? <p class="muted small">{words.cut[part.kind](part.cut)}</p> : null}
         {part.stored && <p class="muted small">{words.stored(part.stored)}</p>}
       </div>

@@ -44,6 +44,7 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
       buttons: [],
     }),
   );
+  const askedIn = list.data?.[0]?.questions.map(({ runId }) => runId) ?? [];
   // A card that has left the list can no longer show how its click ended.
   const gone = last && !approvals.some(({ card }) => card.approvalId === last.card?.approvalId);
   async function onAnswer(answer: DecisionAnswer): Promise<void> {
@@ -69,7 +70,11 @@ function Cards({ view }: { view: (typeof VIEWS)[number] }): VNode {
             <div class="cards" ref={grid}>
               {approvals.map(({ card, mayApprove, runId, at, channel }) => (
                 <DecidableCard key={card.approvalId} card={card} mayApprove={mayApprove} onAnswer={onAnswer}>
-                  <Origin runId={runId} own={view === "mine"} text={`${format.moment(at)} · ${channel}`} />
+                  <Origin
+                    runId={runId}
+                    own={view === "mine" || askedIn.includes(runId)}
+                    text={`${format.moment(at)} · ${channel}`}
+                  />
                 </DecidableCard>
               ))}
             </div>
