@@ -1,4 +1,4 @@
-import { eq, isNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { tickets } from "../../src/plugins/tickets/schema.ts";
 import { writes } from "../../src/store/schema.ts";
@@ -86,7 +86,7 @@ describe.for([
 
   test("a pasted table of twelve tickets leads to one card", async () => {
     const bot = await startBot({ platforms: [platform], config: { demo: true }, script: closer });
-    const open = () => bot.app.db.select().from(tickets).where(isNull(tickets.closedAt));
+    const open = () => bot.app.db.select().from(tickets).where(eq(tickets.state, "open"));
     const chosen = (await open()).slice(0, 12);
     expect(chosen).toHaveLength(12);
     const rows = [["Ticket", "Title"], ...chosen.map(({ id, title }) => [id, title])];

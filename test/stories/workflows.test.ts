@@ -40,7 +40,7 @@ test("the documented loop makes one card, and goes on past what is left out", as
   await bot.restart();
   await bot.slack.reply(
     "U1",
-    `approve ${/Code: (\w{6})\s*(?:\n|$)(?![^]*Code: )/.exec(card.text)![1]} except 2`,
+    `approve ${/.*Code: (\w{6})/s.exec(card.text)![1]} except 2`,
     thread,
   );
   expect((await bot.sees("These were not paid")).text).toMatch(/closed1\n. globex\s*$/);
