@@ -164,6 +164,10 @@ test("Slack's scopes are compared with the manifest's", async () => {
   });
   const env = { SLACK_BOT_TOKEN: "xoxb-1", SLACK_SIGNING_SECRET: "s", SLACK_API_URL: url };
   expect(await report(folder(), env)).toContain("works in Acme, with every scope");
+  scopes = scopes.filter((scope) => scope !== "files:read");
+  expect(await report(folder(), env)).toMatch(
+    /! slack +The bot token lacks files:read, so files.*reinstall/s,
+  );
   scopes = scopes.filter((scope) => scope !== "im:write");
   expect(await report(folder(), env)).toMatch(/✗ slack +The bot token lacks im:write\./);
 });

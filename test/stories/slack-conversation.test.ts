@@ -76,7 +76,7 @@ test("a private channel is summed up in the asker's DM, and not where others rea
   const bot = await startBot({ script: [] });
   const { slack } = bot;
   slack.workspace.channels.G1 = { type: "group", member: true, name: "legal", people: ["U1"] };
-  slack.workspace.add({ channel: "G1", user: "U1", text: "We settle for 9,000." });
+  const root = slack.workspace.add({ channel: "G1", user: "U1", text: "We settle for 9,000." });
   for (const [where, result] of [
     ["mention", "I cannot read that channel"],
     ["dm", "We settle for 9,000."],
@@ -85,6 +85,12 @@ test("a private channel is summed up in the asker's DM, and not where others rea
     await exchange(bot, `Done by ${where}.`, () => slack[where]("U1", "/catch-up #legal since yesterday"));
     expect(bot.lastResult()).toContain(result);
   }
+
+  slack.workspace.add({ channel: "G1", thread_ts: root.ts, user: "U1", text: "Signed." });
+  slack.rateLimit("conversations.replies", 30);
+  bot.model.push(calls("read_slack_channel", { channel: "#legal" }));
+  await exchange(bot, "All quiet.", () => slack.dm("U1", "/catch-up #legal"));
+  await bot.sees(/replies in 1 thread were not read.*30 seconds/);
 });
 
 test("an app without files:read answers, and tells the person and the log what to add", async () => {

@@ -5,11 +5,14 @@ import { usesContent } from "../../store/records/content.ts";
 import { type Call, type Failure, failure, type Outcome, planOf, type Run } from "../../store/records/run.ts";
 import type { Observer } from "../../telemetry/observer.ts";
 import type { Masker } from "../../text/masking.ts";
+import { FILE_WORDING } from "../../text/wording/files.ts";
 import { askUser } from "../../tools/ask-user.ts";
 import { contextOf } from "../../tools/context.ts";
 import { type Ask, askWith } from "../../tools/question.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { replaying, Unanswered } from "../../waits/kinds/question-replay.ts";
+import { problemNotes } from "../content/notes.ts";
+import { owe } from "../content/owed.ts";
 import { storeLongResult } from "../content/results.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
@@ -127,6 +130,9 @@ export class ToolRunner {
     const outcome = successOf(tidying, output, args);
     // No model reads a look-up for a card, or a program's call.
     const isForModel = args === planOf(call).args && !run.workflow?.direct;
+    if (isForModel)
+      for (const note of problemNotes(outcome.output.parts ?? [], FILE_WORDING[words.language]))
+        owe(run, note);
     if (!isForModel || output.text.length <= limits.toolResultChars) return outcome;
     // A write's result must be heard, whatever stops.
     const signal = planOf(call).effect === "read" ? this.signal : new AbortController().signal;

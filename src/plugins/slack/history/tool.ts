@@ -7,6 +7,7 @@ import { defineTool } from "../../../tools/define-tool.ts";
 import { type Tool, ToolError } from "../../../tools/tool.ts";
 import type { SlackApi, SlackMessage } from "../api.ts";
 import { explain, forPeople, isRefusal } from "../errors.ts";
+import { fieldsOf, stringOf } from "../loose.ts";
 import { authorOf, messageParts } from "../message-parts.ts";
 import { namerFor } from "../names.ts";
 import type { Profiles } from "../profiles.ts";
@@ -30,7 +31,7 @@ export function readChannelTool({
   profiles: Profiles;
   log: Log;
 }): Tool {
-  return defineTool({
+  const tool = defineTool({
     name: "read_slack_channel",
     description:
       "The posts of a Slack channel that the asker is in, with their threads' replies, for a period. " +
@@ -98,6 +99,14 @@ export function readChannelTool({
       };
     },
   });
+  const { run } = tool;
+  tool.run = async (args, context) => {
+    const output = await run(args, context);
+    // As a part's problem, it reaches the person whatever the model says.
+    const problem = stringOf(fieldsOf(output.data).notRead);
+    return problem ? { ...output, parts: [{ kind: "file", label: "posts", problem }] } : output;
+  };
+  return tool;
 }
 
 function periodOf(since: string, until: string | undefined, now: DateTime, { history }: SlackWording): Span {
