@@ -1,7 +1,8 @@
 import Papa from "papaparse";
 import { DELIMITERS, unpad } from "../text/csv.ts";
 import { partsOfGrid } from "./grid.ts";
-import type { Contents } from "./reading.ts";
+import { DOCUMENT_LIMITS } from "./limits.ts";
+import { type Contents, Refusal } from "./reading.ts";
 import { listed, type Words } from "./wording.ts";
 
 const SAMPLE_ROWS = 50;
@@ -10,7 +11,8 @@ export function readCsv(whole: string, words: Words): Contents {
   const [hint = "", stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
   const text = whole.slice(hint.length);
   const delimiter = stated ?? delimiterOf(text);
-  const { data, errors } = parsed(text, delimiter);
+  const { data, errors, meta } = parsed(text, delimiter, DOCUMENT_LIMITS.cells + 1);
+  if (meta.truncated) throw new Refusal(words.tooManyCells);
   const broken = errors.find(({ type }) => type === "Quotes");
   if (broken) return { parts: [{ kind: "text", text }], problems: [words.openQuote((broken.row ?? 0) + 1)] };
 
@@ -22,7 +24,7 @@ export function readCsv(whole: string, words: Words): Contents {
   return { parts, problems: numbers.length > 0 ? [words.shiftedRows(listed(numbers))] : [] };
 }
 
-function parsed(text: string, delimiter: string, preview = 0): Papa.ParseResult<string[]> {
+function parsed(text: string, delimiter: string, preview: number): Papa.ParseResult<string[]> {
   const tight = DELIMITERS.includes(delimiter) ? unpad(text, delimiter) : text;
   return Papa.parse<string[]>(tight, { delimiter, newline: "\n", preview });
 }

@@ -37,9 +37,12 @@ function headerIndexOf(top: readonly SheetRow[]): number {
   const filled = top.map(({ cells }) => cells.filter(Boolean));
   const widths = filled.map((cells) => cells.length).filter((width) => width > 1);
   const usual = widths.sort((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 1;
+  // A table of one column may have a stray cell beside it.
+  if (filled.at(-1)?.length === 1 && widths.length * 3 < top.length) return 0;
   const index = top.findIndex(({ number, cells }, at) => {
     const width = filled[at]?.length ?? 0;
     if (width >= usual) return true;
+    // The first of two columns may have no heading.
     if (width === 1 && cells[0] === "" && cells[1] && usual === 2) return top[at + 1]?.number === number + 1;
     if (width <= usual / 2) return false;
     // A header may lack a heading or two, and a line such as "Exported:, 2026-03-01" is none.

@@ -1,5 +1,7 @@
 import { finished } from "node:stream/promises";
 import { type Entry, fromBufferPromise } from "yauzl";
+import { openParts } from "../text/workbook/parts.ts";
+import { gathering } from "../text/workbook/sheet.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import { type Contents, Refusal } from "./reading.ts";
 import type { Words } from "./wording.ts";
@@ -18,7 +20,11 @@ export async function readOffice(bytes: Uint8Array, words: Words): Promise<Conte
   const named = (pattern: RegExp): Entry[] => entries.filter(({ fileName }) => pattern.test(fileName));
 
   if (named(OTHER_OFFICE).length > 0) throw new Refusal(words.otherOffice);
-  if (named(/^xl\//i).length > 0) return readWorkbook(content, words);
+  if (named(/^xl\/|^workbook\.xml$/i).length > 0) {
+    const { parts, problems } = await readWorkbook(content, words);
+    const pictures = named(/^xl\/media\/./i).length;
+    return { parts, problems: pictures > 0 ? [...problems, words.picturesLeftOut(pictures)] : problems };
+  }
   if (named(/^word\//i).length === 0) throw new Refusal(words.archive);
 
   const markup = named(/\.(xml|rels)$/i);
@@ -27,7 +33,21 @@ export async function readOffice(bytes: Uint8Array, words: Words): Promise<Conte
   }
   // Mammoth trusts the stated sizes. Unpacking here fails as soon as a part outgrows its own.
   for (const entry of entries) await finished((await zip.openReadStreamPromise(entry)).resume());
-  return (await import("./docx.ts")).readWord(content, words);
+  const { parts, problems } = await (await import("./docx.ts")).readWord(content, words);
+  const margins = await marginsOf(content, named(/^word\/(header|footer)\d*\.xml$/i));
+  return {
+    parts: margins ? [...parts, { kind: "text", text: `[${words.margins}: ${margins}]` }] : parts,
+    problems,
+  };
+}
+
+/** Mammoth leaves out headers and footers, where a letter has its sender and its reference. */
+async function marginsOf(content: Buffer, entries: readonly Entry[]): Promise<string> {
+  const read = await openParts(content, DOCUMENT_LIMITS.unpackedBytes);
+  const lines = new Set<string>();
+  const visitor = gathering("p", (line) => lines.add(line.trim()));
+  for (const { fileName } of entries) for await (const _ of read(fileName, visitor));
+  return [...lines].filter((line) => /\p{L}|\d{4}/u.test(line)).join("\n");
 }
 
 function sizeOf(entries: readonly Entry[]): number {

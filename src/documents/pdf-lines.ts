@@ -14,6 +14,8 @@ const WORD_GAP = 0.15;
 const CELL_GAP = 1.5;
 const PROSE_LENGTH = 14;
 
+/** How much larger a text is than its superscripts. */
+const RAISED_RATIO = 1.5;
 /** With this many lines of prose beside others, a page is set in columns. */
 const COLUMN_LINES = 5;
 
@@ -59,7 +61,9 @@ function gathered(pieces: readonly Piece[]): Piece[][] {
 }
 
 function areLevel(a: Piece, b: Piece): boolean {
-  return Math.abs(a.y - b.y) <= SAME_LINE * Math.max(a.size, b.size);
+  // A large title must not pull together two small lines that stand beside it.
+  const size = Math.min(Math.max(a.size, b.size), RAISED_RATIO * Math.min(a.size, b.size));
+  return Math.abs(a.y - b.y) <= SAME_LINE * size;
 }
 
 function isInColumns(lines: readonly Piece[][]): boolean {

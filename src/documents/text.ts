@@ -1,12 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { readCsv } from "./csv.ts";
-import type { Contents } from "./reading.ts";
+import { DOCUMENT_LIMITS } from "./limits.ts";
+import { type Contents, Refusal } from "./reading.ts";
 import type { Words } from "./wording.ts";
 
 export function readText(bytes: Uint8Array, format: "text" | "csv", words: Words): Contents {
   const encoding = encodingOf(bytes);
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  if (text.length > DOCUMENT_LIMITS.characters) throw new Refusal(words.tooLong);
   const { parts, problems }: Contents =
     format === "csv"
       ? readCsv(text, words)

@@ -11,6 +11,7 @@ const en = {
   page: (number: number): string => `[Page ${number}]`,
   picture: "Picture",
   comment: "Comment",
+  margins: "Headers and footers",
   empty: "The file holds no text. Check that it is the right one, and send it again.",
   tooLarge: `The file is over the limit of ${megabytes} MB. Send only the part that matters.`,
   tooManyPages: (count: number): string =>
@@ -51,6 +52,7 @@ const zh: typeof en = {
   page: (number) => `[第 ${number} 页]`,
   picture: "图片",
   comment: "批注",
+  margins: "页眉和页脚",
   empty: "文件里没有文字。请确认文件无误后重新发送。",
   tooLarge: `文件超过了 ${megabytes} MB 的上限。请只发送需要的部分。`,
   tooManyPages: (count) => `这份 PDF 有 ${count} 页，上限是 ${pages} 页。请只发送需要的页面。`,

@@ -40,7 +40,9 @@ export function computed(
   }
 
   column.noteUnread(rows, "number");
-  const places = rows.reduce((most, row) => Math.max(most, placesOf(column.quantity(row)?.value)), 0);
+  const needed = rows.reduce((most, row) => Math.max(most, placesOf(column.quantity(row)?.value)), 0);
+  // Amounts such as 1.50 add up to one with cents, too.
+  const places = needed === 1 && filled(rows).some((text) => /[.,]\d0\D*$/.test(text)) ? 2 : needed;
   function cell(group: readonly Row[]): string {
     const quantities = group.flatMap((row) => column?.quantity(row) ?? []);
     if (!column || quantities.length === 0) return "";
@@ -49,10 +51,7 @@ export function computed(
       fn,
       quantities.map((each) => each.value),
     ).round(places + AVERAGE_PLACES);
-    // Money is not written with one decimal place.
-    const digits = value.toFixed(
-      Math.max(placesOf(value), unit && unit !== "%" && places === 1 ? 2 : places),
-    );
+    const digits = value.toFixed(Math.max(placesOf(value), places));
     return unit === "%" ? `${digits}%` : `${digits} ${unit}`.trim();
   }
   return { heading, cell };

@@ -65,7 +65,7 @@ export function pdfOfStreams(streams: Uint8Array[], { locked, annotations = "" }
 /** A paragraph, a heading, an item of a numbered list, a table, or Word's own markup. */
 export type WordBlock = string | { heading: string } | { item: string } | string[][] | { xml: string };
 
-export function docx(blocks: WordBlock[]): Buffer {
+export function docx(blocks: WordBlock[], header = ""): Buffer {
   const paragraph = (text: string, properties = "") =>
     `<w:p><w:pPr>${properties}</w:pPr><w:r><w:t xml:space="preserve">${text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</w:t></w:r></w:p>`;
   const row = (cells: string[]) =>
@@ -88,6 +88,7 @@ export function docx(blocks: WordBlock[]): Buffer {
       `<Relationships xmlns="${schemas}/package/2006/relationships"><Relationship Id="r1" Type="${schemas}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>`,
     ),
     "word/document.xml": part("document", `<w:body>${body.join("")}</w:body>`),
+    "word/header1.xml": part("hdr", paragraph(header)),
     "word/styles.xml": part(
       "styles",
       '<w:style w:type="paragraph" w:styleId="H1"><w:name w:val="heading 1"/></w:style>',

@@ -85,7 +85,7 @@ export async function* readRows(
 }
 
 /** Joins the runs of text inside each `element`, without the reading aids (`rPh`) of East Asian text. */
-function gathering(element: string, take: (text: string, formula: string) => void): Required<Visitor> {
+export function gathering(element: string, take: (text: string, formula: string) => void): Required<Visitor> {
   let [gathered, inText, inAid] = ["", false, false];
   let [formula, inFormula] = ["", false];
   return {
