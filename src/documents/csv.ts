@@ -7,7 +7,9 @@ import { listed, type Words } from "./wording.ts";
 
 const SAMPLE_ROWS = 50;
 
-export function readCsv(whole: string, words: Words): Contents {
+export function readCsv(saved: string, words: Words): Contents {
+  // A table that was copied from a chat is still in its code block.
+  const whole = /^```\w*\n(.*)\n```$/s.exec(saved.trimEnd())?.[1] ?? saved;
   const [hint = "", stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
   const text = whole.slice(hint.length);
   const delimiter = stated ?? delimiterOf(text);

@@ -23,6 +23,8 @@ export type Format =
   { kind: "picture"; mediaType: PictureType } | { kind: "unreadable"; why: Unreadable } | { kind: Readable };
 
 const SNIFFED_BYTES = 1024;
+/** A database's export or a log may hold a few zero bytes. UTF-16 is full of them, but marked. */
+const STRAY_ZEROS = 2;
 
 /** For a file that is not text, by its media type and name. */
 const UNREADABLE: [Unreadable, RegExp][] = [
@@ -49,7 +51,8 @@ export function formatOf({ name = "", mediaType = "", bytes }: DocumentFile): Fo
   }
   if (start.startsWith("{\\rtf")) return { kind: "unreadable", why: "otherOffice" };
   const why = UNREADABLE.find(([, pattern]) => pattern.test(label))?.[0];
-  const isBinary = start.includes("\0") && !/^(\xff\xfe|\xfe\xff)/.test(start);
+  const zeros = start.split("\0").length - 1;
+  const isBinary = zeros > (why ? 0 : STRAY_ZEROS) && !/^(\xff\xfe|\xfe\xff)/.test(start);
   if (isBinary || why === "damaged") return { kind: "unreadable", why: why ?? "unknown" };
   return { kind: /^text\/(csv|tab-separated-values)|\.[ct]sv$/.test(label) ? "csv" : "text" };
 }

@@ -14,14 +14,15 @@ export interface Quantity {
 const OFFSET = /(?<=\d:\d\d(?:\.\d{1,9})?) ?(?:z|utc|gmt)?[+-]\d\d:?\d\d$/i;
 const SAMPLE_CELLS = 200;
 
-/** Case, width and padding do not matter. Punctuation does, since `A+` is not `A-`. */
+/** Case, width, padding and a full stop do not matter. Other punctuation does, since `A+` is not `A-`. */
 export function keyOf(text: string): string {
   return text
     .normalize("NFKC")
     .toLowerCase()
     .replace(/\p{Cf}/gu, "")
     .replace(/\s+/g, " ")
-    .trim();
+    .trim()
+    .replace(/(?<=\p{L})[.。]$/u, "");
 }
 
 /** Finds a column by its exact heading, or else by its key. */

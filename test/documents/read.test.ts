@@ -74,6 +74,7 @@ describe("CSV", () => {
     'Region, Amount\r\nEast, "1,5"\r\n\r\n,\r\nWest, "2,25"\r\n',
     "Region;Amount\rEast;1,5\rWest;2,25\r",
     "\tRegion\tAmount\t\n\tEast\t1,5\t\n\tWest\t2,25\t\n",
+    "```csv\nRegion;Amount\nEa\0st;1,5\nWest;2,25\n```\n",
     "sep=^\nRegion^Amount\nEast^1,5\nWest^2,25",
   ])("%j is a table", async (content) => {
     expect(await read("orders.csv", content)).toEqual(whole(orders));
@@ -313,7 +314,7 @@ test.for([
   ["a.tar.gz", latin1("\x1f\x8b\x08\0"), en.archive],
   ["a.mp3", "ID3\x04\0", en.recording],
   ["a.heic", "\0\0\0\x18ftypheic", en.otherPicture],
-  ["a.exe", "MZ\0\0", en.unknown],
+  ["a.exe", "MZ\0\0\0", en.unknown],
   ["a.pdf", "<html>Sign in</html>", en.damaged],
   ["a.txt", "", en.empty],
   ["a.csv", " ,\n", en.empty],

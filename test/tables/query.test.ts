@@ -178,7 +178,7 @@ describe("orders", () => {
     ask(orders, { ...query, columns: ["id"] }).rows.map((id) => id.slice(-3));
 
   test.for([
-    ["Status", "equals", "OPEN", ["007", "7"]],
+    ["Status", "equals", "OPEN.", ["007", "7"]],
     ["Status", "not", "open", ["571", "572"]],
     ["Status", "contains", "ai", ["571"]],
     ["Status", "empty", undefined, ["572"]],
