@@ -38,6 +38,8 @@ const en = {
     link: "Open the conversation",
     outcome: (what: string) => `Outcome: ${what}.`,
   },
+  cutShort:
+    "The model's reply was cut short, so none of its calls was made. Ask for less at a time, or have the operator raise model.maxTokens.",
   outcome: { done: "done", failed: "failed", unknown: "unknown", notRun: "not made" },
   receipt: {
     heading: (counts: readonly string[]) => `↩️ Result: ${counts.join(", ")}.`,
@@ -96,6 +98,7 @@ const zh: typeof en = {
     link: "查看会话",
     outcome: (what) => `执行结果：${what}。`,
   },
+  cutShort: "模型的回复被截断，其中的调用均未执行。请分批提出，或请管理员调高 model.maxTokens。",
   outcome: { done: "已执行", failed: "失败", unknown: "未知", notRun: "未执行" },
   receipt: {
     heading: (counts) => `↩️ 结果：${counts.join("，")}。`,
