@@ -67,16 +67,17 @@ test("an approval expires, also while the bot is down, and a late click changes 
   expect(bot.desk.calls()).toEqual([]);
 });
 
-test("five cards settle each alone, in any order", async () => {
+test("five changes on one card settle each alone, in any order", async () => {
   const five = [1, 2, 3, 4, 5].map((amount): [string, object] => ["pay", { to: "acme", amount }]);
   const bot = await startBot({ script: [callsAll(...five), says("All decided.")] });
   await bot.slack.mention("U1", "/payments pay five times");
-  await bot.card("Pay 5 to");
-  await bot.slack.click("U1", await bot.card("Pay 4 to"), "Approve");
+  const card = await bot.card("5 changes");
+  const codes = [...card.text.matchAll(/\| (\w{6}) \| Waiting/g)].map(([, code]) => code);
+  await bot.slack.mention("U1", `approve ${codes[3]}`, card);
   await bot.sees("Ran: Pay 4");
-  expect(bot.matching("Approval needed")).toHaveLength(4);
-  for (const amount of [1, 5, 3]) await bot.slack.click("U1", await bot.card(`Pay ${amount} to`), "Deny");
-  await bot.slack.click("U1", await bot.card("Pay 2 to"), "Approve");
+  expect(bot.matching("Approval needed")).toHaveLength(1);
+  for (const line of [1, 5, 3]) await bot.slack.mention("U1", `deny ${codes[line - 1]}`, card);
+  await bot.slack.click("U1", card, "Approve all");
   await bot.sees("All decided.");
   expect(bot.desk.calls().map(({ args }) => args.amount)).toEqual([4, 2]);
 });

@@ -10,6 +10,7 @@ import { inConversation } from "../../text/composer.ts";
 import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receipt-marks.ts";
 import type { Redact } from "../../text/secrets.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
+import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import { MODEL_READS, markRead, owe } from "../content/owed.ts";
@@ -149,12 +150,14 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     if (handedBack) return beyondShown(run, { ...reply, content });
     if (declines(run, { ...reply, content })) return { ...reply, content: "" };
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
+    if (reply.cutShort)
+      throw new AppError("model_cut", "The model's reply was cut short. Raise model.maxTokens.");
     throw new AppError("model_empty", "The model's reply was empty.");
   };
   try {
     return await send(limits.historyChars);
   } catch (error) {
-    if (hasCode(error, "model_empty")) return send(limits.historyChars);
+    if (hasCode(error, "model_empty") || hasCode(error, "model_cut")) return send(limits.historyChars);
     if (!hasCode(error, "model_overflow") || history.length + contextOf(run).length === 0) throw error;
     const reply = await send(0);
     if (contextOf(run).length > 0) owe(run, { note: FILE_WORDING[words.language].overflowed });
@@ -169,5 +172,6 @@ function explain({ words, limits, budgets }: Needs, { code }: AppError): string 
     return words.limit.budgetEveryone(words.number(everyone), words.duration(per));
   if (code === "model_silent") return words.fault.modelSilent(words.duration(limits.modelSilence));
   if (code === "model_slow") return words.fault.modelSlow(words.duration(limits.modelReply));
+  if (code === "model_cut") return LIST_WORDING[words.language].cutShort;
   return code === "model_overflow" ? words.fault.modelOverflow : words.fault.modelFailed;
 }
