@@ -100,7 +100,7 @@ test("a long result is cut with a note, a slow read fails, and a secret goes now
   await bot.sees("Partly.");
   const [long, slow, leaked] = bot.model.requests[1]!.messages.slice(-3).map(({ content }) => content);
   expect(long.length).toBeLessThanOrEqual(8000);
-  expect(long).toMatch(/of 50020 characters.*narrower request/);
+  expect(long).toMatch(/of 50020 characters.*stored as/);
   expect(slow).toContain("no answer within 1 second");
   expect(leaked).toContain("The key [secret] was rejected");
   expect(JSON.stringify([bot.logs, bot.model.requests])).not.toContain("crm-secret");
