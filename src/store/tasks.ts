@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { and, eq, getTableColumns, inArray, isNotNull, lt, not, sql } from "drizzle-orm";
 import type { TextFile } from "../channel-api/channel.ts";
+import { WORKBOOK_MEDIA_TYPE } from "../tables/workbook.ts";
 import { type Db, fromNow } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import { type Outgoing, post } from "./outbox.ts";
@@ -18,8 +19,6 @@ export interface TaskEnd {
   markdown: string;
   file?: TextFile;
 }
-
-const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 /**
  * Stores a call's task and queues its job, once however often the call is repeated.
@@ -121,7 +120,11 @@ export async function fileOf(db: Db, id: string): Promise<TextFile | null> {
   const { name, base64 } = file;
   const content = (await unpacked(file.packed)).toString();
   if (!base64) return { name, content };
-  return { name: name.replace(/xlsx$/, "csv"), content, binary: { name, mediaType: XLSX, base64 } };
+  return {
+    name: name.replace(/xlsx$/, "csv"),
+    content,
+    binary: { name, mediaType: WORKBOOK_MEDIA_TYPE, base64 },
+  };
 }
 
 export function tasksIn(db: Db, conversationId: string): Promise<Pick<Task, "runId" | "state" | "posted">[]> {

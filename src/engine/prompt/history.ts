@@ -8,7 +8,7 @@ import { NOTHING_MORE } from "./system.ts";
 const MOST_LISTED = 20;
 
 /** What the conversation holds beside its runs. Pictures are by the id of their run. */
-export type Held = { stored: readonly Stored[]; pictures: ReadonlyMap<string, ModelPicture[]> };
+type Held = { stored: readonly Stored[]; pictures: ReadonlyMap<string, ModelPicture[]> };
 
 /**
  * The conversation as it stood when `run` began, then the run's own turns. Earlier runs are kept or
