@@ -46,7 +46,7 @@ function closer({ messages }: ChatRequest) {
   const last = messages.at(-1);
   if (last.role === "user") return calls("use_skill", { name: "ticket" });
   if (!last.content.includes("is now active")) return says("All dealt with.");
-  const ids = new Set<string>(messages.find(({ role }) => role === "user").content.match(/T\d{11}/g));
+  const ids = new Set<string>(messages.find(({ role }) => role === "user").content.match(/T\d{11}|DEMO-\d+/g));
   return callsAll(...[...ids].map((ticketNo): [string, object] => ["close_ticket", { ticketNo }]));
 }
 
@@ -86,6 +86,7 @@ describe.for([
 
   test("a pasted table of twelve tickets leads to one card", async () => {
     const bot = await startBot({ platforms: [platform], config: { demo: true }, script: closer });
+    await bot.app.db.update(tickets).set({ state: "open", status: "Open", resolvedAt: null });
     const open = () => bot.app.db.select().from(tickets).where(eq(tickets.state, "open"));
     const chosen = (await open()).slice(0, 12);
     expect(chosen).toHaveLength(12);
