@@ -1,3 +1,4 @@
+import { zipSync } from "fflate";
 import mammoth from "mammoth";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import { type Contents, Refusal } from "./reading.ts";
@@ -29,8 +30,8 @@ const MAX_COLUMNS = 63;
 const MAX_LIST_LEVEL = 8;
 
 /** Paragraphs become Markdown, and tables stay tables. */
-export async function readWord(content: Buffer, words: Words): Promise<Contents> {
-  const tree = await treeOf(content);
+export async function readWord(files: ReadonlyMap<string, Buffer>, words: Words): Promise<Contents> {
+  const tree = await treeOf(files);
   const counters: number[] = [];
   let pictures = 0;
 
@@ -85,11 +86,17 @@ export async function readWord(content: Buffer, words: Words): Promise<Contents>
   return { parts, problems: pictures > 0 ? [words.picturesLeftOut(pictures)] : [] };
 }
 
-async function treeOf(buffer: Buffer): Promise<Tree> {
+async function treeOf(files: ReadonlyMap<string, Buffer>): Promise<Tree> {
+  // Mammoth drops a simple field with its value, which may be a date, a merged name or a table's total.
+  const unwrapped = [...files].map(([path, xml]) => [
+    path,
+    Buffer.from(xml.toString("latin1").replace(/<\/?w:fldSimple\b(?:"[^"<]*"|[^"<>])*>/g, ""), "latin1"),
+  ]);
+  const buffer = Buffer.from(zipSync(Object.fromEntries(unwrapped), { level: 0 }));
   let tree: Tree | undefined;
   const transformDocument = (whole: Tree): Tree => {
     tree = whole;
-    // With nothing left to convert, no picture is unpacked.
+    // With nothing left to convert, no picture is looked for.
     return { ...whole, children: [] };
   };
   await mammoth.convertToHtml({ buffer }, { transformDocument, includeEmbeddedStyleMap: false });

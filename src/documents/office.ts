@@ -1,4 +1,4 @@
-import { finished } from "node:stream/promises";
+import { buffer } from "node:stream/consumers";
 import { type Entry, fromBufferPromise } from "yauzl";
 import { openParts } from "../text/workbook/parts.ts";
 import { gathering } from "../text/workbook/sheet.ts";
@@ -28,12 +28,11 @@ export async function readOffice(bytes: Uint8Array, words: Words): Promise<Conte
   if (named(/^word\//i).length === 0) throw new Refusal(words.archive);
 
   const markup = named(/\.(xml|rels)$/i);
-  if (sizeOf(entries) > DOCUMENT_LIMITS.unpackedBytes || sizeOf(markup) > DOCUMENT_LIMITS.unpackedWordBytes) {
-    throw new Refusal(words.unpacksTooFar);
-  }
-  // Mammoth trusts the stated sizes. Unpacking here fails as soon as a part outgrows its own.
-  for (const entry of entries) await finished((await zip.openReadStreamPromise(entry)).resume());
-  const { parts, problems } = await (await import("./docx.ts")).readWord(content, words);
+  if (sizeOf(markup) > DOCUMENT_LIMITS.unpackedWordBytes) throw new Refusal(words.unpacksTooFar);
+  // Mammoth trusts the stated sizes. It gets only what was unpacked here, where no part may outgrow its own.
+  const files = new Map<string, Buffer>();
+  for (const entry of markup) files.set(entry.fileName, await buffer(await zip.openReadStreamPromise(entry)));
+  const { parts, problems } = await (await import("./docx.ts")).readWord(files, words);
   const margins = await marginsOf(content, named(/^word\/(header|footer)\d*\.xml$/i));
   return {
     parts: margins ? [...parts, { kind: "text", text: `[${words.margins}: ${margins}]` }] : parts,

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { strToU8, zipSync, zlibSync } from "fflate";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
-import { readWord } from "../../src/documents/docx.ts";
 import { DOCUMENT_LIMITS } from "../../src/documents/limits.ts";
 import { readOffice } from "../../src/documents/office.ts";
 import { readDocument } from "../../src/documents/read.ts";
@@ -95,7 +94,7 @@ describe("CSV", () => {
     [",2025,2026\nEast,1,2\nWest,3,4", ["", "2025", "2026"]],
     [",Amount\nEast,1\nWest,3", ["", "Amount"]],
     ["Amount\n1,5\n2,5\n3", ["Amount"]],
-    ["Name\nLin\nDoe, Jo\nMei\nKim", ["Name"]],
+    ["Name\nLin\nDoe, Jo\nMei\nKim", ["Name", ""]],
   ] as const)("finds the header of %j", async ([content, header]) => {
     expect(await read("a.csv", content)).toMatchObject({ parts: [{ rows: { 0: header } }] });
   });
@@ -217,10 +216,14 @@ describe("a Word document", () => {
     ];
     const xml = `<w:tbl>${rows.map((row) => `<w:tr>${row}</w:tr>`).join("")}</w:tbl>
       <w:p><w:r><w:rPr><w:strike/></w:rPr><w:t>100</w:t></w:r><w:r><w:t>80</w:t></w:r></w:p>`;
-    expect((await readWord(docx([{ xml }]), en)).parts).toEqual([
-      table(["A", "B", "C"], ["tall", "wide", ""], ["", "b", "c"]),
-      text("~~100~~80"),
-    ]);
+    expect(await readZip(docx([{ xml }]))).toEqual(
+      whole(table(["A", "B", "C"], ["tall", "wide", ""], ["", "b", "c"]), text("~~100~~80")),
+    );
+  });
+
+  test("keeps the value of a field", async () => {
+    const xml = '<w:p><w:fldSimple w:instr="=IF(A1>0,80,0)"><w:r><w:t>80</w:t></w:r></w:fldSimple></w:p>';
+    expect(await readZip(docx([{ xml }]))).toEqual(whole(text("80")));
   });
 
   test("gives its header too", async () => {

@@ -67,3 +67,9 @@ test("a workbook holds every cell as text", async () => {
   expect(sheet.match(/<c [^>]*t="s"/g)).toHaveLength(9);
   expect(sheet).not.toContain("<f");
 });
+
+test("a large workbook comes from a process of its own", { tags: ["slow"] }, async () => {
+  const rows = Array.from({ length: 5_001 }, (_, at) => [`0${at}`, "退款"]);
+  const { parts } = await readWorkbook(await workbookOf({ kind: "table", rows }), WORDS.en);
+  expect(parts).toContainEqual({ kind: "table", name: "Sheet1", rows });
+});
