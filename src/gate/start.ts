@@ -31,11 +31,9 @@ export type Start =
   | Refusal;
 
 /** Days may have passed since the votes, so the rule and each voter's rights are looked at afresh. */
-export function recheck(
-  authority: Authority,
-  asker: User,
-  call: Call,
-): Promise<Refusal | Asking | Clearance> {
+export function recheck(given: Authority, asker: User, call: Call): Promise<Refusal | Asking | Clearance> {
+  // The asker is often the voter too, and a long list should spare the platform's rate limits.
+  const authority = { ...given, people: given.people.remembering() };
   const plan = planOf(call);
   const approval = approvalOf(call);
   return failingClosed(authority, async () => {

@@ -212,11 +212,11 @@ async function compare({ office, model, ids, lists, listIds, bot }: Game, unknow
 }
 
 test.for([
-  { cards: "single cards", weights: WEIGHTS, steps: STEPS },
-  { cards: "lists", weights: WITH_LISTS, steps: 140 },
+  { cards: "single cards", weights: WEIGHTS },
+  { cards: "lists", weights: WITH_LISTS },
 ])(
   "whatever people, the config and crashes do to $cards, a write runs only with the votes for its final arguments, and once",
-  async ({ weights, steps }) => {
+  async ({ weights }) => {
     const game = await startGame(SEED, weights);
     const { model, office, roll } = game;
     const sent = () => model.requests.filter(({ state }) => state === "sent").length;
@@ -224,7 +224,7 @@ test.for([
     const story: string[] = [];
     let [crashes, sendings] = [0, 0];
 
-    for (let step = 0; step < steps; step++) {
+    for (let step = 0; step < STEPS; step++) {
       const before = sent();
       const move = game.nextMove(step);
       const anywhere = roll(16) === 0 ? CRASH_POINTS[roll(6)]! : null;
@@ -249,6 +249,11 @@ test.for([
         3,
       ],
       editedWrites: [model.requests.filter(({ state, authors }) => state === "sent" && authors[1]).length, 3],
+      listedWrites: [
+        game.lists.flat().filter((card) => card.request.state === "sent" && card.request.card === card)
+          .length,
+        weights === WITH_LISTS ? 20 : 0,
+      ],
       edits: [count("edit"), 8],
       denials: [count("verdict", "denied") + count("verdict", "withdrawn"), 2],
       expiries: [count("verdict", "expired"), 1],
