@@ -167,7 +167,7 @@ async function send(needs: Needs, args: z.output<typeof sendInput>, context: Too
   if (run.owed.filter((owed) => "file" in owed).length >= MOST_SPREADSHEETS)
     throw new ToolError(`An answer takes at most ${MOST_SPREADSHEETS} files.`, "Answer now.");
 
-  const workbook = await workbookOf({ kind: "table", name, rows });
+  const workbook = await workbookOf({ kind: "table", name, rows }, context.signal);
   // Without the byte order mark, Excel does not read the file as UTF-8.
   const csv = `\uFEFF${Papa.unparse(rows, { escapeFormulae: NOT_READ_AS_TEXT })}\r\n`;
   const task = { id, runId: run.id, callId: context.callId, userId: run.user.id, skill: run.skill };
