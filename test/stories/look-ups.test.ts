@@ -8,7 +8,9 @@ const FOR_EVER = { times: Number.POSITIVE_INFINITY };
 function model({ messages }: ChatRequest) {
   const { role, content } = messages.at(-1);
   const [, to] = /\/payments (\w+)$/.exec(content) ?? [];
-  return role === "user" && to ? calls("pay", { to, amount: 5 }) : says(`Heard: ${content}`);
+  return role === "user" && to
+    ? calls("pay", { to, amount: 5 })
+    : says(`Heard: ${content.split("\n").at(-1)}`);
 }
 
 async function start(limits = {}) {
