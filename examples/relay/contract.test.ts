@@ -17,7 +17,7 @@ async function startRelay() {
     attach: chat.attach,
     submitForm: chat.submitForm,
     shown: () =>
-      chat.posts().map(({ to, buttons = [], text, file }): Shown => {
+      chat.posts().map(({ to, buttons = [], text, file }) => {
         const bytes = Buffer.from(file?.base64 ?? "", "base64");
         return {
           to: ("room" in to ? to.room : to.user) as Shown["to"],

@@ -10,14 +10,13 @@ steps:
 `,
   "skills/which/SKILL.md": "---\nname: which\ndescription: Ask which.\n---\nAsk.",
   "skills/which/workflow.yaml": `steps:
-  - { id: it, tool: ask_user, args: { question: Which order?, choices: [Kettle, Toaster] } }
+  - { id: it, ask: { question: Which order?, choices: [Kettle, Toaster] } }
   - reply: "You chose {{ steps.it.answer }}."
 `,
   "skills/claim/SKILL.md": "---\nname: claim\ndescription: Ask for details.\n---\nAsk.",
   "skills/claim/workflow.yaml": `steps:
   - id: it
-    tool: ask_user
-    args:
+    ask:
       question: What happened?
       fields:
         - { name: cause, label: Cause, choices: [Late, Broken] }
