@@ -52,7 +52,7 @@ export async function insertWait(tx: Db, { lifeMs, ...wait }: NewWait): Promise<
   await tx.insert(waits).values({ ...wait, createdAt: sql`now()`, ...deadlines });
 }
 
-export async function findWait(db: Db, key: WaitKey): Promise<Wait | undefined> {
+async function findWait(db: Db, key: WaitKey): Promise<Wait | undefined> {
   // Postgres would answer a malformed id with an error.
   if ("id" in key && !z.guid().safeParse(key.id).success) return undefined;
   const where = and(hasCard, "id" in key ? eq(waits.id, key.id) : eq(waits.code, key.code));
