@@ -60,29 +60,41 @@ test("a correction replaces the card and its copies, in whatever order the calls
   );
 });
 
-test("if the card is approved while the model thinks, not even an allowed write follows", async () => {
-  const bot = await askToPay(SMALL_IS_ALLOWED);
-  const correction = callsAll(pay(80), replace(bot.code));
-  const overtaken: Turn = {
-    label: "a late correction",
-    async send(response) {
-      await bot.slack.click("U1", bot.first, "Approve");
-      await correction.send(response);
-    },
-  };
-  await bot.say("make it 80", overtaken, callsAll(pay(79)), says("Too late, sorry."), says("Paid."));
-  await bot.sees("Paid.");
-  await bot.sees(/too late to withdraw or replace this: Pay 100.*Approved by Mei Chen/);
-  expect(bot.paid()).toEqual([100]);
-  expect(await bot.verdicts()).toEqual(["approved"]);
+test.for(["withdraws", "forgets"])(
+  "if the card is approved while a model that %s thinks, not even an allowed write follows",
+  async (model) => {
+    const bot = await askToPay(SMALL_IS_ALLOWED);
+    const correction = callsAll(pay(80), ...(model === "forgets" ? [] : [replace(bot.code)]));
+    const overtaken: Turn = {
+      label: "a late correction",
+      async send(response) {
+        await bot.slack.click("U1", bot.first, "Approve");
+        await correction.send(response);
+      },
+    };
+    await bot.say("make it 80", overtaken, callsAll(pay(79)), says("Too late, sorry."), says("Paid."));
+    await bot.sees("Paid.");
+    await bot.sees(/too late to withdraw or replace this: Pay 100.*Approved by Mei Chen/);
+    expect(bot.paid()).toEqual([100]);
+    expect(await bot.verdicts()).toEqual(["approved"]);
+  },
+);
+
+test("a second request names the first, and a correction among several is turned back once", async () => {
+  const bot = await askToPay();
+  await bot.say("make it 80 for the other invoice too", callsAll(pay(80)));
+  expect((await bot.card("Pay 80")).text).toMatch(new RegExp(`In addition to: ${bot.code}.*Both run`));
+  await bot.say("make it 70", callsAll(pay(70)), callsAll(replace(bot.code), pay(70)));
+  await bot.card("Pay 70");
+  expect(bot.lastResult()).toMatch(new RegExp(`overlap.*${bot.code}`));
+  expect(await bot.verdicts()).toEqual(["replaced", null, null]);
 });
 
-test("a model that forgets to withdraw is turned back once, and a second card names the first", async () => {
+test("code replaces the one card that a model forgets to withdraw", async () => {
   const bot = await askToPay();
-  await bot.say("and 80 as well", callsAll(pay(80)), callsAll(pay(80)));
-  expect((await bot.card("Pay 80")).text).toContain(`In addition to: ${bot.code}`);
-  expect(bot.lastResult()).toMatch(new RegExp(`overlap.*${bot.code}`));
-  expect(await bot.verdicts()).toEqual([null, null]);
+  await bot.say("make it 80, not 100", callsAll(pay(80)));
+  expect((await bot.card("Pay 80")).text).toContain(`Replaces: ${bot.code}`);
+  expect(await bot.verdicts()).toEqual(["replaced", null]);
 });
 
 test("a bare never mind withdraws the card with no model turn, and nobody withdraws another's", async () => {
@@ -137,7 +149,7 @@ test(
 
 test("an allowed write beside a waiting card says so", slow, async () => {
   const bot = await askToPay(SMALL_IS_ALLOWED);
-  await bot.say("and 5 too", callsAll(pay(5)), callsAll(pay(5)), says("Paid."));
+  await bot.say("and 5 too", callsAll(pay(5)), says("Paid."));
   await bot.sees("Paid.");
   await bot.sees(`This is in addition to ${bot.code}`);
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDecision, TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
+import { isCorrection } from "../../src/text/correction.ts";
 import { isNeverMind } from "../../src/text/never-mind.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
 import { pose } from "../../src/tools/question.ts";
@@ -108,4 +109,23 @@ test("only a message that says nothing else is a never mind", () => {
     "",
   ];
   expect([...meant, ...others].filter(isNeverMind)).toEqual(meant);
+});
+
+test("words that add to a request are no correction of it", () => {
+  const meant = [
+    "No, the other order",
+    "Make it 80",
+    "80, not $100",
+    "I meant ORD-2",
+    "改成 80",
+    "不是 100，是 80",
+  ];
+  const others = [
+    "pay six",
+    "no rush, pay Bob 5",
+    "actually, pay Bob too",
+    "and make it quick",
+    "再退一单，不对的那个",
+  ];
+  expect([...meant, ...others].filter(isCorrection)).toEqual(meant);
 });

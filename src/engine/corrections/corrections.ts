@@ -4,6 +4,7 @@ import { findList } from "../../store/lists.ts";
 import { type Call, type Failure, failure, isTyped, type Plan, type Run } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
+import { isCorrection } from "../../text/correction.ts";
 import { plain } from "../../text/markdown.ts";
 import { visible } from "../../text/visible.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
@@ -18,6 +19,11 @@ type Needs = Recalling & { earlier: readonly Run[]; later: readonly Run[]; histo
 
 const MOST_NAMED = 3;
 const SUMMARY_WIDTH = 80;
+const NOT_PROPOSED = "This was not proposed, since the card that it corrects was not withdrawn.";
+const TOO_LATE: Failure = {
+  ...failure("too_late", NOT_PROPOSED, "The person has been told. Propose no change in this request."),
+  told: true,
+};
 
 /**
  * Keeps a corrected request from standing beside the one that it corrects. `nextStep` checks a turn's withdrawals
@@ -58,35 +64,40 @@ export class Corrections {
     });
   }
 
-  /** Why a change may not be proposed or made yet. `offered` are the tools that the model has. */
+  /**
+   * Why a change may not be proposed or made yet. If it plainly corrects one card that the model has left waiting,
+   * that card is replaced first. `offered` are the tools that the model has.
+   */
   async obstacleTo(call: Call, plan: Plan, offered: readonly Tool[]): Promise<Failure | undefined> {
-    const { run } = this.needs.draft;
+    const { draft } = this.needs;
+    const { run } = draft;
     const isOperators = offered.some((tool) => tool !== withdrawCard && isNamedAsOurs(tool));
     if (isOperators || plan.editors) return undefined;
     const withdrawals = run.calls.filter(({ request }) => request.name === WITHDRAW_CARD);
     const failed = withdrawals.filter(({ outcome }) => outcome?.kind !== "success");
     const lastTurn = withdrawals.at(-1)?.turn;
     const standing = (await this.#cards()).filter(stands);
-    const notProposed = "This was not proposed, since the card that it corrects was not withdrawn.";
-    if (failed.some((each) => codeOf(each) === "too_late"))
-      return {
-        ...failure("too_late", notProposed, "The person has been told. Do not try it again."),
-        told: true,
-      };
+    if (run.calls.some((each) => codeOf(each) === "too_late")) return TOO_LATE;
     if (failed.some(({ turn }) => turn === lastTurn && (turn === call.turn || standing.length > 0)))
-      return failure("refused", notProposed, `See why ${WITHDRAW_CARD} failed, and correct that first.`);
+      return failure("refused", NOT_PROPOSED, `See why ${WITHDRAW_CARD} failed, and correct that first.`);
 
-    const twins = standing.filter(({ tool }) => tool === plan.tool);
+    // The model has not said which it means. The person's own words may have.
+    const [twin, ...more] = standing.filter(({ tool }) => tool === plan.tool);
     const hasSaidWhich =
-      (await this.#cards()).some((card) => isRecalled(card) && card.tool === plan.tool) ||
-      run.calls.some(
-        (other) =>
-          other.turn < call.turn && codeOf(other) === "overlap" && other.request.name === call.request.name,
-      );
-    if (twins.length === 0 || hasSaidWhich || !offered.includes(withdrawCard)) return undefined;
+      (await this.#cards()).some(isRecalled) ||
+      run.calls.some((other) => other.turn < call.turn && codeOf(other) === "overlap");
+    if (!twin || hasSaidWhich || !offered.includes(withdrawCard) || !isCorrection(run.text)) return undefined;
+    if (more.length === 0) {
+      return draft.commitDeciding(async (tx) => {
+        if ((await recall(this.needs, tx, [twin], "replaced")).length === 0) return undefined;
+        // In this commit, or after a crash the person would be told twice.
+        draft.settle(call, TOO_LATE);
+        return TOO_LATE;
+      });
+    }
     return failure(
       "overlap",
-      `Not proposed yet. This person has already asked for ${plan.tool} here: ${this.#naming(twins)}.`,
+      `Not proposed yet. This person has already asked for ${plan.tool} here: ${this.#naming([twin, ...more])}.`,
       `If this corrects that, call ${WITHDRAW_CARD} with its code and replace: true, and make this call again. Only if they want both, make this call again by itself.`,
     );
   }
@@ -94,13 +105,14 @@ export class Corrections {
   /** For a new card: the cards that it replaces, and those for the same tool that it does not. */
   async factsFor({ tool }: Plan): Promise<CardLine[]> {
     const { card } = CORRECTION_WORDING[this.needs.words.language];
-    const hasWithdrawn = this.needs.draft.run.calls.some(({ plan }) => plan?.tool === WITHDRAW_CARD);
-    const replaced = (await this.#cards()).filter(({ verdict }) => hasWithdrawn && verdict === "replaced");
-    const lines: [string, Wait[]][] = [
-      [card.replaces, replaced],
-      [card.besides, await this.#besides(tool)],
+    const { calls, text } = this.needs.draft.run;
+    const corrects = calls.some(({ plan }) => plan?.tool === WITHDRAW_CARD) || isCorrection(text);
+    const replaced = (await this.#cards()).filter(({ verdict }) => corrects && verdict === "replaced");
+    const others = await this.#besides(tool);
+    return [
+      ...(replaced.length > 0 ? [{ label: card.replaces, value: this.#naming(replaced) }] : []),
+      ...(others.length > 0 ? [{ label: card.besides, value: card.bothRun(this.#naming(others)) }] : []),
     ];
-    return lines.flatMap(([label, cards]) => (cards.length > 0 ? { label, value: this.#naming(cards) } : []));
   }
 
   /** A write that a rule allows has no card to say so. Once for each tool is enough. */
