@@ -216,8 +216,7 @@ test("a refused clicker is told why, and a lost acknowledgement still leaves the
 
 test("where cards are not permitted a typed code decides, ahead of a busy conversation", async () => {
   const held = calls("balance", { account: "a", how: "hold" });
-  // While a card waits, a second write with its tool must be asked for twice, in case it was a correction.
-  const bot = await startOnDingTalk({ script: [pay(5), pay(6), pay(6), held] });
+  const bot = await startOnDingTalk({ script: [pay(5), pay(6), held] });
   const { dingtalk } = bot;
   dingtalk.deny("Card.Instance.Write", "Card.Streaming.Write");
   await dingtalk.mention("u100", "/payments pay five");
