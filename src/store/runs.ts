@@ -37,7 +37,7 @@ const saveSteps = prepared("save_steps", (db) => {
       .update(runs)
       .set({
         ...blanks(runs, "opened", "user", "text", "parts", "earlier", "waitingRuns", "skill", "workflow"),
-        ...blanks(runs, "owed", "workedMs", "end", "error"),
+        ...blanks(runs, "endedWaits", "owed", "workedMs", "end", "error"),
         version: sql`${runs.version} + 1`,
         faults: 0,
         endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,

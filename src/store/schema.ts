@@ -75,6 +75,8 @@ export const runs = pgTable(
     earlier: json().$type<Post[]>().notNull().default([]),
     /** For each earlier run that still waited when this one began, what it waited for. */
     waitingRuns: json().$type<Record<string, string>>().notNull().default({}),
+    /** The ids of the question that its message has answered, and of the cards that it has withdrawn. */
+    endedWaits: json().$type<string[]>().notNull().default([]),
     owed: json().$type<Owed[]>().notNull().default([]),
     skill: text(),
     workflow: json().$type<StartedWorkflow>(),

@@ -5,8 +5,8 @@ import { fenced, plain } from "../../text/markdown.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { textForPeople } from "../../tools/tool.ts";
 import type { RunDraft } from "../draft.ts";
+import { isSilent } from "../follow-up.ts";
 import type { Ending } from "../next-step.ts";
-import { isSilent } from "../silence.ts";
 import { handBack, leftUndone } from "./rest.ts";
 
 const MOST_PICTURES = 5;

@@ -17,6 +17,7 @@ import { MODEL_READS, markRead, owe } from "../content/owed.ts";
 import { picturesFor, picturesIn } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
+import { declines, mayPreview } from "../follow-up.ts";
 import { maySwitch } from "../next-step.ts";
 import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
@@ -25,7 +26,6 @@ import { conversationFor } from "../prompt/history.ts";
 import { withMoment } from "../prompt/moment.ts";
 import { createRelay } from "../prompt/relay.ts";
 import { routingSpecs, systemMessages } from "../prompt/system.ts";
-import { declines, mayPreview } from "../silence.ts";
 import { beyondShown } from "./rest.ts";
 
 interface Needs {

@@ -7,7 +7,7 @@ import { hasCode } from "../../runtime/errors.ts";
 import type { Db } from "../../store/database.ts";
 import { type Lease, startLease } from "../../store/lease.ts";
 import type { Store } from "../../store/queue.ts";
-import { type Call, type Outcome, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, type Outcome, planOf } from "../../store/records/run.ts";
 import { isAtVersion } from "../../store/runs.ts";
 import { storeResult, type Write } from "../../store/writes.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
@@ -78,10 +78,10 @@ async function begin(
     draft.sayAbout(call, (summary) =>
       gate.words.control.held(summary, start.by.name, draft.instruction("/resume")),
     );
-    draft.wait(
-      call,
-      newWait(draft.run, call, { kind: "pause", terms: { approvers: [ADMIN], quorum: 1, rule: null } }),
-    );
+    const terms = { approvers: [ADMIN], quorum: 1, rule: null };
+    const held = newWait(draft.run, call, { kind: "pause", terms });
+    // It can still be withdrawn, and people know it by its card's code.
+    draft.wait(call, { ...held, code: approvalOf(call)?.code ?? held.code });
   }
   if (start.kind === "started") {
     call.write = start.write;

@@ -1,0 +1,1 @@
+ALTER TABLE "runs" ADD COLUMN "ended_waits" json DEFAULT '[]'::json NOT NULL;
