@@ -6,11 +6,13 @@ export {
   type CardAction,
   type CardButton,
   type CardLine,
+  CHOICES,
   type Form,
   type FormField,
 } from "./channel-api/card.ts";
 export type * from "./channel-api/channel.ts";
 export type { Directory, Standing } from "./channel-api/directory.ts";
+export { bytesOf } from "./channel-api/file.ts";
 export { Pacer } from "./channel-api/pacer.ts";
 export { splitMarkdown, splitText } from "./channel-api/split.ts";
 export { parseDecision } from "./channel-api/typed-decision.ts";
@@ -18,7 +20,7 @@ export type { User } from "./channel-api/user.ts";
 export { copyJson, isJsonObject, type Json, type JsonObject, parseJson } from "./json/json.ts";
 export type { Model } from "./model/model.ts";
 export { plainText } from "./parts/for-model.ts";
-export type { Part, Post } from "./parts/part.ts";
+export { notRead, type Part, type Post } from "./parts/part.ts";
 export { fileNameOf, type Picture } from "./parts/picture.ts";
 export { takeLock } from "./plugins/lock.ts";
 export {
@@ -34,6 +36,7 @@ export { unlessAborted, withDeadline } from "./runtime/abort.ts";
 export { backoff } from "./runtime/backoff.ts";
 export { duration } from "./runtime/duration.ts";
 export { AppError, messageOf } from "./runtime/errors.ts";
+export { fetchFile } from "./runtime/fetch-file.ts";
 export type { Finding } from "./runtime/findings.ts";
 export type { Health } from "./runtime/health.ts";
 export { keepTrying } from "./runtime/keep-trying.ts";

@@ -62,3 +62,8 @@ function placeOf(own: Place, openai: Config["openai"]): Place {
     apiKey: own.apiKey ?? (plain(baseUrl) === plain(openai.baseUrl) ? openai.apiKey : undefined),
   };
 }
+
+/** Whether the model or its fallback may be sent pictures. */
+export function seesPictures(config: Config): boolean {
+  return modelConfigs(config).some(({ vision }) => vision !== false);
+}

@@ -20,7 +20,7 @@ import { createMasker } from "../text/masking.ts";
 import { redactor } from "../text/secrets.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
-import { createConfiguredEmbedder, createConfiguredModel, modelConfigs } from "./models.ts";
+import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";
 import { type Plugins, setUpPlugins } from "./plugins.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { createStaff } from "./staff.ts";
@@ -107,7 +107,7 @@ export async function buildServices(
   });
   const shared: SharedServices = {
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
-    seesPictures: modelConfigs(config).some(({ vision }) => vision !== false),
+    seesPictures: seesPictures(config),
     controlFor: (message, patient) => controlFor({ ...basics, registry, patient }, message, consoleUrl),
   };
   return { shared, staff, library, tasks, telemetry, plugins, channels };

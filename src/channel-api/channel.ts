@@ -183,8 +183,9 @@ export interface Channel {
   /**
    * The bytes of a file or picture, by the `handle` that this channel gave its part.
    *
-   * @throws an `AppError` whose message tells the person, in the bot's language, why not and what to do. Its code is
-   * `file_too_large` as soon as more than `maxBytes` have come, and it is `retryable` if another try may work.
+   * @throws an `AppError` whose message tells the person, in the bot's language, why not and what to do. It is
+   * `retryable` if another try may work. As soon as more than `maxBytes` have come, its code is `file_too_large`, which
+   * Deskhand words itself. `signal` brings the deadline. `fetchFile` heeds both.
    */
   download?(handle: JsonObject, within: { maxBytes: number; signal: AbortSignal }): Promise<Uint8Array>;
   preview?(target: PreviewTarget): Preview;

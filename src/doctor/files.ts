@@ -1,9 +1,8 @@
-import bytes from "bytes";
-import { modelConfigs } from "../app/models.ts";
+import { seesPictures } from "../app/models.ts";
 import type { Config } from "../config/load.ts";
-import { DOCUMENT_LIMITS } from "../documents/limits.ts";
 import { readDocument } from "../documents/read.ts";
-import { error, type Finding, ok, warning } from "../runtime/findings.ts";
+import { sizeText } from "../runtime/body.ts";
+import { error, type Finding, ok } from "../runtime/findings.ts";
 
 /** Long enough to be read in a process of its own, as PDFs and workbooks are. */
 const SAMPLE = "A line of a sample log.\n".repeat(10_000);
@@ -17,20 +16,13 @@ export async function checkFiles(config: Config, signal: AbortSignal): Promise<F
   );
   if (reading.kind !== "read")
     return [error("A sample file could not be read.", "Give Deskhand more memory, or install it again.")];
-  const most = bytes.format(DOCUMENT_LIMITS.bytes);
-  if (limits.fileSize > DOCUMENT_LIMITS.bytes)
-    return [
-      warning(`No file over ${most} is read, whatever limits.fileSize says.`, `Set it to ${most} or less.`),
-    ];
   const kept = retention
     ? "until retention removes it"
     : "for as long as the database, since retention is off";
-  const pictures = modelConfigs(config).some(({ vision }) => vision !== false)
+  const pictures = seesPictures(config)
     ? "Pictures go to the model unmasked, unless model.vision is false."
     : "Pictures are not read.";
   return [
-    ok(
-      `Files of up to ${bytes.format(limits.fileSize)} are read, and their text is kept ${kept}. ${pictures}`,
-    ),
+    ok(`Files of up to ${sizeText(limits.fileSize)} are read, and their text is kept ${kept}. ${pictures}`),
   ];
 }

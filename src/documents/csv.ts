@@ -1,46 +1,61 @@
 import Papa from "papaparse";
+import { some } from "../text/cells.ts";
 import { DELIMITERS, unpad } from "../text/csv.ts";
 import { partsOfGrid } from "./grid.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import { type Contents, Refusal } from "./reading.ts";
-import { listed, type Words } from "./wording.ts";
+import type { Words } from "./wording.ts";
 
-const SAMPLE_ROWS = 50;
+const SAMPLE_CHARS = 50_000;
+/** The comma is last, so that it loses a tie: cells hold commas more often than any other separator. */
+const TO_GUESS = DELIMITERS.toReversed();
 
 export function readCsv(saved: string, words: Words): Contents {
-  // A table that was copied from a chat is still in its code block.
-  const whole = /^```\w*\n(.*)\n```$/s.exec(saved.trimEnd())?.[1] ?? saved;
-  const [hint = "", stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
-  const text = whole.slice(hint.length);
+  const [hint = "", stated] = /^"?sep=(.)"?[,;\t]*\n/i.exec(saved) ?? [];
+  const text = saved.slice(hint.length);
   const delimiter = stated ?? delimiterOf(text);
-  const { data, errors, meta } = parsed(text, delimiter, DOCUMENT_LIMITS.cells + 1);
+  const { data, errors, meta } = Papa.parse<string[]>(
+    DELIMITERS.includes(delimiter) ? unpad(text, delimiter) : text,
+    // A table that was copied from a chat is still between the lines of its code block.
+    { delimiter, newline: "\n", comments: "```", preview: DOCUMENT_LIMITS.cells + 1 },
+  );
   if (meta.truncated) throw new Refusal(words.tooManyCells);
   const broken = errors.find(({ type }) => type === "Quotes");
-  if (broken) return { parts: [{ kind: "text", text }], problems: [words.openQuote((broken.row ?? 0) + 1)] };
+  if (broken) throw new Refusal(words.openQuote((broken.row ?? 0) + 1));
 
   const rows = data.map((cells, index) => ({ number: index + 1, cells }));
   const { parts, headerNumber } = partsOfGrid(rows, words);
-  const width = data[headerNumber - 1]?.length ?? 0;
-  const shifted = rows.filter(({ cells }) => cells.slice(width).some((cell) => cell.trim()));
-  const numbers = shifted.map(({ number }) => number).filter((number) => number > headerNumber);
-  return { parts, problems: numbers.length > 0 ? [words.shiftedRows(listed(numbers))] : [] };
+  const body = rows.slice(headerNumber - 1).filter(({ cells }) => cells.some((cell) => cell.trim()));
+  const width = body[0]?.cells.length ?? 0;
+  const shifted = body.filter(({ cells }) => cells.slice(width).some((cell) => cell.trim()));
+  const rival =
+    !stated &&
+    rivalOf(
+      delimiter,
+      body.map(({ cells }) => cells),
+    );
+  const problems = [
+    ...(rival ? [words.otherSeparator(rival)] : []),
+    ...(shifted.length > 0 ? [words.shiftedRows(some(shifted.map(({ number }) => number)))] : []),
+  ];
+  return { parts, problems };
 }
 
-function parsed(text: string, delimiter: string, preview: number): Papa.ParseResult<string[]> {
-  const tight = DELIMITERS.includes(delimiter) ? unpad(text, delimiter) : text;
-  return Papa.parse<string[]>(tight, { delimiter, newline: "\n", preview });
+/** A separator that every row still holds, which a wrong guess leaves behind. A ragged table's header may be a title. */
+function rivalOf(delimiter: string, [header = [], ...rows]: string[][]): string | undefined {
+  const suspects = rows.some(({ length }) => length !== header.length) ? rows : [header, ...rows];
+  const isInAll = (other: string): boolean => suspects.every((row) => row.join("").includes(other));
+  return TO_GUESS.find((other) => other !== delimiter && rows.length > 0 && isInAll(other));
 }
 
-/** The one that splits the most rows alike. Papa Parse's own guess is misled by titles and decimal commas. */
+/** Papa Parse guesses from ten lines, so it is shown none that is a title, and nothing that is in quotes. */
 function delimiterOf(text: string): string {
+  const start = text.slice(0, SAMPLE_CHARS).replace(/"[^"]*"/g, "x");
   // The commas of a single column of numbers separate nothing.
-  if (/^[^,;\t|\n]*(\n-?\d+(,\d+)?)+\n*$/.test(text.slice(0, 1_000))) return ";";
-  const scores = DELIMITERS.map((delimiter) => {
-    const widths = parsed(text, delimiter, SAMPLE_ROWS).data.map((cells) => cells.length);
-    const alike = (width: number): number => widths.filter((other) => other === width && width > 1).length;
-    const [width = 0] = widths.toSorted((a, b) => alike(b) - alike(a));
-    return { delimiter, rows: alike(width), isComma: Number(delimiter === ",") };
-  });
-  // Cells hold commas more often than any other separator, so a comma loses a tie.
-  return scores.toSorted((a, b) => b.rows - a.rows || a.isComma - b.isComma)[0]?.delimiter ?? ",";
+  if (/^[^,;\t|\n]*(\n-?\d+(,\d+)?)+\n*$/.test(start.slice(0, 1_000))) return ";";
+  const sample = start
+    .split("\n")
+    .filter((line) => /[;\t|]|,(?! )/.test(line))
+    .join("\n");
+  return Papa.parse(sample, { delimitersToGuess: TO_GUESS, newline: "\n", preview: 1 }).meta.delimiter;
 }

@@ -2,7 +2,6 @@ import { MEBIBYTE } from "../runtime/body.ts";
 
 /** `docs/files.md` gives the reasons. */
 export const DOCUMENT_LIMITS = {
-  bytes: 20 * MEBIBYTE,
   pages: 300,
   cells: 500_000,
   characters: 5_000_000,

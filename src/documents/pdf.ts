@@ -1,9 +1,10 @@
 import { fileURLToPath } from "node:url";
 import type { PDFPageProxy } from "pdfjs-dist";
+import { some } from "../text/cells.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import { linesOf, type Piece } from "./pdf-lines.ts";
 import { type Contents, Refusal } from "./reading.ts";
-import { listed, type Words } from "./wording.ts";
+import type { Words } from "./wording.ts";
 
 // pdf.js makes one of these as it loads, and takes the class from its optional canvas. Text needs none.
 Object.assign(globalThis, { DOMMatrix: class {} });
@@ -46,7 +47,7 @@ export async function readPdf(bytes: Uint8Array, words: Words): Promise<Contents
   if (pages.length === 0) throw new Refusal(flaws.damagedPages.length > 0 ? words.damaged : words.scan);
   const problems = (Object.keys(flaws) as (keyof typeof flaws)[])
     .filter((flaw) => flaws[flaw].length > 0)
-    .map((flaw) => words[flaw](listed(flaws[flaw])));
+    .map((flaw) => words[flaw](some(flaws[flaw])));
   return { parts: [{ kind: "text", text: pages.join("\n\n") }], problems };
 }
 

@@ -35,7 +35,6 @@ export async function readDocument(
   const { bytes } = file;
   const words = WORDS[language];
   if (bytes.length === 0) return { kind: "unread", problem: words.empty };
-  if (bytes.length > DOCUMENT_LIMITS.bytes) return { kind: "unread", problem: words.tooLarge };
   const format = formatOf(file);
   if (format.kind === "picture") return format;
   if (format.kind === "unreadable") return { kind: "unread", problem: words[format.why] };

@@ -1,4 +1,5 @@
 import type { Table, Text } from "../parts/part.ts";
+import { withoutControls } from "../text/cells.ts";
 import type { PictureType } from "./format.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import type { Words } from "./wording.ts";
@@ -24,7 +25,7 @@ export async function readingOf(read: () => Contents | Promise<Contents>, words:
   function kept(text: string): string {
     characters += text.length;
     if (characters > DOCUMENT_LIMITS.characters) throw new Refusal(words.tooLong);
-    return text.replace(/\r\n?|[\v\f]/g, "\n").replace(/[^\P{Cc}\n\t]|\p{Cs}/gu, "");
+    return withoutControls(text.replace(/\r\n?|[\v\f]/g, "\n"));
   }
   function keptRow(row: string[]): string[] {
     cells += row.length;

@@ -5,6 +5,13 @@ import { DOCUMENT_LIMITS } from "./limits.ts";
 import { type Contents, Refusal } from "./reading.ts";
 import type { Words } from "./wording.ts";
 
+/** How each byte order mark begins. */
+const MARKS: Partial<Record<string, string>> = {
+  "255,254": "utf-16le",
+  "254,255": "utf-16be",
+  "239,187": "utf-8",
+};
+
 export function readText(bytes: Uint8Array, format: "text" | "csv", words: Words): Contents {
   const encoding = encodingOf(bytes);
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
@@ -14,15 +21,11 @@ export function readText(bytes: Uint8Array, format: "text" | "csv", words: Words
       ? readCsv(text, words)
       : { parts: [{ kind: "text", text: stripVTControlCharacters(text) }], problems: [] };
   const isSpoilt = !isUtf8(bytes) && text.includes("\uFFFD");
-  return { parts, problems: isSpoilt ? [words.badCharacters, ...problems] : problems };
+  const doubt = isSpoilt ? words.badCharacters : encoding === "gb18030" && words.readAsChinese;
+  return { parts, problems: doubt ? [doubt, ...problems] : problems };
 }
 
-/** Nobody can name an encoding in a chat. Windows marks UTF-16, and saves Chinese as GB18030 with no mark. */
+/** Nobody can name an encoding in a chat. Windows marks Unicode, and saves Chinese as GB18030 with no mark. */
 function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  if (isUtf8(bytes)) return "utf-8";
-  // Western accents can pass for GB18030 too, but only as lone characters.
-  const chinese = new TextDecoder("gb18030").decode(bytes);
-  return /\p{sc=Han}{2}/u.test(chinese) && !chinese.includes("\uFFFD") ? "gb18030" : "utf-8";
+  return MARKS[bytes.subarray(0, 2).join()] ?? (isUtf8(bytes) ? "utf-8" : "gb18030");
 }

@@ -1,9 +1,7 @@
-import { MEBIBYTE } from "../runtime/body.ts";
 import type { Language } from "../text/language.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 
 const { pages, seconds } = DOCUMENT_LIMITS;
-const megabytes = DOCUMENT_LIMITS.bytes / MEBIBYTE;
 const cells = DOCUMENT_LIMITS.cells.toLocaleString("en");
 const characters = DOCUMENT_LIMITS.characters.toLocaleString("en");
 
@@ -13,7 +11,6 @@ const en = {
   comment: "Comment",
   margins: "Headers and footers",
   empty: "The file holds no text. Check that it is the right one, and send it again.",
-  tooLarge: `The file is over the limit of ${megabytes} MB. Send only the part that matters.`,
   tooManyPages: (count: number): string =>
     `The PDF has ${count} pages, and the limit is ${pages}. Send only the pages that matter.`,
   tooManyCells: `The file has more than ${cells} cells, which is the limit. Send fewer rows or columns.`,
@@ -35,9 +32,13 @@ const en = {
   hiddenSheets: (names: string): string =>
     `Hidden sheets were left out: ${names}. Unhide any that matter, and send the file again.`,
   badCharacters:
-    "The file is not in UTF-8, and the characters shown as � could not be read. Save it as UTF-8 if they matter.",
+    "The file is not in UTF-8, so letters outside ASCII are lost or wrong. Save it as UTF-8 if they matter.",
+  readAsChinese:
+    "The file is not in UTF-8, so it was read as Chinese (GB18030). If it is not Chinese, save it as UTF-8.",
+  otherSeparator: (other: string): string =>
+    `Every row holds ${JSON.stringify(other)}, so the columns may be split wrongly. If that is the separator, remove the lines above the header, or begin the file with a line of sep= and the separator.`,
   openQuote: (row: number): string =>
-    `A quoted cell in row ${row} is not closed properly, so the file was read as text and not as a table. Close the quote, and double any " inside it.`,
+    `A quoted cell in row ${row} is not closed properly. Close the quote, and double any " inside it.`,
   shiftedRows: (rows: string): string =>
     `These rows have more cells than the header, so their values may be in the wrong columns: ${rows}. Put quotes around any cell that contains the separator.`,
   oldOffice: "Older Office files, such as .xls and .doc, cannot be read. Save it as .xlsx, .docx or PDF.",
@@ -54,7 +55,6 @@ const zh: typeof en = {
   comment: "批注",
   margins: "页眉和页脚",
   empty: "文件里没有文字。请确认文件无误后重新发送。",
-  tooLarge: `文件超过了 ${megabytes} MB 的上限。请只发送需要的部分。`,
   tooManyPages: (count) => `这份 PDF 有 ${count} 页，上限是 ${pages} 页。请只发送需要的页面。`,
   tooManyCells: `文件超过了 ${cells} 个单元格的上限。请减少行数或列数后再发送。`,
   tooLong: `文件超过了 ${characters} 个字符的上限。请只发送需要的部分。`,
@@ -69,9 +69,12 @@ const zh: typeof en = {
   garbledPages: (numbers) => `第 ${numbers} 页的字体缺少文字对照，读出的是乱码。如有需要，请作为图片发送。`,
   picturesLeftOut: (count) => `文档中的 ${count} 张图片未被读取。如有需要，请单独发送。`,
   hiddenSheets: (names) => `隐藏的工作表未被读取：${names}。如有需要，请取消隐藏后重新发送。`,
-  badCharacters: "文件不是 UTF-8 编码，显示为 � 的字符未能读取。如有需要，请另存为 UTF-8。",
-  openQuote: (row) =>
-    `第 ${row} 行单元格的引号没有正确闭合，因此文件按文本而不是表格读取。请补上引号，并把其中的 " 写成两个。`,
+  badCharacters: "文件不是 UTF-8 编码，部分字符丢失或有误。如有需要，请另存为 UTF-8。",
+  // Excel saves a Chinese team's files in this way, so it is not worth a remark.
+  readAsChinese: "",
+  otherSeparator: (other) =>
+    `每一行都含有 ${JSON.stringify(other)}，分列可能有误。如果它才是分隔符，请删去表头上方的行，或在首行写上 sep= 和该分隔符。`,
+  openQuote: (row) => `第 ${row} 行单元格的引号没有正确闭合。请补上引号，并把其中的 " 写成两个。`,
   shiftedRows: (rows) => `第 ${rows} 行的单元格比表头多，内容可能错列。请给含有分隔符的单元格加上引号。`,
   oldOffice: "无法读取 .xls、.doc 等旧版 Office 文件。请另存为 .xlsx、.docx 或 PDF。",
   otherOffice: "无法读取这种文档。请另存为 PDF、.docx 或 .xlsx。",
@@ -84,9 +87,3 @@ const zh: typeof en = {
 export type Words = typeof en;
 
 export const WORDS: Record<Language, Words> = { en, zh };
-
-const LISTED = 10;
-
-export function listed(items: readonly (string | number)[]): string {
-  return items.slice(0, LISTED).join(", ") + (items.length > LISTED ? `, … (+${items.length - LISTED})` : "");
-}

@@ -1,30 +1,26 @@
+import { some } from "../text/cells.ts";
 import { clip } from "../text/clip.ts";
-import { WorkbookError } from "../text/workbook/parts.ts";
+import type { Archive } from "../text/workbook/parts.ts";
 import type { Merge, SheetRow } from "../text/workbook/sheet.ts";
 import { MARKUP_FACTOR, openWorkbook, type Sheet } from "../text/workbook/workbook.ts";
 import { partsOfGrid } from "./grid.ts";
 import { DOCUMENT_LIMITS } from "./limits.ts";
 import { type Contents, Refusal } from "./reading.ts";
-import { listed, type Words } from "./wording.ts";
+import type { Words } from "./wording.ts";
 
 const NAME_CHARACTERS = 100;
 
-export async function readWorkbook(content: Buffer, words: Words): Promise<Contents> {
-  try {
-    const sheets = await openWorkbook(content, DOCUMENT_LIMITS.unpackedBytes / MARKUP_FACTOR);
-    const parts: Contents["parts"] = [];
-    const hidden: string[] = [];
-    const room = { cells: DOCUMENT_LIMITS.cells };
-    for (const sheet of sheets) {
-      const name = clip(sheet.name, NAME_CHARACTERS);
-      if (sheet.hidden) hidden.push(`"${name}"`);
-      else parts.push(...partsOfGrid(await rowsOf(sheet, room, words), words, name).parts);
-    }
-    return { parts, problems: hidden.length > 0 ? [words.hiddenSheets(listed(hidden))] : [] };
-  } catch (error) {
-    const isTooLarge = error instanceof WorkbookError && error.reason === "too_large";
-    throw isTooLarge ? new Refusal(words.unpacksTooFar) : error;
+export async function readWorkbook(archive: Archive, words: Words): Promise<Contents> {
+  const sheets = await openWorkbook(archive, DOCUMENT_LIMITS.unpackedBytes / MARKUP_FACTOR);
+  const parts: Contents["parts"] = [];
+  const hidden: string[] = [];
+  const room = { cells: DOCUMENT_LIMITS.cells };
+  for (const sheet of sheets) {
+    const name = clip(sheet.name, NAME_CHARACTERS);
+    if (sheet.hidden) hidden.push(`"${name}"`);
+    else parts.push(...partsOfGrid(await rowsOf(sheet, room, words), words, name).parts);
   }
+  return { parts, problems: hidden.length > 0 ? [words.hiddenSheets(some(hidden))] : [] };
 }
 
 async function rowsOf(sheet: Sheet, room: { cells: number }, words: Words): Promise<SheetRow[]> {

@@ -10,6 +10,7 @@ import { RunDraft } from "./draft.ts";
 import { mayWait, waitForLookUp } from "./look-up-wait.ts";
 import { closeAfterFollowUp, hearNextMessage } from "./next-message.ts";
 import { isWaiting, nextStep } from "./next-step.ts";
+import { forgetsAfterMsIn } from "./prompt/history.ts";
 import type { Services } from "./services.ts";
 import { giveUp } from "./steps/settle.ts";
 import { type Stint, wireSteps } from "./wiring.ts";
@@ -49,7 +50,7 @@ export async function advance(
     const earlier = runs.slice(0, runs.indexOf(run));
     const later = runs.slice(earlier.length + 1);
     const deciding = { ...services, patient: gate.patient };
-    const forgetsAfterMs = channel.forgetsAfterMsAt?.(draft.run.address) ?? channel.forgetsAfterMs;
+    const forgetsAfterMs = forgetsAfterMsIn(channel, draft.run);
     const hearing = { draft, deciding, earlier, hasModel: services.model !== null, forgetsAfterMs };
     try {
       if (isInterrupted && (await countFault(db, run)) >= MAX_FAULTS)

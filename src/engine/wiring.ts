@@ -11,7 +11,7 @@ import type { RunDraft } from "./draft.ts";
 import type { Step } from "./next-step.ts";
 import { Offer } from "./offer.ts";
 import { SkillFinder } from "./prompt/catalogue.ts";
-import { sinceFreshStart } from "./prompt/history.ts";
+import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
 import type { Services } from "./services.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
@@ -58,7 +58,7 @@ export async function wireSteps(
   let loading: Promise<Run[]> | undefined;
   const history = (): Promise<Run[]> =>
     (loading ??= loadHistory(store.db, run).then((past) =>
-      sinceFreshStart(past, run, channel.forgetsAfterMsAt?.(run.address) ?? channel.forgetsAfterMs),
+      sinceFreshStart(past, run, forgetsAfterMsIn(channel, run)),
     ));
   const { db } = store;
   const shelf = new Shelf(db, run, history);

@@ -1,3 +1,5 @@
+import { literally } from "../text/pattern.ts";
+
 /** One person, in every way that a text may refer to them. */
 export interface Person {
   /** The whole name first. */
@@ -60,7 +62,7 @@ function spellingsOf(id: string): string[] {
 }
 
 function asWord(form: string): string {
-  const literal = form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", String.raw`\s+`);
+  const literal = literally(form).replaceAll(" ", String.raw`\s+`);
   const starts = new RegExp(`^${LETTER}`, "u").test(form) ? `(?<!${LETTER})` : "";
   const ends = new RegExp(`${LETTER}$`, "u").test(form) ? `(?!${LETTER})` : "";
   return `${starts}${literal}${ends}`;

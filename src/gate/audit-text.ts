@@ -1,7 +1,7 @@
 import Papa from "papaparse";
 import { type AuditRow, jsonLine } from "../store/audit/chain.ts";
 import { type AuditReader, pagesOf } from "../store/audit/read.ts";
-import { NOT_READ_AS_TEXT } from "../tools/file-output.ts";
+import { NOT_READ_AS_TEXT } from "../text/csv.ts";
 
 const COLUMNS: (keyof AuditRow)[] = [
   "seq",

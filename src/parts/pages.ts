@@ -1,3 +1,5 @@
+import { literally } from "../text/pattern.ts";
+
 // Stored content as a model reads it. Every line begins with its number, so none can pass for a heading of ours.
 
 /** `from` counts lines from 1, and `skip` the characters of that line that come before. */
@@ -51,8 +53,7 @@ export function searchOf(
   chars: number,
 ): Page & { matches: number; matchingLines: number } {
   const words = phrase.trim().split(/\s+/);
-  const literal = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+");
-  const pattern = new RegExp(literal, "gi");
+  const pattern = new RegExp(words.map(literally).join("\\s+"), "gi");
   const found: ReturnType<typeof searchOf> = { lines: [], matches: 0, matchingLines: 0 };
   let room = chars;
   for (const [index, text] of all.entries()) {

@@ -59,6 +59,11 @@ export function contextOf({ earlier, parts }: Omit<Asked, "text">): Part[] {
   return withoutHandles([...earlier.map(quotationOf), ...parts]);
 }
 
+/** Stands for something that was left out, such as "audio". The person is told `problem`, whatever the model says. */
+export function notRead(label: string, problem: string, name = ""): Attachment {
+  return { kind: "file", label, ...(name && { name }), problem };
+}
+
 export function isUnread(part: Part): boolean {
   return (part.kind === "file" || part.kind === "image") && !part.parts && !part.stored;
 }

@@ -1,8 +1,14 @@
+import sizes from "bytes";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 // Limits on what another server answers, checked as the bytes arrive. Passing one ends the download.
 
 export const MEBIBYTE = 1024 * 1024;
+
+/** A size as people read it, such as "20 MB". */
+export function sizeText(size: number): string {
+  return sizes.format(size, { unitSeparator: " " }) ?? "";
+}
 
 /** Enough for any error that a person will read. */
 const LONGEST_ERROR = 64 * 1024;

@@ -1,5 +1,6 @@
 import bytes from "bytes";
 import { z } from "zod";
+import { MEBIBYTE } from "./body.ts";
 import { duration } from "./duration.ts";
 
 const count = z.int().positive();
@@ -29,7 +30,10 @@ export const limitsConfig = z.strictObject({
   approval: duration.prefault("72h"),
   lookupWait: duration.prefault("1h"),
   importSize: size.prefault("200MB"),
-  fileSize: size.prefault("20MB"),
+  fileSize: size
+    .refine((most) => most <= 20 * MEBIBYTE, "write 20MB or less, since no larger file can be read")
+    .prefault("20MB")
+    .describe("The largest file that is read. It can be lowered, but not raised above 20MB."),
   filesPerMessage: count.default(10),
   databaseSilence: duration.prefault("10s"),
   shutdown: duration.prefault("25s"),

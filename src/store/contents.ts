@@ -1,15 +1,13 @@
 import { createHash } from "node:crypto";
 import { and, desc, eq, gte, inArray, lt, lte, ne, not, or, sql } from "drizzle-orm";
 import type { Upload } from "../channel-api/channel.ts";
-import type { JsonObject } from "../json/json.ts";
-import type { Attachment } from "../parts/part.ts";
+import { uploadId } from "../parts/uploads.ts";
 import { type Db, fromNow } from "./database.ts";
 import { ID_LENGTH, ID_LETTERS, KEEP_FILES_MS, packed, unpacked } from "./packing.ts";
 import type { Stored } from "./records/content.ts";
 import type { Run } from "./records/run.ts";
 import { contents, runs } from "./schema.ts";
 
-const UPLOAD = "deskhand:upload";
 const MOST_LISTED = 500;
 
 /** The same whenever a step is taken again, so that a crash leaves no second copy. */
@@ -62,26 +60,9 @@ export async function contentsFor(db: Db, run: Run, since: number): Promise<(Sto
   return newest.reverse();
 }
 
-export function partsOfUploads(uploads: readonly Upload[] = []): Attachment[] {
-  return uploads.map(({ name, mediaType, bytes }, at) => ({
-    kind: mediaType?.startsWith("image/") ? "image" : "file",
-    ...{ name, mediaType, size: bytes.length, handle: { [UPLOAD]: `upload ${at}` } },
-  }));
-}
-
 export async function storeUploads(tx: Db, runId: string, uploads: readonly Upload[]): Promise<void> {
   for (const [at, { bytes }] of uploads.entries())
-    await storeContent(
-      tx,
-      { runId, id: `upload ${at}`, kind: "upload", name: "", size: bytes.length },
-      bytes,
-    );
-}
-
-/** The id of the content that a handle names, unless the handle is a channel's. */
-export function uploadIn(handle: JsonObject): string | undefined {
-  const id = handle[UPLOAD];
-  return typeof id === "string" ? id : undefined;
+    await storeContent(tx, { runId, id: uploadId(at), kind: "upload", name: "", size: bytes.length }, bytes);
 }
 
 /** A picture cannot be masked, so it does not wait for `retention`, which may be off. */

@@ -1,7 +1,8 @@
 import type Big from "big.js";
+import { quote, quoteSome } from "../text/cells.ts";
 import { createDateReader, type DateOrder, orderOf } from "../text/dates.ts";
 import { type Amount, amountOf, type DecimalMark } from "./amount.ts";
-import { QueryProblem, quote, quoteSome } from "./problem.ts";
+import { QueryProblem } from "./problem.ts";
 import type { TableQuery } from "./query-schema.ts";
 
 export type Row = readonly string[];

@@ -1,6 +1,7 @@
 import Big from "big.js";
+import { quote } from "../text/cells.ts";
 import { type Column, keyOf, type Row, unitOf } from "./column.ts";
-import { QueryProblem, quote } from "./problem.ts";
+import { QueryProblem } from "./problem.ts";
 import type { Figure } from "./query-schema.ts";
 
 /** An average has this many more decimal places than the cells that it comes from. */

@@ -1,6 +1,7 @@
+import { quote } from "../text/cells.ts";
 import { amountOf } from "./amount.ts";
 import { type Column, keyOf, type Row, unitOf } from "./column.ts";
-import { QueryProblem, quote } from "./problem.ts";
+import { QueryProblem } from "./problem.ts";
 import type { Filter } from "./query-schema.ts";
 
 const PERIOD = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d)?)?)?$/;

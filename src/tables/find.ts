@@ -2,6 +2,7 @@ import { Lexer, type Tokens } from "marked";
 import Papa from "papaparse";
 import { asText, isJsonObject, type Json, type JsonObject } from "../json/json.ts";
 import type { Table } from "../parts/part.ts";
+import { rowsOf } from "./rows.ts";
 
 /** Records with few keys in common would make a table that is nearly all empty. */
 const MAX_CELLS = 500_000;
@@ -56,11 +57,11 @@ export function tablesIn(json: Json | undefined, path: readonly string[] = []): 
   if (isJsonObject(json))
     return Object.entries(json).flatMap(([key, value]) => tablesIn(value, [...path, key]));
   if (!Array.isArray(json) || !json.every(isJsonObject)) return [];
-  const records = json.map((record) => new Map(fieldsOf(record, [])));
-  const headings = [...new Set(records.flatMap((record) => [...record.keys()]))];
-  if (headings.length === 0 || headings.length * records.length > MAX_CELLS) return [];
-  const rows = records.map((record) => headings.map((heading) => record.get(heading) ?? ""));
-  return [{ kind: "table", ...(path.length > 0 && { name: path.join(".") }), rows: [headings, ...rows] }];
+  const rows = rowsOf(
+    json.map((record) => new Map(fieldsOf(record, []))),
+    MAX_CELLS,
+  );
+  return rows.length > 0 ? [{ kind: "table", ...(path.length > 0 && { name: path.join(".") }), rows }] : [];
 }
 
 function fieldsOf(record: JsonObject, path: readonly string[]): [string, string][] {

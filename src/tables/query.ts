@@ -1,8 +1,9 @@
 import type { Table } from "../parts/part.ts";
+import { quote, quoteSome } from "../text/cells.ts";
 import { Column, indexOf, keyOf, type Row } from "./column.ts";
 import { computed } from "./figure.ts";
 import { filtered } from "./filter.ts";
-import { QueryProblem, quote, quoteSome } from "./problem.ts";
+import { QueryProblem } from "./problem.ts";
 import type { TableQuery } from "./query-schema.ts";
 import { recordsOf } from "./records.ts";
 

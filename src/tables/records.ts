@@ -1,8 +1,8 @@
 import Big from "big.js";
+import { quoteSome } from "../text/cells.ts";
 import { TOTAL_WORDS } from "../text/totals.ts";
 import { amountOf } from "./amount.ts";
 import { keyOf, type Row } from "./column.ts";
-import { quoteSome } from "./problem.ts";
 
 const LABEL_CHARACTERS = 60;
 const BARE = new RegExp(`^(${TOTAL_WORDS}) ?(\\(.*\\))?:?$`, "iu");

@@ -16,3 +16,9 @@ export function fenced(text: string): string {
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
 }
+
+/** The first row holds the headings. Each cell must be Markdown on one line, with its bars escaped. */
+export function markdownTable([headings, ...body]: readonly string[][]): string {
+  const rows = headings ? [headings, headings.map(() => "---"), ...body] : [];
+  return rows.map((row) => `| ${row.join(" | ")} |`).join("\n");
+}

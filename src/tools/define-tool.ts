@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Json, JsonObject } from "../json/json.ts";
+import type { Part } from "../parts/part.ts";
 import { AppError } from "../runtime/errors.ts";
 import { outputOf, pictureOutput } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
@@ -41,6 +42,8 @@ export interface ToolDefinition<Input extends z.ZodObject, Output> {
   present?(result: Output, context: ToolContext): string;
   /** What the message asks beyond a result that is shown as it is: its words, true for perhaps, or false for nothing. */
   rest?(result: Output, context: ToolContext): string | boolean;
+  /** What the result holds beside its data, such as a `notRead`. The model reads only the result. */
+  parts?(result: Output, context: ToolContext): Part[];
   /** A file to post with a task's result. The model then reads what `present` returns, not the result. */
   file?(result: Output, context: ToolContext): Awaitable<ToolFile | undefined>;
   /** A picture to post after a read's result, when that is the answer. If this fails, the answer goes without it. */
@@ -113,9 +116,15 @@ export function defineTool<Input extends z.ZodObject, Output>(
       }
       const output = outputOf(result, definition.effect, () => definition.present?.(result, context));
       if (definition.rest) output.rest = definition.rest(result, context);
+      if (definition.parts) output.parts = definition.parts(result, context);
       if (!picture) return output;
       const draw = async (signal: AbortSignal) => picture(result, { ...context, signal });
-      return { ...output, ...(await pictureOutput(draw, context.signal)) };
+      const drawn = await pictureOutput(draw, context.signal);
+      return {
+        ...output,
+        ...drawn,
+        ...(drawn.parts && { parts: [...(output.parts ?? []), ...drawn.parts] }),
+      };
     },
   };
   return Object.assign(tool, { [DEFINED]: true });

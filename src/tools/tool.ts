@@ -118,6 +118,8 @@ export interface Tool extends ToolSpec {
   final: boolean;
   /** Its result is a file, which only a conversation can receive. */
   postsFile?: boolean;
+  /** Only for the engine's own tools for stored content, whose results are masked and within the limit already. */
+  usesContent?: boolean;
   /** Changes with the definition, which voids approvals given for the old one. */
   version: string;
   /** A read that runs as a task, after its call has returned. */

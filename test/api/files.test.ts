@@ -25,7 +25,7 @@ test("files come as a form, with or without text, and what is over a limit store
   const ann = withToken(bot, "ann");
   const url = `${bot.app.url}/api/chat/a`;
   const note = new File(["disk full".padEnd(1024, ".")], '日志 "1".log');
-  const tooLarge = { status: 413, body: { error: { code: "too_large", message: /1KB/ } } };
+  const tooLarge = { status: 413, body: { error: { code: "too_large", message: /1 KB/ } } };
   const badRequest = { status: 400, body: { error: { code: "bad_request" } } };
 
   expect(await postForm(url, { key: "k" }, [new File(["x".repeat(1025)], "a.txt")])).toMatchObject(tooLarge);

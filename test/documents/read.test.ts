@@ -11,7 +11,7 @@ import { WORDS } from "../../src/documents/wording.ts";
 import { docx, drawn, pdf, pdfOfStreams } from "../support/documents.ts";
 import { workbook } from "../support/workbook.ts";
 
-const { en, zh } = WORDS;
+const { en } = WORDS;
 const slow = { tags: ["slow"] };
 
 function read(name: string, content: string | Uint8Array, signal = new AbortController().signal) {
@@ -32,16 +32,17 @@ describe("text", () => {
     ["UTF-8", Buffer.from("\uFEFF退款 80\r\nok")],
     ["UTF-16", Buffer.from("\uFEFF退款 80\r\nok", "utf16le")],
     ["UTF-16, big end first", Buffer.from("\uFEFF退款 80\r\nok", "utf16le").swap16()],
-    ["GB18030", latin1("\xcd\xcb\xbf\xee 80\r\nok")],
   ] as const)("is read in %s", async ([, bytes]) => {
     expect(await read("note.txt", bytes)).toEqual(whole(text("退款 80\nok")));
   });
 
-  test("in a Western encoding is not taken for Chinese, and its loss is said", async () => {
-    expect(await read("note.txt", latin1("M\xfcller"))).toEqual({
-      ...whole(text("M�ller")),
-      problem: en.badCharacters,
-    });
+  test("that is not Unicode is read as GB18030, which only a Chinese team need not be told", async () => {
+    const bytes = latin1("\xcd\xcb\xbf\xee 80");
+    const signal = new AbortController().signal;
+    expect(await readDocument({ bytes }, { language: "zh", signal })).toEqual(whole(text("退款 80")));
+    expect(await read("note.txt", bytes)).toEqual({ ...whole(text("退款 80")), problem: en.readAsChinese });
+    expect(await read("note.txt", latin1("M\xfcller"))).toMatchObject({ problem: en.readAsChinese });
+    expect(await read("note.txt", latin1("caf\xe9 5"))).toMatchObject({ problem: en.badCharacters });
   });
 
   test("loses a log's colours and control characters", async () => {
@@ -79,6 +80,12 @@ describe("CSV", () => {
     expect(await read("orders.csv", content)).toEqual(whole(orders));
   });
 
+  test("is split at semicolons despite a title and decimal commas", async () => {
+    expect(await read("a.csv", "Orders, March\n\nRegion;Amount\nEast;1,5\n\nWest;2,25")).toEqual(
+      whole(text("Orders, March"), orders),
+    );
+  });
+
   test("keeps what stands above the header as text", async () => {
     expect(
       await read("a.csv", "Orders, March\nExported:;2026-04-01\n\nId;Region;Amount\n1;East;5\n2;;6"),
@@ -93,19 +100,26 @@ describe("CSV", () => {
   test.for([
     [",2025,2026\nEast,1,2\nWest,3,4", ["", "2025", "2026"]],
     [",Amount\nEast,1\nWest,3", ["", "Amount"]],
+    ["Id,Tags\n1,a;b;c\n2,d;e;f", ["Id", "Tags"]],
     ["Amount\n1,5\n2,5\n3", ["Amount"]],
     ["Name\nLin\nDoe, Jo\nMei\nKim", ["Name", ""]],
   ] as const)("finds the header of %j", async ([content, header]) => {
     expect(await read("a.csv", content)).toMatchObject({ parts: [{ rows: { 0: header } }] });
   });
 
-  test("names rows that have shifted, and reads a file with an open quote as text", async () => {
+  test("names rows that have shifted, and a quote that is not closed", async () => {
     expect(await read("a.csv", "Id,Amount\n1,5\n2,1,200\n3,7")).toMatchObject({
       problem: en.shiftedRows("3"),
     });
-    expect(await read("a.csv", 'Id,Note\n1,"open\n2,b')).toEqual({
-      ...whole(text('Id,Note\n1,"open\n2,b')),
-      problem: en.openQuote(2),
+    expect(await read("a.csv", 'Id,Note\n1,"open\n2,b')).toEqual(unread(en.openQuote(2)));
+  });
+
+  test.for([
+    "Exported,today\nId;A;B;C;D\n1;1,5;2,5;x;y\n2;3,5;4,5;x;y\n3;1,5;2,5;x;y",
+    "Exported,today\nRegion;Amount\nEast;1,5\nWest;2,25",
+  ])("names the separator that it may have missed in %j", async (content) => {
+    expect(await read("a.csv", content)).toMatchObject({
+      problem: expect.stringContaining(en.otherSeparator(";")),
     });
   });
 
@@ -329,17 +343,4 @@ test("other zip files say what to send instead", async () => {
   expect(await readZip(zipSync({ "a.txt": strToU8("a") }))).toEqual(unread(en.archive));
   expect(await readZip(zipSync({ "ppt/presentation.xml": strToU8("a") }))).toEqual(unread(en.otherOffice));
   expect(await readZip(docx(["a"]).subarray(0, 300))).toEqual(unread(en.damaged));
-});
-
-test("a file past the limit of size is refused in the bot's language", async () => {
-  const file = { bytes: new Uint8Array(DOCUMENT_LIMITS.bytes + 1) };
-  expect(await readDocument(file, { language: "zh", signal: new AbortController().signal })).toEqual(
-    unread(zh.tooLarge),
-  );
-});
-
-test("a file past the limit of cells or characters is refused", slow, async () => {
-  expect(await read("a.csv", "a,b\n".repeat(DOCUMENT_LIMITS.cells / 2 + 1))).toEqual(unread(en.tooManyCells));
-  expect(await read("a.csv", "a,b\n".repeat(4_000_000))).toEqual(unread(en.tooLong));
-  expect(await read("a.log", "a".repeat(DOCUMENT_LIMITS.characters + 1))).toEqual(unread(en.tooLong));
 });

@@ -15,6 +15,18 @@ async function exchange(bot: Bot, answer: string, act: () => Promise<unknown>) {
   return bot.sees(answer);
 }
 
+test("a thread's file is still read after a first mention that code answered, and then only once", async () => {
+  const bot = await startBot({ script: [] });
+  const { slack } = bot;
+  const root = await slack.say("U2", "the log", { with: [slack.file("a.log", "disk Q-7 is full")] });
+  await slack.mention("U1", "/help", root);
+  await eventually(() => expect(slack.messages()).not.toEqual([]));
+  await exchange(bot, "A disk.", () => slack.mention("U1", "what broke?", root));
+  expect(heard(bot)).toContain("Q-7");
+  await exchange(bot, "Yes.", () => slack.mention("U1", "sure?", root));
+  expect(heard(bot).match(/Q-7/g)).toHaveLength(1);
+});
+
 test("a DM is one conversation, with its threads and commands, until /new or a long silence", async () => {
   const bot = await startBot({ script: [] });
   const { slack } = bot;

@@ -1,7 +1,7 @@
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
+import { readOffice } from "../../src/documents/office.ts";
 import { WORDS } from "../../src/documents/wording.ts";
-import { readWorkbook } from "../../src/documents/xlsx.ts";
 import { parseJson } from "../../src/json/json.ts";
 import { tableIn, tablesIn } from "../../src/tables/find.ts";
 import { workbookOf } from "../../src/tables/workbook.ts";
@@ -58,7 +58,7 @@ test("a workbook holds every cell as text", async () => {
     ["_x0041_", ""],
   ];
   const bytes = await workbookOf({ kind: "table", name: "Q1/Q2: [all]", rows });
-  expect((await readWorkbook(bytes, WORDS.en)).parts).toContainEqual({
+  expect((await readOffice(bytes, WORDS.en)).parts).toContainEqual({
     kind: "table",
     name: "Q1 Q2 all",
     rows,
@@ -70,6 +70,6 @@ test("a workbook holds every cell as text", async () => {
 
 test("a large workbook comes from a process of its own", { tags: ["slow"] }, async () => {
   const rows = Array.from({ length: 5_001 }, (_, at) => [`0${at}`, "退款"]);
-  const { parts } = await readWorkbook(await workbookOf({ kind: "table", rows }), WORDS.en);
+  const { parts } = await readOffice(await workbookOf({ kind: "table", rows }), WORDS.en);
   expect(parts).toContainEqual({ kind: "table", name: "Sheet1", rows });
 });

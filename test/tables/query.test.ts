@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { amountOf } from "../../src/tables/amount.ts";
+import { answerQuery } from "../../src/tables/answer.ts";
 import { queryTable } from "../../src/tables/query.ts";
 import { type Filter, type TableQuery, tableQuery } from "../../src/tables/query-schema.ts";
 
@@ -243,5 +244,20 @@ describe("orders", () => {
     expect(ask(["Day", "01/02/2026"], query).problem).toContain("set dateOrder");
     expect(ask(["Day", "01/02/2026"], { ...query, dateOrder: "mdy" }).rows).toEqual(["2026-01|1"]);
     expect(ask(["Day", "2026-02-01T00:30:00+08:00"], query).rows).toEqual(["2026-02|1"]);
+  });
+});
+
+test("a large table is queried in a process of its own, with the same answer", {
+  tags: ["slow"],
+}, async () => {
+  const rows = [["Name", "Amount"], ...Array.from({ length: 10_001 }, () => ["退款", "0.10"])];
+  const ask = (query: TableQuery) =>
+    answerQuery({ kind: "table", rows }, query, new AbortController().signal);
+  expect(await ask(SUM)).toMatchObject({
+    matched: 10_001,
+    table: { rows: [["sum of Amount"], ["1000.10"]] },
+  });
+  expect(await ask({ columns: ["Price"] })).toEqual({
+    problem: expect.stringContaining('no column "Price"'),
   });
 });

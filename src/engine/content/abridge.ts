@@ -3,8 +3,7 @@ import { sizeOf } from "../../parts/fit.ts";
 import { newestWithin, plainText, postLine } from "../../parts/for-model.ts";
 import { type Part, type Post, partsOf, quotationOf, type Table } from "../../parts/part.ts";
 import { clip } from "../../text/clip.ts";
-import { type Concealing, conceal } from "../../tools/file-output.ts";
-import { concealRows, concealText } from "./conceal.ts";
+import { type Concealing, conceal, concealRows, concealText } from "../../tools/conceal.ts";
 import type { Body, Shelf } from "./shelf.ts";
 
 const BEGINNING_CHARS = 2_000;

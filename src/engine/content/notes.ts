@@ -1,6 +1,7 @@
 import { attachmentsIn, everyPart } from "../../parts/attachments.ts";
 import type { Attachment, Part } from "../../parts/part.ts";
 import type { Owed } from "../../store/records/content.ts";
+import { some } from "../../text/cells.ts";
 import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/markdown.ts";
 import type { FileWording } from "../../text/wording/files.ts";
@@ -18,10 +19,7 @@ export function problemNotes(parts: readonly Part[], words: FileWording): Owed[]
   const problems = [...new Set(troubled.map(({ problem = "" }) => problem))];
   const notes = problems.slice(0, MOST_NOTES).map((problem) => {
     const files = troubled.filter((file) => file.problem === problem);
-    const names = namesOf(
-      files.filter(({ name }) => name),
-      words,
-    );
+    const names = namesOf(files.filter(({ name }) => name));
     return names ? words.about(names, plain(problem)) : plain(problem);
   });
   const rest = troubled.filter(({ problem = "" }) => problems.indexOf(problem) >= MOST_NOTES);
@@ -42,13 +40,15 @@ export function shortenedNotes(shortened: ReadonlyMap<string, string[]>, words: 
 export function unusedNotes(parts: readonly Part[], words: FileWording): Owed[] {
   if (parts.length === 0) return [];
   const files = attachmentsIn(parts).filter(({ name }) => name);
-  const name = files.length === parts.length ? namesOf(files, words) : words.attached;
+  const name = files.length === parts.length ? namesOf(files) : words.attached;
   return [{ note: words.unused(name), until: [MODEL_READS] }];
 }
 
-function namesOf(files: readonly Attachment[], words: FileWording): string {
-  const names = files.slice(0, MOST_NAMES).map(({ name = "" }) => shown(name));
-  return words.names(names, files.length - names.length);
+function namesOf(files: readonly Attachment[]): string {
+  return some(
+    files.map(({ name = "" }) => shown(name)),
+    MOST_NAMES,
+  );
 }
 
 function shown(name: string): string {

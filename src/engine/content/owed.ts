@@ -16,7 +16,7 @@ export function markRead(run: Run, id: string): void {
   run.owed = run.owed.filter((owed) => !("note" in owed && owed.until?.includes(id)));
 }
 
-/** Someone who has stopped their run wants neither. */
+/** Takes the notes and files that the run owes. A stopped run gives none, since its asker no longer wants them. */
 export function takeOwed(run: Run): { notes: string[]; files: Extract<Owed, { file: string }>[] } {
   const all = run.stopped ? [] : run.owed;
   run.owed = [];

@@ -1,20 +1,19 @@
-import bytes from "bytes";
 import pLimit from "p-limit";
 import type { Channel } from "../../channel-api/channel.ts";
 import { readDocument } from "../../documents/read.ts";
 import type { JsonObject } from "../../json/json.ts";
 import type { Attachment } from "../../parts/part.ts";
+import { uploadIn } from "../../parts/uploads.ts";
 import { pause, unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { backoff } from "../../runtime/backoff.ts";
-import { MEBIBYTE } from "../../runtime/body.ts";
+import { MEBIBYTE, sizeText } from "../../runtime/body.ts";
 import { AppError, hasCode } from "../../runtime/errors.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import type { Log } from "../../runtime/log.ts";
-import { loadContent, uploadIn } from "../../store/contents.ts";
+import { loadContent } from "../../store/contents.ts";
 import type { Db } from "../../store/database.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import { type Concealing, conceal } from "../../tools/file-output.ts";
-import { concealParts } from "./conceal.ts";
+import { type Concealing, conceal, concealParts } from "../../tools/conceal.ts";
 import type { Shelf } from "./shelf.ts";
 
 export interface FileNeeds {
@@ -51,7 +50,7 @@ export async function readFiles(needs: Needs, attachments: readonly Attachment[]
     attachments.map(async (file, at) => {
       const { handle } = file;
       delete file.handle;
-      // Its channel has read it.
+      // A file that comes with parts was read by its channel.
       if (file.parts) file.parts = await concealParts(file.parts, how);
       else if (!handle) file.problem ??= words.unfetchable;
       else if (file.kind === "image" && !needs.seesPictures) file.problem = words.blind;
@@ -121,9 +120,10 @@ async function download(
     });
   } catch (error) {
     how.signal.throwIfAborted();
+    if (hasCode(error, "file_too_large")) return words.tooLarge(sizeText(maxBytes));
     // Only the code, since an error's message or cause may quote the handle.
     const code = error instanceof AppError ? error.code : "unexpected";
-    if (!hasCode(error, "file_too_large")) log.warn({ code }, "a file could not be fetched");
+    log.warn({ code }, "a file could not be fetched");
     return error instanceof AppError ? error.message : words.notFetched;
   }
 }
@@ -133,5 +133,5 @@ function mostBytes({ kind }: Attachment, { fileSize }: Limits): number {
 }
 
 function tooLarge({ how }: Needs, limit: number): string {
-  return FILE_WORDING[how.language].tooLarge(bytes.format(limit, { unitSeparator: " " }) ?? "");
+  return FILE_WORDING[how.language].tooLarge(sizeText(limit));
 }

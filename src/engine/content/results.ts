@@ -1,13 +1,14 @@
+import { cutResultNote, isCutResult } from "../../parts/for-model.ts";
 import { positionAfter } from "../../parts/pages.ts";
 import type { Table } from "../../parts/part.ts";
 import type { Limits } from "../../runtime/limits.ts";
+import { idFor } from "../../store/contents.ts";
 import { type Call, planOf, type Run } from "../../store/records/run.ts";
 import { tableIn, tablesIn } from "../../tables/find.ts";
 import { plain } from "../../text/markdown.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import type { Concealing } from "../../tools/file-output.ts";
+import { type Concealing, concealRows, concealText } from "../../tools/conceal.ts";
 import { dataOf, type ToolOutput } from "../../tools/tool.ts";
-import { concealRows, concealText } from "./conceal.ts";
 import { owe } from "./owed.ts";
 import type { Shelf } from "./shelf.ts";
 
@@ -32,20 +33,29 @@ export async function storeLongResult(
   const rows = recordsIn(output)?.rows;
   const table =
     rows &&
-    (await shelf.keep(
-      `records ${call.id}`,
-      name,
-      { rows: await concealRows(rows, how) },
-      { personal: true },
-    ));
-  // Code shows the others to the person, and says so where it cuts them.
+    (await shelf.keep(tableKey(call.id), name, { rows: await concealRows(rows, how) }, { personal: true }));
+  // Code shows any other result to the person, and says so where it cuts one.
   if (effect === "read" && !final && !run.workflow)
     owe(run, { note: words.onlyPart(plain(name)), until: table ? [id, table] : [id] });
 
   const shown = whole.slice(0, Math.max(0, limits.toolResultChars - NOTE_CHARS)).toWellFormed();
   const { from, skip } = positionAfter(shown);
   const records = table ? ` Its ${rows.length - 1} records are stored as the table ${table}.` : "";
-  return `${shown}\n[Cut: these are the first ${shown.length} of ${whole.length} characters. All of it is stored as ${id}, and goes on at from=${from} skip=${skip}.${records}]`;
+  return `${shown}${cutResultNote(shown.length, whole.length)}. All of it is stored as ${id}, and goes on at from=${from} skip=${skip}.${records}]`;
+}
+
+/** The shelf's key for the table that a call gave: a query's result, or the records of a long result. */
+export function tableKey(callId: string): string {
+  return `table ${callId}`;
+}
+
+/** The id that this result's table has, if it was stored. */
+export function storedTableOf(result: ToolOutput, runs: readonly Run[]): string | undefined {
+  for (const { id, calls } of runs) {
+    const call = calls.find(({ outcome }) => outcome?.kind === "success" && outcome.output === result);
+    if (call) return idFor(id, tableKey(call.id));
+  }
+  return undefined;
 }
 
 /** The longest table or list of records in a result. One record is no list. */
@@ -54,7 +64,7 @@ export function recordsIn(output: ToolOutput): Table | undefined {
     const { text, parts = [] } = output;
     const tables = [...parts.filter((part) => part.kind === "table"), ...tablesIn(dataOf(output))];
     // Half of a table would give wrong sums.
-    const written = tables.length > 0 || text.includes("\n[Cut: these are") ? undefined : tableIn(text);
+    const written = tables.length > 0 || isCutResult(text) ? undefined : tableIn(text);
     const [longest] = [...tables, ...(written ? [written] : [])].sort(
       (a, b) => b.rows.length - a.rows.length,
     );

@@ -1,11 +1,11 @@
 import { attachmentsIn, everyPart } from "../../parts/attachments.ts";
 import { isUnread, type Part, type Post, partsOf } from "../../parts/part.ts";
+import type { Run } from "../../store/records/run.ts";
 import { tableIn } from "../../tables/find.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import { conceal } from "../../tools/file-output.ts";
+import { conceal, concealRows } from "../../tools/conceal.ts";
 import type { RunDraft } from "../draft.ts";
 import { Abridger } from "./abridge.ts";
-import { concealRows } from "./conceal.ts";
 import { lossNotes, problemNotes, shortenedNotes } from "./notes.ts";
 import { type FileNeeds, readFiles } from "./read-files.ts";
 
@@ -42,6 +42,12 @@ export async function takeIn(needs: FileNeeds, draft: RunDraft, thread: readonly
     .filter((file) => !isUnread(file))
     .map(({ name = "", size }) => ({ name: conceal(name, how), size }));
   if (read.length > 0) draft.record(null, "file", { read });
+}
+
+/** Whether a run ended before it came to its thread's files, as one does that `/help` answers. */
+export function leftFilesUnread({ earlier, end }: Run): boolean {
+  const files = attachmentsIn(earlier.flatMap(partsOf));
+  return end !== "reset" && files.some((file) => isUnread(file) && !file.problem);
 }
 
 async function keepTypedTables({ shelf, how }: FileNeeds, typed: string, parts: Part[]): Promise<void> {

@@ -1,26 +1,21 @@
-import Papa from "papaparse";
 import { z } from "zod";
 import { storedForModel } from "../../parts/for-model.ts";
 import { linesOf, type Page, pageOf, searchOf } from "../../parts/pages.ts";
 import type { Table } from "../../parts/part.ts";
 import type { Limits } from "../../runtime/limits.ts";
-import { idFor } from "../../store/contents.ts";
 import type { Db } from "../../store/database.ts";
-import { CONTENT_TOOLS_VERSION } from "../../store/records/content.ts";
 import type { Run } from "../../store/records/run.ts";
-import { storeSpreadsheet } from "../../store/tasks.ts";
-import { queryTable } from "../../tables/query.ts";
+import { answerQuery } from "../../tables/answer.ts";
 import { tableQuery } from "../../tables/query-schema.ts";
-import { workbookOf } from "../../tables/workbook.ts";
 import { clip } from "../../text/clip.ts";
 import type { Redact } from "../../text/secrets.ts";
 import { defineTool } from "../../tools/define-tool.ts";
-import { NOT_READ_AS_TEXT } from "../../tools/file-output.ts";
 import { type Tool, type ToolContext, ToolError } from "../../tools/tool.ts";
 import type { RunDraft } from "../draft.ts";
-import { markRead, owe } from "./owed.ts";
-import { recordsIn } from "./results.ts";
+import { markRead } from "./owed.ts";
+import { recordsIn, storedTableOf, tableKey } from "./results.ts";
 import type { Shelf } from "./shelf.ts";
+import { sendSpreadsheet } from "./spreadsheet.ts";
 
 interface Needs {
   db: Db;
@@ -31,11 +26,8 @@ interface Needs {
   conceal: Redact;
 }
 
-/** As a query's result and a long one name it. */
-const STORED_TABLE = /stored as the table ([A-Z]+)\.\]$/m;
 const SMALLEST_PAGE = 200;
 const HEADINGS_CHARS = 2_000;
-const MOST_SPREADSHEETS = 5;
 const MOST_SUGGESTED = 10;
 
 const tableId = z
@@ -76,7 +68,7 @@ export function contentTools(needs: Needs): () => Promise<Tool[]> {
       );
     const hasStored = kinds.some((kind) => kind !== "picture");
     if (!hasTable && !hasStored) return [];
-    made ??= define(needs).map((tool) => ({ ...tool, version: CONTENT_TOOLS_VERSION }));
+    made ??= define(needs).map((tool) => ({ ...tool, usesContent: true }));
     return made.filter(({ name }) => (name === "read_stored" ? hasStored : hasTable));
   };
 }
@@ -105,7 +97,10 @@ function define(needs: Needs): Tool[] {
         "Send a table, such as a query's result, to this conversation as an Excel file. It follows your answer.",
       input: sendInput,
       effect: "read",
-      run: (args, context) => send(needs, args, context),
+      async run({ id, name = "" }, context) {
+        const table = { ...(await tableOf(needs, id, context)), name: needs.conceal(name) };
+        return sendSpreadsheet(needs.db, needs.draft.run, table, context);
+      },
     }),
   ];
 }
@@ -131,13 +126,13 @@ async function query(
   { id, ...asked }: z.output<typeof queryInput>,
   context: ToolContext,
 ): Promise<string> {
-  const answer = queryTable(await tableOf(needs, id, context), asked);
+  const answer = await answerQuery(await tableOf(needs, id, context), asked, context.signal);
   if ("problem" in answer) throw new ToolError(answer.problem, "Correct the query and call again.");
   const { table, matched, notes } = answer;
   const { rows, cut } = table;
-  // It may come from a tool's result, which is its asker's alone.
+  // The queried table may come from a tool's result, which is its asker's alone.
   const stored = await needs.shelf.keep(
-    `query ${context.callId}`,
+    tableKey(context.callId),
     `query of ${id}`,
     { rows },
     { personal: true },
@@ -155,29 +150,7 @@ async function query(
   );
 }
 
-async function send(needs: Needs, args: z.output<typeof sendInput>, context: ToolContext): Promise<string> {
-  const { db, draft, conceal } = needs;
-  const { run } = draft;
-  const { rows, cut } = await tableOf(needs, args.id, context);
-  const given = conceal(args.name ?? "").replace(/\.(xlsx?|csv)$/i, "");
-  const name =
-    [...given.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "")].slice(0, 60).join("") || "table";
-  // Twice as long as others, since it must differ from every task's.
-  const id = [1, 2].map((half) => idFor(run.id, JSON.stringify([half, name, rows]))).join("");
-  if (run.owed.filter((owed) => "file" in owed).length >= MOST_SPREADSHEETS)
-    throw new ToolError(`An answer takes at most ${MOST_SPREADSHEETS} files.`, "Answer now.");
-
-  const workbook = await workbookOf({ kind: "table", name, rows }, context.signal);
-  // Without the byte order mark, Excel does not read the file as UTF-8.
-  const csv = `\uFEFF${Papa.unparse(rows, { escapeFormulae: NOT_READ_AS_TEXT })}\r\n`;
-  const task = { id, runId: run.id, callId: context.callId, userId: run.user.id, skill: run.skill };
-  await storeSpreadsheet(db, { ...task, tool: "send_spreadsheet", args: {} }, { name, csv, workbook });
-  owe(run, { file: id, name: `${name}.xlsx`, size: workbook.length });
-  const lacks = cut ? ` It lacks ${cut} rows that were cut off earlier: say so.` : "";
-  return `${name}.xlsx, with ${rows.length - 1} rows, will be posted after your answer. Do not repeat its rows.${lacks}`;
-}
-
-async function tableOf({ draft, shelf }: Needs, id: string, context: ToolContext): Promise<Table> {
+async function tableOf({ draft, shelf, history }: Needs, id: string, context: ToolContext): Promise<Table> {
   const load = async (stored: string): Promise<Table | undefined> => {
     const found = await shelf.load(stored);
     if (found?.kind !== "table") return undefined;
@@ -187,8 +160,8 @@ async function tableOf({ draft, shelf }: Needs, id: string, context: ToolContext
   const stored = await load(id.trim().toUpperCase());
   if (stored) return stored;
   const result = await context.lastResult?.(id);
-  const [, named] = STORED_TABLE.exec(result?.text ?? "") ?? [];
-  const table = result && (named ? await load(named) : recordsIn(result));
+  const kept = result && storedTableOf(result, [...(await history()), draft.run]);
+  const table = kept && ((await load(kept)) ?? recordsIn(result));
   if (!table)
     throw await missing(shelf, "No table has that id, and no tool of that name has listed records.");
   return table;

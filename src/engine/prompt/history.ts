@@ -1,3 +1,4 @@
+import type { Channel } from "../../channel-api/channel.ts";
 import type { ModelMessage, ModelPicture } from "../../model/model.ts";
 import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
 import { type Stored, usesContent } from "../../store/records/content.ts";
@@ -46,6 +47,11 @@ export function conversationFor(
       ...rest,
     ];
   });
+}
+
+/** The silence after which a run's conversation starts afresh, if any does. */
+export function forgetsAfterMsIn(channel: Channel, { address }: Run): number | undefined {
+  return channel.forgetsAfterMsAt?.(address) ?? channel.forgetsAfterMs;
 }
 
 /** Drops what came before the last `/new`, or before a long enough silence. */

@@ -192,6 +192,7 @@ async function ownPlan(
       final,
       toolVersion,
       summary,
+      ...(tool.usesContent && { usesContent: true }),
     };
   } catch (error) {
     const failed = runner.failureOf(tool, error);

@@ -9,7 +9,7 @@ import { plain } from "../../text/markdown.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
 import { problemNotes, unusedNotes } from "../content/notes.ts";
 import type { FileNeeds } from "../content/read-files.ts";
-import { takeIn } from "../content/take-in.ts";
+import { leftFilesUnread, takeIn } from "../content/take-in.ts";
 import type { RunDraft } from "../draft.ts";
 import { waitingFor } from "../prompt/waiting.ts";
 import type { Control } from "../services.ts";
@@ -48,7 +48,8 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
     channel.read?.({ address, origin, user, text, parts }),
     needs.history(),
   ]);
-  const posts = keptPosts(reading?.earlier ?? [], history);
+  const known = files ? history.filter((past) => !leftFilesUnread(past)) : history;
+  const posts = keptPosts(reading?.earlier ?? [], known);
   if (reading) {
     // The id stays the verified event's, whatever a look-up returns.
     run.user = { ...reading.user, id: user.id };

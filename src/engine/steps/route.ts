@@ -43,8 +43,11 @@ export async function route(needs: Needs): Promise<void> {
 
   // With no model, nothing can tell whether a follow-up in words is meant for the bot.
   if (run.followUp && !command && !hasModel) run.end = "silent";
-  else if (isUnreadable(run) && !hasModel) draft.end("answered", words.help.unreadable);
-  else if (command && skill) await activate(needs, skill, command);
+  else if (isUnreadable(run) && !hasModel) {
+    // A part's own problem is posted as a note, and a model would not have helped with it.
+    const isExplained = run.parts.every((part) => "problem" in part && part.problem);
+    draft.end("answered", isExplained ? "" : words.help.unreadable);
+  } else if (command && skill) await activate(needs, skill, command);
   else if (command?.name === "help") draft.end("answered", help());
   else if (command?.name === "new" && command.rest === "") startAfresh(needs);
   else if (command && meant) {

@@ -1,5 +1,6 @@
 import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
-import { plain } from "../../text/markdown.ts";
+import { rowsOf } from "../../tables/rows.ts";
+import { markdownTable, plain } from "../../text/markdown.ts";
 
 /** A value in a workflow's reply, as plain text. A list that has a line to itself becomes bullets, or a table of records. */
 export function markdownOf(value: Json, ownsLine: boolean): string {
@@ -15,9 +16,8 @@ function inline(value: Json | undefined): string {
 }
 
 function tableOf(records: readonly JsonObject[]): string {
-  const headings = [...new Set(records.flatMap(Object.keys))];
-  const rows = records.map((record) => headings.map((heading) => inline(record[heading])));
-  return [headings.map(plain), headings.map(() => "---"), ...rows]
-    .map((row) => `| ${row.join(" | ")} |`)
-    .join("\n");
+  const cellsOf = (record: JsonObject): Map<string, string> =>
+    new Map(Object.entries(record).map(([heading, value]) => [heading, inline(value)]));
+  const [headings = [], ...rows] = rowsOf(records.map(cellsOf));
+  return markdownTable([headings.map(plain), ...rows]);
 }

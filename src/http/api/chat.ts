@@ -1,6 +1,7 @@
 import express, { type Request, type Router } from "express";
 import { IANAZone } from "luxon";
 import { z } from "zod";
+import { bytesOf } from "../../channel-api/file.ts";
 import type { User } from "../../channel-api/user.ts";
 import { isWaiting } from "../../engine/next-step.ts";
 import type { SharedServices } from "../../engine/services.ts";
@@ -70,12 +71,10 @@ export function chatRoutes(needs: ApiNeeds): Router {
     const file =
       task && (admin || services.people.isAmong(user.id, [task.userId])) && (await fileOf(db, task.id));
     if (!file) throw new HttpError(404, "not_found", wordingOf(request).noFile);
-    const { binary } = file;
-    const content = binary ? Buffer.from(binary.base64, "base64") : Buffer.from(file.content);
     response
-      .attachment((binary ?? file).name)
+      .attachment((file.binary ?? file).name)
       .type("application/octet-stream")
-      .send(content);
+      .send(bytesOf(file));
   });
 
   router.get("/pictures/:id", async (request, response) => {

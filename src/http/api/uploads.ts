@@ -1,7 +1,7 @@
-import bytes from "bytes";
 import type { Request, RequestHandler } from "express";
 import multer, { MulterError } from "multer";
 import type { Upload } from "../../channel-api/channel.ts";
+import { sizeText } from "../../runtime/body.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import { HttpError } from "./needs.ts";
 import { wordingOf } from "./request.ts";
@@ -16,7 +16,7 @@ export function formBody({ fileSize, filesPerMessage: files }: Limits): RequestH
   return (request, response, next) => {
     const say = wordingOf(request);
     const tooLarge = (): HttpError =>
-      new HttpError(413, "too_large", say.filesTooLarge(files, bytes.format(fileSize) ?? ""));
+      new HttpError(413, "too_large", say.filesTooLarge(files, sizeText(fileSize)));
     if (Number(request.get("Content-Length")) > files * fileSize + TEXT_BYTES) throw tooLarge();
     parse(request, response, (error?: unknown) => {
       if (!error) return next();

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Attachment, Part } from "../../parts/part.ts";
+import { notRead } from "../../parts/part.ts";
 import { objectIn } from "./api.ts";
 import { list, nested, text, trimmed } from "./fields.ts";
 import type { Words } from "./wording.ts";
@@ -67,7 +68,7 @@ export class ContentReader {
     // Words that happen to be JSON, such as a line of a log, are words all the same.
     const isBare = type === "text" && typeof content === "string" && !content.startsWith('{"text":');
     const parts = this.#known(type, fieldsOf(isBare ? { text: content } : content), depth);
-    return parts.length > 0 ? parts : [unread("message", this.#words.unread.withheld)];
+    return parts.length > 0 ? parts : [notRead("message", this.#words.unread.withheld)];
   }
 
   /** The pictures and files among rich text. */
@@ -81,13 +82,13 @@ export class ContentReader {
     const { downloadCode, fileName, title, biz_custom_action_url: address } = content;
     if (type === "chatRecord") return this.#record(content, depth);
     if (type === "picture") return [this.#attachment("image", downloadCode)];
-    if (type === "video") return [unread("video", why.video, fileName)];
+    if (type === "video") return [notRead("video", why.video, fileName)];
     if (type === "audio")
-      return content.recognition.trim() ? this.#said(content.recognition) : [unread("audio", why.unheard)];
+      return content.recognition.trim() ? this.#said(content.recognition) : [notRead("audio", why.unheard)];
     if (type === "file" || downloadCode) return [this.#attachment("file", downloadCode, fileName)];
     const rich = content.richText.map((each) => each.text || each.content).join("");
     const body = [content.text || content.content, rich, ...wordsOnCard(content.cardContent)].filter(Boolean);
-    if (address && body.length === 0) return [unread("document", why.document, title)];
+    if (address && body.length === 0) return [notRead("document", why.document, title)];
     return [
       ...this.#said([title, ...body].filter(Boolean).join("\n")),
       ...content.richText.flatMap((each) => this.attachedTo(each)),
@@ -96,7 +97,7 @@ export class ContentReader {
 
   #said(said: string): Part[] {
     const words = trimmed(said);
-    if (CIPHER.test(words)) return [unread("message", this.#words.unread.encrypted)];
+    if (CIPHER.test(words)) return [notRead("message", this.#words.unread.encrypted)];
     return words ? [{ kind: "text", text: words }] : [];
   }
 
@@ -107,7 +108,7 @@ export class ContentReader {
 
   #record({ title, summary, chatRecord, records, messages }: Fields, depth: number): Part[] {
     const { someone, record, unread: why } = this.#words;
-    if (depth >= DEEPEST_RECORD) return [unread("record", why.tooDeep, title)];
+    if (depth >= DEEPEST_RECORD) return [notRead("record", why.tooDeep, title)];
     const lines = linesOf(summary);
     const whole = [chatRecord, records, messages].find((entries) => entries.length > 0);
     const all = whole ?? lines.map(({ said }) => ({ msgType: "text", content: { text: said } }));
@@ -124,12 +125,8 @@ export class ContentReader {
     });
     const leftOut = all.length - entries.length;
     const problem = leftOut > 0 ? why.tooLong(leftOut) : !whole && why.onlySummary;
-    return problem ? [unread("record", problem, title), ...quotations] : quotations;
+    return problem ? [notRead("record", problem, title), ...quotations] : quotations;
   }
-}
-
-export function unread(label: string, problem: string, name = ""): Attachment {
-  return { kind: "file", label, ...(name && { name }), problem };
 }
 
 /** A summary has a line such as `Lin:db is down` for each message. */

@@ -15,7 +15,6 @@ export const TIMINGS = {
   pingIntervalMs: 30_000,
   pingTimeoutMs: 10_000,
   requestTimeoutMs: 15_000,
-  downloadTimeoutMs: 60_000,
   /** DingTalk allows two seconds, the way there and back included. */
   clickDeadlineMs: 1500,
   repeatNoticeMs: 60_000,

@@ -2,6 +2,7 @@ import { parse } from "node:path";
 import { promisify } from "node:util";
 import { type AsyncZippable, zip } from "fflate";
 import type { Delivery, Sent, TextFile } from "../../channel-api/channel.ts";
+import { bytesOf } from "../../channel-api/file.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Context } from "./context.ts";
 import { postAsRobot } from "./messages.ts";
@@ -24,7 +25,7 @@ export async function sendFile(context: Context, delivery: Delivery, file: TextF
   const fileType = asItIs ? ext.slice(1) : "zip";
   const fileName = `${name}.${fileType}`;
   const upload = async (): Promise<string> => {
-    const own = file.binary ? Buffer.from(file.binary.base64, "base64") : Buffer.from(file.content);
+    const own = bytesOf(file);
     const bytes = asItIs ? own : await promisify<AsyncZippable, Uint8Array>(zip)({ [name + ext]: own });
     if (bytes.length > MAX_BYTES) throw cannotSend(words.fileTooLarge);
     return api.upload("file", fileName, bytes);

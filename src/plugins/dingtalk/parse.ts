@@ -3,8 +3,9 @@ import { CARD_ACTIONS, type CardAction } from "../../channel-api/card.ts";
 import type { IncomingMessage } from "../../channel-api/channel.ts";
 import { parseDecision } from "../../channel-api/typed-decision.ts";
 import type { Part } from "../../parts/part.ts";
+import { notRead } from "../../parts/part.ts";
 import { parseCommand } from "../../text/command.ts";
-import { ContentReader, embedded, fieldsOf, unread } from "./content.ts";
+import { ContentReader, embedded, fieldsOf } from "./content.ts";
 import { nested, text, trimmed } from "./fields.ts";
 import { type Address, CHANNEL_NAME, guest, member, type Origin, ROBOT_NAME, readTrackId } from "./place.ts";
 import type { Words } from "./wording.ts";
@@ -72,7 +73,7 @@ export function parseMessage(data: unknown, options: ParseOptions): IncomingMess
   const body = bodyOf(message, group, reader, words);
   const blanked = message.errorMessage !== "" && body.text === "";
   const parts = blanked
-    ? [unread("message", words.blanked)]
+    ? [notRead("message", words.blanked)]
     : [...quoteOf(message, reader, words), ...body.parts];
   const address: Address = { conversationId, group, corpId, ...(staffId && { staffId }) };
   const origin: Origin = {
@@ -118,7 +119,7 @@ function bodyOf(message: RobotMessage, group: boolean, reader: ContentReader, wo
 function spoken(transcript: string, { unread: why }: Words): Body {
   const mustBeTyped = parseDecision(transcript) ?? parseCommand(transcript, []);
   if (transcript && !mustBeTyped) return { text: transcript, parts: [] };
-  return { text: "", parts: [unread("audio", mustBeTyped ? why.notTyped : why.unheard)] };
+  return { text: "", parts: [notRead("audio", mustBeTyped ? why.notTyped : why.unheard)] };
 }
 
 /**

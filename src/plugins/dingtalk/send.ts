@@ -87,11 +87,8 @@ class Attempt {
     return { ref, ...(quotedAs && { quotedAs }) };
   }
 
-  async reply(answer: string): Promise<void> {
+  async reply(markdown: string): Promise<void> {
     const { words } = this.#context;
-    const { blanked } = this.#delivery.origin as Origin;
-    // The usual reply to what cannot be read speaks of files and pictures, and this person sent neither.
-    const markdown = blanked ? words.blanked : answer;
     // An answer is entrusted only to a card that is known to be in the chat.
     if (this.#preview.reached) {
       const { head, rest } = divideReply(markdown);

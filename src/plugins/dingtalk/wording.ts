@@ -36,8 +36,6 @@ const en = {
     tooDeep: "That chat record lies too deep inside others. Forward it by itself.",
     tooLong: (count: number): string =>
       `The last ${count} messages of that chat record are left out. Forward them separately.`,
-    tooLarge: (megabytes: number): string =>
-      `The file is larger than ${megabytes} MB. Send a smaller one, or only the part that matters.`,
     expired: "DingTalk no longer lets me download it. Send it again.",
     unreachable: "I could not download it from DingTalk just now. Send it again in a moment.",
     elsewhere: "DingTalk keeps it at an address that I do not fetch from. Paste its text.",
@@ -82,7 +80,6 @@ const zh: typeof en = {
     onlySummary: "钉钉只提供了这份聊天记录的摘要。请在单聊中把记录转发给我，或粘贴其中的文字。",
     tooDeep: "这份聊天记录嵌套得太深，请单独转发。",
     tooLong: (count) => `这份聊天记录的最后 ${count} 条消息没有读取，请另行转发。`,
-    tooLarge: (megabytes) => `文件超过 ${megabytes} MB，请换一个小一些的，或只发需要的部分。`,
     expired: "钉钉的下载链接已失效，请重新发送。",
     unreachable: "暂时无法从钉钉下载，请稍后重新发送。",
     elsewhere: "钉钉给出的下载地址不在我可以访问的范围内，请粘贴其中的文字。",

@@ -36,7 +36,6 @@ const TIMINGS = {
   probeTimeoutMs: 5000,
   pingTimeoutMs: 10_000,
   requestTimeoutMs: 15_000,
-  downloadTimeoutMs: 60_000,
 };
 
 const DM_FORGETS_AFTER_MS = 2 * 3_600_000;
@@ -120,8 +119,7 @@ export function createSlackChannel(
 
     read: (message) => read(whereAsked(message), { api, profiles, words, log }),
 
-    download: (handle, within) =>
-      download(handle, within, { api, botToken, apiUrl, timeoutMs: timings.downloadTimeoutMs, words, log }),
+    download: (handle, within) => download(handle, within, { api, botToken, apiUrl, words, log }),
 
     preview: (target) =>
       new SlackPreview(whereAsked(target), {

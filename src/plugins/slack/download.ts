@@ -1,9 +1,8 @@
 import type { Attachment } from "../../parts/part.ts";
-import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
-import { capped, MEBIBYTE } from "../../runtime/body.ts";
+import { unlessAborted } from "../../runtime/abort.ts";
 import { AppError } from "../../runtime/errors.ts";
+import { fetchFile } from "../../runtime/fetch-file.ts";
 import type { Log } from "../../runtime/log.ts";
-import { isOutageStatus } from "../../runtime/obstacle.ts";
 import type { SlackApi } from "./api.ts";
 import { explain, forPeople, isRefusal } from "./errors.ts";
 import { type FileHandle, filePart } from "./file-part.ts";
@@ -11,13 +10,11 @@ import { REINSTALL } from "./scopes.ts";
 import type { SlackWording } from "./wording.ts";
 
 const SLACK_HOST = /(?:^|\.)(?:slack|slack-edge|slack-files)\.com$/;
-const MAX_REDIRECTS = 5;
 
 export interface Downloading {
   api: SlackApi;
   botToken: string;
   apiUrl: string | undefined;
-  timeoutMs: number;
   words: SlackWording;
   log: Log;
 }
@@ -43,18 +40,20 @@ export async function download(
   within: { maxBytes: number; signal: AbortSignal },
   needs: Downloading,
 ): Promise<Uint8Array> {
-  const { words, log } = needs;
-  const overdue = (): Error => new AppError("slack_unreachable", words.unreachable, { retryable: true });
+  const { botToken, apiUrl, words, log } = needs;
   try {
-    return await withDeadline(within.signal, needs.timeoutMs, overdue, async (signal) => {
-      const { url = "", html } = handle.url
-        ? handle
-        : await unlessAborted(signal, () => locate(handle, needs));
-      const { response, redirected } = await follow(url, signal, needs);
-      const refusal = refusalIn(response, !!html && !redirected, words);
-      if (!refusal) return bytesOf(response, within.maxBytes, words);
-      await response.body?.cancel();
-      throw refusal;
+    const { url = "", html } = handle.url
+      ? handle
+      : await unlessAborted(within.signal, () => locate(handle, needs));
+    return await fetchFile(url, {
+      ...within,
+      allowed: (address) => mayCarryToken(address, apiUrl),
+      headers: { authorization: `Bearer ${botToken}` },
+      inspect(headers, redirected) {
+        // Without the scope, Slack sends its sign-in page and calls that a success.
+        if (isPage(headers) && (!html || redirected))
+          throw new AppError("slack_scope", words.lacks("files:read"));
+      },
     });
   } catch (error) {
     const failure = failureOf(error, words);
@@ -70,61 +69,29 @@ async function locate({ id = "" }: FileHandle, needs: Downloading): Promise<File
   return handle as FileHandle;
 }
 
-/** By hand, since `fetch` drops the token between Slack's hosts, and would go on to any other. */
-async function follow(
-  first: string,
-  signal: AbortSignal,
-  { botToken, apiUrl, words }: Downloading,
-): Promise<{ response: Response; redirected: boolean }> {
-  let url = first;
-  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    if (!mayCarryToken(url, apiUrl)) throw unavailable(words.file.elsewhere);
-    const response = await fetch(url, {
-      headers: { authorization: `Bearer ${botToken}` },
-      redirect: "manual",
-      signal,
-    });
-    const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
-    if (!location) return { response, redirected: hops > 0 };
-    await response.body?.cancel();
-    url = URL.canParse(location, url) ? new URL(location, url).href : "";
-  }
-  throw unavailable(words.file.denied);
-}
-
-function refusalIn(
-  { ok, status, headers }: Response,
-  mayBePage: boolean,
-  words: SlackWording,
-): AppError | null {
-  if (isOutageStatus(status))
-    return new AppError("slack_unreachable", words.unreachable, { retryable: true });
-  if (!ok) return unavailable(status === 404 || status === 410 ? words.file.gone : words.file.denied);
-  const isPage =
+function isPage(headers: Headers): boolean {
+  return (
     /^text\/html/i.test(headers.get("content-type") ?? "") &&
-    !/^attachment/i.test(headers.get("content-disposition") ?? "");
-  // Without the scope, Slack sends its sign-in page and calls that a success.
-  return isPage && !mayBePage ? new AppError("slack_scope", words.lacks("files:read")) : null;
-}
-
-async function bytesOf(response: Response, maxBytes: number, words: SlackWording): Promise<Uint8Array> {
-  const limit = `${Number((maxBytes / MEBIBYTE).toPrecision(3))} MiB`;
-  const tooLarge = (): Error => new AppError("file_too_large", words.file.tooLarge(limit));
-  return Buffer.from(await capped(response, maxBytes, tooLarge).arrayBuffer());
+    !/^attachment/i.test(headers.get("content-disposition") ?? "")
+  );
 }
 
 function failureOf(error: unknown, words: SlackWording): AppError {
-  if (error instanceof AppError) return error;
+  if (error instanceof AppError) {
+    const { code, message, retryable } = error;
+    const worded: Partial<Record<string, string>> = {
+      file_elsewhere: words.file.elsewhere,
+      file_gone: words.file.gone,
+      file_denied: words.file.denied,
+      file_unreachable: words.unreachable,
+    };
+    return new AppError(code, worded[code] ?? message, { retryable });
+  }
   if (isRefusal(error, "file_deleted")) return unavailable(words.file.gone);
   if (isRefusal(error, "file_not_found", "not_visible", "access_denied"))
     return unavailable(words.file.denied);
   const { code, retryable, retryAfterMs } = explain(error);
-  // What the SDK does not know is a download that broke off.
-  return new AppError(code, forPeople(error, words), {
-    retryable: retryable || code === "slack_failed",
-    retryAfterMs,
-    cause: error,
-  });
+  return new AppError(code, forPeople(error, words), { retryable, retryAfterMs, cause: error });
 }
 
 function unavailable(why: string): AppError {

@@ -1,4 +1,5 @@
 import type { Part, Quotation } from "../../parts/part.ts";
+import { notRead } from "../../parts/part.ts";
 import { blockPart, isRichText } from "./blocks.ts";
 import { filePart } from "./file-part.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "./loose.ts";
@@ -46,7 +47,7 @@ function attached({ attachments, files }: Fields, words: SlackWording, depth: nu
 function attachmentParts(attachment: Fields, words: SlackWording, depth: number): Part[] {
   if (attachment.is_share || attachment.is_msg_unfurl) {
     if (depth < MAX_FORWARDS) return [forwarded(attachment, words, depth + 1)];
-    return [{ kind: "file", label: words.forward.label, problem: words.forward.tooDeep }];
+    return [notRead(words.forward.label, words.forward.tooDeep)];
   }
   const parts = alertParts(attachment, words);
   const source = decodeText(

@@ -9,7 +9,7 @@ const USER_PREFIX = `${CHANNEL_NAME}:`;
 export type Address = {
   channel: string;
   threadTs?: string;
-  /** It is a whole DM, which this began. Only a message shows that the DM is with the bot. */
+  /** Set when the conversation is a whole DM, to what began it. Only a message proves that the DM is with the bot. */
   chat?: "message" | "command";
 };
 

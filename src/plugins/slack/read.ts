@@ -1,5 +1,6 @@
 import type { IncomingMessage, Reading, Target } from "../../channel-api/channel.ts";
 import type { Part, Post } from "../../parts/part.ts";
+import { notRead } from "../../parts/part.ts";
 import { mapWords } from "../../parts/words.ts";
 import type { Log } from "../../runtime/log.ts";
 import { isOwn, type SlackApi, type SlackMessage } from "./api.ts";
@@ -82,7 +83,7 @@ async function saidEarlier(target: Target, { api, words, log }: Needs): Promise<
   const note = (key: string, problem: string): Post => ({
     key,
     author: "Slack",
-    parts: [{ kind: "file", label: thread.label, problem }],
+    parts: [notRead(thread.label, problem)],
   });
   let shortfall: string | undefined;
   try {

@@ -1,4 +1,5 @@
 import type { Envelope, TextFile } from "../../channel-api/channel.ts";
+import { bytesOf } from "../../channel-api/file.ts";
 import { fileNameOf, type Picture } from "../../parts/picture.ts";
 import { AppError, messageOf } from "../../runtime/errors.ts";
 import { isOutageStatus } from "../../runtime/obstacle.ts";
@@ -32,8 +33,7 @@ const SHOWS_WITHIN_MS = 30_000;
 
 export function textUpload(file: TextFile): SlackFile {
   const { name } = file.binary ?? file;
-  const body = file.binary ? Buffer.from(file.binary.base64, "base64") : Buffer.from(file.content);
-  return { name, title: name, body, timeoutMs: FILE_TIMEOUT_MS };
+  return { name, title: name, body: bytesOf(file), timeoutMs: FILE_TIMEOUT_MS };
 }
 
 /** The caption is its title, which Slack shows as plain text. */

@@ -1,8 +1,9 @@
 import type { Language } from "../../text/language.ts";
+import { REINSTALL } from "./scopes.ts";
 
 const en = {
   lacks: (scopes: string): string =>
-    `The Slack app lacks ${scopes}. Ask whoever runs Deskhand to update the app from \`deskhand slack manifest\`, then reinstall it.`,
+    `The Slack app lacks ${scopes}. Pass this on to whoever runs Deskhand: ${REINSTALL}`,
   limited: (seconds: number): string => `Slack is limiting requests. Ask again in ${seconds} seconds.`,
   unreachable: "Slack did not answer. Try again in a moment.",
   refused: (code: string): string => `Slack refused to show it (${code}).`,
@@ -13,8 +14,6 @@ const en = {
     hidden: "Slack hides the file, since it is past the workspace's limit. Upload it again.",
     denied: "Slack does not let me open the file. Upload it here again.",
     elsewhere: "The file's address is not Slack's, so I did not fetch it. Upload the file itself.",
-    tooLarge: (size: string): string =>
-      `The file is larger than the limit of ${size}. Send a smaller part of it.`,
   },
 
   forward: {
@@ -64,7 +63,6 @@ const zh: SlackWording = {
     hidden: "文件超出了工作区的限额，已被 Slack 隐藏。请重新上传。",
     denied: "Slack 不允许我打开该文件，请在这里重新上传。",
     elsewhere: "文件的地址不属于 Slack，所以我没有下载。请直接上传文件。",
-    tooLarge: (size) => `文件超过了 ${size} 的上限，请只发送其中一部分。`,
   },
 
   forward: { label: "转发的消息", tooDeep: "有一条消息的转发层数太多，无法读取。请转发原始消息。" },

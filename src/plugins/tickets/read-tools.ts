@@ -1,6 +1,7 @@
 import { and } from "drizzle-orm";
 import { DateTime } from "luxon";
 import { z } from "zod";
+import type { Span } from "../../text/calendar.ts";
 import type { Language } from "../../text/language.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import { type Tool, type ToolContext, ToolError } from "../../tools/tool.ts";
@@ -24,7 +25,7 @@ import { reach } from "./trackers/reach.ts";
 import { syncStatusOf } from "./trackers/status.ts";
 import { refOf } from "./trackers/store.ts";
 import { ageOf, detailsOf, pageOf, presentDetails, presentPage } from "./view.ts";
-import { askedWeek, daysOf, readWeek, type Week } from "./week.ts";
+import { askedWeek, daysOf, readWeek } from "./week.ts";
 import { WORDING } from "./wording.ts";
 
 const REREAD_MS = 10_000;
@@ -160,7 +161,7 @@ function periodOf(
   { week, from, to }: { week?: string; from?: string; to?: string },
   today: DateTime,
   language: Language,
-): Week {
+): Span {
   if (!from && !to) return askedWeek(() => readWeek(week || "this week", today), language);
   if (!from) throw new ToolError("The period has no first day.", "Give `from` as well as `to`.");
   const start = DateTime.fromISO(from, { zone: today.zone });

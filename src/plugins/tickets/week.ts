@@ -1,23 +1,18 @@
-import type { Chrono, ParsedComponents, ParsedResult } from "chrono-node";
+import type { Chrono, ParsedResult } from "chrono-node";
 // By language, since loading them all slows every start.
 import * as english from "chrono-node/en";
 import * as chinese from "chrono-node/zh";
 import { DateTime } from "luxon";
 import { AppError } from "../../runtime/errors.ts";
+import { COUNT, countOf, momentOf, type Span, wallClock, whole } from "../../text/calendar.ts";
 import type { Language } from "../../text/language.ts";
 import { ToolError } from "../../tools/tool.ts";
-
-/** From Monday's first moment up to, but without, the next Monday's. */
-export interface Week {
-  start: DateTime;
-  end: DateTime;
-}
 
 /** Both days are included, and written as YYYY-MM-DD. */
 export type Days = { from: string; to: string };
 
 /** Words of a text that name some days. */
-export interface Mention extends Week {
+export interface Mention extends Span {
   at: number;
   text: string;
   unit: "day" | "week" | "month" | "quarter" | "year" | "range";
@@ -56,24 +51,6 @@ class InvalidWeek extends AppError {
   }
 }
 
-const COUNTS = [
-  ["a", "one", "一"],
-  ["two", "两", "二"],
-  ["three", "三"],
-  ["four", "四"],
-  ["five", "五"],
-  ["six", "六"],
-  ["seven", "七"],
-  ["eight", "八"],
-  ["nine", "九"],
-  ["ten", "十"],
-  ["eleven", "十一"],
-  ["twelve", "十二"],
-];
-
-/** A small number in digits, English or Chinese, as a group of a pattern. */
-export const COUNT = `(\\d{1,3}|${COUNTS.flat().reverse().join("|")})`;
-
 /** What chrono does not know, or reads too loosely. */
 const PHRASES: Phrase[] = [
   [
@@ -111,18 +88,9 @@ const PHRASES: Phrase[] = [
 /** Chrono reads "the last two weeks" as the day on which they began. */
 const LENGTH_OF_TIME = /(?:day|week|month|quarter|year)s\b(?! ago)|\b(?:week|month|quarter|year)\b(?! ago)/i;
 
-export function weekAround(day: DateTime): Week {
+export function weekAround(day: DateTime): Span {
   const { start, end } = whole("week", day);
   return { start, end };
-}
-
-/** The day, week, month, quarter or year that a moment is in. */
-export function whole<Unit extends Exclude<Mention["unit"], "range">>(
-  unit: Unit,
-  moment: DateTime,
-): Week & { unit: Unit } {
-  const start = moment.startOf(unit);
-  return { unit, start, end: start.plus({ [unit]: 1 }).startOf("day") };
 }
 
 /**
@@ -130,7 +98,7 @@ export function whole<Unit extends Exclude<Mention["unit"], "range">>(
  *
  * @throws `week_invalid` when it names none, or could name two.
  */
-export function readWeek(text: string, today: DateTime): Week {
+export function readWeek(text: string, today: DateTime): Span {
   const found = mentionsIn(text.slice(0, 2000).normalize("NFKC").trim(), today);
   const mention = found.find(({ casual }) => !casual) ?? found[0];
   if (!mention) throw new InvalidWeek((words) => words.unreadable(text));
@@ -172,7 +140,7 @@ export function mentionsIn(text: string, today: DateTime, more: Phrase[] = []): 
     });
 }
 
-export function daysOf({ start, end }: Week): Days {
+export function daysOf({ start, end }: Span): Days {
   return { from: start.toFormat("yyyy-MM-dd"), to: DateTime.max(start, end.minus(1)).toFormat("yyyy-MM-dd") };
 }
 
@@ -180,15 +148,10 @@ export function endOf({ at, text }: Pick<Mention, "at" | "text">): number {
   return at + text.length;
 }
 
-export function countOf(word: string): number {
-  return COUNTS.findIndex((names) => names.includes(word.toLowerCase())) + 1 || Number(word);
-}
-
 function spelledDays(text: string, today: DateTime): Mention[] {
   const parse = (parser: Pick<Chrono, "parse">): Mention[] =>
     parser
-      // Chrono counts in the machine's zone, so it is given the team's calendar day as a local one.
-      .parse(text, new Date(today.year, today.month - 1, today.day, 12))
+      .parse(text, wallClock(today.set({ hour: 12, minute: 0 })))
       .filter((result) => result.start.isCertain("day") || namesPastWeekday(result))
       .filter((result) => !LENGTH_OF_TIME.test(result.text))
       .map((result) => mentionOf(result, today));
@@ -211,13 +174,8 @@ function namesPastWeekday(result: ParsedResult): boolean {
 function mentionOf({ index: at, text, start, end }: ParsedResult, today: DateTime): Mention {
   const anyYear = !start.isCertain("year");
   // Reports look back: a date with no year is the latest such day, unless it is just ahead.
-  const years = anyYear && dayOf(start, today) > today.plus({ weeks: 2 }) ? 1 : 0;
-  const first = whole("day", dayOf(start, today).minus({ years }));
+  const years = anyYear && momentOf(start, today) > today.plus({ weeks: 2 }) ? 1 : 0;
+  const first = whole("day", momentOf(start, today).minus({ years }));
   if (!end) return { at, text, ...first, anyYear, casual: !/\d|[一二三四五六七八九十]月/.test(text) };
-  return { at, text, ...first, unit: "range", end: whole("day", dayOf(end, today).minus({ years })).end };
-}
-
-function dayOf(parts: ParsedComponents, { zone }: DateTime): DateTime {
-  const [year, month, day] = (["year", "month", "day"] as const).map((unit) => parts.get(unit) ?? undefined);
-  return DateTime.fromObject({ year, month, day }, { zone });
+  return { at, text, ...first, unit: "range", end: whole("day", momentOf(end, today).minus({ years })).end };
 }

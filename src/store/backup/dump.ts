@@ -10,7 +10,7 @@ export interface Backups {
 
 /** Few, because one task's row may hold a file of megabytes. */
 const PAGE_ROWS = 200;
-/** Any of its rows may. */
+/** Fewer still, because every row of stored content may hold megabytes. */
 const PAGE_ROWS_OF_CONTENTS = 5;
 
 export function createBackups(db: Db): Backups {

@@ -19,9 +19,6 @@ export type Owed =
   /** The task that holds a spreadsheet. */
   | { file: string; name: string; size: number };
 
-/** The `version` of the engine's tools for stored content, by which a planned call is known to be theirs. */
-export const CONTENT_TOOLS_VERSION = "stored content";
-
 export function usesContent({ plan }: Pick<Call, "plan">): boolean {
-  return plan?.toolVersion === CONTENT_TOOLS_VERSION;
+  return plan?.usesContent ?? false;
 }

@@ -73,6 +73,8 @@ export type Plan = {
   repeatable: boolean;
   final: boolean;
   toolVersion: string;
+  /** Its tool is one of the engine's own for stored content. */
+  usesContent?: boolean;
   /** The change in plain text. */
   summary: string;
   /** The tool that was called, where it handed over to `tool`, and what it has the card say. */

@@ -287,6 +287,7 @@ export const en = {
     didYouMean: (command: string) => `Did you mean ${command}?`,
     usage: (usage: string) => `Usage: ${usage}`,
     reset: "Starting afresh. Requests that wait for approval stay open.",
-    unreadable: "I can read only text, not files or pictures. Please paste the part that matters.",
+    unreadable:
+      "I need a model to read files and pictures, and none is set up. Please paste the part that matters.",
   },
 };

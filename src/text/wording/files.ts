@@ -1,7 +1,6 @@
 import type { Language } from "../language.ts";
 
 const en = {
-  names: (names: string[], more: number): string => names.join(", ") + (more > 0 ? ` and ${more} more` : ""),
   typedTable: (headings: string): string => `a table in a message's text: ${headings}`,
   thread: "this thread",
   attached: "what came with your message",
@@ -25,7 +24,6 @@ const en = {
 };
 
 const zh: typeof en = {
-  names: (names, more) => names.join("、") + (more > 0 ? ` 及另外 ${more} 个文件` : ""),
   typedTable: (headings) => `消息文字中的表格：${headings}`,
   thread: "之前的讨论",
   attached: "消息附带的内容",

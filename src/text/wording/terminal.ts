@@ -8,7 +8,7 @@ const en = {
   notAFile: (path: string): string => `${path} is not a file. Name the files themselves.`,
   unreadable: (path: string, why: string): string => `Cannot read ${path} (${why}). Check its permissions.`,
   tooLarge: (path: string, limit: string): string =>
-    `${path} is over the limit of ${limit}. Attach a part of it, or raise limits.fileSize.`,
+    `${path} is over the limit of ${limit}. Attach a part of it.`,
   tooMany: (most: number): string =>
     `The limit of files for one message is ${most}. Send the rest with another message.`,
   askAll: (code: string): string =>
@@ -25,7 +25,7 @@ export const TERMINAL_WORDING: Record<Language, typeof en> = {
     noFile: (path) => `找不到文件 ${path}，请检查路径。`,
     notAFile: (path) => `${path} 不是文件，请指定具体的文件。`,
     unreadable: (path, why) => `无法读取 ${path}（${why}），请检查权限。`,
-    tooLarge: (path, limit) => `${path} 超过 ${limit} 的上限。请只发送需要的部分，或调高 limits.fileSize。`,
+    tooLarge: (path, limit) => `${path} 超过 ${limit} 的上限。请只发送需要的部分。`,
     tooMany: (most) => `每条消息最多带 ${most} 个文件，其余请另发一条。`,
     askAll: (code) => `是否全部批准 ${code}？[y 全部批准，n 全部拒绝，“除了 2、5”批准其余，回车稍后处理] `,
     answer: (code) => `请回答 ${code} [回车稍后处理] `,

@@ -245,6 +245,6 @@ export const zh: typeof en = {
     didYouMean: (command) => `你是想用 ${command} 吗？`,
     usage: (usage) => `用法：${usage}`,
     reset: "已开始新对话，待审批的申请不受影响。",
-    unreadable: "我只能读文字，暂时看不了文件和图片。请把关键内容以文字发给我。",
+    unreadable: "读取文件和图片需要模型，目前还没有配置。请把关键内容以文字发给我。",
   },
 };

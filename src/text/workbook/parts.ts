@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { decode, Parser } from "saxen";
 import { type Entry, fromBufferPromise } from "yauzl";
 
@@ -31,19 +32,37 @@ export interface Visitor {
 /** Visits one XML part of the archive, and pauses after each piece of it. */
 export type PartReader = (path: string, visitor: Visitor, maxBytes?: number) => AsyncGenerator<void>;
 
-/** The archive's stated sizes are checked before anything is unpacked, and no part may outgrow its own. */
-export async function openParts(content: Buffer, maxUnpackedBytes: number): Promise<PartReader> {
-  const entries = new Map<string, Entry>();
-  const zip = await fromBufferPromise(content, { lazyEntries: true, validateEntrySizes: true });
-  if (zip.entryCount > MAX_PARTS) throw new WorkbookError("too_large");
-  let unpacked = 0;
-  for await (const entry of zip.eachEntry()) {
-    entries.set(entry.fileName.toLowerCase(), entry);
-    unpacked += entry.uncompressedSize;
+/** A zip file of which only the index has been read. */
+export interface Archive {
+  entries: Entry[];
+  packedBytes: number;
+  /** Fails if the part outgrows its stated size. */
+  unpack(entry: Entry): Promise<Readable>;
+}
+
+/** @throws `WorkbookError` */
+export async function openArchive(content: Buffer): Promise<Archive> {
+  try {
+    const zip = await fromBufferPromise(content, { lazyEntries: true, validateEntrySizes: true });
+    if (zip.entryCount > MAX_PARTS) throw new WorkbookError("too_large");
+    const entries: Entry[] = [];
+    for await (const entry of zip.eachEntry()) entries.push(entry);
+    return { entries, packedBytes: content.length, unpack: (entry) => zip.openReadStreamPromise(entry) };
+  } catch (error) {
+    throw asWorkbookError(error);
   }
-  if (unpacked > Math.min(maxUnpackedBytes, Math.max(ANY_RATIO_BELOW_BYTES, content.length * MAX_RATIO))) {
+}
+
+export function unpackedSize(entries: readonly Entry[]): number {
+  return entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
+}
+
+/** The archive's stated sizes are checked before anything is unpacked. */
+export function partReader(archive: Archive, maxUnpackedBytes: number): PartReader {
+  const believable = Math.max(ANY_RATIO_BELOW_BYTES, archive.packedBytes * MAX_RATIO);
+  if (unpackedSize(archive.entries) > Math.min(maxUnpackedBytes, believable))
     throw new WorkbookError("too_large");
-  }
+  const entries = new Map(archive.entries.map((entry) => [entry.fileName.toLowerCase(), entry]));
 
   return async function* (path, visitor, maxBytes = maxUnpackedBytes) {
     const entry = entries.get(path.toLowerCase());
@@ -59,7 +78,7 @@ export async function openParts(content: Buffer, maxUnpackedBytes: number): Prom
       .on("text", (text) => visitor.text?.(unescaped(text)))
       .on("cdata", (text) => visitor.text?.(text));
     try {
-      for await (const chunk of (await zip.openReadStreamPromise(entry)).setEncoding("utf8")) {
+      for await (const chunk of (await archive.unpack(entry)).setEncoding("utf8")) {
         sinceTag += chunk.length;
         if (sinceTag > MAX_CHARACTERS_BETWEEN_TAGS) throw new WorkbookError("too_large");
         parser.write(chunk);

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
 import { isDateFormat } from "numfmt";
-import { type Attributes, asWorkbookError, openParts, type PartReader, unescaped } from "./parts.ts";
+import {
+  type Archive,
+  type Attributes,
+  asWorkbookError,
+  openArchive,
+  type PartReader,
+  partReader,
+  unescaped,
+} from "./parts.ts";
 import { SharedTexts } from "./shared-texts.ts";
 import { type Book, type CellStyle, type RowOptions, readRows, readStrings, type SheetRow } from "./sheet.ts";
 
@@ -34,9 +42,10 @@ export function looksLikeWorkbook(start: Buffer): boolean {
  * @param maxTextBytes The most that a sheet may hold, measured as if it were saved as CSV.
  * @throws `WorkbookError`, here or while rows are read.
  */
-export async function openWorkbook(content: Buffer, maxTextBytes: number): Promise<Sheet[]> {
+export async function openWorkbook(content: Buffer | Archive, maxTextBytes: number): Promise<Sheet[]> {
   try {
-    return await sheetsIn(await openParts(content, maxTextBytes * MARKUP_FACTOR), maxTextBytes);
+    const archive = Buffer.isBuffer(content) ? await openArchive(content) : content;
+    return await sheetsIn(partReader(archive, maxTextBytes * MARKUP_FACTOR), maxTextBytes);
   } catch (error) {
     throw asWorkbookError(error);
   }

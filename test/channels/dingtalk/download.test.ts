@@ -53,13 +53,10 @@ test.each([
   await expect((await sent(file)).download()).rejects.toMatchObject({ code: "file_too_large" });
 });
 
-test("a download that stalls ends at its deadline, or when it is no longer wanted", async () => {
+test("a download that stalls ends when it is no longer wanted", async () => {
   const stalled = { serve: (response) => response.write("x") };
-  const { download } = await sent(stalled, { timings: { downloadTimeoutMs: 100 } });
-  await expect(download()).rejects.toMatchObject(failure("in a moment", true));
-  await expect((await sent(stalled)).download(9, AbortSignal.timeout(50))).rejects.toMatchObject({
-    retryable: true,
-  });
+  const { download } = await sent(stalled);
+  await expect(download(9, AbortSignal.timeout(50))).rejects.toMatchObject(failure("in a moment", true));
 });
 
 test("an address elsewhere is not fetched, first or after a redirect, and redirects have an end", async () => {

@@ -234,12 +234,13 @@ describe("the quota", () => {
   });
 
   test("a spent Stream quota is named to the sender and the operator", async () => {
-    const { dingtalk, channel, ask, reply, texts } = await startChannel();
+    const { dingtalk, channel, ask } = await startChannel();
     dingtalk.spendQuota("messages");
     const message = await ask();
-    expect(message).toMatchObject({ text: "", parts: [{ kind: "file" }] });
-    await reply(message, "I can only read text.");
-    expect(texts()).toEqual([expect.stringContaining("Stream quota is spent")]);
+    expect(message).toMatchObject({
+      text: "",
+      parts: [{ problem: expect.stringContaining("Stream quota is spent") }],
+    });
     expect(channel.health()).toMatchObject({ ready: false, detail: expect.stringContaining("Stream quota") });
     dingtalk.recover();
     await ask();

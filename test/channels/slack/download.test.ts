@@ -64,9 +64,7 @@ test("redirects are followed only within Slack, and a download has an end", asyn
     else if (url === "/file") response.end(headers.authorization ? "signed" : "unsigned");
     else response.write("never ends");
   });
-  const start = (timings = {}) =>
-    startChannel({ start: false, config: { apiUrl: `${gateway}/api/` }, timings });
-  const { channel } = await start();
+  const { channel } = await startChannel({ start: false, config: { apiUrl: `${gateway}/api/` } });
   const get = async (url: string, maxBytes?: number) =>
     `${await channel.download!({ url }, within(maxBytes))}`;
 
@@ -76,8 +74,8 @@ test("redirects are followed only within Slack, and a download has an end", asyn
   expect(reached).toEqual([]);
   await expect(get(`${gateway}/loop`)).rejects.toMatchObject({ retryable: false });
   await expect(get(`${gateway}/slow`, 5)).rejects.toMatchObject({ code: "file_too_large" });
-  const hasty = await start({ downloadTimeoutMs: 30 });
-  await expect(hasty.channel.download!({ url: `${gateway}/slow` }, within())).rejects.toMatchObject({
+  const hasty = { maxBytes: 1000, signal: AbortSignal.timeout(30) };
+  await expect(channel.download!({ url: `${gateway}/slow` }, hasty)).rejects.toMatchObject({
     retryable: true,
   });
 });

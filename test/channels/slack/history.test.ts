@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { describe, expect, test } from "vitest";
-import { spanOf } from "../../../src/plugins/slack/history/period.ts";
+import { spanOf } from "../../../src/text/period.ts";
 import { contextOf } from "../../../src/tools/context.ts";
 import { startChannel } from "./fixture.ts";
 

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
+import type { Span } from "../../../text/calendar.ts";
 import type { SlackApi, SlackMessage } from "../api.ts";
-import type { Span } from "./period.ts";
 
 const MAX_POSTS = 1000;
 const MAX_THREADS = 40;

@@ -1,20 +1,21 @@
 import { DateTime } from "luxon";
 import { z } from "zod";
 import { plainText } from "../../../parts/for-model.ts";
+import { notRead } from "../../../parts/part.ts";
 import { mapWords } from "../../../parts/words.ts";
 import type { Log } from "../../../runtime/log.ts";
+import type { Span } from "../../../text/calendar.ts";
+import { spanOf } from "../../../text/period.ts";
 import { defineTool } from "../../../tools/define-tool.ts";
 import { type Tool, ToolError } from "../../../tools/tool.ts";
 import type { SlackApi, SlackMessage } from "../api.ts";
 import { explain, forPeople, isRefusal } from "../errors.ts";
-import { fieldsOf, stringOf } from "../loose.ts";
 import { authorOf, messageParts } from "../message-parts.ts";
 import { namerFor } from "../names.ts";
 import type { Profiles } from "../profiles.ts";
 import { ROOM_SCOPES } from "../scopes.ts";
 import { type SlackWording, WORDING } from "../wording.ts";
 import { readableRoom } from "./access.ts";
-import { type Span, spanOf } from "./period.ts";
 import { historyOf } from "./posts.ts";
 
 const TIMEOUT_MS = 90_000;
@@ -31,7 +32,7 @@ export function readChannelTool({
   profiles: Profiles;
   log: Log;
 }): Tool {
-  const tool = defineTool({
+  return defineTool({
     name: "read_slack_channel",
     description:
       "The posts of a Slack channel that the asker is in, with their threads' replies, for a period. " +
@@ -79,7 +80,7 @@ export function readChannelTool({
         text: plainText(mapWords(parts, named)),
       });
       const unread = threads.filter(({ whole }) => !whole).length;
-      const notRead = [
+      const gaps = [
         cut && wording.history.postsCut(threads.length, all[0]?.root.at ?? ""),
         unread > 0 && wording.history.threadsCut(unread),
         failure !== undefined && whyNot(failure),
@@ -91,22 +92,15 @@ export function readChannelTool({
         timezone: zone,
         postCount: all.length,
         replyCount: all.reduce((sum, { replies }) => sum + replies.length, 0),
-        ...(notRead.length > 0 && { notRead: notRead.join(" ") }),
+        ...(gaps.length > 0 && { notRead: gaps.join(" ") }),
         posts: all.map(({ root, replies }) => ({
           ...shown(root),
           ...(replies.length > 0 && { replies: replies.map(shown) }),
         })),
       };
     },
+    parts: (result) => (result.notRead ? [notRead("posts", result.notRead)] : []),
   });
-  const { run } = tool;
-  tool.run = async (args, context) => {
-    const output = await run(args, context);
-    // As a part's problem, it reaches the person whatever the model says.
-    const problem = stringOf(fieldsOf(output.data).notRead);
-    return problem ? { ...output, parts: [{ kind: "file", label: "posts", problem }] } : output;
-  };
-  return tool;
 }
 
 function periodOf(since: string, until: string | undefined, now: DateTime, { history }: SlackWording): Span {

@@ -1,7 +1,7 @@
+import { oneLine, quoteSome } from "../../../text/cells.ts";
 import type { SheetRow } from "../../../text/workbook/sheet.ts";
 import { type Columns, FIELDS, type Mapping, matchColumns } from "./columns.ts";
 import { badRow } from "./problems.ts";
-import { oneLine, quoteSome } from "./text.ts";
 
 export const HEADER_WITHIN_ROWS = 30;
 const NAMES_SHOWN = 40;

@@ -1,3 +1,4 @@
+import { quote, quoteSome, some } from "../../../text/cells.ts";
 import type { Language } from "../../../text/language.ts";
 import { statusKey } from "../states.ts";
 import { isUtc } from "./columns.ts";
@@ -5,7 +6,6 @@ import type { ImportOutcome } from "./commit.ts";
 import { NOTE_WORDING, type NoteWording } from "./note-wording.ts";
 import type { ImportOptions } from "./options.ts";
 import type { TicketExport } from "./read.ts";
-import { quote, quoteSome, some } from "./text.ts";
 
 export interface Notes {
   /** How the file was read, for someone to check. */

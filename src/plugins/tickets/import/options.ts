@@ -1,4 +1,5 @@
 import { Info } from "luxon";
+import { oneLine, quote } from "../../../text/cells.ts";
 import type { DateOrder } from "../../../text/dates.ts";
 import { TICKET_STATES } from "../schema.ts";
 import { statusKey } from "../states.ts";
@@ -6,7 +7,6 @@ import { type Mapping, parseMapping } from "./columns.ts";
 import type { Choices } from "./commit.ts";
 import type { Meaning } from "./meanings.ts";
 import { badOption } from "./problems.ts";
-import { oneLine, quote } from "./text.ts";
 
 export interface ImportFlags {
   encoding?: string;

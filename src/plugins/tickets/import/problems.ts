@@ -1,6 +1,6 @@
 import { AppError } from "../../../runtime/errors.ts";
+import { quote } from "../../../text/cells.ts";
 import type { Language } from "../../../text/language.ts";
-import { quote } from "./text.ts";
 
 const EN = {
   row: (row: number, problem: string) => `Row ${row}: ${problem}`,

@@ -1,10 +1,10 @@
+import { oneLine, quoteSome } from "../../../text/cells.ts";
 import { fold } from "../../../text/fold.ts";
 import type { SheetRow } from "../../../text/workbook/sheet.ts";
 import type { Sheet } from "../../../text/workbook/workbook.ts";
 import type { Mapping } from "./columns.ts";
 import { asHeader, type Grid, HEADER_WITHIN_ROWS, type Header, likeliest } from "./header.ts";
 import { ImportProblem } from "./problems.ts";
-import { oneLine, quoteSome } from "./text.ts";
 
 /** The sheet that was named, or else the one visible sheet that holds tickets. */
 export async function sheetGrid(

@@ -1,9 +1,9 @@
+import { oneLine, paragraphs } from "../../../text/cells.ts";
 import { fold } from "../../../text/fold.ts";
 import { TOTAL_WORDS } from "../../../text/totals.ts";
 import type { Column, Columns, Field } from "./columns.ts";
 import type { Grid, Header } from "./header.ts";
 import { badRow } from "./problems.ts";
-import { oneLine, paragraphs } from "./text.ts";
 
 const MAX_CELL_CHARACTERS = 1_000_000;
 

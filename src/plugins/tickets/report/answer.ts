@@ -1,8 +1,8 @@
 import { DateTime } from "luxon";
+import { whole } from "../../../text/calendar.ts";
 import { type ToolContext, ToolError } from "../../../tools/tool.ts";
 import type { Desk } from "../desk.ts";
 import type { Ticket } from "../schema.ts";
-import { whole } from "../week.ts";
 import { referenceTo, ticketMeant } from "./edits.ts";
 import { type Made, periodOf, reportJustMade, storedPeriod } from "./made.ts";
 import { DAY, USUAL_LENGTH } from "./render.ts";

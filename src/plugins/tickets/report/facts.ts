@@ -1,12 +1,13 @@
 import { and, count, desc, eq, gte, inArray, isNull, lt, ne, not, or, type SQL, sql } from "drizzle-orm";
 import { DateTime } from "luxon";
 import type { Db } from "../../../store/database.ts";
+import type { Span } from "../../../text/calendar.ts";
 import type { Sight } from "../desk.ts";
 import { type StatusCount, unclearStatuses } from "../import/unclear.ts";
 import { shownNumber } from "../numbers.ts";
 import { byUrgency, closedWithoutDate, countWhere, resolvedBetween } from "../queries.ts";
 import { type Ticket, tickets } from "../schema.ts";
-import { type Week, weekAround } from "../week.ts";
+import { weekAround } from "../week.ts";
 import { type Period, previousOf } from "./period.ts";
 import { readTrend, type TrendPoint } from "./trend.ts";
 
@@ -68,7 +69,7 @@ export interface Facts {
   isPast: boolean;
   figures: Figures;
   /** Nothing for a period that has not begun. */
-  previous: (Week & Pick<Figures, "opened" | "closed" | "open">) | null;
+  previous: (Span & Pick<Figures, "opened" | "closed" | "open">) | null;
   trend: TrendPoint[];
   /** The trackers that the tickets are from, with null for local ones. */
   origins: (string | null)[];
@@ -79,7 +80,7 @@ export interface Facts {
   /** A ticket closed on an unknown day may still have been open when a past period ended. */
   mayMissOpen: boolean;
   /** The latest week so far in which a ticket was opened or closed. */
-  latestWeek: Week | null;
+  latestWeek: Span | null;
   done: ReportTicket[];
   /** The parents of `done`, and theirs. */
   ancestors: ReportTicket[];
@@ -147,13 +148,13 @@ export function readFacts(db: Db, subject: Subject): Promise<Facts> {
 }
 
 /** The tickets that a period's report could list. */
-export function activeIn(period: Week): SQL {
+export function activeIn(period: Span): SQL {
   const is = conditionsFor(period);
   return sql`(${is.done} or ${is.open})`;
 }
 
 function conditionsFor(
-  week: Week,
+  week: Span,
 ): Record<"existed" | "opened" | "closed" | "done" | "open" | "pressing" | "risk", SQL> {
   const [start, end] = [week.start.toJSDate(), week.end.toJSDate()];
   const existed = sql`(${isNull(tickets.createdAt)} or ${lt(tickets.createdAt, end)})`;

@@ -1,10 +1,11 @@
 import { DateTime } from "luxon";
 import type { User } from "../../../channel-api/user.ts";
 import { AppError } from "../../../runtime/errors.ts";
+import { whole } from "../../../text/calendar.ts";
 import type { Language } from "../../../text/language.ts";
 import { ToolError } from "../../../tools/tool.ts";
 import type { Desk } from "../desk.ts";
-import { readWeek, whole } from "../week.ts";
+import { readWeek } from "../week.ts";
 import { type AskedPeriod, findPeriod, rangeOf } from "./period.ts";
 import type { Named } from "./phrasing.ts";
 import { REPLIES } from "./replies.ts";

@@ -1,8 +1,9 @@
 import { DateTime, Info } from "luxon";
-import { COUNT, countOf, endOf, type Mention, mentionsIn, type Phrase, type Week, whole } from "../week.ts";
+import { COUNT, countOf, type Span, whole } from "../../../text/calendar.ts";
+import { endOf, type Mention, mentionsIn, type Phrase } from "../week.ts";
 
 /** From `start` up to, but without, `end`. Only a sprint has a name. */
-export interface Period extends Week {
+export interface Period extends Span {
   unit: Exclude<Mention["unit"], "day"> | "sprint";
   name?: string;
 }
@@ -178,7 +179,7 @@ export function rangeOf(first: DateTime, last: DateTime): Period {
 }
 
 /** The period before, or as much of it as has passed of this one, so that like stands beside like. */
-export function previousOf({ unit, start, end }: Period, today: DateTime): Week {
+export function previousOf({ unit, start, end }: Period, today: DateTime): Span {
   const length = unit === "range" || unit === "sprint" ? { days: daysIn({ start, end }) } : { [unit]: 1 };
   const then = today.minus(length);
   // By the 31st, the whole of a shorter month has passed.
@@ -186,7 +187,7 @@ export function previousOf({ unit, start, end }: Period, today: DateTime): Week 
   return { start: start.minus(length), end: today < end ? DateTime.min(reached, start) : start };
 }
 
-export function daysIn({ start, end }: Week): number {
+export function daysIn({ start, end }: Span): number {
   return Math.max(1, Math.round(end.diff(start, "days").days));
 }
 

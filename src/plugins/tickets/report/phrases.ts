@@ -1,7 +1,7 @@
 import type { DateTime } from "luxon";
+import type { Span } from "../../../text/calendar.ts";
 import type { Language } from "../../../text/language.ts";
 import type { TicketState } from "../schema.ts";
-import type { Week } from "../week.ts";
 import { daysIn, type Period } from "./period.ts";
 import type { Kind } from "./scope.ts";
 
@@ -12,14 +12,14 @@ const inEnglish = (day: DateTime, format: string): string => day.setLocale("en-U
 const shortDay = (day: DateTime, asOf: DateTime): string =>
   inEnglish(day, day.hasSame(asOf, "year") ? "d MMM" : "d MMM yyyy");
 
-function englishDates({ start, end }: Week): string {
+function englishDates({ start, end }: Span): string {
   const last = end.minus(1);
   if (start.hasSame(last, "day")) return inEnglish(last, "d MMMM yyyy");
   if (start.hasSame(last, "month")) return `${start.day}–${inEnglish(last, "d MMMM yyyy")}`;
   return `${inEnglish(start, start.hasSame(last, "year") ? "d MMMM" : "d MMMM yyyy")} – ${inEnglish(last, "d MMMM yyyy")}`;
 }
 
-function chineseDates({ start, end }: Week): string {
+function chineseDates({ start, end }: Span): string {
   const last = end.minus(1);
   if (start.hasSame(last, "day")) return start.toFormat("yyyy年M月d日");
   const format = start.hasSame(last, "month")
@@ -93,7 +93,7 @@ const en = {
   noTickets:
     "There are no tickets yet. Add your tracker to deskhand.yaml, or load its export with `deskhand tickets import FILE`.",
   noneInScope: "There are no such tickets.",
-  emptyWeek: (latest: Week, command: string): string =>
+  emptyWeek: (latest: Span, command: string): string =>
     `The latest week with activity is ${englishDates(latest)}: ${command}.`,
   noCreatedDates: "The tickets have no created dates, so the number opened is unknown.",
   someUncreated: (count: number): string =>

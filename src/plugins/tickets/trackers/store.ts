@@ -1,8 +1,8 @@
 import { and, eq, inArray, isNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import { DateTime } from "luxon";
 import type { Db } from "../../../store/database.ts";
+import { oneLine, paragraphs } from "../../../text/cells.ts";
 import { clip } from "../../../text/clip.ts";
-import { oneLine, paragraphs } from "../import/text.ts";
 import { type Ticket, tickets } from "../schema.ts";
 import type { TrackerSettings } from "./config.ts";
 import type { Person, RemoteTicket, TicketRef } from "./tracker.ts";

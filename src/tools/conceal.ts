@@ -1,13 +1,25 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
-import { parseOutside } from "../../json/outside.ts";
-import type { Part } from "../../parts/part.ts";
-import { mapStrings } from "../../text/secrets.ts";
-import { type Concealing, conceal, concealFile } from "../../tools/file-output.ts";
+import { asText, isJsonObject, type Json, type JsonObject } from "../json/json.ts";
+import { parseOutside } from "../json/outside.ts";
+import type { Part } from "../parts/part.ts";
+import type { Masker } from "../text/masking.ts";
+import { mapStrings, type Redact } from "../text/secrets.ts";
+import type { ToolContext } from "./tool.ts";
 
 // Masking cannot be interrupted, so large content is given to it a piece at a time.
 
 const PIECE_CHARS = 32_000;
+
+export interface Concealing extends Pick<ToolContext, "language" | "timezone" | "signal"> {
+  redact: Redact;
+  masker: Masker;
+  /** The call's arguments, as JSON. */
+  spare: string;
+}
+
+export function conceal(text: string, { redact, masker, spare }: Concealing): string {
+  return masker.text(redact(text), spare);
+}
 
 export async function concealText(text: string, how: Concealing): Promise<string> {
   if (text.length <= PIECE_CHARS) return conceal(text, how);
@@ -20,7 +32,7 @@ export async function concealText(text: string, how: Concealing): Promise<string
   return concealProse(text, how);
 }
 
-/** Each cell is masked under its heading, which tells an order's number from a phone's. */
+/** Each cell is masked under its heading. */
 export async function concealRows(
   [headings = [], ...body]: string[][],
   how: Concealing,
@@ -52,8 +64,42 @@ export async function concealParts(parts: readonly Part[], how: Concealing): Pro
   return masked;
 }
 
-async function concealProse(content: string, how: Concealing): Promise<string> {
-  return (await concealFile({ name: "", content }, how))?.content ?? "";
+/** The key or heading that a value stands under tells an order's number from a phone's. */
+export function concealUnder(key: string, value: Json, { masker, redact, spare }: Concealing): Json {
+  return Object.values(masker.data({ [key]: mapStrings(value, redact) }, spare) as JsonObject)[0] ?? null;
+}
+
+async function concealProse(text: string, how: Concealing): Promise<string> {
+  let masked = "";
+  for (const piece of textPieces(text, how)) {
+    masked += piece;
+    await nextTurn(undefined, { signal: how.signal });
+  }
+  return masked;
+}
+
+export function* textPieces(content: string, { redact, masker, spare }: Concealing): Generator<string> {
+  const text = redact(content);
+  // A table's header tells the masker what each column holds, so every piece is masked under it.
+  const header = /^[^\d\n,;\t]*[,;\t][^\d\n]*\n/.exec(text.slice(0, 2000))?.[0] ?? "";
+  const maskedHeader = masker.text(header, spare);
+  yield maskedHeader;
+  for (let start = header.length; start < text.length; ) {
+    const most = text.slice(start, start + PIECE_CHARS);
+    const piece = start + most.length < text.length ? upToBreak(most) : most;
+    const masked = masker.text(header + piece, spare);
+    yield masked.startsWith(maskedHeader) ? masked.slice(maskedHeader.length) : masker.text(piece, spare);
+    start += piece.length;
+  }
+}
+
+/** Ends where no number is cut in two: at a line's end if there is one. */
+function upToBreak(text: string): string {
+  const end =
+    text.lastIndexOf("\n") + 1 ||
+    /^.*[,;。，]/s.exec(text)?.[0].length ||
+    /^.*\p{L}\s/su.exec(text)?.[0].length;
+  return text.slice(0, end);
 }
 
 /** `key` is the one that the value stands under. */
@@ -81,12 +127,11 @@ async function concealData(value: Json, how: Concealing, key = ""): Promise<Json
       return Object.fromEntries(entries);
     }
   }
-  const masked = how.masker.data({ [key]: mapStrings(value, how.redact) }, how.spare) as JsonObject;
-  return Object.values(masked)[0] ?? null;
+  return concealUnder(key, value, how);
 }
 
 /** An item that is larger than a piece is a batch by itself. */
-function* batchesOf<T>(items: readonly T[], sizeOf: (item: T) => number): Generator<T[]> {
+export function* batchesOf<T>(items: readonly T[], sizeOf: (item: T) => number): Generator<T[]> {
   let [start, size] = [0, 0];
   for (const [at, item] of items.entries()) {
     const own = sizeOf(item);
