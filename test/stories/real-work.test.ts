@@ -46,7 +46,9 @@ function closer({ messages }: ChatRequest) {
   const last = messages.at(-1);
   if (last.role === "user") return calls("use_skill", { name: "ticket" });
   if (!last.content.includes("is now active")) return says("All dealt with.");
-  const ids = new Set<string>(messages.find(({ role }) => role === "user").content.match(/T\d{11}|DEMO-\d+/g));
+  const ids = new Set<string>(
+    messages.find(({ role }) => role === "user").content.match(/T\d{11}|DEMO-\d+/g),
+  );
   return callsAll(...[...ids].map((ticketNo): [string, object] => ["close_ticket", { ticketNo }]));
 }
 

@@ -38,12 +38,8 @@ test("the documented loop makes one card, and goes on past what is left out", as
   const thread = await bot.slack.mention("U1", "/settle acme closed1 globex initech");
   const card = await bot.card("Pay 10 to initech");
   await bot.restart();
-  await bot.slack.reply(
-    "U1",
-    `approve ${/.*Code: (\w{6})/s.exec(card.text)![1]} except 2`,
-    thread,
-  );
-  expect((await bot.sees("These were not paid")).text).toMatch(/closed1\n. globex\s*$/);
+  await bot.slack.reply("U1", `approve ${/.*Code: (\w{6})/s.exec(card.text)![1]} except 2`, thread);
+  expect((await bot.sees("These accounts are settled")).text).toMatch(/settled:\n. acme\n. initech\s*$/);
   expect(bot.desk.calls("pay").map(({ args }) => args.to)).toEqual(["acme", "initech"]);
 });
 

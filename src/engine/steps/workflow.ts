@@ -44,10 +44,11 @@ export async function followWorkflow(needs: Routing, workflow: StartedWorkflow):
 /** A loop goes on past an item that failed, which must not pass for one that was dealt with. */
 function tellFailures(draft: RunDraft, calls: readonly Call[]): void {
   const lines = calls.flatMap((call) => {
-    const { outcome, request } = call;
+    const { outcome, request, plan } = call;
     if (outcome?.kind !== "failure" || outcome.told) return [];
     draft.update(call, { outcome: { ...outcome, told: true } });
-    return `- ${plain(`${request.name} ${request.arguments}: ${outcome.why}`)}`;
+    const what = plan?.effect === "write" ? plan.summary : `${request.name} ${request.arguments}`;
+    return `- ${plain(`${what}: ${outcome.why}`)}`;
   });
   if (lines.length > 0) draft.say(lines.join("\n"));
 }
