@@ -76,7 +76,7 @@ export async function startApp(
     const channels = built.channels.filter(({ name }) => duties.answers(name));
     const inbox = signing(createInbox(shared, shared.consoleUrl), duties);
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
-    const chat = createChat(db, inbox, shared.words, duties.resume);
+    const chat = createChat(db, inbox, shared.words, duties.resume, shared.skills);
     const desk = createDesk(config, db, built.staff, log);
     const operations = { ...storeOperations(desk), toolCalls, chat };
 

@@ -4,6 +4,7 @@ export const CHOICES = ["choice1", "choice2", "choice3", "choice4", "choice5"] a
 /**
  * `edit`, `denyWithReason`, `leaveOut` and `answer` ask for a form. `happened` and `notHappened` settle an unknown
  * outcome. On a card that lists several changes, `approve` and `deny` are for all of them.
+ * Later releases may add actions, so a channel hands back any that it does not know.
  */
 export const CARD_ACTIONS = [
   ...(["approve", "deny", "edit", "denyWithReason", "leaveOut"] as const),
@@ -13,13 +14,20 @@ export const CARD_ACTIONS = [
 
 export type CardAction = (typeof CARD_ACTIONS)[number];
 
-export type CardLine = { label: string; value: string };
+export type CardLine = {
+  label: string;
+  value: string;
+  /** On a list, the three parts of `value`, for a channel that lays them out. */
+  change?: { summary: string; details: string; state: string };
+};
 
 /**
  * One wait or several as people see them, already in the bot's language. Every string is plain text:
  * a channel shows it character for character, and never cuts it.
  */
 export type Card = {
+  /** `unknown` asks whether a write happened. A card without a kind is an approval. */
+  kind?: "approval" | "list" | "question" | "unknown";
   /** Opaque. A click hands it back. */
   approvalId: string;
   /** What to type where there are no buttons, as in `approve K7Q2MX`. */

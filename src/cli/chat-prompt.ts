@@ -29,7 +29,7 @@ export async function readLines(session: ChatSession, wanted: () => boolean): Pr
       if (/^\/(exit|quit)$/i.test(line)) return;
       const attaching = /^\/attach(\s+|$)/i.exec(line)?.[0];
       const press = card && pressFor(card, line);
-      if (attaching) await attach(session, line.slice(attaching.length));
+      if (attaching && (await session.offersAttach())) await attach(session, line.slice(attaching.length));
       else if (card && press) await session.decide(card, press);
       else if (line !== "" || hasFiles()) await session.say(line);
       else if (card) session.putOff(card);

@@ -76,6 +76,11 @@ export class ChatSession {
     return this.#seen.length > before;
   }
 
+  /** A skill of the same name keeps `/attach`, and files then come by `--file`. */
+  async offersAttach(): Promise<boolean> {
+    return !(await this.chat.hasSkill("attach"));
+  }
+
   openCards(): OpenCard[] {
     return [...this.#open.values()];
   }

@@ -48,7 +48,8 @@ async function converse(session: ChatSession, demo: boolean): Promise<void> {
   const { terminal, join, language } = session.words;
   const { attachHint, attached } = TERMINAL_WORDING[language];
   const { names } = session.attachments;
-  session.note(demo ? terminal.demoWelcome : join(terminal.welcome, attachHint));
+  const hint = (await session.offersAttach()) ? attachHint : "";
+  session.note(demo ? terminal.demoWelcome : join(terminal.welcome, hint));
   await session.begin({ showWaiting: true });
   if (names.length > 0) session.note(attached(names));
   else if (demo && !session.nextCard()) {

@@ -16,7 +16,6 @@ import {
   type Call,
   failure,
   type Outcome,
-  planOf,
   type Run,
   type RunEnd,
   type Turn,
@@ -25,10 +24,10 @@ import { lockRun, type RunChanges, savePreview, saveProgress, saveRun } from "..
 import type { NewWait } from "../store/waits.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
-import { visible } from "../text/visible.ts";
 import { FILE_WORDING } from "../text/wording/files.ts";
 import { gatherCards } from "../waits/gather.ts";
 import { WAIT_KINDS } from "../waits/kinds/index.ts";
+import { summaryOf } from "./calls/turn-receipt.ts";
 import { takeOwed } from "./content/owed.ts";
 
 const SAVE_EVERY_MS = 3_000;
@@ -198,10 +197,10 @@ export class RunDraft {
    * until `report`, so that one message covers them all whatever crashes.
    */
   sayAbout(call: Call, write: (summary: string) => string): void {
-    const notice = write(plain(visible(planOf(call).summary)));
+    const markdown = write(summaryOf(call));
     if (this.run.calls.some((other) => other !== call && other.turn === call.turn))
-      this.update(call, { notice });
-    else this.report([call], notice);
+      this.update(call, { notice: { kind: "news", markdown } });
+    else this.report([call], markdown);
   }
 
   /** Says what became of these calls, ahead of any card that follows from it, and shows it on approvers' copies. */
@@ -211,7 +210,7 @@ export class RunDraft {
     const later = firstCard < 0 ? [] : outgoing.splice(firstCard);
     this.say(markdown);
     outgoing.push(...later);
-    for (const call of calls) if (typeof call.notice === "string") this.update(call, { notice: null });
+    for (const call of calls) if (call.notice) this.update(call, { notice: null });
     const approvals = calls.flatMap(({ waits }) => waits.filter(({ verdict }) => verdict === "approved"));
     concluded.push(...approvals.filter(({ terms }) => terms.approvers.some((name) => name !== REQUESTER)));
   }

@@ -127,9 +127,11 @@ function stepForCalls(run: Run): Step | null {
 /** What is worth no message of its own, such as the asker's own denial, goes with the next, or rounds off what ran. */
 function reportFor({ calls }: Run): Step | null {
   const turn = calls.filter((call) => call.turn === calls.at(-1)?.turn);
-  const owed = turn.filter(({ notice }) => typeof notice === "string");
+  const owed = turn.filter(({ notice }) => notice);
   const roundsOff = turn.every(({ state }) => state === "settled") && turn.some(({ write }) => write);
-  return owed.some(({ notice }) => notice || roundsOff) ? { kind: "report", calls: owed } : null;
+  return owed.some(({ notice }) => notice?.kind === "news" || roundsOff)
+    ? { kind: "report", calls: owed }
+    : null;
 }
 
 function stepFor({ stopped }: Run, call: Call): Step | null {

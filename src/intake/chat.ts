@@ -46,6 +46,7 @@ export interface Chat extends Inbox {
   messageWith(files: EncodedFile[], message: IncomingMessage): ReturnType<Inbox["message"]>;
   /** Picks up this person's unfinished conversations, but for those that are another process's. */
   awaiting(userId: string): Promise<string[]>;
+  hasSkill(name: string): Promise<boolean>;
   view(query: ChatQuery): Promise<ChatView>;
   /** Notes that these tasks' results were shown, so that no later reader is given them as new. */
   collect(taskIds: string[]): Promise<void>;
@@ -56,6 +57,7 @@ export function createChat(
   inbox: Inbox,
   words: Wording,
   resume: (ids: string[]) => Promise<string[]>,
+  skills: () => readonly { name: string }[],
 ): Chat {
   return {
     ...inbox,
@@ -64,6 +66,7 @@ export function createChat(
       return inbox.message({ ...message, uploads });
     },
     awaiting: async (userId) => resume(await conversationsAwaiting(db, userId)),
+    hasSkill: async (name) => skills().some((skill) => skill.name === name),
     collect: (taskIds) => markCollected(db, taskIds),
     async view({ channel, thread, also, seen }) {
       const own = await latestRunIn(db, channel, thread);

@@ -5,13 +5,13 @@ import type { Click, ClickAnswer, IncomingMessage, Place } from "../channel-api/
 import { failingClosed } from "../gate/judge.ts";
 import { channelOf, isLookUpOutage } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
-import type { Shown } from "../store/lists.ts";
+import type { ShownWaits } from "../store/lists.ts";
 import { anyAheadOf, insertRun } from "../store/messages.ts";
 import { findShown } from "../store/waits.ts";
 import { inConversation } from "../text/composer.ts";
 import { prepareDecision } from "../waits/decide.ts";
+import { commandFor, type Decide, type Decision } from "../waits/decision.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
-import type { Decide, Decision } from "../waits/rights.ts";
 
 // A click that cannot be decided now is kept as what its author could have typed in a direct chat. There it waits
 // as any message does, and is answered. A kept denial or edit is an objection, and later approvals wait behind it.
@@ -60,7 +60,7 @@ function objects(action: CardAction): boolean {
 }
 
 /** An objection to any line of a list, on any copy, holds back approvals of them all. */
-function subjectOf({ waits: [{ id, listId }] }: Shown): string {
+function subjectOf({ waits: [{ id, listId }] }: ShownWaits): string {
   return listId ?? id;
 }
 
@@ -81,15 +81,12 @@ async function keep({ store, words }: DecisionNeeds, click: Click, place: Place)
   const { approvalId, action, user, values } = click;
   const approval = await findShown(store.db, { id: approvalId });
   if (!approval) return { counted: false, notice: words.click.notFound, card: null };
-  const { command } = words.card;
-  let text = command[action](approval.code);
+  let text = commandFor(words, action, approval.code);
   const takesFields = action === "edit" || action === "answer";
   // A form cannot be opened later, and asking for one changes nothing.
   if (action === "denyWithReason" || ((takesFields || action === "leaveOut") && !values))
     return { counted: false, notice: words.click.noFormYet(text), card: null };
   if (takesFields) text = `${action} ${approval.code} ${JSON.stringify(values)}`;
-  // In brackets, since the choices may be numbers themselves.
-  else if (action.startsWith("choice")) text = text.replace(/\d$/, "($&)");
   else if (action === "leaveOut") text = `approve ${approval.code} except ${values?.except ?? ""}`;
   else if (values?.reason) text += ` ${values.reason}`;
 

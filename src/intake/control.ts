@@ -142,8 +142,8 @@ async function listWaiting(
 }
 
 /** A request can be decided from the list only if its arguments are all there to be read. */
-function listed({ title, summary, args, facts, link, buttons }: Card, { spell }: Composer): string {
-  const isList = buttons.some(({ action }) => action === "leaveOut");
+function listed({ kind, title, summary, args, facts, link, buttons }: Card, { spell }: Composer): string {
+  const isList = kind === "list";
   const whole = JSON.stringify(args).length <= (isList ? LONGEST_LISTED_LIST : LONGEST_LISTED_ARGS);
   const lines = [...(whole ? args : []), ...facts].map(
     ({ label, value }) => `- ${plain(`${label}: ${value}`)}`,

@@ -6,14 +6,14 @@ import { isListCode, newListCode, type Wait } from "./records/wait.ts";
 import { calls, lists, waits, writes } from "./schema.ts";
 
 /** What one card shows: a wait under its own id and code, or several under their list's. */
-export type Shown = { id: string; code: string; waits: [Wait, ...Wait[]] };
+export type ShownWaits = { id: string; code: string; waits: [Wait, ...Wait[]] };
 
 /** What became of an approved write, without anything that its tool said. */
 export type WriteOutcome = "done" | "failed" | "unknown" | "notRun";
 
 const CODE_TRIES = 50;
 
-export function alone(wait: Wait): Shown {
+export function alone(wait: Wait): ShownWaits {
   return { id: wait.id, code: wait.code, waits: [wait] };
 }
 
@@ -26,7 +26,7 @@ export function listIdOf(shown: readonly Pick<Wait, "id">[]): string {
 }
 
 /** The card for just these waits of one run, in the order of their lines. Several are stored as a list, once. */
-export async function showing(db: Db, shown: Shown["waits"]): Promise<Shown> {
+export async function showing(db: Db, shown: ShownWaits["waits"]): Promise<ShownWaits> {
   const [first, second] = shown;
   if (!second) return alone(first);
   const list = { id: listIdOf(shown), runId: first.runId, waitIds: shown.map(({ id }) => id) };
@@ -42,7 +42,10 @@ export async function showing(db: Db, shown: Shown["waits"]): Promise<Shown> {
   throw new Error("No code is free for a list. Set a shorter retention.");
 }
 
-export async function findList(db: Db, key: { id: string } | { code: string }): Promise<Shown | undefined> {
+export async function findList(
+  db: Db,
+  key: { id: string } | { code: string },
+): Promise<ShownWaits | undefined> {
   if ("id" in key ? !z.guid().safeParse(key.id).success : !isListCode(key.code)) return undefined;
   const [list] = await db
     .select()
@@ -58,7 +61,7 @@ export async function findList(db: Db, key: { id: string } | { code: string }): 
 }
 
 /** The list, if there is one, and otherwise the wait alone. By default, the wait's card in its own conversation. */
-export async function shownWith(db: Db, wait: Wait, listId = wait.listId): Promise<Shown> {
+export async function shownWith(db: Db, wait: Wait, listId = wait.listId): Promise<ShownWaits> {
   return (listId && (await findList(db, { id: listId }))) || alone(wait);
 }
 

@@ -5,7 +5,7 @@ import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Db } from "./database.ts";
-import { alone, type Shown } from "./lists.ts";
+import { alone, type ShownWaits } from "./lists.ts";
 import { openConversation, type RunRef } from "./messages.ts";
 import type { ConversationRef, Queue } from "./queue.ts";
 import type { Wait } from "./records/wait.ts";
@@ -81,7 +81,7 @@ export async function postBesideCards(
   tx: Db,
   queue: Queue,
   due: readonly Wait[],
-  textFor: (shown: Shown) => string,
+  textFor: (shown: ShownWaits) => string,
 ): Promise<void> {
   for (const { to, state, listId, code, shows } of await cardsOf(tx, due)) {
     const [first, ...more] = due
@@ -90,7 +90,7 @@ export async function postBesideCards(
       )
       .sort((a, b) => Number(a.line) - Number(b.line));
     if (state === "failed" || !first) continue;
-    const shown: Shown =
+    const shown: ShownWaits =
       listId && code && more.length > 0 ? { id: listId, code, waits: [first, ...more] } : alone(first);
     await add(tx, queue, { ...to, kind: "reply", markdown: textFor(shown) });
   }

@@ -12,8 +12,10 @@ import { conversations, runs, tasks } from "./schema.ts";
 export type Owner = { id: number; config: string };
 
 export const OWNABLE = ["terminal", "client"];
+/** The console's chat. */
+export const WEB = "web";
 /** The channels whose readers fetch their own messages. */
-export const FETCHED = [...OWNABLE, "web"];
+export const FETCHED = [...OWNABLE, WEB];
 /** Stands for any replica where an owner's id would. */
 export const SERVERS = 1;
 

@@ -4,9 +4,9 @@ import type { Db } from "./database.ts";
 import { conversations, runs } from "./schema.ts";
 
 /** What began a run, and where. */
-export type Request = { key: string; text: string; origin: JsonObject; address: JsonObject };
+export type RunRequest = { key: string; text: string; origin: JsonObject; address: JsonObject };
 
-export async function requestOf(db: Db, runId: string): Promise<Request | undefined> {
+export async function requestOf(db: Db, runId: string): Promise<RunRequest | undefined> {
   const [request] = await db
     .select({ key: runs.key, text: runs.text, origin: runs.origin, address: conversations.address })
     .from(runs)

@@ -6,7 +6,7 @@ import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import type { Db } from "./database.ts";
 import { type Carried, insertCarried } from "./deliveries.ts";
-import { type Shown, showing } from "./lists.ts";
+import { type ShownWaits, showing } from "./lists.ts";
 import { type Direct, type Outgoing, post, postDirect, redrawCards } from "./outbox.ts";
 import { blanks, insertEach, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
@@ -25,7 +25,7 @@ export interface RunChanges {
   direct: Direct[];
   audit: AuditEvent[];
   /** The waits of each list that its cards show. */
-  lists: Shown["waits"][];
+  lists: ShownWaits["waits"][];
   /** Approvals whose write has come to something, which their approvers' copies show. */
   concluded: Wait[];
 }

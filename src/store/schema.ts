@@ -21,7 +21,7 @@ import type { Part, Post } from "../parts/part.ts";
 import type { Obstacle, Way } from "../runtime/obstacle.ts";
 import type { Answers } from "../tools/question.ts";
 import type { ContentKind, Owed } from "./records/content.ts";
-import type { CallState, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
+import type { CallState, Notice, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
 // Columns are `json`, not `jsonb`, which would reorder a card's arguments and reject a NUL in them.
@@ -139,8 +139,7 @@ export const calls = pgTable(
     plan: json().$type<Plan>(),
     ms: integer(),
     outcome: json().$type<Outcome>(),
-    /** What the chat has yet to be told of it, in its turn's receipt. If empty, it is worth no message of its own. */
-    notice: prose(),
+    notice: json().$type<Notice>(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
     updatedAt: timestamp(zoned).notNull().defaultNow(),
   },
@@ -190,6 +189,8 @@ export const waits = pgTable(
     /** The list that shows it in its conversation, and its number there. Null if it has a card to itself. */
     listId: uuid(),
     line: integer(),
+    /** It was turned down by someone who approved the rest of its list. */
+    leftOut: boolean().notNull().default(false),
     /** The same for waits that the same people may end, if they have had no part in them. */
     sort: uuid().notNull().generatedAlwaysAs(sql`md5(kind || terms::text)::uuid`),
     /** The ids, as JSON, of those who asked, edited, voted or decided. */

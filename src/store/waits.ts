@@ -7,10 +7,10 @@ import type { Answers } from "../tools/question.ts";
 import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import { type Db, fromNow } from "./database.ts";
-import { alone, findList, type Shown } from "./lists.ts";
+import { alone, findList, type ShownWaits } from "./lists.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
-import type { Verdict, Wait } from "./records/wait.ts";
+import { type Verdict, votersOf, type Wait } from "./records/wait.ts";
 import { calls, conversations, runs, waits, writes } from "./schema.ts";
 
 export type NewWait = Wait & { lifeMs?: number };
@@ -21,6 +21,7 @@ export type Settlement = {
   reason?: string;
   editedArgs?: JsonObject;
   answer?: Answers;
+  leftOut?: boolean;
 };
 
 export type WaitKey = { id: string } | { code: string };
@@ -64,20 +65,16 @@ export function waitsOfCall(db: Db, callId: string): Promise<Wait[]> {
 }
 
 /** The wait or the list that a click or a code names. */
-export async function findShown(db: Db, key: WaitKey): Promise<Shown | undefined> {
+export async function findShown(db: Db, key: WaitKey): Promise<ShownWaits | undefined> {
   const wait = await findWait(db, key);
   return wait ? alone(wait) : findList(db, key);
-}
-
-export async function lockWait(tx: Db, id: string): Promise<Wait> {
-  return (await lockWaits(tx, [{ id }]))[0];
 }
 
 /**
  * Takes the waits' locks, so that contenders decide in turn. Everyone takes them in the order of their ids, so that
  * nobody deadlocks. They come back in the order given, and one whose time has run out reads as expired.
  */
-export async function lockWaits(tx: Db, wanted: readonly Pick<Wait, "id">[]): Promise<Shown["waits"]> {
+export async function lockWaits(tx: Db, wanted: readonly Pick<Wait, "id">[]): Promise<ShownWaits["waits"]> {
   const ids = wanted.map(({ id }) => id);
   const among = inArray(waits.id, ids);
   const locked = await tx.select().from(waits).where(among).orderBy(asc(waits.id)).for("no key update");
@@ -90,7 +87,7 @@ export async function lockWaits(tx: Db, wanted: readonly Pick<Wait, "id">[]): Pr
     const wait = locked.find((each) => each.id === id);
     if (!wait) throw new Error("The wait has been removed.");
     return late.some((each) => each.id === id) ? { ...wait, verdict: wait.verdict ?? "expired" } : wait;
-  }) as Shown["waits"];
+  }) as ShownWaits["waits"];
 }
 
 /**
@@ -155,9 +152,11 @@ export async function decideWaits(
   for (const alike of grouped([...approving, ...ending], ({ settlement }) =>
     JSON.stringify(settlement),
   ).values()) {
-    const { verdict, reason, editedArgs, answer } = alike[0].settlement;
+    const { verdict, reason, editedArgs, answer, leftOut } = alike[0].settlement;
     const where = withIds(alike.map(({ wait }) => wait));
-    ended.push(...(await markEnded(tx, where, { verdict, reason, editedArgs, answer, decidedBy: user })));
+    ended.push(
+      ...(await markEnded(tx, where, { verdict, reason, editedArgs, answer, leftOut, decidedBy: user })),
+    );
   }
   if (ended.length < approving.length + ending.length)
     throw new Error("A wait was decided without its lock.");
@@ -187,7 +186,11 @@ export function expireWaits({ db, queue }: Store, among: SQL): Promise<Wait[]> {
 }
 
 /** Reminds once, under each copy of a card whose reader has not voted. */
-export function remind({ db, queue }: Store, among: SQL, textFor: (shown: Shown) => string): Promise<Wait[]> {
+export function remind(
+  { db, queue }: Store,
+  among: SQL,
+  textFor: (shown: ShownWaits) => string,
+): Promise<Wait[]> {
   return db.transaction(async (tx) => {
     const some = someUnlocked(tx, and(remindable, gt(waits.expiresAt, sql`now()`), within(among)));
     const due = await tx.update(waits).set({ remindAt: null }).where(some).returning();
@@ -217,10 +220,9 @@ export async function endWaits(
   queue: Queue,
   where: SQL | undefined,
   settlement: Settlement,
-  acts: AuditEvent[] = [],
 ): Promise<Wait[]> {
   const ended = await markEnded(tx, where, settlement);
-  await announce(tx, queue, { ended, changed: [], acts });
+  await announce(tx, queue, { ended, changed: [], acts: [] });
   return ended;
 }
 
@@ -249,7 +251,7 @@ async function announce(
     const details = {
       verdict: wait.verdict,
       reason: wait.reason,
-      votes: wait.votes.map(({ user }) => user.id),
+      votes: votersOf(wait),
     };
     return eventFor(wait, "verdict", wait.decidedBy ?? undefined, details);
   });

@@ -17,29 +17,21 @@ const KEYS: Partial<Record<CardAction, RegExp>> = {
   edit: /^(e|edit|修改)$/i,
 };
 
-function offers({ buttons }: Card, ...actions: CardAction[]): boolean {
-  return buttons.some(({ action }) => actions.includes(action));
-}
-
-export function isQuestion(card: Card): boolean {
-  return offers(card, "answer", "choice1");
-}
-
 export function promptFor(card: Card, { terminal, language }: Wording): string {
   const say = TERMINAL_WORDING[language];
-  if (isQuestion(card)) return say.answer(card.code);
-  if (offers(card, "leaveOut")) return say.askAll(card.code);
-  return offers(card, "happened") ? terminal.inquire(card.code) : terminal.ask(card.code);
+  if (card.kind === "question") return say.answer(card.code);
+  if (card.kind === "list") return say.askAll(card.code);
+  return card.kind === "unknown" ? terminal.inquire(card.code) : terminal.ask(card.code);
 }
 
 /** What a line at a card's prompt presses. Any other line is a message, which may answer a question too. */
 export function pressFor(card: OpenCard, line: string): Press | undefined {
-  if (isQuestion(card)) {
+  if (card.kind === "question") {
     const isAnswer = card.elsewhere && /^[^/]/.test(line) && !parseDecision(line);
     if (!isAnswer) return undefined;
     return isNeverMind(line) ? { action: "deny" } : { action: "answer", values: { [TYPED_ANSWER]: line } };
   }
-  if (offers(card, "leaveOut") && EXCEPT.test(line))
+  if (card.kind === "list" && EXCEPT.test(line))
     return { action: "leaveOut", values: { except: line.replace(EXCEPT, "") } };
   const button = card.buttons.find(({ action }) => KEYS[action]?.test(line));
   return button && { action: button.action };

@@ -1,7 +1,6 @@
 import { styleText } from "node:util";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { Card, CardLine } from "../channel-api/card.ts";
-import { isQuestion } from "./answers.ts";
 
 export type Paint = (style: "bold" | "dim" | "italic" | "cyan" | "yellow", text: string) => string;
 
@@ -21,7 +20,7 @@ export function renderCard(card: Card, paint: Paint): string {
     `  ${paint("dim", `${inert(label).replaceAll("\n", " ")}:`)} ${inert(value).replaceAll("\n", "\n    ")}`;
   const facts = card.facts.map(({ label, value }) => `${label}: ${value}`).join(" · ");
   return [paint("bold", card.title), inert(card.summary), ...card.args.map(line), paint("dim", inert(facts))]
-    .concat(isQuestion(card) ? inert(card.status) : [])
+    .concat(card.kind === "question" ? inert(card.status) : [])
     .join("\n")
     .replace(/^/gm, paint("yellow", "│ "));
 }

@@ -12,8 +12,7 @@ export function plain(text: string): string {
 
 /** Puts untrusted text in a code block that nothing inside it can close. */
 export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text, 3);
   return `${fence}\n${text}\n${fence}`;
 }
 
@@ -21,4 +20,15 @@ export function fenced(text: string): string {
 export function markdownTable([headings, ...body]: readonly string[][]): string {
   const rows = headings ? [headings, headings.map(() => "---"), ...body] : [];
   return rows.map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
+/** As `fenced`, for one line within a sentence. */
+export function codeSpan(line: string): string {
+  const fence = fenceFor(line, 1);
+  return [fence, line, fence].join(fence.length > 1 ? " " : "");
+}
+
+function fenceFor(text: string, shortest: number): string {
+  const runs: string[] = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), shortest));
 }

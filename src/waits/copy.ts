@@ -3,17 +3,18 @@ import type { User } from "../channel-api/user.ts";
 import { channelOf, type People } from "../gate/people.ts";
 import { ADMIN } from "../gate/policy/config.ts";
 import type { Db } from "../store/database.ts";
-import { outcomesOf, type Shown, showing, shownWith } from "../store/lists.ts";
+import { outcomesOf, type ShownWaits, showing, shownWith } from "../store/lists.ts";
 import { askersIn } from "../store/messages.ts";
+import { WEB } from "../store/ownership.ts";
 import type { Store } from "../store/queue.ts";
 import { SCHEDULE_KEY } from "../store/records/run.ts";
-import { requestersOf, type Wait } from "../store/records/wait.ts";
-import { type Request, requestOf } from "../store/request.ts";
+import { participantsOf, requestersOf, type Wait } from "../store/records/wait.ts";
+import { type RunRequest, requestOf } from "../store/request.ts";
 import { clip } from "../text/clip.ts";
 import type { Redact } from "../text/secrets.ts";
+import { oneLine } from "../text/visible.ts";
 import { LIST_WORDING } from "../text/wording/lists.ts";
 import type { Wording } from "../text/wording/wording.ts";
-import { oneLine } from "./draw-card.ts";
 import { drawCard } from "./draw-list.ts";
 
 // A card as someone sees it away from its conversation: in a direct message, a list of what waits, or the console.
@@ -27,7 +28,6 @@ export interface CopyNeeds {
 }
 
 const QUOTED_CHARS = 300;
-const CONSOLE = "web";
 
 /** The card that the wait's own conversation was shown, be it a list or its own. */
 export async function postedCardOf(db: Db, wait: Wait, words: Wording): Promise<Card> {
@@ -47,19 +47,17 @@ export async function cardFor(
   const { db } = needs.store;
   const people = needs.people.remembering();
   const isTheirs = async (each: Wait): Promise<boolean> => {
-    const deciders = [...each.votes.map(({ user }) => user.id), each.decidedBy?.id ?? ""];
-    if (whole || each.id === wait.id || people.isAmong(reader.id, [...requestersOf(each), ...deciders]))
-      return true;
+    if (whole || each.id === wait.id || people.isAmong(reader.id, participantsOf(each))) return true;
     return people.mayApprove(reader, each.terms, requestersOf(each), false).catch(() => false);
   };
   const { waits } = await shownWith(db, wait);
   const theirs = await Promise.all(waits.map(isTheirs));
-  const shown = await showing(db, waits.filter((_, index) => theirs[index]) as Shown["waits"]);
+  const shown = await showing(db, waits.filter((_, index) => theirs[index]) as ShownWaits["waits"]);
   return quoting ? copyOf(needs, shown, reader) : drawCard(shown, needs.words);
 }
 
 /** The card with its outcome, and with the asker's words and a link if this person could read them there. */
-export async function copyOf(needs: CopyNeeds, shown: Shown, reader: User): Promise<Card> {
+export async function copyOf(needs: CopyNeeds, shown: ShownWaits, reader: User): Promise<Card> {
   const { store, words, conceal } = needs;
   const [wait] = shown.waits;
   const card = drawCard(shown, words, await outcomesOf(store.db, shown.waits));
@@ -87,11 +85,11 @@ export async function copyOf(needs: CopyNeeds, shown: Shown, reader: User): Prom
 async function mayRead(
   { people, store }: CopyNeeds,
   wait: Wait,
-  { address }: Request,
+  { address }: RunRequest,
   reader: User,
 ): Promise<boolean> {
   // An admin can open anyone's run there.
-  if (wait.channel === CONSOLE) return people.holds(reader.id, [ADMIN]).catch(() => false);
+  if (wait.channel === WEB) return people.holds(reader.id, [ADMIN]).catch(() => false);
   const directory = people.directoryOn(wait.channel);
   if (!directory) return false;
   if (!directory.mayRead) return people.isAmong(reader.id, await askersIn(store.db, wait.conversationId));
@@ -105,9 +103,9 @@ async function mayRead(
 async function linkTo(
   { people, consoleUrl }: CopyNeeds,
   wait: Wait,
-  request: Request,
+  request: RunRequest,
 ): Promise<string | undefined> {
-  if (wait.channel !== CONSOLE)
+  if (wait.channel !== WEB)
     return people.directoryOn(wait.channel)?.linkTo?.(request.address, request.origin);
   const home = consoleUrl?.().replace(/\/$/, "");
   return home && `${home}/#/runs/${wait.runId}`;

@@ -1,125 +1,34 @@
 import type { Form } from "../channel-api/card.ts";
-import type { ClickAnswer } from "../channel-api/channel.ts";
 import { EXCEPT } from "../channel-api/typed-decision.ts";
-import { approversOf, failingClosed, type Refusal } from "../gate/judge.ts";
+import { approversOf, type Refusal } from "../gate/judge.ts";
 import { grouped } from "../runtime/grouped.ts";
-import { appendAudit } from "../store/audit/append.ts";
-import type { Shown } from "../store/lists.ts";
+import type { ShownWaits } from "../store/lists.ts";
 import type { Wait } from "../store/records/wait.ts";
-import { decideWaits, lockWaits, type Settlement } from "../store/waits.ts";
 import { AS_TYPED } from "../text/composer.ts";
 import { readLineNumbers } from "../text/line-numbers.ts";
+import { oneLine } from "../text/visible.ts";
 import { LIST_WORDING } from "../text/wording/lists.ts";
 import type { Wording } from "../text/wording/wording.ts";
-import { oneLine } from "./draw-card.ts";
+import { type Decision, type Right, rightTo, type Uncounted, type Weighed, whatToType } from "./decision.ts";
 import { drawCard, LIST_ACTIONS, numbersOf, stateOf } from "./draw-list.ts";
-import type { DecisionNeeds } from "./kind.ts";
+import type { DecisionNeeds, Move } from "./kind.ts";
 import { denial } from "./kinds/approval.ts";
-import { type Decide, type Decision, type Right, rightTo, whatToType } from "./rights.ts";
+
+// What a click on a list means for each of its lines, and how the clicker is told.
 
 /** What a form can offer. A longer list takes its numbers in a plain box. */
 const MOST_OPTIONS = 100;
 
-type Move = Refusal | { kind: "vote" } | ({ kind: "settle" } & Settlement);
-
-type ListIntent = Refusal | { kind: "form"; form: Form } | { kind: "moves"; moves: Map<string, Move> };
-
-/** A click on a list is that click on each of its lines, in one transaction. Each line counts or not by itself. */
-export async function prepareListDecision(
+export async function weighList(
   needs: DecisionNeeds,
-  list: Shown,
+  list: ShownWaits,
   decision: Decision,
-): Promise<Decide> {
-  const { store, words, log } = needs;
-  const { action } = decision;
-  const say = LIST_WORDING[words.language].click;
+): Promise<Weighed> {
+  const { words } = needs;
   const people = needs.people.remembering();
-  let { user } = decision;
-  const intent = await failingClosed(needs, async (): Promise<ListIntent> => {
-    const admission = await people.admit(user);
-    user = admission.user;
-    if (admission.barred) return { kind: "refuse", why: words.policy.barred[admission.barred] };
-    const lines = list.waits.map(async (wait) => ({
-      wait,
-      right: await rightTo({ people, words }, wait, user),
-    }));
-    return weigh(words, list, await Promise.all(lines), decision);
-  });
-
-  return async (tx, heardIn) => {
-    const waits = await lockWaits(tx, list.waits);
-    const before = drawCard({ ...list, waits }, words);
-    const isOver = before.buttons.length === 0;
-    const refuse = async (why: string): Promise<ClickAnswer> => {
-      const about = { actor: user.id, approvalId: list.id, runId: waits[0].runId };
-      await appendAudit(tx, [{ ...about, event: "refusal", details: { action, why, code: list.code } }]);
-      return { counted: false, notice: why, card: isOver ? before : null };
-    };
-    log.info({ approvalId: list.id, user: user.id, action }, "decision");
-
-    if (intent.kind === "refuse") return refuse(intent.why);
-    // Those who read along elsewhere may never have seen the card.
-    const discreet = heardIn !== undefined && heardIn !== waits[0].conversationId;
-    if (isOver)
-      return refuse(
-        words.click.closed(discreet ? words.click.settled(before.title, list.code) : before.status),
-      );
-    if (intent.kind === "form") {
-      const commands = [words.card.command.leaveOut(list.code)];
-      const notice = whatToType(words, decision, commands, ([command = ""]) => say.howToLeaveOut(command));
-      return { counted: false, notice, card: null, form: intent.form };
-    }
-
-    const voting: Wait[] = [];
-    const ending: { wait: Wait; settlement: Settlement }[] = [];
-    const passed: { wait: Wait; why: string }[] = [];
-    for (const wait of waits) {
-      const move = intent.moves.get(wait.id) as Move;
-      const voters = wait.votes.map((vote) => vote.user.id);
-      if (wait.verdict)
-        passed.push({
-          wait,
-          why: wait.verdict === "edited" ? say.edited : say.already(stateOf(wait, words)),
-        });
-      else if (move.kind === "refuse") passed.push({ wait, why: move.why });
-      else if (move.kind === "settle") ending.push({ wait, settlement: move });
-      else if (people.isAmong(user.id, voters)) passed.push({ wait, why: words.click.alreadyVoted });
-      else voting.push(wait);
-    }
-    const notCounted = [...grouped(passed, ({ why }) => why)].map(([why, some]) =>
-      some.length === waits.length
-        ? why
-        : say.notCounted(
-            numbersOf(
-              some.map(({ wait }) => wait),
-              words,
-            ),
-            why,
-          ),
-    );
-    if (passed.length === waits.length) return refuse(words.join(...notCounted));
-
-    const decided = await decideWaits(tx, store.queue, user, voting, ending);
-    const after = waits.map((wait) => decided.find(({ id }) => id === wait.id) ?? wait) as Shown["waits"];
-    const counted = after.filter((wait) => decided.includes(wait));
-    const done = [...grouped(counted, (wait) => (wait.verdict ? stateOf(wait, words) : say.recorded))].map(
-      ([what, some]) => say.done(what, numbersOf(some, words)),
-    );
-    return {
-      counted: true,
-      ...(passed.length > 0 && { partly: true }),
-      notice: words.join(...done, ...notCounted),
-      card: drawCard({ ...list, waits: after }, words),
-    };
-  };
-}
-
-function weigh(
-  words: Wording,
-  list: Shown,
-  lines: { wait: Wait; right: Right }[],
-  decision: Decision,
-): ListIntent {
+  const lines = await Promise.all(
+    list.waits.map(async (wait) => ({ wait, right: await rightTo({ people, words }, wait, decision.user) })),
+  );
   const { action, values, composer = AS_TYPED } = decision;
   const { click: say, leftOut } = LIST_WORDING[words.language];
   const refuse = (why: string): Refusal => ({ kind: "refuse", why });
@@ -130,37 +39,53 @@ function weigh(
     return refuse(words.join(action === "edit" ? say.editOne : "", whatToType(words, decision, commands)));
   }
   if (action === "leaveOut" && !values) {
-    const theirs = lines.filter(({ wait, right }) => !wait.verdict && right.kind !== "refuse");
+    const theirs = lines.flatMap(({ wait, right }) => (wait.verdict || right.kind === "refuse" ? [] : wait));
     if (theirs.length === 0)
       return refuse(words.join(...new Set(refusals)) || words.click.closed(drawCard(list, words).title));
-    return {
-      kind: "form",
-      form: leaveOutForm(
-        words,
-        list,
-        theirs.map(({ wait }) => wait),
-      ),
-    };
+    const howToType = ([command = ""]: readonly string[]): string => say.howToLeaveOut(command);
+    return { kind: "form", form: leaveOutForm(words, list, theirs), howToType };
   }
 
   const numbers = list.waits.map(({ line }) => Number(line));
   const left = action === "leaveOut" ? readLineNumbers(values?.except ?? "", numbers) : new Set<number>();
   if (!left) return refuse(say.badNumbers(numbersOf(list.waits, words)));
-  const reason = action === "deny" ? (values?.reason ?? "").trim() : leftOut;
+  const reason = (values?.reason ?? "").trim();
   // "deny CODE 3" and "deny CODE except 3" are not meant for all of them.
   if (action === "deny" && (EXCEPT.test(reason) || readLineNumbers(reason, numbers)))
     return refuse(say.denySome(composer.spell(words.card.command.leaveOut(list.code))));
 
   const moveFor = (wait: Wait, right: Right): Move => {
     if (right.kind === "refuse") return right;
-    if (action === "deny" || left.has(Number(wait.line))) return denial(words, right.approver, reason);
+    if (action === "deny") return denial(words, right.approver, reason);
+    if (left.has(Number(wait.line))) return denial(words, right.approver, leftOut, { leftOut: true });
     if (right.approver) return { kind: "vote" };
     return refuse(words.click.notYourOwn(approversOf(wait.terms, wait.requester.name, words)));
   };
-  return { kind: "moves", moves: new Map(lines.map(({ wait, right }) => [wait.id, moveFor(wait, right)])) };
+  return { kind: "moves", moves: lines.map(({ wait, right }) => moveFor(wait, right)) };
 }
 
-function leaveOutForm(words: Wording, list: Shown, waits: readonly Wait[]): Form {
+export function alreadySettled(words: Wording, wait: Wait): string {
+  const say = LIST_WORDING[words.language].click;
+  return wait.verdict === "edited" ? say.edited : say.already(stateOf(wait, words));
+}
+
+export function tellCounted(words: Wording, counted: readonly Wait[]): string {
+  const say = LIST_WORDING[words.language].click;
+  const groups = [...grouped(counted, (wait) => (wait.verdict ? stateOf(wait, words) : say.recorded))];
+  return words.join(...groups.map(([what, some]) => say.done(what, numbersOf(some, words))));
+}
+
+/** A reason that holds for all `shown` waits needs no numbers. */
+export function tellUncounted(words: Wording, uncounted: readonly Uncounted[], shown: number): string {
+  const say = LIST_WORDING[words.language].click;
+  const reasons = [...grouped(uncounted, ({ why }) => why)].map(([why, some]) => {
+    const waits = some.map(({ wait }) => wait);
+    return waits.length === shown ? why : say.notCounted(numbersOf(waits, words), why);
+  });
+  return words.join(...reasons);
+}
+
+function leaveOutForm(words: Wording, list: ShownWaits, waits: readonly Wait[]): Form {
   const { form, button } = LIST_WORDING[words.language];
   const options = waits.map(({ line, summary }) => ({
     value: `${line}`,

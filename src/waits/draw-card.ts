@@ -2,18 +2,20 @@ import type { Card, CardLine } from "../channel-api/card.ts";
 import { approversOf } from "../gate/judge.ts";
 import type { Json } from "../json/json.ts";
 import type { Wait } from "../store/records/wait.ts";
-import { visible } from "../text/visible.ts";
+import { oneLine, visible } from "../text/visible.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { cardKindOf } from "./kinds/index.ts";
 
 export function cardOf(wait: Wait, words: Wording): Card {
   const { card, time } = words;
   const { code, verdict, decidedBy, decidedAt, expiresAt } = wait;
-  const { actions, status, draw } = cardKindOf(wait);
-  if (draw) return draw(wait, words);
+  const drawing = cardKindOf(wait);
+  if ("draw" in drawing) return drawing.draw(wait, words);
+  const { actions, status } = drawing;
   const who = approversOf(wait.terms, wait.requester.name, words);
   const at = time((verdict === "expired" ? expiresAt : decidedAt) ?? new Date());
   return {
+    kind: wait.kind === "unknown" ? "unknown" : "approval",
     approvalId: wait.id,
     code,
     title: card.title[(verdict ?? wait.kind) as keyof typeof card.title],
@@ -38,7 +40,7 @@ export function cardOf(wait: Wait, words: Wording): Card {
 
 function factsOf(wait: Wait, { card, time }: Wording): CardLine[] {
   const { terms, votes, editors, expiresAt, verdict } = wait;
-  const counted = cardKindOf(wait).actions.includes("approve") && (terms.rule !== null || terms.quorum > 1);
+  const counted = wait.kind === "approval" && (terms.rule !== null || terms.quorum > 1);
   const voters = votes.map(({ user }) => user.name);
   const lines: [label: string, value: string | null | false][] = [
     [card.askedBy, wait.requester.name],
@@ -50,11 +52,6 @@ function factsOf(wait: Wait, { card, time }: Wording): CardLine[] {
     [card.code, wait.code],
   ];
   return [...wait.facts, ...lines.flatMap(([label, value]) => (value ? { label, value } : []))];
-}
-
-/** A line break would let a name or a fetched value pass for another line of the card. */
-export function oneLine(text: string): string {
-  return visible(text.replace(/\s*\n\s*/g, " "));
 }
 
 /** Text is shown bare, unless that would hide that it is empty or padded. */

@@ -1,11 +1,11 @@
 import type { Card, CardLine } from "../channel-api/card.ts";
 import { grouped } from "../runtime/grouped.ts";
-import type { Shown, WriteOutcome } from "../store/lists.ts";
+import type { ShownWaits, WriteOutcome } from "../store/lists.ts";
 import type { Wait } from "../store/records/wait.ts";
-import { visible } from "../text/visible.ts";
+import { oneLine, visible } from "../text/visible.ts";
 import { LIST_WORDING } from "../text/wording/lists.ts";
 import type { Wording } from "../text/wording/wording.ts";
-import { cardOf, oneLine } from "./draw-card.ts";
+import { cardOf } from "./draw-card.ts";
 
 export const LIST_ACTIONS = ["approve", "leaveOut", "deny"] as const;
 
@@ -15,7 +15,7 @@ const LIKE_A_BAR = /^"|[|¦ǀ‖∣⏐│┃❘｜￨丨]/;
 type Outcomes = ReadonlyMap<string, WriteOutcome>;
 
 /** The card for one wait or several. With `outcomes`, it also says what became of the approved writes. */
-export function drawCard(shown: Shown, words: Wording, outcomes: Outcomes = new Map()): Card {
+export function drawCard(shown: ShownWaits, words: Wording, outcomes: Outcomes = new Map()): Card {
   const say = LIST_WORDING[words.language];
   const { id: approvalId, code, waits } = shown;
   const drawn = (wait: Wait): Card => {
@@ -41,22 +41,23 @@ export function drawCard(shown: Shown, words: Wording, outcomes: Outcomes = new 
   const deadlines = told(open, ({ expiresAt }) => (expiresAt ? words.time(expiresAt) : ""), words, "; ");
 
   return {
+    kind: "list",
     approvalId,
     code,
     title: titleOf(waits, words),
     summary: say.summary(waits.length),
-    args: lines.map(({ wait, summary, facts }) => ({
-      label: `${wait.line}`,
-      value: [
-        part(oneLine(summary)),
-        visible(JSON.stringify(wait.args)),
-        ...facts
-          .filter((fact) => !isShared(fact))
-          .map(({ label, value }) => `${part(label)}: ${part(value)}`),
-        wait.code,
-        stateOf(wait, words, outcomes.get(wait.id)),
-      ].join(" | "),
-    })),
+    args: lines.map(({ wait, summary, facts }) => {
+      const own = facts
+        .filter((fact) => !isShared(fact))
+        .map(({ label, value }) => `${part(label)}: ${part(value)}`);
+      const change = {
+        summary: oneLine(summary),
+        details: [visible(JSON.stringify(wait.args)), ...own, wait.code].join(" | "),
+        state: stateOf(wait, words, outcomes.get(wait.id)),
+      };
+      const value = [part(change.summary), change.details, change.state].join(" | ");
+      return { label: `${wait.line}`, value, change };
+    }),
     facts: [
       ...(lines[0]?.facts.filter(isShared) ?? []),
       ...(deadlines ? [{ label: words.card.expires, value: deadlines }] : []),
@@ -76,16 +77,11 @@ export function numbersOf(waits: readonly Wait[], { language }: Wording): string
   return LIST_WORDING[language].numbers(waits.map(({ line }) => Number(line)));
 }
 
-/** Its reason is in the language of whoever left it out. */
-export function wasLeftOut({ reason }: Wait): boolean {
-  return Object.values(LIST_WORDING).some(({ leftOut }) => leftOut === reason);
-}
-
 /** In a word, as a card's title has it. */
 export function stateOf(wait: Wait, { card, language }: Wording, outcome?: WriteOutcome): string {
   const say = LIST_WORDING[language];
   if (!wait.verdict) return say.waiting;
-  const state = wasLeftOut(wait) ? say.leftOut : card.title[wait.verdict as keyof typeof card.title];
+  const state = wait.leftOut ? say.leftOut : card.title[wait.verdict as keyof typeof card.title];
   return outcome ? `${state} (${say.outcome[outcome]})` : state;
 }
 
@@ -98,14 +94,13 @@ function told(waits: readonly Wait[], textOf: (wait: Wait) => string, words: Wor
     .join(between);
 }
 
-function titleOf(waits: Shown["waits"], { card, language }: Wording): string {
+function titleOf(waits: ShownWaits["waits"], { card, language }: Wording): string {
   const verdicts = new Set(waits.map(({ verdict }) => verdict));
   if (verdicts.has(null)) return card.title.approval;
   if (verdicts.size === 1) return card.title[waits[0].verdict as keyof typeof card.title];
   return LIST_WORDING[language].title[verdicts.has("approved") ? "partly" : "none"];
 }
 
-function part(text: string): string {
-  const line = text.replace(/\s+/g, " ");
+function part(line: string): string {
   return LIKE_A_BAR.test(line) ? JSON.stringify(line) : line;
 }

@@ -1,5 +1,5 @@
 import { grouped } from "../runtime/grouped.ts";
-import { listIdOf, type Shown } from "../store/lists.ts";
+import { listIdOf, type ShownWaits } from "../store/lists.ts";
 import type { Direct, Outgoing } from "../store/outbox.ts";
 import { lineOf, type Run } from "../store/records/run.ts";
 import type { RunChanges } from "../store/runs.ts";
@@ -17,15 +17,17 @@ export function gatherCards(run: Run, changes: RunChanges): RunChanges {
     const call = turn.find(({ id }) => id === wait.callId);
     wait.line = (call && lineOf(call)) ?? ++last;
   }
-  const all = opened.toSorted((a, b) => Number(a.line) - Number(b.line)) as Shown["waits"];
+  const all = opened.toSorted((a, b) => Number(a.line) - Number(b.line)) as ShownWaits["waits"];
   const listId = listIdOf(all);
   for (const wait of all) wait.listId = listId;
 
-  const lists = new Map<string, Shown["waits"]>();
+  const lists = new Map<string, ShownWaits["waits"]>();
   const isFor = (message: Outgoing, id: string): boolean => message.kind === "card" && message.waitId === id;
   const isGathered = (message: Outgoing): boolean => all.some(({ id }) => isFor(message, id));
   const cardFor = (messages: readonly Outgoing[]): Outgoing => {
-    const shown = all.filter(({ id }) => messages.some((message) => isFor(message, id))) as Shown["waits"];
+    const shown = all.filter(({ id }) =>
+      messages.some((message) => isFor(message, id)),
+    ) as ShownWaits["waits"];
     const card = { kind: "card", waitId: shown[0].id } as const;
     if (shown.length === 1) return card;
     lists.set(listIdOf(shown), shown);

@@ -18,12 +18,15 @@ export type DecisionNeeds = Authority & { store: Store; registry: Registry; limi
 /** A click by someone who may act on the card. `approver` is false if they only asked for it. */
 export type Choice = Omit<Click, "approvalId"> & { approver: boolean };
 
-/** What a click asks for. Where there are no forms, `howToType` words the command that does the same. */
-export type Intent =
-  | Refusal
-  | { kind: "form"; form: Form; howToType?(commands: readonly string[]): string }
-  | { kind: "vote" }
-  | ({ kind: "settle"; alongside?(tx: Db): Promise<void> } & Settlement);
+/** What a click does to one wait. */
+export type Move =
+  Refusal | { kind: "vote" } | ({ kind: "settle"; alongside?(tx: Db): Promise<void> } & Settlement);
+
+/** Where there are no forms, `howToType` words the command that does the same. */
+export type FormRequest = { kind: "form"; form: Form; howToType?(commands: readonly string[]): string };
+
+/** What a click asks for. */
+export type Intent = Move | FormRequest;
 
 /** What a run does with a call whose wait has ended. A `notice` is given the call's summary, and returns Markdown. */
 export type Resumption =
@@ -34,20 +37,23 @@ export type Resumption =
   | { kind: "cancel"; why: string }
   | { kind: "settle"; outcome: Outcome; notice?(summary: string): string };
 
-export interface WaitCard {
-  actions: readonly CardAction[];
-  /** Those that only an approver may take. Whoever asked may take the others. */
+/** Whom a call waits for, or how that ended. `who` may decide it, and `by` did so `at` that time. */
+export type Status = (wait: Wait, told: { who: string; by: string; at: string }, words: Wording) => string;
+
+/** A card shows its call, with a status and a button for each action, or else draws itself. */
+type Drawing =
+  | { actions: readonly (keyof Wording["card"]["button"])[]; status: Status }
+  | { actions: readonly CardAction[]; draw(wait: Wait, words: Wording): Card };
+
+export type WaitCard = Drawing & {
+  /** The actions that only an approver may take. Whoever asked may take the others. */
   reserved: readonly CardAction[];
   /** Admins count as approvers. */
   adminsToo?: boolean;
   /** Its `kind` in the audit record. */
   auditedAs: string;
-  /** For a card that does not show a call. */
-  draw?(wait: Wait, words: Wording): Card;
-  /** Whom it waits for, or how it ended. `who` may decide it, and `by` did so `at` that time. */
-  status(wait: Wait, told: { who: string; by: string; at: string }, words: Wording): string;
   intent(needs: DecisionNeeds, wait: Wait, choice: Choice, card: Card): Promise<Intent> | Intent;
-}
+};
 
 /** All that one kind of wait has to itself. Storing, deciding, expiry, reminders, lists and redrawing are shared. */
 export interface WaitKind {

@@ -20,6 +20,7 @@ const UNDECIDED = {
   expiresAt: null,
   listId: null,
   line: null,
+  leftOut: false,
 };
 
 /** A wait that holds this call as it is now planned. Without `lifeMs` it never expires. */

@@ -1,7 +1,7 @@
 import type { Card } from "../channel-api/card.ts";
 import type { User } from "../channel-api/user.ts";
 import { type Authority, failingClosed } from "../gate/judge.ts";
-import { requestersOf, type Wait } from "../store/records/wait.ts";
+import { requestersOf, votersOf, type Wait } from "../store/records/wait.ts";
 import { findWaiting, oldestWaiting } from "../store/waiting.ts";
 import { type CopyNeeds, cardFor } from "./copy.ts";
 
@@ -16,8 +16,10 @@ export async function waitingFor(
   const { people, words } = needs;
   const { db } = needs.store;
   const isTheirs = async (wait: Wait): Promise<boolean> => {
-    const voters = wait.votes.map((vote) => vote.user.id);
-    return !people.isAmong(user.id, voters) && people.mayApprove(user, wait.terms, requestersOf(wait), false);
+    return (
+      !people.isAmong(user.id, votersOf(wait)) &&
+      people.mayApprove(user, wait.terms, requestersOf(wait), false)
+    );
   };
   const mine = await failingClosed(needs, async () =>
     (await people.admit(user)).barred ? null : findWaiting(db, people.identitiesOf(user.id), isTheirs),

@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { openQueue } from "../../src/store/queue.ts";
 import { runs } from "../../src/store/schema.ts";
-import { expireWaits, lockWait } from "../../src/store/waits.ts";
+import { expireWaits, lockWaits } from "../../src/store/waits.ts";
 import { ageHeartbeats, serve } from "../support/binary.ts";
 import { startBot, strictModel, strictSlack, watching } from "../support/bot.ts";
 import { queryPostgres } from "../support/database.ts";
@@ -225,7 +225,7 @@ describe.skipIf(inject("database") !== "postgres")("between two replicas (needs 
     const { ask, on, paid, outcome, db } = await startPair();
     const [{ id }] = await ask(byAnn(1));
     const { vote } = await db.transaction(async (tx) => {
-      await lockWait(tx, id);
+      await lockWaits(tx, [{ id }]);
       const vote = on(0).decide("slack:U3", "approve", id);
       const waiters = sql`select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'`;
       await expect.poll(async () => (await db.execute(waiters)).rows).not.toEqual([]);

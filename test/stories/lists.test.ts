@@ -14,10 +14,15 @@ test("one card lists a turn's changes, and one receipt says what came of each", 
   expect((await office.receipts())[0]).toMatch(
     /2 refused.*Refused: Pay 9000 to ed — Rule #1.*Pay 9001 to hal/s,
   );
-  expect(card).toMatchObject({ title: "Approval needed", summary: "6 changes" });
+  expect(card).toMatchObject({ kind: "list", title: "Approval needed", summary: "6 changes" });
   expect(card.args[0]).toEqual({
     label: "1",
     value: `Pay 1 to ann | {"to":"ann","amount":1} | ${codeOf(card.args[0]!)} | Waiting`,
+    change: {
+      summary: "Pay 1 to ann",
+      details: `{"to":"ann","amount":1} | ${codeOf(card.args[0]!)}`,
+      state: "Waiting",
+    },
   });
   expect(card.facts).toContainEqual({ label: "Tool", value: "pay" });
   expect(card.buttons.map(({ label }) => label)).toEqual(["Approve all", "Leave some out", "Deny all"]);

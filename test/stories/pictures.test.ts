@@ -168,7 +168,13 @@ test("the console shows it to its asker and admins, a terminal skips it, and a f
   ]);
   expect([(await fetchAs("boss")).status, (await fetchAs("omar")).status]).toEqual([200, 404]);
 
-  const chat = createChat(bot.app.db, {} as any, en, async (ids) => ids);
+  const chat = createChat(
+    bot.app.db,
+    {} as any,
+    en,
+    async (ids) => ids,
+    () => [],
+  );
   const { messages } = await chat.view({ channel: "web", thread: "a client:mei", also: [], seen: [] });
   expect(messages).toMatchObject([{ markdown: "Sold 31 today" }]);
 

@@ -63,13 +63,14 @@ test("a workbook is saved in place of its text, and overwrites nothing", async (
   expect([path, readFileSync(path, "base64")]).toEqual([join(dir, "t-2.xlsx"), binary.base64]);
 });
 
-const offering = (...actions: CardAction[]): Card => ({
+const offering = (kind: Card["kind"], ...actions: CardAction[]): Card => ({
   ...CARD,
+  kind,
   buttons: actions.map((action) => ({ action, label: action, command: action })),
 });
 
 test("at a list's prompt, only a yes or `except` approves anything", () => {
-  const list = offering("approve", "leaveOut", "deny");
+  const list = offering("list", "approve", "leaveOut", "deny");
   expect(["y", "n", "except 2, 5", "除了2", "2", "e", ""].map((line) => pressFor(list, line))).toEqual([
     { action: "approve" },
     { action: "deny" },
@@ -81,7 +82,7 @@ test("at a list's prompt, only a yes or `except` approves anything", () => {
 });
 
 test("a no at a question's prompt is an answer, and does not cancel it", () => {
-  const question = offering("choice1", "choice2", "deny");
+  const question = offering("question", "choice1", "choice2", "deny");
   expect(pressFor(question, "no")).toBeUndefined();
   expect(pressFor({ ...question, elsewhere: true }, "never mind")).toEqual({ action: "deny" });
   const presses = ["no", "/help", "cancel K7QM2X", ""].map((line) =>

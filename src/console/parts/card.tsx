@@ -2,7 +2,6 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card, CardLine, Form } from "../../channel-api/card.ts";
 import type { DecisionAnswer, DecisionRequest } from "../../http/api/shapes.ts";
-import { isListCode } from "../../store/records/wait.ts";
 import { useLocale, useSession } from "../context.ts";
 import { request } from "../request.ts";
 import { useAction } from "../resource.ts";
@@ -14,8 +13,7 @@ import { Failure } from "./states.tsx";
 
 export function CardView({ card, children }: { card: Card; children?: ComponentChildren }): VNode {
   const open = card.buttons.length > 0;
-  const numbered = card.args.every(({ label }) => /^\(?\d{1,3}\)?$/.test(label));
-  const asks = card.buttons.some(({ action }) => action === "answer" || action === "choice1");
+  const asks = open && card.kind === "question";
   return (
     <article
       class={`card${open ? " open" : ""}${asks ? " asks" : ""}`}
@@ -28,10 +26,10 @@ export function CardView({ card, children }: { card: Card; children?: ComponentC
       </header>
       <div class="card-body">
         <p class="summary exact">{card.summary}</p>
-        {isListCode(card.code) ? (
+        {card.kind === "list" ? (
           <Changes lines={card.args} />
         ) : (
-          <Lines lines={card.args} kind={numbered ? "numbered" : "args"} />
+          <Lines lines={card.args} kind={card.kind === "question" ? "numbered" : "args"} />
         )}
         <Lines lines={card.facts} kind="facts" />
         {card.link && /^https?:\/\//i.test(card.link.url) && (

@@ -1,17 +1,17 @@
 import { grouped } from "../../runtime/grouped.ts";
-import { approvalOf, type Call, lineOf, openWaitOf, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, lineOf, openWaitOf } from "../../store/records/run.ts";
 import { clip } from "../../text/clip.ts";
-import { plain } from "../../text/markdown.ts";
+import { codeSpan, plain } from "../../text/markdown.ts";
 import { visible } from "../../text/visible.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { type ToolOutput, textForPeople } from "../../tools/tool.ts";
 import { cardOf } from "../../waits/draw-card.ts";
-import { numbersOf, wasLeftOut } from "../../waits/draw-list.ts";
+import { numbersOf } from "../../waits/draw-list.ts";
 
 const MARKS = {
   ...{ ran: "↩️", happened: "☑️", failed: "❌", refused: "🚫", leftOut: "🚫", denied: "🚫", withdrawn: "🚫" },
-  ...{ expired: "⌛", cancelled: "🚫", unknown: "⚠️", held: "⏸️", waiting: "⏳" },
+  ...{ expired: "⌛", cancelled: "🚫", unknown: "⚠️", held: "⏸️", waiting: "⏳", leftOff: "❌" },
 };
 const DETAIL_CHARS = 300;
 /** Any more that still wait are named by their numbers, since each later receipt names them again. */
@@ -28,7 +28,7 @@ export function turnReceipt(
   resume: string,
 ): string {
   const [only] = owed;
-  if (only?.notice && owed.length === 1 && !lineOf(only)) return only.notice;
+  if (only?.notice?.kind === "news" && owed.length === 1 && !lineOf(only)) return only.notice.markdown;
   const { receipt: say, about } = LIST_WORDING[words.language];
   // Before anything on a card is decided, the card says what waits.
   const isWaiting = (call: Call): boolean => owed.some(lineOf) && openWaitOf(call)?.kind === "approval";
@@ -41,12 +41,9 @@ export function turnReceipt(
   const lines = rows
     .filter((row) => !brief.includes(row))
     .map(({ call, kind, detail = "", shown }) => {
-      const summary = plain(visible(planOf(call).summary));
       const below = shown?.includes("\n") ? `\n\n${shown}\n` : "";
       const text =
-        shown && !below
-          ? words.receipt.presented(shown)
-          : `${MARKS[kind]} ${say.line(say.fate[kind], summary, detail)}`;
+        shown && !below ? words.receipt.presented(shown) : receiptLine(words, call, { kind, detail });
       return `- ${lineOf(call) ? `(${lineOf(call)}) ` : ""}${text}${below}`;
     });
   for (const [detail = "", some] of grouped(brief, (row) => row.detail)) {
@@ -58,6 +55,17 @@ export function turnReceipt(
   );
   const held = rows.some(({ kind }) => kind === "held") ? [say.held(resume)] : [];
   return [say.heading(counts), lines.join("\n"), ...held].join("\n\n");
+}
+
+/** In Markdown. A call that failed its check has only the words that it was asked for in. */
+export function summaryOf({ plan, request }: Call): string {
+  return plain(visible(plan?.summary ?? clip(`${request.name} ${request.arguments}`, DETAIL_CHARS)));
+}
+
+/** What the receipt would say of this call, as a message of its own. */
+export function receiptLine(words: Wording, call: Call, { kind, detail = "" } = fateOf(call, words)): string {
+  const say = LIST_WORDING[words.language].receipt;
+  return `${MARKS[kind]} ${say.line(say.fate[kind], summaryOf(call), detail)}`;
 }
 
 function fateOf(call: Call, words: Wording): Fate {
@@ -74,11 +82,11 @@ function fateOf(call: Call, words: Wording): Fate {
     return write?.result ? ran(outcome.output) : { kind: "happened", detail: status() };
 
   const detail = plain(clip(outcome.why, DETAIL_CHARS));
+  if (!call.plan) return { kind: "leftOff", detail };
   const approval = approvalOf(call);
   switch (outcome.code) {
     case "denied":
-      if (approval && wasLeftOut(approval))
-        return { kind: "leftOut", detail: plain(approval.decidedBy?.name ?? "") };
+      if (approval?.leftOut) return { kind: "leftOut", detail: plain(approval.decidedBy?.name ?? "") };
       return { kind: approval?.verdict === "denied" ? "denied" : "withdrawn", detail: status(approval) };
     case "expired":
       return { kind: "expired" };
@@ -100,9 +108,5 @@ function fateOf(call: Call, words: Wording): Fate {
 function ran(output: ToolOutput): Fate {
   if (output.markdown) return { kind: "ran", shown: output.markdown };
   const text = output.data === null ? "" : clip(textForPeople(output), DETAIL_CHARS);
-  const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return {
-    kind: "ran",
-    detail: text && (fence.length > 1 ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`),
-  };
+  return { kind: "ran", detail: text && codeSpan(text) };
 }

@@ -6,9 +6,11 @@ import { bindInputs } from "../../skills/workflow-inputs.ts";
 import {
   type Call,
   type Failure,
+  type FailureCode,
   failure,
   isSwitch,
   type Outcome,
+  openWaitOf,
   type Plan,
   planOf,
 } from "../../store/records/run.ts";
@@ -21,6 +23,7 @@ import { Unanswered } from "../../waits/kinds/question-replay.ts";
 import { isToolError } from "../calls/outcomes.ts";
 import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, obey } from "../calls/request.ts";
+import { receiptLine } from "../calls/turn-receipt.ts";
 import type { Corrections } from "../corrections/corrections.ts";
 import { maySwitch } from "../next-step.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
@@ -30,8 +33,16 @@ type Proposing = Calling & { corrections: Corrections };
 
 type Needs = Proposing & { finder: SkillFinder; limits: Limits };
 
+/** How a tool's own check of a call can fail. */
+const UNFIT: FailureCode[] = ["bad_arguments", "not_allowed", "tool_failed", "timeout", "unavailable"];
+
 /** Is the tool in the skill, and do the arguments fit? If so, the gate has the next word. */
 export async function check(needs: Needs, call: Call): Promise<void> {
+  await checkOne(needs, call);
+  await tellOfUnfit(needs, call);
+}
+
+async function checkOne(needs: Needs, call: Call): Promise<void> {
   const { draft, finder, limits } = needs;
   const { name } = call.request;
   const fail = (...why: Parameters<typeof failure>): void => draft.settle(call, failure(...why));
@@ -83,6 +94,21 @@ function tellOfLimit({ draft, gate, limits }: Needs, { turn }: Call): void {
   const { overLimit } = LIST_WORDING[gate.words.language].receipt;
   if (calls.some(({ state }) => state === "waiting"))
     draft.say(overLimit(limits.callsPerTurn, calls.length - limits.callsPerTurn));
+}
+
+/** Likewise for a write that failed its check. Without a card to wait for, the model can mend it or say so at once. */
+async function tellOfUnfit(needs: Needs, { turn }: Call): Promise<void> {
+  const { draft, gate } = needs;
+  const calls = draft.run.calls.filter((call) => call.turn === turn);
+  if (!calls.some((call) => openWaitOf(call)?.kind === "approval")) return;
+  for (const call of calls) {
+    const { plan, outcome, request } = call;
+    if (plan || outcome?.kind !== "failure" || outcome.told || !UNFIT.includes(outcome.code)) continue;
+    const tool = await allowedTool(needs, request.name);
+    if ("kind" in tool || tool.effect !== "write") continue;
+    draft.sayAbout(call, () => receiptLine(gate.words, call));
+    draft.update(call, { outcome: { ...outcome, told: true } });
+  }
 }
 
 async function propose(needs: Proposing, call: Call, plan: Plan): Promise<void> {

@@ -121,8 +121,8 @@ export async function giveUp(needs: Needs): Promise<void> {
     else if (call.write.result) await settleWrite(needs, call, call.write.result);
     else if (!isInDoubt(call)) await markUnknown(needs, call);
   }
-  const owed = draft.run.calls.filter(({ notice }) => typeof notice === "string");
-  if (owed.some(({ notice }) => notice)) report(needs, owed);
+  const owed = draft.run.calls.filter(({ notice }) => notice);
+  if (owed.some(({ notice }) => notice?.kind === "news")) report(needs, owed);
   draft.end("failed", gate.words.fault.internal(draft.run.id));
   draft.log.error({}, "the run kept failing, and was ended");
   await draft.commit();
@@ -137,7 +137,7 @@ async function cancelUnsent({ run }: RunDraft, store: Store, why: string): Promi
 
 /** A list's receipt accounts for every line, even one that alone would need no word. */
 function mention(draft: RunDraft, call: Call): void {
-  if (lineOf(call)) draft.update(call, { notice: call.notice ?? "" });
+  if (lineOf(call)) draft.update(call, { notice: call.notice ?? { kind: "mention" } });
 }
 
 function told(outcome: Outcome): Outcome {

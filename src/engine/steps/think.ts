@@ -10,7 +10,6 @@ import { inConversation } from "../../text/composer.ts";
 import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receipt-marks.ts";
 import type { Redact } from "../../text/secrets.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import { MODEL_READS, markRead, owe } from "../content/owed.ts";
@@ -172,6 +171,6 @@ function explain({ words, limits, budgets }: Needs, { code }: AppError): string 
     return words.limit.budgetEveryone(words.number(everyone), words.duration(per));
   if (code === "model_silent") return words.fault.modelSilent(words.duration(limits.modelSilence));
   if (code === "model_slow") return words.fault.modelSlow(words.duration(limits.modelReply));
-  if (code === "model_cut") return LIST_WORDING[words.language].cutShort;
+  if (code === "model_cut") return words.fault.modelCut;
   return code === "model_overflow" ? words.fault.modelOverflow : words.fault.modelFailed;
 }

@@ -5,7 +5,7 @@ import type { SharedServices } from "../../engine/services.ts";
 import { failingClosed } from "../../gate/judge.ts";
 import { type ApprovalFilter, findApprovals, findQuestions } from "../../store/console/approvals.ts";
 import { shownWith } from "../../store/lists.ts";
-import { requestersOf, type Wait } from "../../store/records/wait.ts";
+import { participantsOf, requestersOf, votersOf, type Wait } from "../../store/records/wait.ts";
 import { findWaiting, type Waiting } from "../../store/waiting.ts";
 import { findShown } from "../../store/waits.ts";
 import { cardFor } from "../../waits/copy.ts";
@@ -96,10 +96,9 @@ export async function anyWaitsFor(
 
 async function waitsFor(services: SharedServices, viewer: Viewer, approval: Wait): Promise<boolean> {
   const { user, admin } = viewer;
-  const { verdict, requester, votes } = approval;
-  const voters = votes.map((vote) => vote.user.id);
+  const { verdict, requester } = approval;
   if (verdict || (requester.delegated && requester.id === user.id)) return false;
-  if (services.people.isAmong(user.id, voters)) return false;
+  if (services.people.isAmong(user.id, votersOf(approval))) return false;
   return (admin && cardKindOf(approval).adminsToo) || isApprover(services, viewer, approval);
 }
 
@@ -119,8 +118,7 @@ async function maySee(services: SharedServices, viewer: Viewer, id: string): Pro
   const shown = await findShown(services.store.db, { id });
   if (!shown || viewer.admin) return shown !== undefined;
   for (const wait of shown.waits) {
-    const deciders = [...wait.votes.map(({ user }) => user.id), wait.decidedBy?.id ?? ""];
-    const tookPart = services.people.isAmong(viewer.user.id, [...requestersOf(wait), ...deciders]);
+    const tookPart = services.people.isAmong(viewer.user.id, participantsOf(wait));
     if (!tookPart && !(await isApprover(services, viewer, wait))) return false;
   }
   return true;

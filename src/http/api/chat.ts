@@ -9,6 +9,7 @@ import { attachmentsIn } from "../../parts/attachments.ts";
 import { type Asked, threadsOf, transcriptOf } from "../../store/console/threads.ts";
 import { shownWith } from "../../store/lists.ts";
 import { loadUnfinished } from "../../store/load-runs.ts";
+import { WEB } from "../../store/ownership.ts";
 import { loadPicture } from "../../store/pictures.ts";
 import { fileOf, loadTask, tasksIn } from "../../store/tasks.ts";
 import { latestRunIn, type PostedMessage } from "../../store/transcript.ts";
@@ -21,7 +22,6 @@ import type { ChatEntry, ChatList, ChatThread } from "./shapes.ts";
 import { suggestionsFor } from "./suggestions.ts";
 import { formBody, uploadsIn } from "./uploads.ts";
 
-const WEB = "web";
 const TITLE_CHARS = 80;
 
 const name = z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, _ and -");

@@ -1,4 +1,4 @@
-import { type Card, CHOICES } from "../../channel-api/card.ts";
+import type { Card } from "../../channel-api/card.ts";
 import type { Delivery, Envelope, Sent } from "../../channel-api/channel.ts";
 import type { JsonObject } from "../../json/json.ts";
 import { AppError } from "../../runtime/errors.ts";
@@ -105,8 +105,7 @@ class Attempt {
   async card(card: Card): Promise<Ref> {
     const { config, words } = this.#context;
     const address = this.#delivery.address as Address;
-    const isQuestion = card.buttons.some(({ action }) => action === "answer" || action === CHOICES[0]);
-    await this.#finishPreview(isQuestion ? words.questionBelow : words.requestBelow);
+    await this.#finishPreview(card.kind === "question" ? words.questionBelow : words.requestBelow);
     const asText = async (above: boolean): Promise<Ref> => {
       await this.#post("after", cardAsText(card, words, above));
       return { posted: requestLines(card, words).map(digest) };

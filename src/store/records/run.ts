@@ -85,6 +85,13 @@ export type Plan = {
   retryOf?: string;
 };
 
+/** What the chat has yet to be told of a call, in its turn's receipt. */
+export type Notice =
+  /** `markdown` is the message, if there is nothing else to report. */
+  | { kind: "news"; markdown: string }
+  /** It is worth a line, but no message of its own. */
+  | { kind: "mention" };
+
 export interface Call {
   id: string;
   turn: number;
@@ -99,8 +106,7 @@ export interface Call {
   doubt?: string;
   /** What the model is told. */
   outcome: Outcome | null;
-  /** What the chat has yet to be told of it. If empty, it is worth no message of its own. */
-  notice?: string | null;
+  notice?: Notice | null;
   /** Oldest first. Only the last can be open. */
   waits: Wait[];
   /** Set once it may have been sent. */

@@ -52,3 +52,12 @@ export function isListCode(code: string): boolean {
 export function requestersOf({ requester, editors }: Pick<Wait, "requester" | "editors">): string[] {
   return [requester, ...editors].map(({ id }) => id);
 }
+
+export function votersOf({ votes }: Pick<Wait, "votes">): string[] {
+  return votes.map(({ user }) => user.id);
+}
+
+/** Those who asked, edited, voted or decided. */
+export function participantsOf(wait: Wait): string[] {
+  return [...requestersOf(wait), ...votersOf(wait), ...(wait.decidedBy ? [wait.decidedBy.id] : [])];
+}

@@ -8,6 +8,7 @@ const quoted = (commands: readonly string[]): string =>
  * Only `terminal` spells out a command. The rest are given it as it is typed where they are shown.
  */
 export const en = {
+  labelled: (label: string, text: string) => `${label}: ${text}`,
   card: {
     title: {
       approval: "Approval needed",
@@ -33,13 +34,7 @@ export const en = {
       denyWithReason: "Deny with a reason",
       happened: "It happened",
       notHappened: "It did not happen",
-      leaveOut: "Leave some out",
       answer: "Answer",
-      choice1: "1",
-      choice2: "2",
-      choice3: "3",
-      choice4: "4",
-      choice5: "5",
     },
     command: {
       approve: (code: string) => `approve ${code}`,
@@ -49,12 +44,7 @@ export const en = {
       happened: (code: string) => `happened ${code}`,
       notHappened: (code: string) => `not-happened ${code}`,
       leaveOut: (code: string) => `approve ${code} except numbers`,
-      answer: (code: string) => `answer ${code} your answer`,
-      choice1: (code: string) => `answer ${code} 1`,
-      choice2: (code: string) => `answer ${code} 2`,
-      choice3: (code: string) => `answer ${code} 3`,
-      choice4: (code: string) => `answer ${code} 4`,
-      choice5: (code: string) => `answer ${code} 5`,
+      answer: (code: string, key = "your answer") => `answer ${code} ${key}`,
     },
     anyOf: list("disjunction"),
     allOf: list("conjunction"),
@@ -235,6 +225,8 @@ export const en = {
   fault: {
     modelSilent: (limit: string) => `The model was silent for ${limit}, so I stopped waiting.`,
     modelSlow: (limit: string) => `The model did not finish its reply within ${limit}, so I stopped waiting.`,
+    modelCut:
+      "The model's reply was cut short, so none of its calls was made. Ask for less at a time, or have the operator raise model.maxTokens.",
     modelOverflow: "That is more than the model can read at once. Please ask for less.",
     modelFailed: "I could not get an answer from the model.",
     refusalHint: "Change the request and try again.",

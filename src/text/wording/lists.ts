@@ -38,8 +38,6 @@ const en = {
     link: "Open the conversation",
     outcome: (what: string) => `Outcome: ${what}.`,
   },
-  cutShort:
-    "The model's reply was cut short, so none of its calls was made. Ask for less at a time, or have the operator raise model.maxTokens.",
   outcome: { done: "done", failed: "failed", unknown: "unknown", notRun: "not made" },
   receipt: {
     heading: (counts: readonly string[]) => `↩️ Result: ${counts.join(", ")}.`,
@@ -49,6 +47,7 @@ const en = {
       ran: "Ran",
       happened: "Confirmed",
       failed: "Failed",
+      leftOff: "Not on the card",
       refused: "Refused",
       leftOut: "Left out",
       denied: "Denied",
@@ -98,7 +97,6 @@ const zh: typeof en = {
     link: "查看会话",
     outcome: (what) => `执行结果：${what}。`,
   },
-  cutShort: "模型的回复被截断，其中的调用均未执行。请分批提出，或请管理员调高 model.maxTokens。",
   outcome: { done: "已执行", failed: "失败", unknown: "未知", notRun: "未执行" },
   receipt: {
     heading: (counts) => `↩️ 结果：${counts.join("，")}。`,
@@ -108,6 +106,7 @@ const zh: typeof en = {
       ran: "已调用",
       happened: "已确认生效",
       failed: "未能完成",
+      leftOff: "未列入卡片",
       refused: "不予执行",
       leftOut: "已排除",
       denied: "已拒绝",

@@ -21,9 +21,10 @@ const en = {
   passed: (name: string, at: string): string => `Closed by ${name}'s next message, ${at}.`,
   cancelled: (name: string, at: string): string => `Cancelled by ${name}, ${at}.`,
   expired: (at: string): string => `Expired ${at} with no answer. Ask again when you need it.`,
-  about: (label: string, problem: string): string => `${label}: ${problem}`,
   missing: "This needs an answer.",
   notANumber: "That is not a number. Write it in digits alone, such as 80 or 1,250.50.",
+  pointInDoubt:
+    "That point could mark thousands or decimals. Write 1200 for the one, or 1.2000 for the other.",
   tooManyDigits: "That number has too many digits.",
   outOfRange: (bounds: string): string => `The number must be ${bounds}.`,
   notAChoice: (first: string, last: string): string =>
@@ -53,9 +54,9 @@ const zh: typeof en = {
   passed: (name, at) => `${name} 于 ${at} 发来了新消息，此问题已关闭。`,
   cancelled: (name, at) => `${name} 已于 ${at} 取消。`,
   expired: (at) => `已于 ${at} 过期，无人回答。需要时请重新提出。`,
-  about: (label, problem) => `${label}：${problem}`,
   missing: "这一项需要填写。",
   notANumber: "这不是数字。请只写数字，例如 80 或 1,250.50。",
+  pointInDoubt: "分不清这个点是千位分隔符还是小数点。整数请写成 1200，小数请在末尾补零，如 1.2000。",
   tooManyDigits: "这个数字位数太多。",
   outOfRange: (bounds) => `数字必须${bounds}。`,
   notAChoice: (first, last) => `没有这个选项。请回复序号（${first} 到 ${last}）或选项的文字。`,

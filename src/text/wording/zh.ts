@@ -3,6 +3,7 @@ import type { en } from "./en.ts";
 const quoted = (commands: readonly string[]): string => commands.map((command) => `“${command}”`).join("或");
 
 export const zh: typeof en = {
+  labelled: (label, text) => `${label}：${text}`,
   card: {
     title: {
       approval: "待审批",
@@ -28,13 +29,7 @@ export const zh: typeof en = {
       denyWithReason: "拒绝并说明理由",
       happened: "已生效",
       notHappened: "未生效",
-      leaveOut: "排除部分",
       answer: "回答",
-      choice1: "1",
-      choice2: "2",
-      choice3: "3",
-      choice4: "4",
-      choice5: "5",
     },
     command: {
       approve: (code) => `批准 ${code}`,
@@ -44,12 +39,7 @@ export const zh: typeof en = {
       happened: (code) => `已生效 ${code}`,
       notHappened: (code) => `未生效 ${code}`,
       leaveOut: (code) => `批准 ${code} 除了 序号`,
-      answer: (code) => `回答 ${code} 你的回答`,
-      choice1: (code) => `回答 ${code} 1`,
-      choice2: (code) => `回答 ${code} 2`,
-      choice3: (code) => `回答 ${code} 3`,
-      choice4: (code) => `回答 ${code} 4`,
-      choice5: (code) => `回答 ${code} 5`,
+      answer: (code, key = "你的回答") => `回答 ${code} ${key}`,
     },
     anyOf: (names) => names.join(" 或 "),
     allOf: (names) => names.join("、"),
@@ -200,6 +190,7 @@ export const zh: typeof en = {
   fault: {
     modelSilent: (limit) => `模型超过 ${limit}没有响应，已停止等待。`,
     modelSlow: (limit) => `模型未能在 ${limit}内答完，已停止等待。`,
+    modelCut: "模型的回复被截断，其中的调用均未执行。请分批提出，或请管理员调高 model.maxTokens。",
     modelOverflow: "内容超出了模型一次能处理的长度，请缩小范围。",
     modelFailed: "模型暂时无法回答。",
     refusalHint: "请修改后重试。",

@@ -3,12 +3,12 @@ import { failure } from "../../store/records/run.ts";
 import type { Settlement } from "../../store/waits.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import type { WaitCard, WaitKind } from "../kind.ts";
+import type { Status, WaitCard, WaitKind } from "../kind.ts";
 import { checkEdit, editForm } from "./approval-edit.ts";
 
 const LONGEST_REASON = 1_000;
 
-const status: WaitCard["status"] = ({ verdict, terms, votes, reason }, { who, by, at }, words) => {
+const status: Status = ({ verdict, terms, votes, reason }, { who, by, at }, words) => {
   const { card, join, language } = words;
   if (!verdict)
     return card.waitingFor(terms.quorum > 1 ? card.someOf(terms.quorum - votes.length, who) : who);
@@ -38,11 +38,12 @@ export function denial(
   { click }: Wording,
   approver: boolean,
   given = "",
+  { leftOut = false } = {},
 ): Refusal | ({ kind: "settle" } & Settlement) {
   const reason = given.trim() || undefined;
   if (reason && reason.length > LONGEST_REASON)
     return { kind: "refuse", why: click.reasonTooLong(LONGEST_REASON) };
-  return { kind: "settle", verdict: approver ? "denied" : "withdrawn", reason };
+  return { kind: "settle", verdict: approver ? "denied" : "withdrawn", reason, leftOut };
 }
 
 /** A call that the policy puts to people. Votes, a denial, an edit or its deadline end it. */

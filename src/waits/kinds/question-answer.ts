@@ -1,5 +1,7 @@
 import { TYPED_ANSWER } from "../../channel-api/typed-decision.ts";
+import { type Amount, amountOf } from "../../tables/amount.ts";
 import { fold } from "../../text/fold.ts";
+import { literally } from "../../text/pattern.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Answers, Field, Posed } from "../../tools/question.ts";
@@ -9,7 +11,8 @@ import type { Answers, Field, Posed } from "../../tools/question.ts";
 const LONGEST_TEXT = 2_000;
 /** A double holds no more of them exactly. */
 const MOST_DIGITS = 15;
-const NUMBER = /^[+-]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/;
+/** In a table these are a ledger's minus and a gap between thousands. Typed, they may be a key or two numbers. */
+const ONLY_IN_TABLES = /[()]|\d\s+\d|[-−–‐]$/;
 /** Any comma but that of 1,000. */
 const SEPARATOR = /\s*(?:[\n;；]|(?<!\p{Nd})[,，]|[,，](?!\p{Nd}{3}(?!\p{Nd})))\s*/u;
 
@@ -21,7 +24,7 @@ export function readAnswers(
   values: Record<string, string>,
   words: Wording,
 ): { answers: Answers } | Problem {
-  const { about, tooLong } = QUESTION_WORDING[words.language];
+  const { tooLong } = QUESTION_WORDING[words.language];
   const typed = values[TYPED_ANSWER];
   if (typed && typed.length > LONGEST_TEXT * fields.length) return { problem: tooLong(LONGEST_TEXT) };
   const given = new Map(typed === undefined ? Object.entries(values) : splitAmong(fields, typed.trim()));
@@ -32,14 +35,14 @@ export function readAnswers(
     if (text === "" && field.optional) continue;
     const value = readValue(field, text, words);
     if (typeof value !== "object") answers[field.name] = value;
-    else problems.push(fields.length > 1 ? about(field.label, value.problem) : value.problem);
+    else problems.push(fields.length > 1 ? words.labelled(field.label, value.problem) : value.problem);
   }
   return problems.length > 0 ? { problem: words.join(...problems) } : { answers };
 }
 
 /** What to type for each choice. Where the choices are numbers themselves, a bare 2 must mean two. */
 export function keysOf({ choices }: Field): string[] {
-  const numeric = choices.some(({ label }) => readNumber(label) !== null);
+  const numeric = choices.some(({ label }) => amountOf(tidy(label)));
   return choices.map((_, index) => (numeric ? `(${index + 1})` : `${index + 1}`));
 }
 
@@ -48,9 +51,24 @@ export function boundsOf({ min, max }: Field, { language }: Wording): string[] {
   return [min === undefined ? [] : atLeast(min), max === undefined ? [] : atMost(max)].flat();
 }
 
-export function readNumber(text: string): number | null {
-  const digits = tidy(text);
-  return NUMBER.test(digits) ? Number(digits.replaceAll(",", "")) + 0 : null;
+/** As a table's cell is read, but with nothing guessed, since no column shows what was meant and it may be paid. */
+function readNumber(
+  text: string,
+): { number: number; unit: Amount["unit"] } | "notANumber" | "pointInDoubt" | "tooManyDigits" {
+  const typed = tidy(text);
+  const { values, unit = "" } = amountOf(typed) ?? {};
+  const value = values?.["."];
+  if (!value || unit === "%" || ONLY_IN_TABLES.test(typed)) return "notANumber";
+  if (values[","] && /\d\.\d/.test(typed)) return "pointInDoubt";
+  if (value.toFixed().replace(/\D/g, "").length > MOST_DIGITS) return "tooManyDigits";
+  return { number: value.toNumber() + 0, unit };
+}
+
+/** 50 is $50, but €50 is not. */
+function isSameNumber(text: string, label: string): boolean {
+  const [a, b] = [readNumber(text), readNumber(label)];
+  if (typeof a === "string" || typeof b === "string") return false;
+  return a.number === b.number && (!a.unit || !b.unit || a.unit === b.unit);
 }
 
 function tidy(text: string): string {
@@ -69,9 +87,9 @@ function readValue(field: Field, text: string, words: Wording): string | number 
     const keys = keysOf(field);
     return readChoice(field, text) ?? { problem: say.notAChoice(keys[0] ?? "", keys.at(-1) ?? "") };
   }
-  const number = readNumber(text);
-  if (number === null) return { problem: say.notANumber };
-  if (tidy(text).replace(/\D/g, "").length > MOST_DIGITS) return { problem: say.tooManyDigits };
+  const read = readNumber(text);
+  if (typeof read === "string") return { problem: say[read] };
+  const { number } = read;
   const { min = -Infinity, max = Infinity } = field;
   if (number >= min && number <= max) return number;
   return { problem: say.outOfRange(words.card.allOf(boundsOf(field, words))) };
@@ -81,14 +99,12 @@ function readValue(field: Field, text: string, words: Wording): string | number 
 function readChoice(field: Field, text: string): number | undefined {
   const keys = keysOf(field);
   const typed = tidy(text);
-  const number = readNumber(text);
-  const loose = number === null && fold(text);
+  const loose = !amountOf(typed) && fold(text);
   const readings: ((choice: Field["choices"][number], index: number) => boolean)[] = [
     (_, index) => typed === keys[index] || typed === `(${index + 1})`,
     ({ label }) => typed === tidy(label),
     ({ value }) => typed === tidy(value),
-    // Long ids that differ may round to one number.
-    ({ label }) => number !== null && typed.length <= MOST_DIGITS && number === readNumber(label),
+    ({ label }) => isSameNumber(text, label),
     ({ label, value }) => Boolean(loose) && [fold(label), fold(value)].includes(loose || ""),
   ];
   return readings
@@ -116,7 +132,7 @@ function byName(fields: readonly Field[], typed: string): [name: string, text: s
   const titles = fields.flatMap(({ name, label }) =>
     (label ? [name, label] : []).map((title) => ({ name, title })),
   );
-  const anyTitle = titles.map(({ title }) => `(${title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`).join("|");
+  const anyTitle = titles.map(({ title }) => `(${literally(title)})`).join("|");
   const heads = [...typed.matchAll(new RegExp(`(?:^|[\\s,，;；])(?:${anyTitle}) ?[=＝:：]`, "gi"))];
   if (titles.length === 0 || heads[0]?.index !== 0) return [];
   return heads.map((head, at) => {

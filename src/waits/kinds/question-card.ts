@@ -1,7 +1,7 @@
 import { type Card, type CardButton, type CardLine, CHOICES, type Form } from "../../channel-api/card.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
-import { visible } from "../../text/visible.ts";
+import { oneLine } from "../../text/visible.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Field, Posed } from "../../tools/question.ts";
@@ -28,6 +28,7 @@ export function questionCard(wait: Wait, words: Wording): Card {
   const expiry = !verdict && expiresAt ? [{ label: card.expires, value: time(expiresAt) }] : [];
   const titled = verdict === "recalled" ? "voided" : (verdict ?? "question");
   return {
+    kind: "question",
     approvalId: wait.id,
     code,
     title: card.title[titled as keyof typeof card.title],
@@ -57,7 +58,7 @@ export function questionForm(wait: Wait, words: Wording): Form {
   };
 }
 
-export function questionStatus(wait: Wait, { language, time, card }: Wording): string {
+function questionStatus(wait: Wait, { language, time, card }: Wording): string {
   const say = QUESTION_WORDING[language];
   const { verdict, requester, decidedAt, expiresAt } = wait;
   const reason = wait.reason ?? "";
@@ -100,7 +101,7 @@ function buttonsOf(posed: Posed, code: string, { card, language }: Wording): Car
   const picks = lines.map(({ label: key, value }, index): CardButton => {
     const action = CHOICES[index] ?? "answer";
     const label = clip(`${key}${key.endsWith(")") ? "" : "."} ${value}`, BUTTON_WIDTH);
-    return { action, label, command: card.command[action](code).replace(/\d$/, key) };
+    return { action, label, command: card.command.answer(code, key) };
   });
   const form: CardButton = {
     action: "answer",
@@ -111,8 +112,4 @@ function buttonsOf(posed: Posed, code: string, { card, language }: Wording): Car
     ...(picks.length > 0 ? picks : [form]),
     { action: "deny", label: say.cancel, command: say.cancelCommand(code) },
   ];
-}
-
-function oneLine(text: string): string {
-  return visible(text.replace(/\s+/g, " "));
 }

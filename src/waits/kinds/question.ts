@@ -7,7 +7,7 @@ import type { Wording } from "../../text/wording/wording.ts";
 import type { Answers, Posed } from "../../tools/question.ts";
 import type { WaitCard, WaitKind } from "../kind.ts";
 import { readAnswers } from "./question-answer.ts";
-import { posedIn, questionCard, questionForm, questionStatus, soleChoice } from "./question-card.ts";
+import { posedIn, questionCard, questionForm, soleChoice } from "./question-card.ts";
 
 const UNANSWERED: Partial<Record<Verdict, [code: FailureCode, why: string, hint: string]>> = {
   passed: [
@@ -33,11 +33,11 @@ const intent: WaitCard["intent"] = ({ words, conceal }, wait, { action, values }
   return { kind: "settle", verdict: "answered", answer: read.answers, reason };
 };
 
-function inWords({ fields }: Posed, answers: Answers, { language }: Wording): string {
+function inWords({ fields }: Posed, answers: Answers, { labelled }: Wording): string {
   const lines = fields.flatMap(({ name, label, type, choices }) => {
     if (!Object.hasOwn(answers, name)) return [];
     const shown = `${type === "choice" ? choices[Number(answers[name])]?.label : answers[name]}`;
-    return label ? QUESTION_WORDING[language].about(label, shown) : shown;
+    return label ? labelled(label, shown) : shown;
   });
   return lines.join(" · ");
 }
@@ -49,7 +49,6 @@ export const question: WaitKind = {
     reserved: [],
     auditedAs: "question",
     draw: questionCard,
-    status: (wait, _, words) => questionStatus(wait, words),
     intent,
   },
   describe: (summary) => `This waits for the person's answer to a question on a card: ${summary}`,
