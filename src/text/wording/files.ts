@@ -1,11 +1,13 @@
 import type { Language } from "../language.ts";
+import { en as english } from "./en.ts";
+import { zh as chinese } from "./zh.ts";
 
 const en = {
   typedTable: (headings: string): string => `a table in a message's text: ${headings}`,
   thread: "this thread",
   attached: "what came with your message",
   resultOf: (tool: string): string => `the result of ${tool}`,
-  about: (name: string, problem: string): string => `${name}: ${problem}`,
+  about: english.labelled,
   more: (count: number): string => `${count} more could not be read.`,
   onlyPart: (name: string): string => `I read only part of ${name}, which is long. Ask me to look further.`,
   endLost: (name: string): string => `I could not keep all of ${name}, so its end is left out.`,
@@ -28,7 +30,7 @@ const zh: typeof en = {
   thread: "之前的讨论",
   attached: "消息附带的内容",
   resultOf: (tool) => `${tool} 的结果`,
-  about: (name, problem) => `${name}：${problem}`,
+  about: chinese.labelled,
   more: (count) => `另有 ${count} 项未能读取。`,
   onlyPart: (name) => `“${name}”较长，我只读了一部分。需要的话可以让我继续查看。`,
   endLost: (name) => `“${name}”太长，无法完整保存，末尾已略去。`,
