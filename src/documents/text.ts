@@ -14,12 +14,10 @@ const MARKS: Partial<Record<string, string>> = {
 
 export function readText(bytes: Uint8Array, format: "text" | "csv", words: Words): Contents {
   const encoding = encodingOf(bytes);
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  const text = stripVTControlCharacters(new TextDecoder(encoding).decode(bytes)).replace(/\r\n?/g, "\n");
   if (text.length > DOCUMENT_LIMITS.characters) throw new Refusal(words.tooLong);
   const { parts, problems }: Contents =
-    format === "csv"
-      ? readCsv(text, words)
-      : { parts: [{ kind: "text", text: stripVTControlCharacters(text) }], problems: [] };
+    format === "csv" ? readCsv(text, words) : { parts: [{ kind: "text", text }], problems: [] };
   const isSpoilt = !isUtf8(bytes) && text.includes("\uFFFD");
   const doubt = isSpoilt ? words.badCharacters : encoding === "gb18030" && words.readAsChinese;
   return { parts, problems: doubt ? [doubt, ...problems] : problems };

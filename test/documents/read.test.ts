@@ -75,6 +75,7 @@ describe("CSV", () => {
     "Region;Amount\rEast;1,5\rWest;2,25\r",
     "\tRegion\tAmount\t\n\tEast\t1,5\t\n\tWest\t2,25\t\n",
     "```csv\nRegion;Amount\nEa\0st;1,5\nWest;2,25\n```\n",
+    "Region;Amount\n\x1b[32mEast\x1b[0m;1,5\nWest;2,25",
     "sep=^\nRegion^Amount\nEast^1,5\nWest^2,25",
   ])("%j is a table", async (content) => {
     expect(await read("orders.csv", content)).toEqual(whole(orders));

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { concealRows, concealText } from "../../src/engine/content/conceal.ts";
 import { linesOf, type Position, pageOf, positionAfter, searchOf } from "../../src/parts/pages.ts";
 import { createMasker, maskingConfig } from "../../src/text/masking.ts";
 import { redactor } from "../../src/text/secrets.ts";
+import { concealRows, concealText } from "../../src/tools/conceal.ts";
 
 const START = { from: 1, skip: 0 };
 const texts = fc
