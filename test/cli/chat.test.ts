@@ -42,3 +42,13 @@ test("questions and lists are answered at the prompt, also in a later sitting", 
   const later = await run(desk, ["chat"], { input: "Broken, lots\nBroken, 80\n" });
   expect(later.stdout).toMatch(/What happened\?.*not a number.*Broken, for 80/s);
 });
+
+test("a skill called attach keeps its command", async () => {
+  const files = {
+    "skills/attach/SKILL.md": "---\nname: attach\ndescription: Attach a volume.\n---\nAttach.",
+    "skills/attach/workflow.yaml": "steps: [{ reply: The volume is mounted. }]",
+  };
+  const { stdout } = await run(await createDesk({ files }), ["chat"], { input: "/attach\n" });
+  expect(stdout).toContain("The volume is mounted.");
+  expect(stdout).not.toContain("/attach PATH");
+});

@@ -60,6 +60,33 @@ test("one card lists a turn's changes, and one receipt says what came of each", 
   expect(["request", "vote", "verdict", "execution"].map(count)).toEqual([6, 6, 6, 4]);
 });
 
+test("changes that fail their check are named above the card, and only once", async () => {
+  const office = await startOffice();
+  const card = await office.ask("ann x bob 2 cy 3 di y");
+  expect(card.summary).toBe("2 changes");
+  expect((await office.posted("t")).map(({ kind }) => kind)).toEqual(["reply", "card"]);
+  expect((await office.replies())[0]).toMatch(/2 not on the card.*"ann".* — .*amount.*"di".* — .*amount/s);
+  await office.bot.decide(ASKER, "approve", card.approvalId);
+  await office.quiet();
+  expect(office.paid()).toEqual(["bob", "cy"]);
+  expect((await office.replies()).slice(1).join()).not.toContain('"ann"');
+
+  await office.ask("ed 1 flo x gus 2", "one");
+  expect(await office.replies("one")).toEqual([expect.stringMatching(/^❌ Not on the card: pay .*"flo"/)]);
+  // With no card to wait for, the model hears at once.
+  await office.bot.say(ASKER, "/payments hal x ivy y", "none");
+  await office.quiet();
+  expect(await office.replies("none")).toEqual(["Over."]);
+});
+
+test("a denial whose reason reads like leaving out is still a denial", slow, async () => {
+  const office = await startOffice();
+  const { approvalId, args } = await office.ask("ann 1 bob 2");
+  await office.type(ASKER, `deny ${codeOf(args[0]!)} Left out`);
+  const { card } = await office.bot.decide(ASKER, "leaveOut", approvalId, { except: "2" });
+  expect(card!.args.map(({ change }) => change!.state)).toEqual(["Denied", "Left out"]);
+});
+
 test("Approve all counts only for the lines shown that this person may approve", async () => {
   const office = await startOffice();
   const { bot, slack } = office;

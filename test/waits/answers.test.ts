@@ -22,12 +22,20 @@ test.for([
   ["１，２５０．５０", 1250.5],
   ["80。", 80],
   ["amount=80", 80],
+  ["¥80", 80],
+  ["80 元", 80],
+  ["0.15万", 1500],
+  ["0.125", 0.125],
+  ["1.2000", 1.2],
 ] as const)("%s is a number", ([text, number]) => {
   expect(read({ fields: [amount] }, text)).toEqual({ amount: number });
 });
 
 test.for([
   ...["1,5", "0,100", "1e3", "0x10", "eighty", "80 or 90", "Infinity"].map((text) => [text, "not a number"]),
+  ...["80%", "80 100", "(80)", "80-", "¥80 USD"].map((text) => [text, "not a number"]),
+  ["1.200", "thousands or decimals"],
+  ["1.5万", "at most 5000"],
   ["-1", "at least 0 and at most 5000"],
   ["1843920571162349571", "too many digits"],
   ["", "needs an answer"],
@@ -56,6 +64,9 @@ test("a choice is its number or its words, and a number among numbers is itself"
     [2, 0, 1, 0].map((answer) => ({ answer })),
   );
   for (const text of ["3", "-2"]) expect(read(amounts, text)).toContain("from (1) to (3)");
+  const prices = { choices: ["$2", "$1", "1200", "-7"] };
+  expect(["1", "2 USD"].map((text) => read(prices, text))).toEqual([{ answer: 1 }, { answer: 0 }]);
+  for (const text of ["€2", "2%", "1.200", "(7)"]) expect(read(prices, text)).toContain("from (1) to (4)");
 });
 
 test("whatever the labels, each choice's key picks it, and no text gives an answer that does not fit", () => {
