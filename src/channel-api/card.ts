@@ -41,7 +41,7 @@ export type Card = {
   facts: CardLine[];
   /** Leads to the conversation, from a copy that was posted elsewhere. Its channel made the address. */
   link?: { label: string; url: string };
-  /** Whom it waits for, or how it ended and who decided. */
+  /** Whom it waits for, or how it ended and who decided. On a list, a line for each group that stands alike. */
   status: string;
   /** Empty once the approval is settled. */
   buttons: CardButton[];

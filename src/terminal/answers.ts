@@ -1,7 +1,7 @@
 import type { Card, CardAction } from "../channel-api/card.ts";
 import type { Click } from "../channel-api/channel.ts";
 import { EXCEPT, parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
-import { isNeverMind } from "../text/never-mind.ts";
+import { isNeverMind } from "../text/intent.ts";
 import { TERMINAL_WORDING } from "../text/wording/terminal.ts";
 import type { Wording } from "../text/wording/wording.ts";
 

@@ -7,6 +7,7 @@ import type { Db } from "../store/database.ts";
 import { requestersOf, type Wait } from "../store/records/wait.ts";
 import type { WaitKey } from "../store/waits.ts";
 import { AS_TYPED, type Composer } from "../text/composer.ts";
+import { QUESTION_WORDING } from "../text/wording/questions.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import type { FormRequest, Move } from "./kind.ts";
 import { cardKindOf } from "./kinds/index.ts";
@@ -42,9 +43,9 @@ export async function rightTo(
   const approver =
     (cardKindOf(wait).adminsToo && (await people.holds(user.id, [ADMIN], true))) ||
     (await people.mayApprove(user, wait.terms, requesters));
-  return approver || people.isAmong(user.id, requesters)
-    ? { kind: "has_say", approver }
-    : { kind: "refuse", why: words.click.notYours(approversOf(wait.terms, wait.requester.name, words)) };
+  if (approver || people.isAmong(user.id, requesters)) return { kind: "has_say", approver };
+  const { notYours } = wait.kind === "question" ? QUESTION_WORDING[words.language] : words.click;
+  return { kind: "refuse", why: notYours(approversOf(wait.terms, wait.requester.name, words)) };
 }
 
 /** A choice's number is in brackets, since the choices may be numbers themselves. */

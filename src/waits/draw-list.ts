@@ -19,7 +19,7 @@ export function drawCard(shown: ShownWaits, words: Wording, outcomes: Outcomes =
   const say = LIST_WORDING[words.language];
   const { id: approvalId, code, waits } = shown;
   const drawn = (wait: Wait): Card => {
-    const card = cardOf(wait, words);
+    const card = cardOf(wait, waits.length > 1 ? amongOthers(words) : words);
     const outcome = outcomes.get(wait.id);
     return {
       ...card,
@@ -64,13 +64,18 @@ export function drawCard(shown: ShownWaits, words: Wording, outcomes: Outcomes =
       ...(open.length > 0 ? [say.oneAlone] : []),
       { label: words.card.code, value: code },
     ],
-    status: told(waits, (wait) => lines[waits.indexOf(wait)]?.status ?? "", words),
+    status: told(waits, (wait) => lines[waits.indexOf(wait)]?.status ?? "", words, "\n"),
     buttons: (open.length > 0 ? LIST_ACTIONS : []).map((action) => ({
       action,
       label: say.button[action],
       command: words.card.command[action](code),
     })),
   };
+}
+
+/** The wording for a wait that is one of several. */
+export function amongOthers(words: Wording): Wording {
+  return { ...words, card: { ...words.card, ...LIST_WORDING[words.language].status } };
 }
 
 export function numbersOf(waits: readonly Wait[], { language }: Wording): string {
@@ -86,7 +91,12 @@ export function stateOf(wait: Wait, { card, language }: Wording, outcome?: Write
 }
 
 /** Says each thing once, with the numbers that it holds for unless it holds for all. */
-function told(waits: readonly Wait[], textOf: (wait: Wait) => string, words: Wording, between = " "): string {
+function told(
+  waits: readonly Wait[],
+  textOf: (wait: Wait) => string,
+  words: Wording,
+  between: string,
+): string {
   const groups = [...grouped(waits, textOf)];
   const { about } = LIST_WORDING[words.language];
   return groups

@@ -72,7 +72,7 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
       [],
       names,
     ]);
-    expect(await page.locator(".said .notice").textContent()).toContain("core.bin");
+    await page.locator(".reply", { hasText: "core.bin" }).waitFor();
     expect(JSON.stringify(bot.model.requests[0]!.messages)).toContain("Asia/Tokyo");
 
     await page.getByRole("link", { name: "View run" }).last().click();

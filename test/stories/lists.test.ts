@@ -32,6 +32,7 @@ test("one card lists a turn's changes, and one receipt says what came of each", 
   const answer = await office.bot.decide(ASKER, "leaveOut", form!.approvalId, { except: "3" });
   expect(answer).toMatchObject({ counted: true, notice: "Approved: no. 1, 2, 4-6. Left out: no. 3." });
   expect(answer.card).toMatchObject({ title: "Partly approved", buttons: [] });
+  expect(answer.card!.status).toMatch(/^No\. 1, 2, 4-6: Approved by [^.]+\.\nNo\. 3: Left out by [^.]+\.$/);
   await office.quiet();
 
   expect(office.paid()).toEqual(["ann", "bob", "di", "flo"]);
@@ -62,19 +63,19 @@ test("one card lists a turn's changes, and one receipt says what came of each", 
 
 test("changes that fail their check are named above the card, and only once", async () => {
   const office = await startOffice();
-  const card = await office.ask("ann x bob 2 cy 3 di y");
+  const card = await office.ask("ann 1:typo bob 2 cy 3 di 4:typo");
   expect(card.summary).toBe("2 changes");
   expect((await office.posted("t")).map(({ kind }) => kind)).toEqual(["reply", "card"]);
-  expect((await office.replies())[0]).toMatch(/2 not on the card.*"ann".* — .*amount.*"di".* — .*amount/s);
+  expect((await office.replies())[0]).toMatch(/2 not on the card.*"ann".* — .*how.*"di".* — .*how/s);
   await office.bot.decide(ASKER, "approve", card.approvalId);
   await office.quiet();
   expect(office.paid()).toEqual(["bob", "cy"]);
   expect((await office.replies()).slice(1).join()).not.toContain('"ann"');
 
-  await office.ask("ed 1 flo x gus 2", "one");
+  await office.ask("ed 1 flo 2:typo gus 3", "one");
   expect(await office.replies("one")).toEqual([expect.stringMatching(/^❌ Not on the card: pay .*"flo"/)]);
   // With no card to wait for, the model hears at once.
-  await office.bot.say(ASKER, "/payments hal x ivy y", "none");
+  await office.bot.say(ASKER, "/payments hal 1:typo ivy 2:typo", "none");
   await office.quiet();
   expect(await office.replies("none")).toEqual(["Over."]);
 });
@@ -104,6 +105,7 @@ test("Approve all counts only for the lines shown that this person may approve",
   );
   await office.quiet();
   expect(office.paid()).toEqual(["own"]);
+  expect(own.card!.status + (await office.receipts())[0]).not.toContain("Nothing has been changed");
   expect((await office.receipts())[0]).toMatch(
     /1 ran, 4 still waiting.*Still waiting: Pay 100 to mid — Waiting for finance/s,
   );

@@ -42,14 +42,6 @@ function Asked({ text, files = [] }: ChatEntry & { kind: "asked" }): VNode {
         </ul>
       )}
       {text && <p class="asked exact">{text}</p>}
-      {files.map(
-        ({ name, problem }, index) =>
-          problem && (
-            <p key={index} class="notice warn small exact">
-              {problem.includes(name) ? problem : chat.about(name, problem)}
-            </p>
-          ),
-      )}
     </div>
   );
 }

@@ -81,7 +81,6 @@ export const en = {
     sentFiles: "Files sent",
     drop: "Drop files to attach them",
     remove: (name: string): string => `Remove ${name}`,
-    about: (name: string, problem: string): string => `${name}: ${problem}`,
     tooLarge: (name: string, limit: string): string =>
       `${name} was not attached, since it is over the limit of ${limit}. Attach a part of it.`,
     tooMany: (name: string, most: number): string =>

@@ -73,7 +73,6 @@ export const zh: Words = {
     sentFiles: "已发送的文件",
     drop: "松开即可添加附件",
     remove: (name) => `移除 ${name}`,
-    about: (name, problem) => `${name}：${problem}`,
     tooLarge: (name, limit) => `${name} 超过 ${limit} 的上限，未添加。请只发送需要的部分。`,
     tooMany: (name, most) => `每条消息最多带 ${most} 个文件，${name} 未添加。请随下一条消息发送。`,
     tooLong: (most) => `消息超过 ${most} 个字符，未发送。请缩短，或作为文件发送。`,

@@ -7,7 +7,7 @@ import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { type ToolOutput, textForPeople } from "../../tools/tool.ts";
 import { cardOf } from "../../waits/draw-card.ts";
-import { numbersOf } from "../../waits/draw-list.ts";
+import { amongOthers, numbersOf } from "../../waits/draw-list.ts";
 
 const MARKS = {
   ...{ ran: "↩️", happened: "☑️", failed: "❌", refused: "🚫", leftOut: "🚫", denied: "🚫", withdrawn: "🚫" },
@@ -71,7 +71,7 @@ export function receiptLine(words: Wording, call: Call, { kind, detail = "" } = 
 function fateOf(call: Call, words: Wording): Fate {
   const { outcome, write } = call;
   const last = call.waits.at(-1);
-  const status = (wait = last): string => (wait ? plain(cardOf(wait, words).status) : "");
+  const status = (wait = last): string => (wait ? plain(cardOf(wait, amongOthers(words)).status) : "");
   if (!outcome) {
     if (last?.kind === "unknown")
       return { kind: "unknown", detail: LIST_WORDING[words.language].receipt.unknown(last.code) };

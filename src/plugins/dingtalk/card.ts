@@ -37,7 +37,7 @@ export function drawCard(
   const requestFits = bytesOf(whole) <= REQUEST_ROOM;
   const request = requestFits
     ? [whole]
-    : [bytesOf(summary) <= SUMMARY_ROOM ? summary : "", above ? words.detailsAbove : words.moreApart];
+    : [bytesOf(summary) <= SUMMARY_ROOM ? summary : "", above ? pointUp(card, words) : words.moreApart];
 
   const hints = commands(card, words, words.typeOne);
   // Only the public template is known to show `tips`.
@@ -99,7 +99,7 @@ export function besideCard(card: Card, words: Words, texts: string[]): Message[]
 
 /** The card where there are no cards. `above` says that its request has been posted already. */
 export function cardAsText(card: Card, words: Words, above: boolean): Message[] {
-  const request = above ? [words.detailsAbove] : requestLines(card, words);
+  const request = above ? [pointUp(card, words)] : requestLines(card, words);
   return lines([
     card.title,
     ...request,
@@ -117,6 +117,10 @@ export function statusMessages(card: Card, words: Words, changed: string[]): Mes
 
 export function requestLines({ summary, args }: Card, words: Words): string[] {
   return [summary, ...args.map((line) => textLine(line, words))];
+}
+
+function pointUp({ buttons }: Card, words: Words): string {
+  return buttons.length > 0 ? words.readFirst : words.detailsAbove;
 }
 
 function linkLine({ link }: Card, words: Words): string {

@@ -179,7 +179,7 @@ export const en = {
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,
     refused: (summary: string, why: string) => `🚫 Refused: ${summary}\n\n${why} Nothing was changed.`,
-    repeated: (_summary: string, why: string) => why,
+    repeated: (summary: string, why: string) => `🔁 ${summary}\n\n${why}`,
     denied: (summary: string, status: string) => `🚫 ${summary}\n\n${status}`,
     answered: (summary: string, status: string) => `☑️ ${summary}\n\n${status}`,
     neverSent: "The bot was held up for too long, so it was never sent. You can ask for it again.",

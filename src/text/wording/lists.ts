@@ -10,6 +10,14 @@ const en = {
   button: { approve: "Approve all", leaveOut: "Leave some out", deny: "Deny all" },
   waiting: "Waiting",
   leftOut: "Left out",
+  leftOutBy: (name: string, at: string) => `Left out by ${name}, ${at}.`,
+  /** In place of a lone card's, which add that nothing was changed. On a list, another line may have run. */
+  status: {
+    waitingFor: (name: string) => `Waiting for ${name}.`,
+    deniedBy: (name: string, at: string) => `Denied by ${name}, ${at}.`,
+    withdrawnBy: (name: string, at: string) => `Withdrawn by ${name}, ${at}.`,
+    expiredAt: (at: string) => `Expired ${at} with no decision.`,
+  },
   oneAlone: {
     label: "To decide one alone",
     value: "Approve, deny or edit it by the code on its line.",
@@ -74,6 +82,13 @@ const zh: typeof en = {
   button: { approve: "全部批准", leaveOut: "排除部分", deny: "全部拒绝" },
   waiting: "待审批",
   leftOut: "已排除",
+  leftOutBy: (name, at) => `${name} 已于 ${at} 排除。`,
+  status: {
+    waitingFor: (name) => `等待 ${name} 审批。`,
+    deniedBy: (name, at) => `${name} 已于 ${at} 拒绝。`,
+    withdrawnBy: (name, at) => `${name} 已于 ${at} 撤回。`,
+    expiredAt: (at) => `截至 ${at} 无人审批，已过期。`,
+  },
   oneAlone: { label: "单独处理", value: "用该行的审批码批准、拒绝或修改。" },
   form: {
     intro: "请选出不要执行的变更。选中的将被拒绝，其余的视为你已批准。",

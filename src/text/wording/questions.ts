@@ -4,6 +4,8 @@ import type { Language } from "../language.ts";
 const en = {
   cancel: "Cancel",
   cancelCommand: (code: string): string => `cancel ${code}`,
+  code: "Code",
+  notYours: (name: string): string => `Only ${name} can answer this question.`,
   send: "Send",
   yourAnswer: "Your answer",
   kinds: { text: "text", number: "a number" },
@@ -22,7 +24,7 @@ const en = {
   cancelled: (name: string, at: string): string => `Cancelled by ${name}, ${at}.`,
   expired: (at: string): string => `Expired ${at} with no answer. Ask again when you need it.`,
   missing: "This needs an answer.",
-  notANumber: "That is not a number. Write it in digits alone, such as 80 or 1,250.50.",
+  notANumber: "That is not a number. Write it in digits, such as 80 or 1,250.50.",
   pointInDoubt:
     "That point could mark thousands or decimals. Write 1200 for the one, or 1.2000 for the other.",
   tooManyDigits: "That number has too many digits.",
@@ -37,6 +39,8 @@ const en = {
 const zh: typeof en = {
   cancel: "取消",
   cancelCommand: (code) => `取消 ${code}`,
+  code: "问题编号",
+  notYours: (name) => `这个问题只能由 ${name} 回答。`,
   send: "提交",
   yourAnswer: "你的回答",
   kinds: { text: "文字", number: "数字" },
@@ -55,7 +59,7 @@ const zh: typeof en = {
   cancelled: (name, at) => `${name} 已于 ${at} 取消。`,
   expired: (at) => `已于 ${at} 过期，无人回答。需要时请重新提出。`,
   missing: "这一项需要填写。",
-  notANumber: "这不是数字。请只写数字，例如 80 或 1,250.50。",
+  notANumber: "这不是数字。请用数字填写，例如 80 或 1,250.50。",
   pointInDoubt: "分不清这个点是千位分隔符还是小数点。整数请写成 1200，小数请在末尾补零，如 1.2000。",
   tooManyDigits: "这个数字位数太多。",
   outOfRange: (bounds) => `数字必须${bounds}。`,

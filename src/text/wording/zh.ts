@@ -157,7 +157,7 @@ export const zh: typeof en = {
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,
     refused: (summary, why) => `🚫 不予执行：${summary}\n\n${why}未做任何改动。`,
-    repeated: (_summary, why) => why,
+    repeated: (summary, why) => `🔁 ${summary}\n\n${why}`,
     denied: (summary, status) => `🚫 ${summary}\n\n${status}`,
     answered: (summary, status) => `☑️ ${summary}\n\n${status}`,
     neverSent: "机器人卡顿太久，这项操作没有发出。如仍需要，请重新发起。",

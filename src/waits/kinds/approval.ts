@@ -2,18 +2,20 @@ import type { Refusal } from "../../gate/judge.ts";
 import { failure } from "../../store/records/run.ts";
 import type { Settlement } from "../../store/waits.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
+import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Status, WaitCard, WaitKind } from "../kind.ts";
 import { checkEdit, editForm } from "./approval-edit.ts";
 
 const LONGEST_REASON = 1_000;
 
-const status: Status = ({ verdict, terms, votes, reason }, { who, by, at }, words) => {
+const status: Status = ({ verdict, terms, votes, reason, leftOut }, { who, by, at }, words) => {
   const { card, join, language } = words;
   if (!verdict)
     return card.waitingFor(terms.quorum > 1 ? card.someOf(terms.quorum - votes.length, who) : who);
   if (verdict === "approved")
     return card.approvedBy(card.allOf(votes.map(({ user }) => user.name)) || by, at);
+  if (leftOut) return LIST_WORDING[language].leftOutBy(by, at);
   if (verdict === "denied" || verdict === "withdrawn")
     return join(card[`${verdict}By`](by, at), reason ? card.because(reason) : "");
   if (verdict === "recalled") return card.withdrawnBy(by, at);

@@ -13,6 +13,8 @@ const LONGEST_TEXT = 2_000;
 const MOST_DIGITS = 15;
 /** In a table these are a ledger's minus and a gap between thousands. Typed, they may be a key or two numbers. */
 const ONLY_IN_TABLES = /[()]|\d\s+\d|[-−–‐]$/;
+/** As people say them. A table's cells have the signs. */
+const CURRENCIES = { $: /dollars?$/i, "€": /euros?$/i, "£": /pounds?$/i, "¥": /(?:yuan|块钱?)$/i };
 /** Any comma but that of 1,000. */
 const SEPARATOR = /\s*(?:[\n;；]|(?<!\p{Nd})[,，]|[,，](?!\p{Nd}{3}(?!\p{Nd})))\s*/u;
 
@@ -55,7 +57,10 @@ export function boundsOf({ min, max }: Field, { language }: Wording): string[] {
 function readNumber(
   text: string,
 ): { number: number; unit: Amount["unit"] } | "notANumber" | "pointInDoubt" | "tooManyDigits" {
-  const typed = tidy(text);
+  const typed = Object.entries(CURRENCIES).reduce(
+    (rest, [sign, word]) => rest.replace(word, sign),
+    tidy(text),
+  );
   const { values, unit = "" } = amountOf(typed) ?? {};
   const value = values?.["."];
   if (!value || unit === "%" || ONLY_IN_TABLES.test(typed)) return "notANumber";

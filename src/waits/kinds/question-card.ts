@@ -34,7 +34,7 @@ export function questionCard(wait: Wait, words: Wording): Card {
     title: card.title[titled as keyof typeof card.title],
     summary: oneLine(posed.question),
     args: verdict === "answered" ? [] : linesOf(posed, words),
-    facts: [...expiry, { label: card.code, value: code }],
+    facts: [...expiry, { label: QUESTION_WORDING[words.language].code, value: code }],
     status: oneLine(questionStatus(wait, words)),
     buttons: verdict ? [] : buttonsOf(posed, code, words),
   };
