@@ -54,6 +54,7 @@ export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";
 export type { Ask, Choice, Question, QuestionField } from "./tools/question.ts";
 export type { ToolSource } from "./tools/source.ts";
 export {
+  type AskingContext,
   type Tool,
   type ToolContext,
   ToolError,

@@ -1,4 +1,5 @@
 import { messageOf } from "../runtime/errors.ts";
+import { withAsk } from "./context.ts";
 import { ASK_USER } from "./own-names.ts";
 import { pose, type QuestionField } from "./question.ts";
 import { type Tool, ToolError } from "./tool.ts";
@@ -39,12 +40,12 @@ export const askUser: Tool = {
       throw new ToolError(messageOf(error), "Correct the arguments and try again.");
     }
   },
-  async run(args, { ask }) {
+  async run(args, context) {
     const form = { ...args, fields: args.fields ?? [] } as unknown as {
       question: string;
       fields: QuestionField[];
     };
-    const data = await ask(form);
+    const data = await withAsk(context).ask(form);
     // The card shows the answer already.
     return { text: JSON.stringify(data), data, markdown: "" };
   },

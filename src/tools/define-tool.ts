@@ -3,9 +3,11 @@ import { z } from "zod";
 import type { Json, JsonObject } from "../json/json.ts";
 import type { Part } from "../parts/part.ts";
 import { AppError } from "../runtime/errors.ts";
+import { withAsk } from "./context.ts";
 import { outputOf, pictureOutput } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 import {
+  type AskingContext,
   type Effect,
   type Tool,
   type ToolContext,
@@ -16,7 +18,11 @@ import {
 
 type Awaitable<T> = T | Promise<T>;
 
-export interface ToolDefinition<Input extends z.ZodObject, Output> {
+export interface ToolDefinition<
+  Input extends z.ZodObject,
+  Output,
+  Context extends ToolContext = ToolContext,
+> {
   /** Letters, digits, `_` and `-`; at most 64. */
   name: string;
   /** Tells the model what the tool does and when to use it. */
@@ -32,22 +38,22 @@ export interface ToolDefinition<Input extends z.ZodObject, Output> {
   background?: boolean;
   timeoutMs?: number;
   /** Replaces words whose meaning could drift, such as "me", before anyone approves them. */
-  resolve?(args: z.output<Input>, context: ToolContext): Awaitable<z.input<Input>>;
+  resolve?(args: z.output<Input>, context: Context): Awaitable<z.input<Input>>;
   /** The change in plain text, for the card. Throw a `ToolError` if it could not succeed. */
-  preview?(args: z.output<Input>, context: ToolContext): Awaitable<string>;
+  preview?(args: z.output<Input>, context: Context): Awaitable<string>;
   /** What an approver should see beside the arguments, by label, such as the order's real total. */
-  facts?(args: z.output<Input>, context: ToolContext): Awaitable<Record<string, Json>>;
-  run(args: z.output<Input>, context: ToolContext): Awaitable<Output>;
+  facts?(args: z.output<Input>, context: Context): Awaitable<Record<string, Json>>;
+  run(args: z.output<Input>, context: Context): Awaitable<Output>;
   /** The result as Markdown, for receipts and for commands that run without a model. */
-  present?(result: Output, context: ToolContext): string;
+  present?(result: Output, context: Context): string;
   /** What the message asks beyond a result that is shown as it is: its words, true for perhaps, or false for nothing. */
-  rest?(result: Output, context: ToolContext): string | boolean;
+  rest?(result: Output, context: Context): string | boolean;
   /** What the result holds beside its data, such as a `notRead`. The model reads only the result. */
-  parts?(result: Output, context: ToolContext): Part[];
+  parts?(result: Output, context: Context): Part[];
   /** A file to post with a task's result. The model then reads what `present` returns, not the result. */
-  file?(result: Output, context: ToolContext): Awaitable<ToolFile | undefined>;
+  file?(result: Output, context: Context): Awaitable<ToolFile | undefined>;
   /** A picture to post after a read's result, when that is the answer. If this fails, the answer goes without it. */
-  picture?(result: Output, context: ToolContext): Awaitable<ToolPicture | undefined>;
+  picture?(result: Output, context: Context): Awaitable<ToolPicture | undefined>;
 }
 
 // A registered symbol, so that a tool made with another copy of this package is still recognised.
@@ -66,7 +72,7 @@ const definitionShape = z.object({
 
 /** Declares a tool. One schema gives its types, its validation and its description for the model. */
 export function defineTool<Input extends z.ZodObject, Output>(
-  definition: ToolDefinition<Input, Output>,
+  definition: ToolDefinition<Input, Output, AskingContext>,
 ): Tool {
   const shape = definitionShape.safeParse(definition);
   if (!shape.success) {
@@ -95,7 +101,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
     timeoutMs: definition.timeoutMs,
     async check(args, context) {
       const given = definition.resolve
-        ? argumentsOf(await definition.resolve(await parse(args), context), args)
+        ? argumentsOf(await definition.resolve(await parse(args), withAsk(context)), args)
         : args;
       // The card should show defaults too, unless a transform would then run twice.
       const filled = argumentsOf(await parse(given), given);
@@ -104,9 +110,10 @@ export function defineTool<Input extends z.ZodObject, Output>(
         "data" in again && isDeepStrictEqual(argumentsOf(again.data, filled), filled) ? filled : given
       ) as JsonObject;
     },
-    preview: preview && (async (args, context) => preview(await parse(args), context)),
-    facts: facts && (async (args, context) => facts(await parse(args), context)),
-    async run(args, context) {
+    preview: preview && (async (args, context) => preview(await parse(args), withAsk(context))),
+    facts: facts && (async (args, context) => facts(await parse(args), withAsk(context))),
+    async run(args, given) {
+      const context = withAsk(given);
       const result = await definition.run(await parse(args), context);
       const file = await definition.file?.(result, context);
       if (file) {

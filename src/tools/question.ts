@@ -53,7 +53,7 @@ export type Field = {
 /** A question in the one shape that is stored, drawn and answered. */
 export type Posed = { question: string; fields: Field[] };
 
-export const SOLE_FIELD = "answer";
+const SOLE_FIELD = "answer";
 
 const words = (most: number) => z.string().trim().min(1).max(most);
 

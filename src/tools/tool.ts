@@ -31,10 +31,11 @@ export interface ToolContext {
   /**
    * Asks the person, and gives their answer. Until there is one it ends this attempt, and the tool is later run again
    * from its start, so ask in the same words each time. A read may ask in `run`, and a write only before its card.
+   * The callbacks of `defineTool` always get it.
    *
    * @throws `ToolError` where nobody can answer, as in a program's call or a task.
    */
-  ask: Ask;
+  ask?: Ask;
   /** Given to a write's second `resolve`, just before it runs: the arguments must keep the meaning that they had. */
   settled?: boolean;
   /** Given to an idempotent write's `run` when an earlier attempt may have acted. */
@@ -53,6 +54,11 @@ export interface ToolContext {
    * @throws `ToolError` when the write was held up for so long that the run has gone on without it.
    */
   beforeSend?(): Promise<void>;
+}
+
+/** What the callbacks of `defineTool` get. */
+export interface AskingContext extends ToolContext {
+  ask: Ask;
 }
 
 /** Thrown by a tool that did nothing, to say why and what to try. After any other error, a write's outcome is unknown. */

@@ -1,5 +1,6 @@
 import { clip } from "../../../text/clip.ts";
 import { fold } from "../../../text/fold.ts";
+import { withAsk } from "../../../tools/context.ts";
 import { type ToolContext, ToolError } from "../../../tools/tool.ts";
 import { isMyself, personNamed } from "../arguments.ts";
 import { askerAs, personCalled } from "../assignees.ts";
@@ -20,8 +21,9 @@ export async function choosePerson(
   desk: Desk,
   { settings, tracker, project }: { settings: TrackerSettings; tracker: Tracker; project: Project },
   { assignee, assigneeId }: Assignee,
-  { user, language, ask }: ToolContext,
+  context: ToolContext,
 ): Promise<Assignee> {
+  const { user, language, ask } = withAsk(context);
   const words = WORDING[language];
   const label = labelOf(settings);
   const typed = personNamed(assignee, user);
@@ -39,12 +41,10 @@ export async function choosePerson(
     : fitting;
   if (!only) throw new ToolError(words.noSuchPerson(typed, label, project.key), words.nameAsThere);
   if (others.length === 0) return { assignee: only.name, assigneeId: only.id };
-  const choices = fitting
-    .slice(0, 10)
-    .map(({ name, login, email, id }) => ({
-      value: id,
-      label: clip(`${name} (${login ?? email ?? id})`, 200),
-    }));
+  const choices = fitting.slice(0, 10).map(({ name, login, email, id }) => ({
+    value: id,
+    label: clip(`${name} (${login ?? email ?? id})`, 200),
+  }));
   const picked = await ask({ question: words.whichPerson(typed), choices });
   const { name, id } = fitting.find((each) => each.id === picked) ?? only;
   return { assignee: name, assigneeId: id };
