@@ -1,20 +1,22 @@
 import { parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
 import { plainText } from "../parts/for-model.ts";
+import type { Part } from "../parts/part.ts";
+import { loadHistory } from "../store/load-runs.ts";
 import { isTyped, openWaitOf, type Run } from "../store/records/run.ts";
 import type { Wait } from "../store/records/wait.ts";
 import { endWaits, lockWaits, withIds } from "../store/waits.ts";
 import { parseCommand } from "../text/command.ts";
+import { isBareValue, isNeverMind, isQuestion, isToSomeone, pickIn } from "../text/intent.ts";
 import { plain } from "../text/markdown.ts";
-import { isNeverMind } from "../text/never-mind.ts";
 import { QUESTION_WORDING } from "../text/wording/questions.ts";
-import { ASK_USER } from "../tools/own-names.ts";
 import { prepareDecision } from "../waits/decide.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { readAnswers } from "../waits/kinds/question-answer.ts";
-import { posedIn } from "../waits/kinds/question-card.ts";
+import { posedIn, soleChoice } from "../waits/kinds/question-card.ts";
+import { isAskedByModel } from "./calls/questions.ts";
 import { callOffLastRequest } from "./corrections/never-mind.ts";
-import { ownCards } from "./corrections/own-cards.ts";
-import { recall } from "./corrections/recall.ts";
+import { ownCards, ownRuns } from "./corrections/own-cards.ts";
+import { withdraw } from "./corrections/withdraw.ts";
 import type { RunDraft } from "./draft.ts";
 
 // What a person's next message does to the questions and cards that they left waiting. It is settled before the message's
@@ -32,20 +34,19 @@ export type Hearing = {
 /** `byModel` where a model asked, and so can make sense of any reply. */
 type Open = { wait: Wait; byModel: boolean };
 
-const ASKS_BACK = /[?？]\s*$/;
-/** A word, or a few that begin with a figure or name a field. Anything longer may be a new request. */
-const LIKE_AN_ANSWER =
-  /^(?:\p{Script=Han}{1,4}|[^\s\p{Script=Han}]{1,30}|[\p{Sc}(（+-]?\s?\p{Nd}.{0,15}|\S+ ?[=＝].*)$/su;
-
 /** Returns whether it committed anything. The conversation's runs must then be loaded again. */
 export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   const { draft, deciding, hasModel, forgetsAfterMs = Infinity } = needs;
   const { run } = draft;
   const { words } = deciding;
   const open = questionsFor(needs);
-  if (run.opened || run.stopped || !isTyped(run)) return false;
+  if (run.opened || run.stopped || !isTyped(run) || run.endedWaits.length > 0) return false;
   const callsOff = isNeverMind(run.text) && run.parts.length === 0;
-  if (open.length === 0) return callsOff && callOffLastRequest({ ...needs, store: deciding.store, words });
+  const history = callsOff ? await loadHistory(deciding.store.db, run) : [];
+  // It calls off what they last said, and that was to a colleague.
+  if (run.followUp && ownRuns(run, history).at(-1)?.end === "silent") return false;
+  if (open.length === 0)
+    return callsOff && callOffLastRequest({ ...needs, store: deciding.store, words }, history);
   const text = run.text.trim();
   const command = parseCommand(text, []);
   if (parseDecision(text) || (command && command.name !== "new" && command.name in words.help.own))
@@ -54,25 +55,30 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   // What was sent before a question is no answer to it.
   const seen = open.filter(({ wait }) => wait.createdAt < run.createdAt);
   const fresh = command ? [] : seen.filter(({ wait }) => +run.createdAt - +wait.createdAt <= forgetsAfterMs);
-  const readings = fresh.map((each) => ({
-    ...each,
-    read: readAnswers(posedIn(each.wait), typed(text), words),
-  }));
+  const quoted = open.filter(({ wait }) => run.parts.some((part) => quotes(part, wait)));
+  const meant = fresh.filter((each) => quoted.length === 0 || quoted.includes(each));
+  const readings = meant.map((each) => {
+    const posed = posedIn(each.wait);
+    const isExact = "answers" in readAnswers(posed, typed(text), words);
+    const given = !isExact && soleChoice(posed) && !isQuestion(text) ? pickIn(text) : text;
+    return { ...each, given, read: readAnswers(posed, typed(given), words) };
+  });
   const answered = readings.find((each) => "answers" in each.read && isMeantAsAnswer(run, each));
-  if (answered) return answer(needs, answered.wait);
+  if (answered) return answer(needs, answered.wait, answered.given);
   if (callsOff) return cancel(needs, open);
-  // It may be for a colleague, as only its run can tell.
-  if (run.followUp && (ASKS_BACK.test(text) || text.includes("@"))) return false;
+  if (run.followUp && (isQuestion(text) || isToSomeone(text))) return false;
 
   const missed = readings.find(({ byModel }) => !byModel);
   // A file with no words, or with a slip, is read while the question waits on.
-  const isAttempt = text === "" || !hasModel || (LIKE_AN_ANSWER.test(text) && !ASKS_BACK.test(text));
+  const isAttempt = text === "" || !hasModel || isBareValue(text) || isBareValue(missed?.given ?? text);
   if (missed && "problem" in missed.read && isAttempt) {
     if (bringsMore(run, missed.wait)) return false;
     draft.end("control", plain(words.join(missed.read.problem, QUESTION_WORDING[words.language].stillOpen)));
     await draft.commitAndReply();
     return true;
   }
+  // It may be for a colleague, as only its run can tell.
+  if (run.followUp && !command) return false;
   return close(
     needs,
     open.filter((each) => each.byModel || seen.includes(each)),
@@ -82,20 +88,24 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
 /** A follow-up that turned out to be meant for the bot has moved the conversation on, as any other message does. */
 export async function closeAfterFollowUp(needs: Hearing): Promise<void> {
   const { run } = needs.draft;
-  if (!run.followUp || run.end === "silent" || !run.turns.some(({ author }) => author === "model")) return;
+  const waits = needs.earlier.flatMap(({ calls }) => calls).flatMap((call) => call.waits);
+  const hasAnswered = waits.some(({ id, kind }) => kind === "question" && run.endedWaits.includes(id));
+  if (!run.followUp || run.end === "silent" || run.turns.length === 0 || hasAnswered) return;
+  // A file with no words is read while a workflow's or a tool's question waits on.
+  const passed = questionsFor(needs).filter(({ byModel }) => byModel || run.text.trim() !== "");
   await close(
     needs,
-    questionsFor(needs).filter(({ wait }) => wait.createdAt < run.createdAt),
+    passed.filter(({ wait }) => wait.createdAt < run.createdAt),
   );
 }
 
 /** Those of the newest run come first. */
 function questionsFor({ draft: { run }, earlier }: Hearing): Open[] {
   const own = isTyped(run) ? earlier.filter(({ user }) => user.id === run.user.id) : [];
-  return own.toReversed().flatMap(({ calls, turns }) =>
-    calls.flatMap((call) => {
+  return own.toReversed().flatMap((asking) =>
+    asking.calls.flatMap((call) => {
       const wait = openWaitOf(call);
-      const byModel = wait?.tool === ASK_USER && turns[call.turn]?.author === "model";
+      const byModel = isAskedByModel(asking, call);
       return wait?.kind === "question" ? { wait, byModel } : [];
     }),
   );
@@ -114,29 +124,34 @@ function isMeantAsAnswer(run: Run, { wait, byModel }: Open): boolean {
     fields.some(({ type, optional }) => type === "number" && !optional)
   )
     return true;
-  const isForAnother = run.followUp && /^<?@/.test(run.text.trim());
-  return !byModel && !isForAnother && !ASKS_BACK.test(run.text) && !isNeverMind(run.text);
+  const isForAnother = run.followUp && isToSomeone(run.text);
+  return !byModel && !isForAnother && !isQuestion(run.text) && !isNeverMind(run.text);
 }
 
 /** Whether anything came with the message but a quotation of the question's own card. */
-function bringsMore({ parts }: Run, { code }: Wait): boolean {
-  return parts.some((part) => part.kind !== "quotation" || !plainText([part]).includes(code));
+function bringsMore({ parts }: Run, wait: Wait): boolean {
+  return parts.some((part) => !quotes(part, wait));
 }
 
-async function answer({ draft, deciding }: Hearing, wait: Wait): Promise<true> {
+function quotes(part: Part, { code }: Wait): boolean {
+  return part.kind === "quotation" && plainText([part]).includes(code);
+}
+
+async function answer({ draft, deciding }: Hearing, wait: Wait, given: string): Promise<true> {
   const { run } = draft;
   const decision = {
     key: { id: wait.id },
     action: "answer",
     user: run.user,
-    values: typed(run.text),
+    values: typed(given),
   } as const;
   const decide = await prepareDecision(deciding, decision);
   await draft.commitDeciding(async (tx) => {
     const { counted, notice } = await decide(tx);
-    if (!counted) draft.end("control", plain(notice));
+    if (!counted) return draft.end("control", plain(notice));
+    run.endedWaits.push(wait.id);
     // What came with the answer is then read as a message of its own.
-    else if (!bringsMore(run, wait)) run.end = "control";
+    if (!bringsMore(run, wait)) run.end = "control";
   });
   return true;
 }
@@ -150,7 +165,7 @@ async function cancel({ draft, deciding, earlier }: Hearing, open: readonly Open
   await draft.commitDeciding(async (tx) => {
     // All at once and first, since the audit's lock must be the last.
     await lockWaits(tx, [...open.map(({ wait }) => wait), ...(card ? [card, ...more] : [])]);
-    if (card) await recall({ draft, store, words }, tx, [card, ...more], "recalled");
+    if (card) await withdraw({ draft, store, words }, tx, [card, ...more], "recalled");
     const ended = await endWaits(tx, store.queue, withIds(open.map(({ wait }) => wait)), settlement);
     if (card) draft.run.end = "control";
     else if (ended.length > 0) draft.end("control", QUESTION_WORDING[words.language].dropped);

@@ -65,8 +65,7 @@ export function nextStep(run: Run, limits: RunLimits): Step {
   // Asked again, a model would post a new card for people who ignored the last one.
   if (calls.some((call) => call.waits.at(-1)?.verdict === "expired"))
     return { kind: "finish", ending: "expired" };
-  if (calls.some(isCalledOff) && !calls.some(({ write }) => write))
-    return { kind: "finish", ending: "stopped" };
+  if (isCalledOff(calls)) return { kind: "finish", ending: "stopped" };
   if (run.workflow) return { kind: "followWorkflow", workflow: run.workflow };
   if (turn && calls.length === 0 && !isHandBack(run, turn)) return { kind: "finish", ending: "answered" };
   if (calls.some((call) => call.plan?.final && call.outcome?.kind === "success")) {
@@ -97,9 +96,15 @@ export function maySwitch(run: Run, limits: Pick<Limits, "skillSwitches">): bool
   return run.calls.filter(isSwitch).length < limits.skillSwitches;
 }
 
-/** Whether the asker ended its wait and went on without it. The conversation has no use for more of this run. */
-function isCalledOff({ waits }: Call): boolean {
-  return ["passed", "recalled", "replaced"].includes(waits.at(-1)?.verdict ?? "");
+/** Whether the asker called off all that the turn still waited for, or some of it and no change was made. */
+function isCalledOff(calls: readonly Call[]): boolean {
+  // Saying whether a write happened is no wish to go on.
+  const waits = calls.flatMap((call) => call.waits).filter(({ kind }) => kind !== "unknown");
+  const calledOff = waits.filter(({ verdict }) => ["passed", "recalled", "replaced"].includes(verdict ?? ""));
+  const lastAt = Math.max(...calledOff.map(({ decidedAt }) => Number(decidedAt)));
+  const wentOn =
+    waits.some(({ decidedAt }) => Number(decidedAt) > lastAt) && calls.some(({ write }) => write);
+  return calledOff.length > 0 && !wentOn;
 }
 
 function isAnswered({ request, waits }: Call): boolean {
@@ -124,7 +129,10 @@ function stepForCalls(run: Run): Step | null {
   return ready[0] ? { kind: "write", call: ready[0] } : reportFor(run);
 }
 
-/** What is worth no message of its own, such as the asker's own denial, goes with the next, or rounds off what ran. */
+/**
+ * An empty notice, as after the asker's own denial, does not cause a receipt by itself. It is included in the next
+ * receipt, or in a last one once the turn is over, if any of the turn's writes was sent.
+ */
 function reportFor({ calls }: Run): Step | null {
   const turn = calls.filter((call) => call.turn === calls.at(-1)?.turn);
   const owed = turn.filter(({ notice }) => notice);

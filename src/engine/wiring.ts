@@ -3,6 +3,7 @@ import type { Gate } from "../gate/screen.ts";
 import { loadHistory } from "../store/load-runs.ts";
 import type { Run } from "../store/records/run.ts";
 import { askUser } from "../tools/ask-user.ts";
+import { mayAskWithoutSkill } from "./calls/questions.ts";
 import { ToolRunner } from "./calls/runner.ts";
 import { Shelf } from "./content/shelf.ts";
 import { contentTools } from "./content/tools.ts";
@@ -63,7 +64,7 @@ export async function wireSteps(
   const { db } = store;
   const shelf = new Shelf(db, run, history);
   const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
-    (skill) => (skill ? [askUser] : []),
+    async (skill) => (skill || mayAskWithoutSkill(run, await history()) ? [askUser] : []),
     () => corrections.tools(),
     contentTools({ db, draft, shelf, history, limits, conceal }),
   ]);

@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
 import { runs, waits } from "../../src/store/schema.ts";
@@ -82,8 +83,8 @@ test.for(["withdraws", "forgets"])(
 
 test("a second request names the first, and a correction among several is turned back once", async () => {
   const bot = await askToPay();
-  await bot.say("make it 80 for the other invoice too", callsAll(pay(80)));
-  expect((await bot.card("Pay 80")).text).toMatch(new RegExp(`In addition to: ${bot.code}.*Both run`));
+  await bot.say("pay 80 for the other invoice too", callsAll(pay(80)));
+  expect((await bot.card("Pay 80")).text).toContain(`In addition to: ${bot.code}. Both run`);
   await bot.say("make it 70", callsAll(pay(70)), callsAll(replace(bot.code), pay(70)));
   await bot.card("Pay 70");
   expect(bot.lastResult()).toMatch(new RegExp(`overlap.*${bot.code}`));
@@ -92,7 +93,7 @@ test("a second request names the first, and a correction among several is turned
 
 test("code replaces the one card that a model forgets to withdraw", async () => {
   const bot = await askToPay();
-  await bot.say("make it 80, not 100", callsAll(pay(80)));
+  await bot.say("80 not 100", callsAll(pay(80)));
   expect((await bot.card("Pay 80")).text).toContain(`Replaces: ${bot.code}`);
   expect(await bot.verdicts()).toEqual(["replaced", null]);
 });
@@ -182,4 +183,136 @@ test("算了 withdraws a workflow's card on DingTalk, with no model at all", slo
   await bot.dingtalk.mention("u100", "算了，不用了");
   await bot.sees("已撤回，未执行");
   expect(await bot.app.db.select().from(waits)).toMatchObject([{ verdict: "recalled" }]);
+  await bot.dingtalk.mention("u100", "算了");
+  await bot.sees(/没有你的待处理请求.*approvals/);
+});
+
+test("an approver's copy gives only the codes of the asker's other requests", slow, async () => {
+  const policy = [
+    { tool: "pay", when: "args.amount >= 100", approvers: ["slack:U3"] },
+    { tool: "pay", approvers: ["slack:U2"] },
+  ];
+  const bot = await askToPay({ policy });
+  await bot.say("pay 20", callsAll(pay(20)));
+  await expect.poll(() => bot.matching(`In addition to: ${bot.code}`)).toHaveLength(2);
+  await bot.say("make it 30", callsAll(replace(bot.code), pay(30)));
+  await expect.poll(() => bot.matching(`Replaces: ${bot.code}`)).toHaveLength(2);
+  expect(bot.matching(/Pay [23]0/).filter(({ text }) => text.includes("Pay 100"))).toEqual([]);
+});
+
+test("of two quick corrections only the last stands", slow, async () => {
+  const bot = await askToPay();
+  const first = callsAll(pay(80));
+  const overtaken: Turn = {
+    label: "a correction that is corrected",
+    async send(response) {
+      await bot.say("sorry, make it 70");
+      await first.send(response);
+    },
+  };
+  await bot.say("make it 80", overtaken, callsAll(pay(70)));
+  const { text } = await bot.card("Pay 70");
+  expect(await bot.verdicts()).toEqual(["replaced", "replaced", null]);
+  expect(text).toContain(`Replaces: ${(await bot.rows())[1]!.code}`);
+  expect(text).not.toContain(bot.code);
+});
+
+test.for(["mention", "reply"] as const)(
+  "a correction carries through a question and its %s",
+  slow,
+  async (how) => {
+    const bot = await askToPay();
+    await bot.say("no, that is the wrong amount", calls("ask_user", { question: "What amount?" }));
+    await bot.card("What amount?");
+    bot.model.push(callsAll(pay(80)));
+    await bot.slack[how]("U1", "80", bot.asked);
+    expect((await bot.card("Pay 80")).text).toContain(`Replaces: ${bot.code}`);
+    await expect.poll(bot.verdicts).toEqual(["replaced", "passed", null]);
+  },
+);
+
+test.for([
+  { before: "/help", text: "pay 50, by wire instead of cheque" },
+  { before: "/new", text: "/payments make it 50" },
+  { before: "/help", text: "I meant to pay Bob 50", to: "Bob" },
+])(
+  "code replaces nothing for $text after $before, and turns the model back",
+  slow,
+  async ({ before, text, to = "acme" }) => {
+    const bot = await askToPay();
+    await bot.say(before);
+    const proposes = () => calls("pay", { to, amount: 50 });
+    await bot.say(text, proposes(), proposes());
+    await bot.card("Pay 50");
+    expect(bot.lastResult()).toContain("overlap");
+    expect(await bot.verdicts()).toEqual([null, null]);
+  },
+);
+
+test("a never mind that follows a remark to a colleague withdraws nothing", slow, async () => {
+  const bot = await askToPay();
+  bot.model.push(says("NOTHING_MORE"), says("NOTHING_MORE"));
+  await bot.slack.reply("U1", "lunch, anyone?", bot.asked);
+  await bot.slack.reply("U1", "never mind", bot.asked);
+  await expect.poll(() => bot.app.db.$count(runs, eq(runs.end, "silent"))).toBe(2);
+  expect(await bot.verdicts()).toEqual([null]);
+});
+
+test("a write that a pause holds is replaced, or withdrawn though it was approved", slow, async () => {
+  const bot = await askToPay({ ...SMALL_IS_ALLOWED, roles: { admin: ["slack:U2"] } });
+  await bot.slack.mention("U2", "/pause");
+  await bot.sees(/paused/i);
+  await bot.slack.click("U1", bot.first, "Approve");
+  await bot.sees(/Held.*Pay 100/s);
+  await bot.say("never mind");
+  await bot.sees(/Pay 100.*Withdrawn by Mei Chen/s);
+
+  await bot.say("pay acme 50", callsAll(pay(50)));
+  await bot.sees(/Held.*Pay 50/s);
+  await bot.say("make it 40, not 50", callsAll(pay(40)), says("Paid."));
+  await bot.sees(/Pay 50.*to be replaced/s);
+  await bot.slack.mention("U2", "/resume");
+  await bot.sees("Paid.");
+  expect(bot.paid()).toEqual([40]);
+  expect(await bot.verdicts()).toEqual(["approved", "recalled", "replaced", "resumed"]);
+  expect(await bot.app.db.$count(audit, eq(audit.event, "refusal"))).toBe(2);
+});
+
+test("once writes are resumed, it is too late to replace one that was held", slow, async () => {
+  const bot = await startBot({ config: { ...SMALL_IS_ALLOWED, roles: { admin: ["slack:U2"] } }, script: [] });
+  await bot.slack.mention("U2", "/pause");
+  await bot.sees(/paused/i);
+  const correction = callsAll(pay(40));
+  const overtaken: Turn = {
+    label: "a late correction",
+    async send(response) {
+      await bot.slack.mention("U2", "/resume");
+      await expect.poll(() => bot.app.db.$count(waits, eq(waits.verdict, "resumed"))).toBe(1);
+      await correction.send(response);
+    },
+  };
+  bot.model.push(callsAll(pay(50)), overtaken, says("Too late."), says("Paid."));
+  const asked = await bot.slack.mention("U1", "/payments pay acme 50");
+  await bot.sees("Held");
+  await bot.slack.mention("U1", "make it 40", asked);
+  await bot.sees("Paid.");
+  await bot.sees("too late to withdraw or replace this: Pay 50");
+  expect(bot.desk.calls("pay").map(({ args }) => args.amount)).toEqual([50]);
+});
+
+test.for(["never mind", "Deny all"])("after %s, a workflow takes no further step", slow, async (how) => {
+  const files = {
+    "skills/settle/SKILL.md": "---\nname: settle\ndescription: Settle up.\ntools: [pay]\n---\nGo.\n",
+    "skills/settle/workflow.yaml": `steps:
+  - { for: "[10, 100, 200]", do: [{ tool: pay, args: { to: acme, amount: "{{ item }}" } }] }
+  - { tool: pay, args: { to: fee, amount: 5 } }
+  - reply: All settled.`,
+  };
+  const bot = await startBot({ files, config: SMALL_IS_ALLOWED });
+  const asked = await bot.slack.mention("U1", "/settle");
+  const card = await bot.card("Pay 200");
+  await (how === "Deny all" ? bot.slack.click("U1", card, how) : bot.slack.mention("U1", how, asked));
+  await expect.poll(() => bot.app.db.$count(runs, eq(runs.end, "stopped"))).toBe(1);
+  await bot.sees(how === "Deny all" ? "not taken the steps that follow" : /2 withdrawn/i);
+  expect(bot.desk.calls("pay").map(({ args }) => args.amount)).toEqual([10]);
 });

@@ -1,4 +1,4 @@
-import { isNull } from "drizzle-orm";
+import { eq, isNull } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
 import { runs, waits } from "../../src/store/schema.ts";
@@ -76,7 +76,7 @@ test("a reply that is no answer closes the question, and the model reads it afte
   await bot.slack.reply("U1", "neither, I meant Globex", asked);
   await bot.sees("Globex it is.");
   expect(JSON.stringify(bot.model.requests.at(-1))).toMatch(
-    /private balance.*wrote their next message.*neither/,
+    /private balance.*Pay whom.*go on from it.*neither/,
   );
   expect((await bot.sees("Question closed")).buttons).toEqual([]);
   await bot.slack.click("U1", card, "1. acme");
@@ -87,7 +87,7 @@ test("a read asks twice by replay, and a write asks before its card and not agai
   const bot = await startBot({ ...ASKING_TOOLS, script: [calls("stock")] });
   const asked = await bot.slack.mention("U1", "/depot ship what we have");
   expect((await bot.card("Which depot?")).text).not.toContain("13812345678");
-  await bot.slack.reply("U1", "north", asked);
+  await bot.slack.reply("U1", "north please", asked);
   await bot.card("Which item?");
   bot.model.push(calls("ship"));
   await bot.slack.reply("U1", "blue lamps", asked);
@@ -153,6 +153,8 @@ test(
     bot.model.push(says("It is sunny."));
     await bot.slack.mention("U1", "tell me the weather in Paris", asked);
     await bot.sees("It is sunny.");
+    await bot.sees("that request has ended");
+    expect(JSON.stringify(bot.model.requests.at(-1))).toContain("Do not take its steps yourself");
     expect(await bot.app.db.select().from(waits)).toMatchObject([{ verdict: "passed" }]);
   },
 );
@@ -216,3 +218,70 @@ test("/stop ends a tool's question, beside a list of changes", slow, async () =>
   await bot.sees(/Which depot.*The request was stopped/s);
   await expect.poll(() => bot.app.db.$count(runs, isNull(runs.end))).toBe(0);
 });
+
+test("a message answers one question of a loop, and the one that it quotes", slow, async () => {
+  const files = {
+    "skills/each/SKILL.md": skill("each", "pay"),
+    "skills/each/workflow.yaml": `steps:
+  - for: '["a", "b", "c"]'
+    do: [{ ask: { question: "How much for {{ item }}?", fields: [{ name: amount, type: number }] } }]`,
+  };
+  const bot = await startBot({ files, script: [says("I have read it.")] });
+  const asked = await bot.slack.mention("U1", "/each");
+  const last = await bot.card("How much for c");
+  const answers = async () =>
+    (await bot.app.db.select().from(waits).orderBy(waits.summary)).map((wait) => wait.answer ?? wait.verdict);
+  await bot.slack.say("U1", "50", { ...asked, with: [bot.slack.forward("U2", "the invoice")] });
+  await bot.sees("I have read it.");
+  await bot.slack.mention("U1", "70", { ...asked, with: [bot.slack.forward("U2", last.text)] });
+  await expect.poll(answers).toEqual([{ amount: 50 }, null, { amount: 70 }]);
+});
+
+test.for(["a workflow", "a model"])("chatter leaves the question of %s open", slow, async (who) => {
+  const files = {
+    "skills/why/SKILL.md": skill("why", "pay"),
+    "skills/why/workflow.yaml": "steps: [{ ask: Pay whom? }]",
+  };
+  const bot = await startBot({ files, script: who === "a model" ? [which()] : [] });
+  const asked = await bot.slack.mention("U1", who === "a model" ? "/payments pay them" : "/why");
+  await bot.card("Pay whom?");
+  const remark = who === "a model" ? "I will be back after lunch" : "Omar, let me know which one it was";
+  bot.model.push(says("NOTHING_MORE"), says("NOTHING_MORE"));
+  for (const text of [remark, "never mind"]) await bot.slack.reply("U1", text, asked);
+  await expect.poll(() => bot.app.db.$count(runs, eq(runs.end, "silent"))).toBe(2);
+  expect(await bot.app.db.select().from(waits)).toMatchObject([{ verdict: null }]);
+});
+
+test(
+  "the model reads a reply with its question, while a card of that request still waits",
+  slow,
+  async () => {
+    const first = callsAll(["pay", { to: "acme", amount: 100 }], ["ask_user", { question: "Which note?" }]);
+    const bot = await startBot({ script: [first, says("Noted.")] });
+    const asked = await bot.slack.mention("U1", "/payments pay acme 100");
+    await bot.card("Which note?");
+    await bot.slack.mention("U1", "late delivery", asked);
+    await bot.sees("Noted.");
+    expect(JSON.stringify(bot.model.requests.at(-1)!.messages)).toMatch(
+      /Which note.*still waits.*wrote their next message.*waits for approval.*late delivery/,
+    );
+  },
+);
+
+test(
+  "with no skill, a model is offered a question about a forward, and may ask one anyway",
+  slow,
+  async () => {
+    const bot = await startBot({ script: [asks("Which one?", ["a", "b"]), says("Noted."), says("Read.")] });
+    const offersIt = () => JSON.stringify(bot.model.requests.at(-1)!.tools).includes("ask_user");
+    await bot.slack.mention("U1", "help me choose");
+    const card = await bot.card("Which one?");
+    expect(offersIt()).toBe(false);
+    await bot.slack.click("U1", card, "2. b");
+    await bot.sees("Noted.");
+    expect(bot.lastResult()).toBe('{"answer":"b"}');
+    await bot.slack.mention("U1", "look", { with: [bot.slack.forward("U2", "a or b")] });
+    await bot.sees("Read.");
+    expect(offersIt()).toBe(true);
+  },
+);

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDecision, TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
-import { isCorrection } from "../../src/text/correction.ts";
-import { isNeverMind } from "../../src/text/never-mind.ts";
+import { corrects, isNeverMind, isToSomeone, pickIn } from "../../src/text/intent.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
 import { pose } from "../../src/tools/question.ts";
 import { keysOf, readAnswers } from "../../src/waits/kinds/question-answer.ts";
@@ -125,21 +124,52 @@ test("only a message that says nothing else is a never mind", () => {
   expect([...meant, ...others].filter(isNeverMind)).toEqual(meant);
 });
 
-test("words that add to a request are no correction of it", () => {
-  const meant = [
-    "No, the other order",
-    "Make it 80",
-    "80, not $100",
-    "I meant ORD-2",
-    "改成 80",
-    "不是 100，是 80",
-  ];
-  const others = [
-    "pay six",
-    "no rush, pay Bob 5",
-    "actually, pay Bob too",
-    "and make it quick",
-    "再退一单，不对的那个",
-  ];
-  expect([...meant, ...others].filter(isCorrection)).toEqual(meant);
+test.for(
+  Object.entries({
+    surely: [
+      ...["Make it 80", "80, not $100", "I meant ORD-2", "sorry, make it 70", "make it 80, 100 is too much"],
+      ...["no, that is the wrong amount", "改成 80", "不对，金额改为８０", "不是 100，是 80"],
+    ],
+    perhaps: [
+      ...["No, the other order", "pay globex 50, by wire instead of cheque", "sorry, pay Bob 5"],
+      ...["actually pay Bob", "wait a second, make it 80", "make it 80 for the other invoice too"],
+      ...["pay Bob 5, it should be 3 days late", "make it quick: pay Bob", "把 T-7 改成已解决"],
+    ],
+    no: [
+      "pay six",
+      "no rush, pay Bob 5",
+      "actually, pay Bob too",
+      "and make it quick",
+      "再退一单，不对的那个",
+    ],
+  }),
+)("words that correct a request: %s", ([how, texts]) => {
+  expect(texts.filter((text) => corrects(text) !== how)).toEqual([]);
+});
+
+test("a remark to a colleague is told from an answer", () => {
+  const remarks = ["Omar, let me know which", "ask <@U2>", "@omar which one", "小王，你看一下"];
+  const answers = ["mei@example.com", "Damaged, please refund", "blue lamps", "破损，需要退款"];
+  expect([...remarks, ...answers].filter(isToSomeone)).toEqual(remarks);
+});
+
+test("naming the figure that would change is a correction, unless the words add to it", () => {
+  const texts = ["80 not 1,030", "是80不是1030", "80 statt 1030", "pay 80 on top of the 1030", "pay 10300"];
+  expect(texts.map((text) => corrects(text, [1030]))).toEqual(["surely", "surely", "surely", "no", "no"]);
+});
+
+test("a choice is found among polite words, but not in a refusal or a request", () => {
+  const asked = { choices: ["acme", "globex"] };
+  for (const text of [
+    "Globex please",
+    "option 2",
+    "the second one",
+    "2nd",
+    "第二个",
+    "选第2个吧",
+    "ok, globex!",
+  ])
+    expect(read(asked, pickIn(text)), text).toEqual({ answer: 1 });
+  for (const text of ["not globex", "不要第二个", "pay globex 50", "the third one", "acme or globex"])
+    expect(read(asked, pickIn(text)), text).toBeTypeOf("string");
 });

@@ -74,6 +74,6 @@ async function fetchResult({ runner, registry }: Needs, call: Call, entry: Confi
     expression.evaluateAsJson({ args }),
   ]);
   const outcome = await runner.read(call, found.tool, Object.fromEntries(values));
-  if (outcome.kind === "failure") throw new Error(outcome.why);
+  if (outcome.kind !== "success") throw new Error(outcome.why);
   return dataOf(outcome.output);
 }

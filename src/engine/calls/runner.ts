@@ -18,7 +18,7 @@ import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
 import { lastResultOf } from "./last-result.ts";
 import { conceal, isToolError, successOf, type Tidying, toolFailureOf } from "./outcomes.ts";
-import { failureAsking } from "./questions.ts";
+import { questionIn, type ToolQuestion } from "./questions.ts";
 
 /** How long after its time limit a write may still report, and so settle an unknown outcome. */
 export const LATE_RESULT_MS = 10 * 60_000;
@@ -69,22 +69,27 @@ export class ToolRunner {
   failureOf(tool: Named, err: unknown): Failure {
     const { limit, duration } = this.needs.words;
     if (this.signal.aborted && err === this.signal.reason) throw err;
-    if (err instanceof Unanswered) return failureAsking(tool.name, err);
+    if (err instanceof Unanswered) return failure("unanswered", err.message, err.hint ?? "");
     if (hasCode(err, "tool_timeout"))
       return failure("timeout", limit.toolCall(tool.name, duration(this.limitOf(tool))), limit.toolCallHint);
     if (!isToolError(err)) this.draft.log.error({ err, tool: tool.name }, "a tool threw");
     return toolFailureOf(this.needs, err);
   }
 
-  read(call: Call, tool: Tool, args: JsonObject): Promise<Outcome> {
+  async read(call: Call, tool: Tool, args: JsonObject): Promise<Outcome | ToolQuestion> {
     if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
     // What a person answers is theirs, as their message is, and is of no use masked.
     const tidying = tool === askUser ? { ...this.needs, masker: NO_MASKING } : this.needs;
-    return this.#observed(call, tool, args, () =>
+    let question: ToolQuestion | undefined;
+    const outcome = await this.#observed(call, tool, args, () =>
       this.ask(tool, call, (context) => tool.run(copyJson(args), context))
         .then((output) => this.#successOf(tidying, call, output, args))
-        .catch((error: unknown) => this.failureOf(tool, error)),
+        .catch((error: unknown) => {
+          question = questionIn(tool, error);
+          return this.failureOf(tool, error);
+        }),
     );
+    return question ?? outcome;
   }
 
   /**

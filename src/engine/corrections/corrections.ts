@@ -4,18 +4,19 @@ import { findList } from "../../store/lists.ts";
 import { type Call, type Failure, failure, isTyped, type Plan, type Run } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
-import { isCorrection } from "../../text/correction.ts";
+import { type Correcting, corrects, isBareValue } from "../../text/intent.ts";
 import { plain } from "../../text/markdown.ts";
 import { visible } from "../../text/visible.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import { WITHDRAW_CARD } from "../../tools/own-names.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
-import { isRecalled, ownCards, stands } from "./own-cards.ts";
-import { type Recalling, recall } from "./recall.ts";
+import { isWithdrawn, ownCards, ownRuns, stands, withItsAskers } from "./own-cards.ts";
+import { figuresChanged, isSameThing } from "./same-thing.ts";
+import { type Withdrawing, withdraw } from "./withdraw.ts";
 
 /** `earlier` and `later` are the conversation's other unfinished runs. */
-type Needs = Recalling & { earlier: readonly Run[]; later: readonly Run[]; history(): Promise<Run[]> };
+type Needs = Withdrawing & { earlier: readonly Run[]; later: readonly Run[]; history(): Promise<Run[]> };
 
 const MOST_NAMED = 3;
 const SUMMARY_WIDTH = 80;
@@ -51,7 +52,7 @@ export class Corrections {
     }
     const { replace } = plan.args;
     await draft.commitDeciding(async (tx) => {
-      const late = await recall(this.needs, tx, [first, ...more], replace ? "replaced" : "recalled");
+      const late = await withdraw(this.needs, tx, [first, ...more], replace ? "replaced" : "recalled");
       // After a plain withdrawal the model has its say only if the message asks for more.
       draft.update(call, { plan: { ...plan, final: !replace } });
       if (late.length > 0) {
@@ -65,7 +66,7 @@ export class Corrections {
   }
 
   /**
-   * Why a change may not be proposed or made yet. If it plainly corrects one card that the model has left waiting,
+   * Why a change may not be proposed or made yet. If it surely corrects one card that the model has left waiting,
    * that card is replaced first. `offered` are the tools that the model has.
    */
   async obstacleTo(call: Call, plan: Plan, offered: readonly Tool[]): Promise<Failure | undefined> {
@@ -84,12 +85,15 @@ export class Corrections {
     // The model has not said which it means. The person's own words may have.
     const [twin, ...more] = standing.filter(({ tool }) => tool === plan.tool);
     const hasSaidWhich =
-      (await this.#cards()).some(isRecalled) ||
+      (await this.#withdrawn()).length > 0 ||
       run.calls.some((other) => other.turn < call.turn && codeOf(other) === "overlap");
-    if (!twin || hasSaidWhich || !offered.includes(withdrawCard) || !isCorrection(run.text)) return undefined;
-    if (more.length === 0) {
+    if (!twin || hasSaidWhich || !offered.includes(withdrawCard)) return undefined;
+    const correcting = await this.#correcting([twin, ...more].flatMap((card) => figuresChanged(card, plan)));
+    if (correcting === "no") return undefined;
+    const isInHistory = (await this.needs.history()).some(({ id }) => id === twin.runId);
+    if (correcting === "surely" && more.length === 0 && isInHistory && isSameThing(twin, plan)) {
       return draft.commitDeciding(async (tx) => {
-        if ((await recall(this.needs, tx, [twin], "replaced")).length === 0) return undefined;
+        if ((await withdraw(this.needs, tx, [twin], "replaced")).length === 0) return undefined;
         // In this commit, or after a crash the person would be told twice.
         draft.settle(call, TOO_LATE);
         return TOO_LATE;
@@ -97,17 +101,18 @@ export class Corrections {
     }
     return failure(
       "overlap",
-      `Not proposed yet. This person has already asked for ${plan.tool} here: ${this.#naming([twin, ...more])}.`,
+      `Not proposed yet. This person has already asked for ${plan.tool} here: ${this.#naming([twin, ...more], withSummary)}.`,
       `If this corrects that, call ${WITHDRAW_CARD} with its code and replace: true, and make this call again. Only if they want both, make this call again by itself.`,
     );
   }
 
-  /** For a new card: the cards that it replaces, and those for the same tool that it does not. */
+  /**
+   * For a new card: the cards that it replaces, and those for the same tool that it does not. Only their codes are
+   * given, since its approvers may have no right to see them.
+   */
   async factsFor({ tool }: Plan): Promise<CardLine[]> {
     const { card } = CORRECTION_WORDING[this.needs.words.language];
-    const { calls, text } = this.needs.draft.run;
-    const corrects = calls.some(({ plan }) => plan?.tool === WITHDRAW_CARD) || isCorrection(text);
-    const replaced = (await this.#cards()).filter(({ verdict }) => corrects && verdict === "replaced");
+    const replaced = (await this.#withdrawn()).filter(({ verdict }) => verdict === "replaced");
     const others = await this.#besides(tool);
     return [
       ...(replaced.length > 0 ? [{ label: card.replaces, value: this.#naming(replaced) }] : []),
@@ -121,14 +126,36 @@ export class Corrections {
     const others = await this.#besides(tool);
     const isFirst = !draft.run.calls.some((other) => other !== call && other.plan?.tool === tool);
     if (others.length === 0 || !isFirst) return;
-    const named = plain(visible(this.#naming(others)));
+    const named = plain(visible(this.#naming(others, withSummary)));
     draft.say(CORRECTION_WORDING[words.language].besides(plain(visible(summary)), named));
   }
 
-  async #cards(): Promise<Wait[]> {
+  async #past(): Promise<Run[]> {
     const { draft, earlier, history } = this.needs;
     // `earlier` also holds what a fresh start has put out of the history.
-    return ownCards(draft.run, draft.run.workflow?.direct ? [] : [...(await history()), ...earlier]);
+    return draft.run.workflow?.direct ? [] : ownRuns(draft.run, [...(await history()), ...earlier]);
+  }
+
+  async #cards(): Promise<Wait[]> {
+    return ownCards(this.needs.draft.run, await this.#past());
+  }
+
+  /** A reply to a question goes on with the request that asked it, and so with that request's correction. */
+  async #correcting(figures: readonly number[]): Promise<Correcting> {
+    const request = withItsAskers(this.needs.draft.run, await this.#past());
+    const said = request.map(({ text }) => corrects(text, figures));
+    // A longer reply may be a new request.
+    const lastSaid = request.findIndex(({ text }, at) => said[at] !== "no" || !isBareValue(text));
+    if (said[lastSaid] === "surely") return "surely";
+    return said.some((each) => each !== "no") ? "perhaps" : "no";
+  }
+
+  /** What this request has withdrawn, before any question or since. */
+  async #withdrawn(): Promise<Wait[]> {
+    const past = await this.#past();
+    const ids = withItsAskers(this.needs.draft.run, past).flatMap(({ endedWaits }) => endedWaits);
+    const waits = past.flatMap(({ calls }) => calls).flatMap((call) => call.waits);
+    return waits.filter((wait) => ids.includes(wait.id) && isWithdrawn(wait));
   }
 
   async #besides(tool: string): Promise<Wait[]> {
@@ -146,11 +173,9 @@ export class Corrections {
     return cards.filter((card) => list?.waits.some(({ id }) => id === card.id));
   }
 
-  #naming(cards: readonly Wait[]): string {
+  #naming(cards: readonly Wait[], name = ({ code }: Wait): string => code): string {
     const { more } = CORRECTION_WORDING[this.needs.words.language].card;
-    const named = cards
-      .slice(0, MOST_NAMED)
-      .map(({ code, summary }) => `${code} (${clip(summary, SUMMARY_WIDTH)})`);
+    const named = cards.slice(0, MOST_NAMED).map(name);
     return [...named, ...(cards.length > MOST_NAMED ? [more(cards.length - MOST_NAMED)] : [])].join(", ");
   }
 }
@@ -161,6 +186,10 @@ function isNamedAsOurs({ name }: Tool): boolean {
 
 function codeOf({ outcome }: Call): string | undefined {
   return outcome?.kind === "failure" ? outcome.code : undefined;
+}
+
+function withSummary({ code, summary }: Wait): string {
+  return `${code} (${clip(summary, SUMMARY_WIDTH)})`;
 }
 
 function codesOf(cards: readonly Wait[]): string {

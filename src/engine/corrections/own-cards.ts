@@ -1,26 +1,48 @@
-import { approvalOf, openWaitOf, type Run } from "../../store/records/run.ts";
+import { approvalOf, type Call, type Run } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 
 /**
- * The asker's approvals, among these runs, that they may have had in mind as they wrote: those that wait or
- * are held by a pause, and those that have ended only since. So a card that is approved during a correction is not lost sight of.
+ * The asker's changes, among these runs, that they may have had in mind as they wrote: those that wait for approval
+ * or are held by a pause, and those that have gone on only since. So one that is approved during a correction is not
+ * lost sight of.
  */
 export function ownCards(run: Run, others: readonly Run[]): Wait[] {
-  const own = new Map(others.filter(({ user }) => user.id === run.user.id).map((each) => [each.id, each]));
-  return [...own.values()]
-    .flatMap(({ calls }) => calls)
-    .flatMap((call) => {
-      const card = approvalOf(call);
-      const isHeld = openWaitOf(call)?.kind === "pause";
-      return card && (!card.decidedAt || card.decidedAt >= run.createdAt || isHeld) ? card : [];
-    });
+  return ownRuns(run, others)
+    .flatMap(({ calls }) => calls.flatMap((call) => lastHoldOn(call) ?? []))
+    .filter((wait) => outlasts(wait, run));
+}
+
+/** The run, and before it each that had a question open for the asker when they wrote the next. Newest first. */
+export function withItsAskers(run: Run, others: readonly Run[]): Run[] {
+  const isBefore = (wait: Wait): boolean =>
+    wait.kind === "question" && wait.createdAt < run.createdAt && outlasts(wait, run);
+  const asker = ownRuns(run, others).findLast(
+    ({ seq, calls }) => seq < run.seq && calls.some(({ waits }) => waits.some(isBefore)),
+  );
+  return asker ? [run, ...withItsAskers(asker, others)] : [run];
+}
+
+/** The call's latest approval or pause. A pause between a write's attempts is none, since the write may have acted. */
+export function lastHoldOn(call: Call): Wait | undefined {
+  const last = call.waits.findLast(({ kind }) => kind === "approval" || kind === "pause");
+  return call.write && !last?.verdict ? approvalOf(call) : last;
 }
 
 /** Whether its change may yet be made, or has been. */
 export function stands({ verdict }: Wait): boolean {
-  return !verdict || verdict === "approved" || verdict === "edited";
+  return !verdict || verdict === "approved" || verdict === "edited" || verdict === "resumed";
 }
 
-export function isRecalled({ verdict }: Wait): boolean {
+export function isWithdrawn({ verdict }: Wait): boolean {
   return verdict === "recalled" || verdict === "replaced";
+}
+
+/** Of a run that is given twice, the later copy counts. */
+export function ownRuns(run: Run, others: readonly Run[]): Run[] {
+  const own = others.filter(({ user }) => user.id === run.user.id);
+  return [...new Map(own.map((each) => [each.id, each])).values()];
+}
+
+function outlasts({ decidedAt }: Wait, { createdAt }: Run): boolean {
+  return !decidedAt || decidedAt >= createdAt;
 }

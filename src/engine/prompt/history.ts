@@ -2,7 +2,8 @@ import type { Channel } from "../../channel-api/channel.ts";
 import type { ModelMessage, ModelPicture } from "../../model/model.ts";
 import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
 import { type Stored, usesContent } from "../../store/records/content.ts";
-import { type Call, callsOf, isHandBack, isInDoubt, type Run } from "../../store/records/run.ts";
+import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
+import { isPassedOver } from "../calls/questions.ts";
 import { picturesIn } from "../content/pictures.ts";
 import { NOTHING_MORE } from "./system.ts";
 
@@ -68,7 +69,13 @@ export function sinceFreshStart(history: readonly Run[], run: Run, forgetsAfterM
 function exchangeOf(past: Run, current: Run, budgetChars: number): ModelMessage[] {
   const asked = askedIn(past, current, budgetChars / 2);
   const waiting = current.waitingRuns[past.id];
-  if (waiting !== undefined) return [asked, said(waiting)];
+  if (waiting !== undefined) {
+    // The message may be the reply to a question, and needs it and what led to it.
+    const turns = past.user.id === current.user.id && past.calls.some(hasNoAnswer) ? turnsOf(past) : [];
+    const isLong = JSON.stringify(turns).length > budgetChars / 2;
+    const from = isLong ? turns.findLastIndex(({ role }) => role === "assistant") : 0;
+    return [asked, ...turns.slice(from), said(waiting)];
+  }
 
   const posted = said(
     past.end === "silent" ? NOTHING_MORE : past.replies.join("\n\n") || "[Nothing was done.]",
@@ -79,6 +86,10 @@ function exchangeOf(past: Run, current: Run, budgetChars: number): ModelMessage[
   // Pages can be read again, and would push the answer that came of them out of the history.
   if (past.calls.some(usesContent) && JSON.stringify(turns).length > budgetChars / 2) return [asked, posted];
   return turns.at(-1)?.role === "assistant" ? [asked, ...turns] : [asked, ...turns, posted];
+}
+
+function hasNoAnswer({ waits }: Call): boolean {
+  return waits.some(({ kind, verdict }) => kind === "question" && (!verdict || verdict === "passed"));
 }
 
 function askedIn(run: Run, current: Run, budgetChars: number): ModelMessage {
@@ -101,14 +112,14 @@ function turnsOf(run: Run): ModelMessage[] {
         (call): ModelMessage => ({
           role: "tool",
           callId: call.request.id,
-          content: resultOf(call) + (call === calls.at(-1) ? told : ""),
+          content: resultOf(run, call) + (call === calls.at(-1) ? told : ""),
         }),
       ),
     ];
   });
 }
 
-function resultOf(call: Call): string {
+function resultOf(run: Run, call: Call): string {
   const { outcome, request, plan } = call;
   const edited =
     plan?.editors && `A person changed the arguments to ${JSON.stringify(plan.args)}, and that stands.`;
@@ -117,6 +128,9 @@ function resultOf(call: Call): string {
       (edited ? `[${edited}]\n` : "") + (outcome.output.text || "The tool finished and returned nothing.")
     );
   }
+  if (!outcome && openWaitOf(call) && !isInDoubt(call)) return "It still waits, and has not been done.";
+  if (run.turns[call.turn]?.author === "workflow" && isPassedOver(run, call))
+    return "It got no answer, so the workflow has ended, and the person has been told. Do not take its steps yourself.";
   const error = outcome ?? {
     code: isInDoubt(call) ? "unknown" : "not_run",
     why: isInDoubt(call) ? "It was started, but no result came back." : "The request ended first.",

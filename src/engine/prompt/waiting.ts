@@ -3,6 +3,8 @@ import type { Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { WITHDRAW_CARD } from "../../tools/own-names.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
+import { isAskedByModel } from "../calls/questions.ts";
+import { lastHoldOn } from "../corrections/own-cards.ts";
 
 /** For the arguments of all of a run's cards together, though each gets the least. */
 const ARGUMENTS = { chars: 4_000, least: 120 };
@@ -11,7 +13,8 @@ const ARGUMENTS = { chars: 4_000, least: 120 };
 export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
   const waits = run.calls.flatMap((call) => openWaitOf(call) ?? []);
   const width = Math.max(ARGUMENTS.least, ARGUMENTS.chars / waits.length);
-  const isTheirs = ({ kind }: Wait): boolean => kind === "approval" && run.user.id === reader.user.id;
+  const isTheirs = (wait: Wait): boolean =>
+    run.user.id === reader.user.id && run.calls.some((call) => lastHoldOn(call) === wait);
   const lines = waits.map((wait) => {
     const { kind, summary, code, line, tool, args } = wait;
     const number = line ? `, line ${line} of one card` : "";
@@ -19,5 +22,8 @@ export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
     return WAIT_KINDS[kind].describe(summary) + (isTheirs(wait) ? named : "");
   });
   const advice = waits.some(isTheirs) ? ` If they correct it or call it off, call ${WITHDRAW_CARD}.` : "";
-  return `[${lines.join("\n")} Do not request it again.${advice}]`;
+  const isAsked =
+    run.user.id === reader.user.id && run.calls.some((call) => openWaitOf(call) && isAskedByModel(run, call));
+  const goOn = isAsked ? " If their next message answers the question, go on from it yourself." : "";
+  return `[${lines.join("\n")} Do not request it again.${advice}${goOn}]`;
 }

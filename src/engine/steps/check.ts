@@ -19,9 +19,8 @@ import { LIST_WORDING } from "../../text/wording/lists.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
-import { Unanswered } from "../../waits/kinds/question-replay.ts";
 import { isToolError } from "../calls/outcomes.ts";
-import { settleOrAsk } from "../calls/questions.ts";
+import { questionIn, settleOrAsk, type ToolQuestion } from "../calls/questions.ts";
 import { type Calling, obey } from "../calls/request.ts";
 import { receiptLine } from "../calls/turn-receipt.ts";
 import type { Corrections } from "../corrections/corrections.ts";
@@ -167,11 +166,12 @@ async function allowedTool({ draft, offer }: Calling, name: string): Promise<Too
   return failure("not_allowed", `The skill ${skill.name} may not use ${name}.`, hint);
 }
 
-function rejectsArguments(error: unknown): boolean {
-  return isToolError(error) && !(error instanceof Unanswered);
-}
-
-async function planFor(needs: Calling, call: Call, tool: Tool, given: JsonObject): Promise<Plan | Failure> {
+async function planFor(
+  needs: Calling,
+  call: Call,
+  tool: Tool,
+  given: JsonObject,
+): Promise<Plan | Failure | ToolQuestion> {
   const { offer, runner } = needs;
   const { handOver } = tool;
   if (!handOver) return ownPlan(needs, call, tool, given);
@@ -182,7 +182,7 @@ async function planFor(needs: Calling, call: Call, tool: Tool, given: JsonObject
     );
   } catch (error) {
     const failed = runner.failureOf(tool, error);
-    return rejectsArguments(error) ? { ...failed, code: "bad_arguments" } : failed;
+    return questionIn(tool, error) ?? (isToolError(error) ? { ...failed, code: "bad_arguments" } : failed);
   }
   const why = offer.obstacleToTarget(target.tool);
   if (why) {
@@ -198,7 +198,7 @@ async function ownPlan(
   call: Call,
   tool: Tool,
   given: JsonObject,
-): Promise<Plan | Failure> {
+): Promise<Plan | Failure | ToolQuestion> {
   const { words, redact } = runner.needs;
   const { name, effect, final, version: toolVersion } = tool;
   let args: JsonObject | undefined;
@@ -222,6 +222,7 @@ async function ownPlan(
     };
   } catch (error) {
     const failed = runner.failureOf(tool, error);
-    return args === undefined && rejectsArguments(error) ? { ...failed, code: "bad_arguments" } : failed;
+    const rejectsArguments = args === undefined && isToolError(error);
+    return questionIn(tool, error) ?? (rejectsArguments ? { ...failed, code: "bad_arguments" } : failed);
   }
 }

@@ -2,8 +2,10 @@ import type { Picture } from "../../parts/picture.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import { type Call, isHandBack, isSwitch, type Run } from "../../store/records/run.ts";
 import { fenced, plain } from "../../text/markdown.ts";
+import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { textForPeople } from "../../tools/tool.ts";
+import { isPassedOver } from "../calls/questions.ts";
 import type { RunDraft } from "../draft.ts";
 import { isSilent } from "../follow-up.ts";
 import type { Ending } from "../next-step.ts";
@@ -22,7 +24,8 @@ export async function finish(
     answered: () => run.turns.at(-1)?.content || leftUndone(run, words),
     presented: () => shown.map(present).filter(Boolean).join("\n\n"),
     expired: () => "",
-    stopped: () => "",
+    stopped: () =>
+      run.calls.some((call) => isPassedOver(run, call)) ? CORRECTION_WORDING[words.language].passedOver : "",
     out_of_time: () => words.limit.runTime(words.duration(limits.runTime)),
     out_of_tokens: () => words.limit.runTokens(words.number(limits.runTokens)),
   };

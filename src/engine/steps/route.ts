@@ -4,9 +4,11 @@ import type { Limits } from "../../runtime/limits.ts";
 import type { Prompt, Skill } from "../../skills/skill.ts";
 import { bindInputs } from "../../skills/workflow-inputs.ts";
 import { type Command, parseCommand } from "../../text/command.ts";
+import { isNeverMind } from "../../text/intent.ts";
 import { plain } from "../../text/markdown.ts";
 import type { Redact } from "../../text/secrets.ts";
 import { nearestTo } from "../../text/spelling.ts";
+import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { ToolRunner } from "../calls/runner.ts";
 import type { RunDraft } from "../draft.ts";
@@ -59,7 +61,9 @@ export async function route(needs: Needs): Promise<void> {
   // With a model, "/tmp is full" is more likely a sentence than a command.
   else if (command && (!hasModel || command.rest === "")) {
     draft.end("answered", `${unknown(command)}\n\n${help()}`);
-  } else if (!hasModel || (run.text.trim() === "" && contextOf(run).length === 0))
+  } else if (!hasModel && isNeverMind(run.text))
+    draft.end("answered", CORRECTION_WORDING[words.language].nothingWaits(draft.instruction("/approvals")));
+  else if (!hasModel || (run.text.trim() === "" && contextOf(run).length === 0))
     draft.end("answered", help());
 }
 

@@ -1,5 +1,6 @@
-import { type Call, callsOf, type StartedWorkflow } from "../../store/records/run.ts";
+import { approvalOf, type Call, callsOf, type StartedWorkflow } from "../../store/records/run.ts";
 import { plain } from "../../text/markdown.ts";
+import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { RunDraft } from "../draft.ts";
 import { finish } from "./finish.ts";
 import { handBack } from "./rest.ts";
@@ -16,6 +17,8 @@ export async function followWorkflow(needs: Routing, workflow: StartedWorkflow):
   const last = turn?.author === "workflow" ? callsOf(run, turn) : [];
   // A lone failure that ends the workflow is its answer.
   if (position.kind !== "end" || last.length > 1) tellFailures(draft, last);
+  if (position.kind !== "end" && isTurnedDown(last))
+    return draft.end("stopped", CORRECTION_WORDING[words.language].turnedDown);
   switch (position.kind) {
     case "calls":
       return draft.addTurn(
@@ -39,6 +42,14 @@ export async function followWorkflow(needs: Routing, workflow: StartedWorkflow):
       run.error = conceal(position.why);
       return draft.end("failed", words.fault.workflow(plain(position.why), run.id));
   }
+}
+
+/** Whether people said no to all that they were asked. A loop goes on past a line that is left out, but not past that. */
+function isTurnedDown(calls: readonly Call[]): boolean {
+  const asked = calls.filter(approvalOf).map(({ outcome }) => outcome);
+  return (
+    asked.length > 0 && asked.every((outcome) => outcome?.kind === "failure" && outcome.code === "denied")
+  );
 }
 
 /** A loop goes on past an item that failed, which must not pass for one that was dealt with. */

@@ -8,33 +8,47 @@ import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import type { RunDraft } from "../draft.ts";
-import { isRecalled } from "./own-cards.ts";
+import { isWithdrawn } from "./own-cards.ts";
 
-export type Recalling = { draft: RunDraft; store: Store; words: Wording };
+export type Withdrawing = { draft: RunDraft; store: Store; words: Wording };
 
 /**
- * Withdraws those of the asker's cards that still wait, and says what came of each, in the caller's commit.
+ * Withdraws those of the asker's changes that still wait or are held, and says what came of each, in the caller's commit.
  * `cards` are brought up to date. Returns those for which it was too late.
  */
-export async function recall(
-  { draft, store, words }: Recalling,
+export async function withdraw(
+  { draft, store, words }: Withdrawing,
   tx: Db,
   cards: [Wait, ...Wait[]],
   verdict: "recalled" | "replaced",
 ): Promise<Wait[]> {
   const say = CORRECTION_WORDING[words.language];
+  const decidedBy = cards[0].requester;
   const locked = await lockWaits(tx, cards);
   const open = locked.filter((wait) => !wait.verdict);
-  const ended = await endWaits(tx, store.queue, withIds(open), { verdict, decidedBy: cards[0].requester });
-  for (const now of [...locked, ...ended]) Object.assign(cards.find(({ id }) => id === now.id) ?? {}, now);
+  const [held, carded] = [open.filter(isHeld), open.filter((wait) => !isHeld(wait))];
+  // A pause has no card. Its own run tells the chat, the approvers' copies and the audit, and gives this reason.
+  const status = verdict === "replaced" ? say.card.replaced : words.card.withdrawnBy;
+  const reason = status(decidedBy.name, words.time(new Date()));
+  const released = await endWaits(tx, store.queue, withIds(held), { verdict, decidedBy, reason });
+  const ended = await endWaits(tx, store.queue, withIds(carded), { verdict, decidedBy });
+  for (const now of [...locked, ...released, ...ended])
+    Object.assign(cards.find(({ id }) => id === now.id) ?? {}, now);
+  draft.run.endedWaits.push(...open.map(({ id }) => id));
 
-  const late = cards.filter((wait) => !isRecalled(wait));
-  const lines = late.map((wait) => `${wait.summary} (${cardOf(wait, words).status})`);
+  const late = cards.filter((wait) => !isWithdrawn(wait));
+  const lines = late.map((wait) =>
+    isHeld(wait) ? wait.summary : `${wait.summary} (${cardOf(wait, words).status})`,
+  );
   if (ended.length > 0) draft.say(say[verdict](listed(ended.map(({ summary }) => summary))));
   if (late.length > 0) draft.say(say.tooLate(listed(lines)));
   for (const { id, verdict: was } of late)
     draft.record(null, "refusal", { action: "withdraw", approvalId: id, why: `It was already ${was}.` });
   return late;
+}
+
+function isHeld({ kind }: Wait): boolean {
+  return kind === "pause";
 }
 
 function listed(lines: readonly string[]): string {
