@@ -29,6 +29,8 @@ const en = {
     `The fonts of these pages do not say which letters they draw, so their text is garbled: ${numbers}. Send any that matter as pictures.`,
   picturesLeftOut: (count: number): string =>
     `The pictures in the document (${count}) were not read. Send any that matter by themselves.`,
+  uncalculated: (count: number): string =>
+    `Some formulas (${count}) have no saved value. Open the file in Excel, save it, and send it again.`,
   hiddenSheets: (names: string): string =>
     `Hidden sheets were left out: ${names}. Unhide any that matter, and send the file again.`,
   badCharacters:
@@ -68,6 +70,7 @@ const zh: typeof en = {
   damagedPages: (numbers) => `第 ${numbers} 页已损坏，未能读取。请重新导出 PDF。`,
   garbledPages: (numbers) => `第 ${numbers} 页的字体缺少文字对照，读出的是乱码。如有需要，请作为图片发送。`,
   picturesLeftOut: (count) => `文档中的 ${count} 张图片未被读取。如有需要，请单独发送。`,
+  uncalculated: (count) => `有 ${count} 个公式没有保存计算结果。请用 Excel 打开并保存后重新发送。`,
   hiddenSheets: (names) => `隐藏的工作表未被读取：${names}。如有需要，请取消隐藏后重新发送。`,
   badCharacters: "文件不是 UTF-8 编码，部分字符丢失或有误。如有需要，请另存为 UTF-8。",
   // Excel saves a Chinese team's files in this way, so it is not worth a remark.

@@ -14,22 +14,35 @@ export async function readWorkbook(archive: Archive, words: Words): Promise<Cont
   const sheets = await openWorkbook(archive, DOCUMENT_LIMITS.unpackedBytes / MARKUP_FACTOR);
   const parts: Contents["parts"] = [];
   const hidden: string[] = [];
-  const room = { cells: DOCUMENT_LIMITS.cells };
+  const tally = { room: DOCUMENT_LIMITS.cells, uncalculated: 0 };
   for (const sheet of sheets) {
     const name = clip(sheet.name, NAME_CHARACTERS);
     if (sheet.hidden) hidden.push(`"${name}"`);
-    else parts.push(...partsOfGrid(await rowsOf(sheet, room, words), words, name).parts);
+    else parts.push(...partsOfGrid(await rowsOf(sheet, tally, words), words, name).parts);
   }
-  return { parts, problems: hidden.length > 0 ? [words.hiddenSheets(some(hidden))] : [] };
+  const problems = [
+    ...(hidden.length > 0 ? [words.hiddenSheets(some(hidden))] : []),
+    ...(tally.uncalculated > 0 ? [words.uncalculated(tally.uncalculated)] : []),
+  ];
+  return { parts, problems };
 }
 
-async function rowsOf(sheet: Sheet, room: { cells: number }, words: Words): Promise<SheetRow[]> {
+async function rowsOf(
+  sheet: Sheet,
+  tally: { room: number; uncalculated: number },
+  words: Words,
+): Promise<SheetRow[]> {
   const rows: SheetRow[] = [];
   const merges: Merge[] = [];
-  for await (const some of sheet.rows({ asShown: true, onMerge: (merge) => merges.push(merge) })) {
-    for (const row of some) {
-      room.cells -= row.cells.filter(Boolean).length;
-      if (room.cells < 0) throw new Refusal(words.tooManyCells);
+  const onUncalculated = (): number => tally.uncalculated++;
+  for await (const batch of sheet.rows({
+    asShown: true,
+    onMerge: (merge) => merges.push(merge),
+    onUncalculated,
+  })) {
+    for (const row of batch) {
+      tally.room -= row.cells.filter(Boolean).length;
+      if (tally.room < 0) throw new Refusal(words.tooManyCells);
       rows.push(row);
     }
   }

@@ -8,6 +8,9 @@ export interface Amount {
   values: Partial<Record<DecimalMark, Big>>;
   /** A currency, `%`, or nothing. */
   unit: string;
+  /** The unit as it was typed, before or after the digits. */
+  before?: string;
+  after?: string;
 }
 
 const MAX_CHARACTERS = 80;
@@ -68,5 +71,12 @@ export function amountOf(cell: string): Amount | undefined {
       sign * (SCALES[scale] ?? 1),
     );
   }
-  return values["."] || values[","] ? { values, unit } : undefined;
+  return values["."] || values[","] ? { values, unit, before, after } : undefined;
+}
+
+/** A figure with the unit that `cell` has, on the same side. */
+export function withUnitOf(cell: string, figure: string): string {
+  const { before, after = "" } = amountOf(cell) ?? {};
+  if (before) return figure.replace(/\d/, (digit) => `${before}${/[a-z]$/i.test(before) ? " " : ""}${digit}`);
+  return /^[%\p{sc=Han}]|^$/u.test(after) ? figure + after : `${figure} ${after}`;
 }

@@ -2,6 +2,7 @@ import type Big from "big.js";
 import { quote, quoteSome } from "../text/cells.ts";
 import { createDateReader, type DateOrder, orderOf } from "../text/dates.ts";
 import { type Amount, amountOf, type DecimalMark } from "./amount.ts";
+import type { Notes } from "./notes.ts";
 import { QueryProblem } from "./problem.ts";
 import type { TableQuery } from "./query-schema.ts";
 
@@ -42,7 +43,7 @@ export class Column {
     readonly index: number,
     private readonly rows: readonly Row[],
     private readonly choices: Pick<TableQuery, "decimalMark" | "dateOrder">,
-    private readonly notes: Set<string>,
+    private readonly notes: Notes,
   ) {}
 
   text(row: Row): string {
@@ -76,10 +77,15 @@ export class Column {
     const unread = rows.filter((row) => this.text(row) && !read(row)).map((row) => this.text(row));
     if (unread.length === 0) return;
     const cells = quoteSome([...new Set(unread)]);
+    const remedy = unread.some((cell) => cell.startsWith("="))
+      ? " No query can use a formula that has no saved value. Ask the person to open the file in Excel, save it and send it again."
+      : "";
     if (!this.rows.some(read))
-      throw new QueryProblem(`${quote(this.heading)} holds no ${kind}s, but ${cells}.`);
-    this.notes.add(
-      `Cells of ${quote(this.heading)} that are not ${kind}s were left out (${unread.length}): ${cells}.`,
+      throw new QueryProblem(`${quote(this.heading)} holds no ${kind}s, but ${cells}.${remedy}`);
+    this.notes.caveat(
+      kind,
+      unread,
+      `Cells of ${quote(this.heading)} that are not ${kind}s were left out (${unread.length}): ${cells}.${remedy}`,
     );
   }
 

@@ -1,6 +1,8 @@
 import Big from "big.js";
 import { quote } from "../text/cells.ts";
+import { withUnitOf } from "./amount.ts";
 import { type Column, keyOf, type Row, unitOf } from "./column.ts";
+import type { Notes } from "./notes.ts";
 import { QueryProblem } from "./problem.ts";
 import type { Figure } from "./query-schema.ts";
 
@@ -17,7 +19,7 @@ export function computed(
   fn: Figure["fn"],
   column: Column | undefined,
   rows: readonly Row[],
-  notes: Set<string>,
+  notes: Notes,
 ): Computed {
   if (!column) {
     if (fn !== "count") throw new QueryProblem(`${fn} needs a column.`);
@@ -53,7 +55,8 @@ export function computed(
       quantities.map((each) => each.value),
     ).round(places + AVERAGE_PLACES);
     const digits = value.toFixed(Math.max(placesOf(value), places));
-    return unit === "%" ? `${digits}%` : `${digits} ${unit}`.trim();
+    const example = unit && group.find((row) => column.quantity(row)?.unit);
+    return example ? withUnitOf(column.text(example), digits) : digits;
   }
   return { heading, cell };
 }

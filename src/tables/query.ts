@@ -3,18 +3,20 @@ import { quote, quoteSome } from "../text/cells.ts";
 import { Column, indexOf, keyOf, type Row } from "./column.ts";
 import { computed } from "./figure.ts";
 import { filtered } from "./filter.ts";
+import { type Caveat, Notes } from "./notes.ts";
 import { QueryProblem } from "./problem.ts";
 import type { TableQuery } from "./query-schema.ts";
 import { recordsOf } from "./records.ts";
 
 /** `matched` counts the rows that passed the filters. `notes` and `problem` are for the model, and quote cells. */
-export type TableAnswer = { table: Table; matched: number; notes: string[] } | { problem: string };
+export type TableAnswer =
+  { table: Table; matched: number; notes: string[]; caveats: Caveat[] } | { problem: string };
 
 interface Source {
   headings: string[];
   column(name: string): Column;
   query: TableQuery;
-  notes: Set<string>;
+  notes: Notes;
 }
 
 const DATE_CHARACTERS = { day: 10, month: 7, year: 4 };
@@ -22,7 +24,7 @@ const HEADINGS_LISTED = 100;
 const CURRENCY_HEADING = /^(currency( code)?|ccy|币种|币别|货币)$/;
 
 export function queryTable(table: Table, query: TableQuery): TableAnswer {
-  const notes = new Set<string>();
+  const notes = new Notes();
   if (table.cut)
     notes.add(`The table's last ${table.cut} rows were cut off earlier, and are in no figure here.`);
   try {
@@ -45,6 +47,7 @@ export function queryTable(table: Table, query: TableQuery): TableAnswer {
       },
       matched: matching.length,
       notes: [...notes],
+      caveats: notes.caveats,
     };
   } catch (error) {
     if (error instanceof QueryProblem) return { problem: error.message };
@@ -63,7 +66,7 @@ function headingsOf(rows: readonly Row[]): string[] {
   });
 }
 
-function sourceOf(headings: string[], rows: readonly Row[], query: TableQuery, notes: Set<string>): Source {
+function sourceOf(headings: string[], rows: readonly Row[], query: TableQuery, notes: Notes): Source {
   const columns = headings.map((heading, index) => new Column(heading, index, rows, query, notes));
   function column(name: string): Column {
     const found = columns[indexOf(headings, name) ?? -1];
@@ -104,12 +107,11 @@ function summary(rows: readonly Row[], source: Source): string[][] {
     labels.splice(0, labels.length, { heading: dates.heading, of }, ...others);
   }
 
-  const groups = new Map<string, { cells: string[]; rows: Row[] }>();
-  if (labels.length === 0) groups.set("", { cells: [], rows: [] });
+  const groups = new Map<string, { rows: Row[] }>();
+  if (labels.length === 0) groups.set("", { rows: [] });
   for (const row of dated) {
-    const cells = labels.map(({ of }) => of(row));
-    const key = cells.map(keyOf).join("\n");
-    const group = groups.get(key) ?? { cells, rows: [] };
+    const key = labels.map(({ of }) => keyOf(of(row))).join("\n");
+    const group = groups.get(key) ?? { rows: [] };
     groups.set(key, group);
     group.rows.push(row);
   }
@@ -121,7 +123,7 @@ function summary(rows: readonly Row[], source: Source): string[][] {
 
   const headings = [...labels, ...figures].map(({ heading }) => heading);
   const result = [...groups.values()].map((group) => [
-    ...group.cells,
+    ...labels.map(({ of }) => commonest(group.rows.map(of))),
     ...figures.map(({ cell }) => cell(group.rows)),
   ]);
   if (!sort)
@@ -137,6 +139,13 @@ function summary(rows: readonly Row[], source: Source): string[][] {
   const isFigure = (indexOf(headings, name) ?? 0) >= labels.length;
   const by = sourceOf(headings, result, isFigure ? { decimalMark: "." } : query, notes).column(name);
   return [headings, ...sorted(result, by, sort.descending)];
+}
+
+/** Of equally common spellings, the first. */
+function commonest(spellings: readonly string[]): string {
+  const counts = new Map<string, number>();
+  for (const spelling of spellings) counts.set(spelling, (counts.get(spelling) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "";
 }
 
 function noteCurrencies(groups: readonly { rows: Row[] }[], { headings, column, notes }: Source): void {

@@ -3,19 +3,16 @@ import { quoteSome } from "../text/cells.ts";
 import { TOTAL_WORDS } from "../text/totals.ts";
 import { amountOf } from "./amount.ts";
 import { keyOf, type Row } from "./column.ts";
+import type { Notes } from "./notes.ts";
 
 const LABEL_CHARACTERS = 60;
 const BARE = new RegExp(`^(${TOTAL_WORDS}) ?(\\(.*\\))?:?$`, "iu");
-const WITHIN = new RegExp(`(^|[^a-z])(${TOTAL_WORDS})([^a-z]|$)`, "iu");
+const WITHIN = new RegExp(`(^|[^a-z])(${TOTAL_WORDS})(?<after>[^a-z]|$)`, "iu");
 /** Each suspect is checked against the rows above it, so a long list of them must not take its square. */
 const MAX_CHECKED_CELLS = 200_000;
 
 /** The rows that are records: not empty, not the header again, and no total of others. */
-export function recordsOf(
-  [header = [], ...rest]: readonly Row[],
-  keepTotals: boolean,
-  notes: Set<string>,
-): Row[] {
+export function recordsOf([header = [], ...rest]: readonly Row[], keepTotals: boolean, notes: Notes): Row[] {
   const headings = header.map(keyOf);
   const filled = rest.filter((row) => row.some((cell) => cell.trim()));
   const rows = filled.filter(
@@ -29,12 +26,17 @@ export function recordsOf(
   const totals: string[] = [];
   const doubtful: string[] = [];
   let [sectionStart, room] = [0, MAX_CHECKED_CELLS];
-  const addsUp = (row: Row, least: number): boolean =>
+  const addsUp = (row: Row, least: number, names: readonly string[] = []): boolean =>
     [...new Set([sectionStart, 0])].some((start) => {
-      const count = records.length - start;
-      if (count < least || (room < 0 && row !== rows.at(-1))) return false;
-      room -= count * row.length;
-      return isSumOf(row, records.slice(start));
+      if (room < 0 && row !== rows.at(-1)) return false;
+      const above = records.slice(start);
+      room -= above.length * row.length;
+      if (above.length >= least && isSumOf(row, above)) return true;
+      // A subtotal adds up the records that it names, which may be just one.
+      const named = above.filter(
+        (other) => names.length > 0 && names.every((name) => other.some((cell) => keyOf(cell) === name)),
+      );
+      return isSumOf(row, named);
     });
   for (const row of rows) {
     const label = row.find((cell) => cell.length < LABEL_CHARACTERS && WITHIN.test(cell));
@@ -44,7 +46,7 @@ export function recordsOf(
     const isAlone = words.length === 1 && row.find((cell) => cell.trim()) === label;
     // A "Total outage" ticket is a record, and a last row with no label at all may be a total.
     const isTotal = label
-      ? (isBare && isAlone) || ((isBare || words.length === 1) && addsUp(row, isBare ? 1 : 2))
+      ? (isBare && isAlone) || ((isBare || words.length === 1) && addsUp(row, isBare ? 1 : 2, namesIn(words)))
       : isLast && words.length === 0 && !row[0]?.trim() && addsUp(row, 2);
     if (isTotal) {
       totals.push(row.filter(Boolean).join(" | "));
@@ -54,15 +56,23 @@ export function recordsOf(
     if (label && (isBare || isAlone)) doubtful.push(row.filter(Boolean).join(" | "));
     records.push(row);
   }
-  if (totals.length > 0) {
-    notes.add(
-      `Rows that total others were left out (${totals.length}): ${quoteSome(totals)}. If they are records, set keepTotals.`,
-    );
-  }
-  if (doubtful.length > 0) {
-    notes.add(`These rows were counted, but filter them out if they are totals: ${quoteSome(doubtful)}.`);
-  }
+  notes.caveat(
+    "totals",
+    totals,
+    `Rows that total others were left out (${totals.length}): ${quoteSome(totals)}. If they are records, set keepTotals.`,
+  );
+  notes.caveat(
+    "doubtful",
+    doubtful,
+    `These rows were counted, but filter them out if they are totals: ${quoteSome(doubtful)}.`,
+  );
   return records;
+}
+
+/** What a total says that it is of, such as "south" in "South Total". */
+function namesIn(words: readonly string[]): string[] {
+  const named = words.map(keyOf).filter((word) => !BARE.test(word));
+  return named.map((word) => word.replace(WITHIN, "$1$<after>").replace(/^[\s:-]+|[\s:-]+$/g, ""));
 }
 
 /** Whether some figure of `row` is the sum of its column. */

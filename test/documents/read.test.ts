@@ -161,7 +161,7 @@ describe("a workbook", () => {
         ),
         name: "Orders",
       }),
-      problem: en.hiddenSheets('"Salaries"'),
+      problem: `${en.hiddenSheets('"Salaries"')} ${en.uncalculated(1)}`,
     });
   });
 

@@ -308,6 +308,20 @@ test("a picture is shown for three more messages, and a model that refuses it st
   expect(await bot.app.db.$count(contents)).toBe(0);
 });
 
+test("what a query left out is told by code, whatever the model says", async () => {
+  const sum = { compute: [{ fn: "sum", column: "Amount" }] };
+  const bot = await start([(seen) => calls("query_table", { id: idIn(seen), ...sum }), says("It is 5.")]);
+  const file = bot.slack.file("a.csv", "Id,Amount\nA1,5\nA2,pending\nTotal,5");
+  await bot.slack.mention("U1", "sum", { with: [file] });
+  await bot.sees(/It is 5\..*total others \(1\).*not numbers \(1\): "pending"/s);
+});
+
+test("with no model, a file is answered by saying that it needs one", async () => {
+  const bot = await startBot();
+  await bot.slack.dm("U1", "sum this", { with: [bot.slack.file("a.csv", "Id\n1")] });
+  expect((await bot.sees("I need a model to read files")).text).not.toContain("typed words");
+});
+
 test("with vision off, a lone picture is not fetched and needs no model", async () => {
   const bot = await start([], { config: { model: { vision: false } } });
   await bot.slack.dm("U1", "", { with: [bot.slack.file("shot.png", PNG)] });

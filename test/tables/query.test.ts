@@ -32,7 +32,10 @@ describe("numbers", () => {
     [["1.200,50", "1.200", "0,5"], "2401.00"],
     [["1,20,000", ".5"], "120000.5"],
     [["(30)", "−5", "5-", "+1", " １２ "], "-27"],
-    [["¥1,200", "￥3.5", "80元", "RMB 1", "-¥2", "¥(1)", "4"], "1285.5 ¥"],
+    [["¥1,200", "￥3.5", "80元", "RMB 1", "-¥2", "¥(1)", "4"], "¥1285.5"],
+    [["300元", "1.5"], "301.5元"],
+    [["USD 5", "(7)"], "-USD 2"],
+    [["5 €", "1€"], "6 €"],
     [["1.5万", "2亿"], "200015000"],
     [["12%", "0.5 %"], "12.5%"],
     [["1.5E+3"], "1500"],
@@ -54,6 +57,10 @@ describe("numbers", () => {
     "10.0.0.1",
     "1e+999",
   ])("%s is no number", (cell) => expect(amountOf(cell)).toBeUndefined());
+
+  test("formulas with no saved value have their own remedy", () => {
+    expect(sumOf(["=B2*C2"]).problem).toContain("open the file in Excel");
+  });
 
   test("cells that are empty or no numbers are said", () => {
     const { rows, notes } = sumOf(["5", "", "n/a", "n/a", "7"], {
@@ -82,8 +89,8 @@ describe("numbers", () => {
     expect(sumOf(["$5", "€5"]).problem).toContain("mixes $ and €");
     expect(sumOf(["5%", "5"]).problem).toContain("mixes % and plain numbers");
     expect(ask(["Region|Amount", "US|$5", "EU|5 EUR"], { ...SUM, groupBy: ["Region"] }).rows).toEqual([
-      "US|5 $",
-      "EU|5 €",
+      "US|$5",
+      "EU|5 EUR",
     ]);
     expect(ask(["Currency|Amount", "USD|5", "EUR|5"], SUM).notes).toContain('Add "Currency" to groupBy');
   });
@@ -148,6 +155,17 @@ describe("rows that are no records", () => {
       rows: ["30"],
       matched: 2,
       notes: expect.stringContaining("were left out"),
+    });
+  });
+
+  test.for([
+    [["A1|华东|1,200.50", "A2|华北|300", "A3|华东|待定", "小计|华东|1200.5", "合计||1500.5"], "1500.50"],
+    [["East|a|10", "East|b|20", "East Total||30", "South|c|5", "South Total||5"], "35"],
+    [["华东|a|10", "华北|b|5", "华东小计||10", "华北小计||5"], "15"],
+  ] as [string[], string][])("the subtotals of %j are left out, also of one record", ([rows, sum]) => {
+    expect(ask(["Region|Item|Amount", ...rows], SUM)).toMatchObject({
+      rows: [sum],
+      caveats: expect.arrayContaining([expect.objectContaining({ kind: "totals", count: 2 })]),
     });
   });
 
@@ -225,6 +243,10 @@ describe("orders", () => {
       "2026-03|1",
       "2026-04|1",
     ]);
+  });
+
+  test("are grouped under the commonest spelling", () => {
+    expect(ask(["Status", "OPEN", "Open", "Open"], { groupBy: ["Status"] }).rows).toEqual(["Open|3"]);
   });
 
   test("that match nothing count as none", () => {

@@ -1,7 +1,8 @@
 import { attachmentsIn, everyPart } from "../../parts/attachments.ts";
 import type { Attachment, Part } from "../../parts/part.ts";
 import type { Owed } from "../../store/records/content.ts";
-import { some } from "../../text/cells.ts";
+import type { Caveat } from "../../tables/notes.ts";
+import { quoteSome, some } from "../../text/cells.ts";
 import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/markdown.ts";
 import type { FileWording } from "../../text/wording/files.ts";
@@ -23,7 +24,14 @@ export function problemNotes(parts: readonly Part[], words: FileWording): Owed[]
     return names ? words.about(names, plain(problem)) : plain(problem);
   });
   const rest = troubled.filter(({ problem = "" }) => problems.indexOf(problem) >= MOST_NOTES);
-  return [...notes, ...(rest.length > 0 ? [words.more(rest.length)] : [])].map((note) => ({ note }));
+  const others = some(rest.map(({ name, label, kind }) => shown(name || label || kind)));
+  return [...notes, ...(others ? [words.more(others)] : [])].map((note) => ({ note }));
+}
+
+export function caveatNotes(caveats: readonly Caveat[], words: FileWording): Owed[] {
+  return caveats.map(({ kind, count, examples }) => ({
+    note: words.caveat[kind](count, plain(quoteSome(examples))),
+  }));
 }
 
 /** For what was cut before it could be stored. */

@@ -9,10 +9,12 @@ import { answerQuery } from "../../tables/answer.ts";
 import { tableQuery } from "../../tables/query-schema.ts";
 import { clip } from "../../text/clip.ts";
 import type { Redact } from "../../text/secrets.ts";
+import { FILE_WORDING } from "../../text/wording/files.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import { type Tool, type ToolContext, ToolError } from "../../tools/tool.ts";
 import type { RunDraft } from "../draft.ts";
-import { markRead } from "./owed.ts";
+import { caveatNotes } from "./notes.ts";
+import { markRead, owe } from "./owed.ts";
 import { recordsIn, storedTableOf, tableKey } from "./results.ts";
 import type { Shelf } from "./shelf.ts";
 import { sendSpreadsheet } from "./spreadsheet.ts";
@@ -127,8 +129,10 @@ async function query(
   context: ToolContext,
 ): Promise<string> {
   const answer = await answerQuery(await tableOf(needs, id, context), asked, context.signal);
-  if ("problem" in answer) throw new ToolError(answer.problem, "Correct the query and call again.");
-  const { table, matched, notes } = answer;
+  if ("problem" in answer)
+    throw new ToolError(answer.problem, "Correct the query and call again, or else tell the person.");
+  const { table, matched, notes, caveats } = answer;
+  for (const note of caveatNotes(caveats, FILE_WORDING[context.language])) owe(needs.draft.run, note);
   const { rows, cut } = table;
   // The queried table may come from a tool's result, which is its asker's alone.
   const stored = await needs.shelf.keep(

@@ -7,7 +7,7 @@ import { isUnreadable, partsOf } from "../../parts/part.ts";
 import type { Run } from "../../store/records/run.ts";
 import { plain } from "../../text/markdown.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import { problemNotes, unusedNotes } from "../content/notes.ts";
+import { unusedNotes } from "../content/notes.ts";
 import type { FileNeeds } from "../content/read-files.ts";
 import { leftFilesUnread, takeIn } from "../content/take-in.ts";
 import type { RunDraft } from "../draft.ts";
@@ -62,7 +62,7 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
   draft.log.info({ channel: run.channel, user: run.user.id }, "run began");
   const words = FILE_WORDING[gate.words.language];
   // Routing may answer by itself.
-  run.owed = !files && isUnreadable(run) ? problemNotes(run.parts, words) : unusedNotes(run.parts, words);
+  run.owed = unusedNotes(run.parts, words);
   if (run.workflow) run.skill = null;
   else await route();
   if (files && run.end === null) {

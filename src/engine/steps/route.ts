@@ -1,5 +1,6 @@
 import { readCode } from "../../channel-api/typed-decision.ts";
-import { contextOf, isUnreadable } from "../../parts/part.ts";
+import { attachmentsIn } from "../../parts/attachments.ts";
+import { contextOf, isUnread } from "../../parts/part.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import type { Prompt, Skill } from "../../skills/skill.ts";
 import { bindInputs } from "../../skills/workflow-inputs.ts";
@@ -9,8 +10,10 @@ import { plain } from "../../text/markdown.ts";
 import type { Redact } from "../../text/secrets.ts";
 import { nearestTo } from "../../text/spelling.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
+import { FILE_WORDING } from "../../text/wording/files.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { ToolRunner } from "../calls/runner.ts";
+import { problemNotes } from "../content/notes.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
 import { helpText, usageOf } from "./help.ts";
@@ -43,11 +46,15 @@ export async function route(needs: Needs): Promise<void> {
   const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
   const meant = command && !skill && meantBy(needs, command);
 
+  const unread = hasModel || command ? [] : attachmentsIn(run.parts).filter(isUnread);
+  // No command was typed, so none has passed over what came with the message.
+  if (!hasModel && !command) run.owed = problemNotes(run.parts, FILE_WORDING[words.language]);
+
   // With no model, nothing can tell whether a follow-up in words is meant for the bot.
   if (run.followUp && !command && !hasModel) run.end = "silent";
-  else if (isUnreadable(run) && !hasModel) {
+  else if (unread.length > 0) {
     // A part's own problem is posted as a note, and a model would not have helped with it.
-    const isExplained = run.parts.every((part) => "problem" in part && part.problem);
+    const isExplained = unread.every(({ problem }) => problem);
     draft.end("answered", isExplained ? "" : words.help.unreadable);
   } else if (command && skill) await activate(needs, skill, command);
   else if (command?.name === "help") draft.end("answered", help());

@@ -2,8 +2,9 @@ import type { Language } from "../../text/language.ts";
 import { REINSTALL } from "./scopes.ts";
 
 const en = {
+  // A problem is shown as plain text, so the command cannot be marked as code.
   lacks: (scopes: string): string =>
-    `The Slack app lacks ${scopes}. Pass this on to whoever runs Deskhand: ${REINSTALL}`,
+    `The Slack app lacks ${scopes}. Pass this on to whoever runs Deskhand: ${REINSTALL.replaceAll("`", '"')}`,
   limited: (seconds: number): string => `Slack is limiting requests. Ask again in ${seconds} seconds.`,
   unreachable: "Slack did not answer. Try again in a moment.",
   refused: (code: string): string => `Slack refused to show it (${code}).`,
@@ -52,7 +53,7 @@ export type SlackWording = typeof en;
 
 const zh: SlackWording = {
   lacks: (scopes) =>
-    `Slack 应用缺少 ${scopes} 权限。请让 Deskhand 的管理员按 \`deskhand slack manifest\` 更新应用，然后重新安装。`,
+    `Slack 应用缺少 ${scopes} 权限。请让 Deskhand 的管理员按“deskhand slack manifest”更新应用，然后重新安装。`,
   limited: (seconds) => `Slack 正在限流，请在 ${seconds} 秒后再问一次。`,
   unreachable: "Slack 没有响应，请稍后再试。",
   refused: (code) => `Slack 拒绝提供该内容（${code}）。`,

@@ -8,7 +8,17 @@ const en = {
   attached: "what came with your message",
   resultOf: (tool: string): string => `the result of ${tool}`,
   about: english.labelled,
-  more: (count: number): string => `${count} more could not be read.`,
+  more: (names: string): string =>
+    `These could not be read in full either: ${names}. Send one by itself to see why.`,
+  caveat: {
+    totals: (count: number, rows: string): string => `I left out rows that total others (${count}): ${rows}.`,
+    doubtful: (count: number, rows: string): string =>
+      `I counted rows that may be totals (${count}): ${rows}.`,
+    number: (count: number, cells: string): string =>
+      `I left out cells that are not numbers (${count}): ${cells}.`,
+    date: (count: number, cells: string): string =>
+      `I left out cells that are not dates (${count}): ${cells}.`,
+  },
   onlyPart: (name: string): string => `I read only part of ${name}, which is long. Ask me to look further.`,
   endLost: (name: string): string => `I could not keep all of ${name}, so its end is left out.`,
   overflowed: "The request was too long for the model, so I left out what came with your message.",
@@ -31,7 +41,13 @@ const zh: typeof en = {
   attached: "消息附带的内容",
   resultOf: (tool) => `${tool} 的结果`,
   about: chinese.labelled,
-  more: (count) => `另有 ${count} 项未能读取。`,
+  more: (names) => `以下内容也未能完整读取：${names}。单独发送可以看到原因。`,
+  caveat: {
+    totals: (count, rows) => `有 ${count} 行是小计或合计，未计入：${rows}。`,
+    doubtful: (count, rows) => `有 ${count} 行可能是小计或合计，但已计入：${rows}。`,
+    number: (count, cells) => `有 ${count} 个单元格不是数字，未计入：${cells}。`,
+    date: (count, cells) => `有 ${count} 个单元格不是日期，未计入：${cells}。`,
+  },
   onlyPart: (name) => `“${name}”较长，我只读了一部分。需要的话可以让我继续查看。`,
   endLost: (name) => `“${name}”太长，无法完整保存，末尾已略去。`,
   overflowed: "请求超出了模型的长度上限，我略去了消息附带的内容。",

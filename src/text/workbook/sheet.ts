@@ -24,6 +24,8 @@ export interface RowOptions {
   asShown?: boolean;
   /** Called after the last row. */
   onMerge?(merge: Merge): void;
+  /** Called for a formula that has no saved value, which `asShown` gives as its text. */
+  onUncalculated?(): void;
 }
 
 export interface CellStyle {
@@ -50,7 +52,7 @@ export async function* readRows(
   read: PartReader,
   path: string,
   book: Book,
-  { asShown = false, onMerge }: RowOptions = {},
+  { asShown = false, onMerge, onUncalculated }: RowOptions = {},
 ): AsyncGenerator<SheetRow[]> {
   const rows: SheetRow[] = [];
   let row: SheetRow = { number: 0, cells: [] };
@@ -60,6 +62,7 @@ export async function* readRows(
   const gatherer = gathering("c", (raw, formula) => {
     const isUncalculated = asShown && formula !== "" && cell.t !== "str";
     if (raw === "" && !isUncalculated) return;
+    if (raw === "") onUncalculated?.();
     const text = raw === "" ? `=${formula}` : textOf(raw, cell, book, asShown);
     size += text.length + Math.max(0, column + 1 - row.cells.length);
     if (size > book.maxTextBytes || column >= MAX_COLUMNS) throw new WorkbookError("too_large");

@@ -37,7 +37,7 @@ export function readChannelTool({
     description:
       "The posts of a Slack channel that the asker is in, with their threads' replies, for a period. " +
       "Pass the asker's own words for the period, and do not work out dates.",
-    input: z.object({
+    input: z.strictObject({
       channel: words.describe(
         'Its name, id or link, such as "#incidents". Default: the channel that you are asked in.',
       ),
@@ -45,7 +45,7 @@ export function readChannelTool({
         'Such as "Monday", "yesterday 3pm", "last 3 days", "上周" or 2025-06-16. Default: 24 hours.',
       ),
       until: words.describe(
-        "The last day or time to read. For just one day or week, repeat `since`. Default: now.",
+        'The last day or time to read, such as "yesterday" or 2025-06-16. For just one day or week, repeat `since`. Default: now.',
       ),
     }),
     effect: "read",
