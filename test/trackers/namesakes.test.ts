@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { choosePerson } from "../../src/plugins/tickets/writes/choices.ts";
-import { contextOf } from "../../src/tools/context.ts";
+import { contextOf, withAsk } from "../../src/tools/context.ts";
 import { askWith } from "../../src/tools/question.ts";
 
 const people = [
@@ -22,11 +22,11 @@ test("an assignment asks which namesake is meant, and its second check does not 
     desk,
     where,
     { assignee: "Mei Chen" },
-    contextOf(locale, { ...call, ask }),
+    withAsk(contextOf(locale, { ...call, ask })),
   );
   expect(chosen).toEqual({ assignee: "Mei Chen", assigneeId: "8" });
 
-  const unasked = contextOf(locale, call);
+  const unasked = withAsk(contextOf(locale, call));
   expect(await choosePerson(desk, where, chosen, unasked)).toEqual(chosen);
   await expect(choosePerson(desk, where, { assignee: "Mei Chen" }, unasked)).rejects.toThrow(
     /mchen\).*mchen2/,

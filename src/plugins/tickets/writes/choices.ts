@@ -1,7 +1,6 @@
 import { clip } from "../../../text/clip.ts";
 import { fold } from "../../../text/fold.ts";
-import { withAsk } from "../../../tools/context.ts";
-import { type ToolContext, ToolError } from "../../../tools/tool.ts";
+import { type AskingContext, type ToolContext, ToolError } from "../../../tools/tool.ts";
 import { isMyself, personNamed } from "../arguments.ts";
 import { askerAs, personCalled } from "../assignees.ts";
 import type { Desk } from "../desk.ts";
@@ -21,9 +20,8 @@ export async function choosePerson(
   desk: Desk,
   { settings, tracker, project }: { settings: TrackerSettings; tracker: Tracker; project: Project },
   { assignee, assigneeId }: Assignee,
-  context: ToolContext,
+  { user, language, ask }: AskingContext,
 ): Promise<Assignee> {
-  const { user, language, ask } = withAsk(context);
   const words = WORDING[language];
   const label = labelOf(settings);
   const typed = personNamed(assignee, user);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { and, eq, like } from "drizzle-orm";
 import { clip } from "../../../text/clip.ts";
 import { fold } from "../../../text/fold.ts";
-import { type ToolContext, ToolError, UnknownOutcome } from "../../../tools/tool.ts";
+import { type AskingContext, ToolError, UnknownOutcome } from "../../../tools/tool.ts";
 import type { Desk, Sight } from "../desk.ts";
 import { requireTicket, reread } from "../look-up.ts";
 import { type Ticket, tickets } from "../schema.ts";
@@ -32,7 +32,7 @@ export async function liveKeeper(
   desk: Desk,
   sight: Sight,
   settings: TrackerSettings,
-  context: ToolContext,
+  context: AskingContext,
 ): Promise<LiveKeeper> {
   const { signal, beforeSend, idempotencyKey: key, user } = context;
   const words = WORDING[context.language];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { fold } from "../../../text/fold.ts";
-import { type ToolContext, ToolError } from "../../../tools/tool.ts";
+import { type AskingContext, ToolError } from "../../../tools/tool.ts";
 import { line } from "../arguments.ts";
 import { type Desk, sightOf } from "../desk.ts";
 import { requireTicket } from "../look-up.ts";
@@ -34,7 +34,7 @@ export function placeAt({ trackers }: Desk, tracker: string | undefined): Place 
 export async function keeperOf(
   desk: Desk,
   { tracker: name, site }: Place,
-  context: ToolContext,
+  context: AskingContext,
 ): Promise<Keeper> {
   if (!name || name === LOCAL) return localKeeper(desk.db, context);
   const sight = await sightOf(desk, context.user);
@@ -50,7 +50,7 @@ export function refusing<T>(act: () => Promise<T>): Promise<T> {
 }
 
 /** Cards and policy rules see one spelling of a number, however it was typed, and the place where it will change. */
-export async function locate(desk: Desk, named: Named, context: ToolContext): Promise<Named> {
+export async function locate(desk: Desk, named: Named, context: AskingContext): Promise<Named> {
   if (desk.trackers.length === 0)
     return { ticketNo: (await findLocal(desk.db, named.ticketNo))?.id ?? named.ticketNo, tracker: undefined };
   const ticket = await requireTicket(desk, await sightOf(desk, context.user), named, context);
@@ -61,7 +61,7 @@ export async function locate(desk: Desk, named: Named, context: ToolContext): Pr
 export async function placeFor(
   desk: Desk,
   { tracker, project }: { tracker?: string | undefined; project?: string | undefined },
-  context: ToolContext,
+  context: AskingContext,
 ): Promise<{ tracker?: string | undefined; project?: string | undefined }> {
   if (desk.trackers.length === 0) return { tracker: undefined, project };
   const sight = await sightOf(desk, context.user);

@@ -1,1 +1,0 @@
-export { isNeverMind } from "./intent.ts";
