@@ -153,7 +153,7 @@ test("a silent, broken or empty model ends its run with a message, and later req
   const asked = await bot.slack.mention("U1", "one");
   const runId = /Run ([\w-]+)/.exec((await bot.sees("silent for 1 second")).text)![1];
   expect(bot.logs).toContainEqual(expect.objectContaining({ level: "error", runId }));
-  for (const text of ["two", "three", "four"]) await bot.slack.reply("U1", text, asked);
+  for (const text of ["two", "three", "four"]) await bot.slack.mention("U1", text, asked);
   await bot.sees("Back again.");
   expect(bot.matching("could not get an answer")).toHaveLength(2);
   expect(bot.matching("Half an ans")).toEqual([]);
