@@ -1,1 +1,0 @@
-ALTER TABLE "runs" ADD COLUMN "follow_up" boolean DEFAULT false NOT NULL;

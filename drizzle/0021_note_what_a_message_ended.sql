@@ -1,1 +1,0 @@
-ALTER TABLE "runs" ADD COLUMN "ended_waits" json DEFAULT '[]'::json NOT NULL;
