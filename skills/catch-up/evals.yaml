@@ -14,7 +14,14 @@ cases:
             - at: Tue 2025-06-17 14:02
               author: Monitor
               text: Checkout errors above 5%
-              replies: [{ at: Tue 2025-06-17 14:20, author: Mei Chen, text: Rolled back release 4.18. Errors are gone. }]
+              replies:
+                [
+                  {
+                    at: Tue 2025-06-17 14:20,
+                    author: Mei Chen,
+                    text: Rolled back release 4.18. Errors are gone.,
+                  },
+                ]
     says: ["4.18"]
     tags: [en]
 

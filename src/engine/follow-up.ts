@@ -12,7 +12,12 @@ const DECLINING = new RegExp(`${NOTHING_MORE}[*\`".。\\s]*$`);
 /** Whether the model chose to say nothing. Once it has used a tool, an empty reply is a fault as it is anywhere. */
 export function declines(run: Run, { content, calls, cutShort }: ModelReply): boolean {
   if (!run.followUp || calls.length > 0) return false;
-  return DECLINING.test(content) || (content === "" && !cutShort && run.calls.every(isSwitch));
+  return DECLINING.test(content) || (content.trim() === "" && !cutShort && run.calls.every(isSwitch));
+}
+
+/** A reply less the word for "nothing to say", which is never for people. */
+export function withoutDeclining(content: string): string {
+  return content.replace(new RegExp(`[*\`"]*${NOTHING_MORE}[*\`".。]*`, "g"), "").trim();
 }
 
 export function mayPreview(run: Run, text: string): boolean {

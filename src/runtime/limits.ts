@@ -13,8 +13,8 @@ const size = z
 /** The `limits` key of the config. Durations come out in milliseconds, and sizes in bytes. */
 export const limitsConfig = z.strictObject({
   rounds: count.default(5),
-  skillRounds: count.default(20),
   callsPerTurn: count.default(60),
+  skillRounds: count.default(20),
   skillSwitches: count.default(3),
   runTokens: count.default(300_000),
   runTime: duration.prefault("15m"),

@@ -29,6 +29,16 @@ test("in a thread the bot stays quiet unless it is meant, and that is no error",
   expect(offersSilence).toEqual([false, true, true, true, true]);
 });
 
+test("a mention is never met with silence, and an asker's own time zone is used", async () => {
+  const bot = await startBot({ script: [says("NOTHING_MORE"), says("Good evening.")] });
+  bot.slack.setUser("U1", { tz: "Asia/Tokyo" });
+  await bot.slack.mention("U1", "what time is it?");
+  expect((await bot.sees("evening")).text).toBe("Good evening.");
+  expect(bot.model.requests[0]!.messages[0].content).toMatch(
+    /\d\d:\d\d in Asia\/Tokyo, its author's time zone/,
+  );
+});
+
 test("with no model, only a command is answered without a mention", async () => {
   const bot = await startBot();
   const thread = await bot.slack.mention("U1", "/time");
@@ -39,7 +49,7 @@ test("with no model, only a command is answered without a mention", async () => 
   expect(bot.slack.messages()).toHaveLength(2);
 });
 
-test("the model is told the time just before the newest message, so that what came before stays as it was", async () => {
+test("the model is told when each message was sent, and what came before stays as it was", async () => {
   const bot = await startBot({
     platforms: ["dingtalk"],
     config: { timezone: "Asia/Shanghai" },
@@ -55,8 +65,7 @@ test("the model is told the time just before the newest message, so that what ca
     `${DateTime.fromJSDate(stored[at]!.createdAt, { zone: "Asia/Shanghai" }).toFormat("yyyy-MM-dd HH:mm")} in Asia/Shanghai`;
   expect(first[0].content.split("\n").at(-1)).toContain(time(0));
   expect(third.at(-1).content).toContain(time(2));
-  expect(third.slice(0, 3)).toEqual(second.slice(0, 3));
-  expect(JSON.stringify(third.slice(0, -1))).not.toMatch(/\d\d:\d\d in Asia/);
+  for (const earlier of [first, second]) expect(third.slice(0, earlier.length)).toEqual(earlier);
 });
 
 test("a skill raises its own rounds, as far as the operator allows", async () => {

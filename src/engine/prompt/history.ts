@@ -5,6 +5,7 @@ import { type Stored, usesContent } from "../../store/records/content.ts";
 import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
 import { isPassedOver } from "../calls/questions.ts";
 import { picturesIn } from "../content/pictures.ts";
+import { momentOf } from "./moment.ts";
 import { NOTHING_MORE } from "./system.ts";
 
 const MOST_LISTED = 20;
@@ -21,6 +22,7 @@ export function conversationFor(
   history: readonly Run[],
   budgetChars: number,
   { stored, pictures }: Held,
+  teamZone: string,
 ): ModelMessage[] {
   const heard = history.filter(({ end }) => end !== "reset");
   const kept = newestWithin(
@@ -35,10 +37,11 @@ export function conversationFor(
     ({ id, kind }) => kind !== "picture" && !texts.some((text) => text.includes(id)),
   );
 
-  return runs.flatMap((each, at) => {
+  const messages = runs.flatMap((each, at): ModelMessage[] => {
     const [asked, ...rest] = exchanges[at] ?? [];
     const shown = pictures.get(each.id);
     const lines = [
+      at > 0 && momentOf(each, teamZone),
       each === run && unnamed.length > 0 && storedForModel(unnamed.slice(-MOST_LISTED)),
       asked?.content,
       !shown && picturesIn(each).length > 0 && "[This message's pictures are no longer shown to you.]",
@@ -48,6 +51,8 @@ export function conversationFor(
       ...rest,
     ];
   });
+  // Providers take a system message only before the conversation.
+  return [{ role: "system", content: momentOf(runs[0] ?? run, teamZone) }, ...messages];
 }
 
 /** The silence after which a run's conversation starts afresh, if any does. */

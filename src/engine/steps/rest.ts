@@ -6,7 +6,6 @@ import { plain } from "../../text/markdown.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import type { RunDraft } from "../draft.ts";
-import { NOTHING_MORE } from "../prompt/system.ts";
 
 /**
  * Once code has shown its answer, lets the model see to the rest of the message, if there may be one.
@@ -40,11 +39,10 @@ export function handBack(
   return true;
 }
 
-/** A reply after a hand-back, less what only says that there is no more to do. Picking the same skill again says so too. */
+/** A reply after a hand-back. Picking the same skill again only says that there is no more to do. */
 export function beyondShown(run: Run, reply: ModelReply): ModelReply {
-  const content = reply.content.replace(new RegExp(`[*\`"]*${NOTHING_MORE}[*\`".。]*`, "g"), "").trim();
   const calls = reply.calls.filter((call) => call.name !== run.skill && skillPickedBy(call) !== run.skill);
-  return { ...reply, content, calls };
+  return { ...reply, calls };
 }
 
 export function skillPickedBy(call: ModelCall): unknown {

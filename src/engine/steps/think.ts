@@ -16,13 +16,12 @@ import { MODEL_READS, markRead, owe } from "../content/owed.ts";
 import { picturesFor, picturesIn } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
-import { declines, mayPreview } from "../follow-up.ts";
+import { declines, mayPreview, withoutDeclining } from "../follow-up.ts";
 import { maySwitch } from "../next-step.ts";
 import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
 import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
-import { withMoment } from "../prompt/moment.ts";
 import { createRelay } from "../prompt/relay.ts";
 import { routingSpecs, systemMessages } from "../prompt/system.ts";
 import { beyondShown } from "./rest.ts";
@@ -132,11 +131,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     });
     const reply = await model
       .reply({
-        messages: withMoment(
-          [...system, ...conversationFor(run, history, budgetChars, held)],
-          run,
-          words.timezone,
-        ),
+        messages: [...system, ...conversationFor(run, history, budgetChars, held, words.timezone)],
         tools,
         examples,
         signal,
@@ -145,9 +140,9 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
         onText: handedBack ? undefined : relay.update,
       })
       .finally(relay.end);
-    const content = withoutReceiptMarks(reply.content).trim();
+    const content = withoutDeclining(withoutReceiptMarks(reply.content));
     if (handedBack) return beyondShown(run, { ...reply, content });
-    if (declines(run, { ...reply, content })) return { ...reply, content: "" };
+    if (declines(run, reply)) return { ...reply, content: "" };
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
     if (reply.cutShort)
       throw new AppError("model_cut", "The model's reply was cut short. Raise model.maxTokens.");

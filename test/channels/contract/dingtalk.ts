@@ -45,14 +45,12 @@ export async function dingTalk(timings = {}, options = {}) {
     click: (who, shown, label) => dingtalk.click(USERS[who], shown, label),
     attach: (who, { name, bytes }) => dingtalk.file(USERS[who], { name, bytes }),
     shown: () =>
-      dingtalk
-        .messages()
-        .map((seen) => ({
-          ...seen,
-          to: NAMES[seen.to],
-          unfinished: seen.spinning,
-          links: render(seen.markdown).links,
-        })),
+      dingtalk.messages().map((seen) => ({
+        ...seen,
+        to: NAMES[seen.to],
+        unfinished: seen.spinning,
+        links: render(seen.markdown).links,
+      })),
     loseAnswer: (to) => dingtalk.loseResponse(to === "card" ? "createCard" : "upload"),
     async stop() {
       await dingtalk.stop();
