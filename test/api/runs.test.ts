@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { startBot } from "../support/bot.ts";
 import { startFinance } from "../support/finance.ts";

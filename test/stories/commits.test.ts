@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as finishing from "../../src/engine/steps/finish.ts";
 import { runs, tasks, turns } from "../../src/store/schema.ts";

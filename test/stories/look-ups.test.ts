@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { runs } from "../../src/store/schema.ts";
 import { eventually, startBot, watching } from "../support/bot.ts";

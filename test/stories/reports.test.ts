@@ -1,3 +1,4 @@
+// @module-tag slow
 import { DateTime } from "luxon";
 import { describe, expect, test } from "vitest";
 import { tickets } from "../../src/plugins/tickets/schema.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test, vi } from "vitest";
 import { People } from "../../src/gate/people.ts";
 import { eventually, startBot, watching } from "../support/bot.ts";
