@@ -16,12 +16,20 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-// Stories run once on each database.
+/** They are about a platform, a model or a toolkit, and other stories make the same queries. */
+const ON_ONE_DATABASE = [
+  ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
+  ...["providers", "slow-model", "many-skills", "skills", "colleague"],
+  ...["real-work", "refunds", "operations", "data"],
+];
+
+// The other stories run once on each database.
 const onPostgres = {
   extends: true,
   test: {
     name: "postgres",
     include: ["test/stories/*.test.ts", "test/store/{races,locks,prepared,dispatcher}.test.ts"],
+    exclude: [`test/stories/{${ON_ONE_DATABASE.join(",")}}.test.ts`],
     provide: { database: "postgres" },
   },
 } as const;

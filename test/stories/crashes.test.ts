@@ -14,10 +14,12 @@ const LONG = { timeout: 400_000, interval: 50 };
 const hook = new URL("../support/crash.mjs", import.meta.url).href;
 
 // Dying just before a commit is the other half: the platform has the message, and the store does not know.
+// Each database meets both moments and both transports, and the two together meet every pair.
+const [first, second] =
+  inject("database") === "postgres" ? (["http", "socket"] as const) : (["socket", "http"] as const);
 const cases = [
-  { transport: "socket", when: "after" },
-  { transport: "http", when: "after" },
-  { transport: inject("database") === "postgres" ? "socket" : "http", when: "before" },
+  { transport: second, when: "after" },
+  { transport: first, when: "before" },
 ] as const;
 
 // Some seventy process starts take minutes, so the quick suite leaves them to CI.
