@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { examine } from "../../src/doctor/examine.ts";
 import { describeFindings } from "../../src/doctor/findings.ts";

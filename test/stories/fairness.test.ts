@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { shopFor } from "../mcp/fixture.ts";
 import { startBot } from "../support/bot.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { slackManifest } from "../../src/plugins/slack/manifest.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";

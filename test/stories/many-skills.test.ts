@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { eventually, startBot } from "../support/bot.ts";
 import { calls, fails, says } from "../support/model-stand-in.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { seedSampleTickets } from "../../src/demo/tickets.ts";
 import { examine } from "../../src/doctor/examine.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SlackPreview } from "../../src/plugins/slack/preview.ts";
 import { readUndelivered } from "../../src/store/undelivered.ts";
