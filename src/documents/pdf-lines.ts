@@ -1,3 +1,5 @@
+import { grouped } from "../runtime/grouped.ts";
+
 /** Some text on a page. It starts at `x` and `y`, from the bottom left, and runs for `length` at `angle`. */
 export interface Piece {
   text: string;
@@ -24,13 +26,10 @@ const COLUMN_LINES = 5;
  * where they stand. Columns of prose would be shuffled by that, and keep the order in which they were drawn.
  */
 export function linesOf(pieces: readonly Piece[]): string {
-  const byDirection = new Map<number, Piece[]>();
-  for (const piece of pieces.filter(({ text }) => /\S/.test(text))) {
-    const direction = (Math.round((piece.angle * 18) / Math.PI) + 36) % 36;
-    const alike = byDirection.get(direction) ?? [];
-    byDirection.set(direction, alike);
-    alike.push(upright(piece));
-  }
+  const byDirection = grouped(
+    pieces.filter(({ text }) => /\S/.test(text)).map(upright),
+    ({ angle }) => (Math.round((angle * 18) / Math.PI) + 36) % 36,
+  );
   return [...byDirection.values()]
     .sort((a, b) => b.length - a.length)
     .flatMap((drawn) => {

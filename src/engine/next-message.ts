@@ -39,8 +39,8 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   const { draft, deciding, hasModel, forgetsAfterMs = Infinity } = needs;
   const { run } = draft;
   const { words } = deciding;
-  const open = questionsFor(needs);
   if (run.opened || run.stopped || !isTyped(run) || run.endedWaits.length > 0) return false;
+  const open = questionsFor(needs);
   const callsOff = isNeverMind(run.text) && run.parts.length === 0;
   const history = callsOff ? await loadHistory(deciding.store.db, run) : [];
   // It calls off what they last said, and that was to a colleague.

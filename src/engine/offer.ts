@@ -2,7 +2,7 @@ import { type Access, toolsOpenTo } from "../gate/access.ts";
 import type { Skill } from "../skills/skill.ts";
 import { type ResolvedTools, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
 import type { Plan, Run } from "../store/records/run.ts";
-import { READ_SKILL_FILE } from "../tools/own-names.ts";
+import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
 
@@ -62,7 +62,7 @@ export class Offer {
     // An operator's tool keeps its name, also where a skill calls it without its server's.
     const own = (await Promise.all(this.builtIns.map((toolsFor) => toolsFor(skill))))
       .flat()
-      .filter(({ name }) => !listed.some((tool) => tool.name === name || tool.name.endsWith(`__${name}`)))
+      .filter(({ name }) => !listed.some((tool) => goesBy(tool, name)))
       .filter(({ name }) => !skill?.disallowedTools.includes(name));
     for (const tool of own) this.#builtIn.add(tool);
     return [...listed, ...own];

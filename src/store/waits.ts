@@ -75,15 +75,14 @@ export async function findShown(db: Db, key: WaitKey): Promise<ShownWaits | unde
  * nobody deadlocks. They come back in the order given, and one whose time has run out reads as expired.
  */
 export async function lockWaits(tx: Db, wanted: readonly Pick<Wait, "id">[]): Promise<ShownWaits["waits"]> {
-  const ids = wanted.map(({ id }) => id);
-  const among = inArray(waits.id, ids);
+  const among = withIds(wanted);
   const locked = await tx.select().from(waits).where(among).orderBy(asc(waits.id)).for("no key update");
   // Read after the locks are won, since waiting for them takes time.
   const late = await tx
     .select({ id: waits.id })
     .from(waits)
     .where(and(among, lte(waits.expiresAt, sql`clock_timestamp()`)));
-  return ids.map((id): Wait => {
+  return wanted.map(({ id }): Wait => {
     const wait = locked.find((each) => each.id === id);
     if (!wait) throw new Error("The wait has been removed.");
     return late.some((each) => each.id === id) ? { ...wait, verdict: wait.verdict ?? "expired" } : wait;

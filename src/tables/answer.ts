@@ -2,6 +2,7 @@ import type { Table } from "../parts/part.ts";
 import { ownProcess } from "../runtime/own-process.ts";
 import { queryTable, type TableAnswer } from "./query.ts";
 import type { TableQuery } from "./query-schema.ts";
+import { cellCount } from "./rows.ts";
 
 /** A query of more cells would hold up the bot's acknowledgements, so a process of its own runs it. */
 const SMALL_CELLS = 20_000;
@@ -14,7 +15,6 @@ export async function answerQuery(
   query: TableQuery,
   signal: AbortSignal,
 ): Promise<TableAnswer> {
-  const cells = table.rows.reduce((sum, row) => sum + row.length, 0);
-  if (cells <= SMALL_CELLS) return queryTable(table, query);
+  if (cellCount(table.rows) <= SMALL_CELLS) return queryTable(table, query);
   return JSON.parse(String(await querier(JSON.stringify([table, query]), signal)));
 }

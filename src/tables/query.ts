@@ -1,4 +1,5 @@
 import type { Table } from "../parts/part.ts";
+import { grouped } from "../runtime/grouped.ts";
 import { quote, quoteSome } from "../text/cells.ts";
 import { Column, indexOf, keyOf, type Row } from "./column.ts";
 import { computed } from "./figure.ts";
@@ -107,24 +108,19 @@ function summary(rows: readonly Row[], source: Source): string[][] {
     labels.splice(0, labels.length, { heading: dates.heading, of }, ...others);
   }
 
-  const groups = new Map<string, { rows: Row[] }>();
-  if (labels.length === 0) groups.set("", { rows: [] });
-  for (const row of dated) {
-    const key = labels.map(({ of }) => keyOf(of(row))).join("\n");
-    const group = groups.get(key) ?? { rows: [] };
-    groups.set(key, group);
-    group.rows.push(row);
-  }
+  const keyOfRow = (row: Row): string => labels.map(({ of }) => keyOf(of(row))).join("\n");
+  // With nothing to group by there is one group, even of no rows.
+  const groups = labels.length === 0 ? [dated] : [...grouped(dated, keyOfRow).values()];
   const asked: NonNullable<TableQuery["compute"]> = query.compute?.length ? query.compute : [{ fn: "count" }];
   const figures = asked.map(({ fn, column: name }) =>
     computed(fn, name && name !== "*" ? column(name) : undefined, dated, notes),
   );
-  if (asked.some(({ fn }) => !fn.startsWith("count"))) noteCurrencies([...groups.values()], source);
+  if (asked.some(({ fn }) => !fn.startsWith("count"))) noteCurrencies(groups, source);
 
   const headings = [...labels, ...figures].map(({ heading }) => heading);
-  const result = [...groups.values()].map((group) => [
-    ...labels.map(({ of }) => commonest(group.rows.map(of))),
-    ...figures.map(({ cell }) => cell(group.rows)),
+  const result = groups.map((group) => [
+    ...labels.map(({ of }) => commonest(group.map(of))),
+    ...figures.map(({ cell }) => cell(group)),
   ]);
   if (!sort)
     return [headings, ...(groupByDate ? result.sort(([a = ""], [b = ""]) => a.localeCompare(b)) : result)];
@@ -148,9 +144,9 @@ function commonest(spellings: readonly string[]): string {
   return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "";
 }
 
-function noteCurrencies(groups: readonly { rows: Row[] }[], { headings, column, notes }: Source): void {
+function noteCurrencies(groups: readonly (readonly Row[])[], { headings, column, notes }: Source): void {
   for (const currency of headings.filter((heading) => CURRENCY_HEADING.test(keyOf(heading))).map(column)) {
-    const isMixed = ({ rows }: { rows: Row[] }): boolean =>
+    const isMixed = (rows: readonly Row[]): boolean =>
       new Set(rows.map((row) => keyOf(currency.text(row))).filter(Boolean)).size > 1;
     if (groups.some(isMixed)) {
       notes.add(

@@ -4,3 +4,7 @@ export function rowsOf(records: readonly ReadonlyMap<string, string>[], mostCell
   if (headings.length === 0 || headings.length * records.length > mostCells) return [];
   return [headings, ...records.map((record) => headings.map((heading) => record.get(heading) ?? ""))];
 }
+
+export function cellCount(rows: readonly (readonly string[])[]): number {
+  return rows.reduce((sum, row) => sum + row.length, 0);
+}

@@ -1,5 +1,6 @@
 import type { Table } from "../parts/part.ts";
 import { ownProcess } from "../runtime/own-process.ts";
+import { cellCount } from "./rows.ts";
 
 export const WORKBOOK_MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
@@ -14,7 +15,6 @@ export async function workbookOf(
   table: Table,
   signal: AbortSignal = new AbortController().signal,
 ): Promise<Buffer> {
-  const cells = table.rows.reduce((sum, row) => sum + row.length, 0);
-  if (cells > SMALL_CELLS) return writer(JSON.stringify(table), signal);
+  if (cellCount(table.rows) > SMALL_CELLS) return writer(JSON.stringify(table), signal);
   return (await import("./write-workbook.ts")).writeWorkbook(table);
 }

@@ -34,7 +34,7 @@ export function calls(name: string, args: object | string = {}, text = ""): Turn
   return callsAll([name, args], text);
 }
 
-/** Asks the person a question, which needs an active skill. */
+/** Asks the person a question. */
 export function asks(question: string, choices?: readonly Choice[]): Turn {
   return calls(ASK_USER, { question, choices });
 }

@@ -6,3 +6,8 @@ export const SEARCH_SKILLS = "search_skills";
 export const ASK_USER = "ask_user";
 export const WITHDRAW_CARD = "withdraw_card";
 export const READ_SKILL_FILE = "read_skill_file";
+
+/** Whether a call of `name` could mean this tool: by its whole name, or by its name without its server's. */
+export function goesBy(tool: { name: string }, name: string): boolean {
+  return tool.name === name || tool.name.endsWith(`__${name}`);
+}

@@ -97,11 +97,8 @@ async function readOne(
 }
 
 /** The bytes, or why there are none. All tries share one deadline. */
-async function download(
-  { channel, how, log }: Needs,
-  handle: JsonObject,
-  maxBytes: number,
-): Promise<Uint8Array | string> {
+async function download(needs: Needs, handle: JsonObject, maxBytes: number): Promise<Uint8Array | string> {
+  const { channel, how, log } = needs;
   const words = FILE_WORDING[how.language];
   const overdue = (): Error => new AppError("file_slow", words.tooSlow);
   try {
@@ -120,7 +117,7 @@ async function download(
     });
   } catch (error) {
     how.signal.throwIfAborted();
-    if (hasCode(error, "file_too_large")) return words.tooLarge(sizeText(maxBytes));
+    if (hasCode(error, "file_too_large")) return tooLarge(needs, maxBytes);
     // Only the code, since an error's message or cause may quote the handle.
     const code = error instanceof AppError ? error.code : "unexpected";
     log.warn({ code }, "a file could not be fetched");

@@ -8,7 +8,7 @@ import { type Correcting, corrects, isBareValue } from "../../text/intent.ts";
 import { plain } from "../../text/markdown.ts";
 import { visible } from "../../text/visible.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
-import { WITHDRAW_CARD } from "../../tools/own-names.ts";
+import { goesBy, WITHDRAW_CARD } from "../../tools/own-names.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
 import { isWithdrawn, ownCards, ownRuns, stands, withItsAskers } from "./own-cards.ts";
@@ -57,8 +57,7 @@ export class Corrections {
       draft.update(call, { plan: { ...plan, final: !replace } });
       if (late.length > 0) {
         const why = `It is too late: ${late.map(({ code, verdict }) => `${code} was ${verdict}`).join(", ")}.`;
-        const hint = "The person has been told. Propose no change in this request.";
-        return draft.settle(call, { ...failure("too_late", why, hint), told: true });
+        return draft.settle(call, { ...TOO_LATE, why });
       }
       const text = `Withdrawn: ${codesOf([first, ...more])}. The person has been told.${replace ? " Make the corrected call now, unless you just have." : ""}`;
       draft.settle(call, { kind: "success", output: { text, markdown: "", rest: true } });
@@ -72,7 +71,7 @@ export class Corrections {
   async obstacleTo(call: Call, plan: Plan, offered: readonly Tool[]): Promise<Failure | undefined> {
     const { draft } = this.needs;
     const { run } = draft;
-    const isOperators = offered.some((tool) => tool !== withdrawCard && isNamedAsOurs(tool));
+    const isOperators = offered.some((tool) => tool !== withdrawCard && goesBy(tool, WITHDRAW_CARD));
     if (isOperators || plan.editors) return undefined;
     const withdrawals = run.calls.filter(({ request }) => request.name === WITHDRAW_CARD);
     const failed = withdrawals.filter(({ outcome }) => outcome?.kind !== "success");
@@ -178,10 +177,6 @@ export class Corrections {
     const named = cards.slice(0, MOST_NAMED).map(name);
     return [...named, ...(cards.length > MOST_NAMED ? [more(cards.length - MOST_NAMED)] : [])].join(", ");
   }
-}
-
-function isNamedAsOurs({ name }: Tool): boolean {
-  return name === WITHDRAW_CARD || name.endsWith(`__${WITHDRAW_CARD}`);
 }
 
 function codeOf({ outcome }: Call): string | undefined {

@@ -11,7 +11,7 @@ import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receip
 import type { Redact } from "../../text/secrets.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import { USE_SKILL } from "../../tools/own-names.ts";
+import { goesBy, USE_SKILL } from "../../tools/own-names.ts";
 import { MODEL_READS, markRead, owe } from "../content/owed.ts";
 import { picturesFor, picturesIn } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
@@ -97,7 +97,7 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
 function asMeant({ draft, offer }: Needs, call: ModelCall): ModelCall {
   const { name } = call;
   const isSkill = name !== draft.run.skill && offer.routable.some((skill) => skill.name === name);
-  const isTool = offer.registry.all().some((tool) => tool.name === name || tool.name.endsWith(`__${name}`));
+  const isTool = offer.registry.all().some((tool) => goesBy(tool, name));
   return isSkill && !isTool ? { ...call, name: USE_SKILL, arguments: JSON.stringify({ name }) } : call;
 }
 

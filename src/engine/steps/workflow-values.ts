@@ -7,7 +7,7 @@ export function markdownOf(value: Json, ownsLine: boolean): string {
   if (!Array.isArray(value) || !ownsLine) return inline(value);
   if (value.length === 0) return "–";
   if (value.every(isJsonObject)) return `\n${tableOf(value)}\n`;
-  return `${value.map((item) => `- ${inline(item).replace(/^[#>+-]|(?<=^\d+)[.)]/, "\\$&")}\n`).join("")}`;
+  return value.map((item) => `- ${inline(item).replace(/^[#>+-]|(?<=^\d+)[.)]/, "\\$&")}\n`).join("");
 }
 
 function inline(value: Json | undefined): string {

@@ -1,13 +1,13 @@
 import type { Request, RequestHandler } from "express";
 import multer, { MulterError } from "multer";
 import type { Upload } from "../../channel-api/channel.ts";
-import { sizeText } from "../../runtime/body.ts";
+import { MEBIBYTE, sizeText } from "../../runtime/body.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import { HttpError } from "./needs.ts";
 import { wordingOf } from "./request.ts";
 
 /** For a form's text and framing, as much as a JSON body may take. */
-const TEXT_BYTES = 1024 ** 2;
+const TEXT_BYTES = MEBIBYTE;
 
 /** Reads a `multipart/form-data` body, and leaves any other alone. */
 export function formBody({ fileSize, filesPerMessage: files }: Limits): RequestHandler {
