@@ -32,6 +32,7 @@ export {
   type Route,
 } from "./plugins/plugin.ts";
 export type { Colleague, Staff } from "./plugins/staff.ts";
+export type { Grant, Vault } from "./plugins/vault.ts";
 export { unlessAborted, withDeadline } from "./runtime/abort.ts";
 export { backoff } from "./runtime/backoff.ts";
 export { duration } from "./runtime/duration.ts";
@@ -52,6 +53,7 @@ export { fenced, plain } from "./text/markdown.ts";
 export { redactor } from "./text/secrets.ts";
 export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";
 export type { Ask, Choice, Question, QuestionField } from "./tools/question.ts";
+export { type Account, type SignIn, SignInNeeded } from "./tools/sign-in.ts";
 export type { ToolSource } from "./tools/source.ts";
 export {
   type AskingContext,

@@ -25,6 +25,7 @@ import { type Plugins, setUpPlugins } from "./plugins.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { createStaff } from "./staff.ts";
 import { buildRegistry } from "./toolbox.ts";
+import { NO_VAULT } from "./vault.ts";
 
 export interface Built {
   shared: SharedServices;
@@ -57,7 +58,7 @@ export async function buildServices(
   let library: Skills | undefined;
   const skills = (): Skill[] => library?.all() ?? [];
   const staff = createStaff(config, () => authority.people);
-  const lent = { db, tally: createTally(db), log, staff, model: () => model, skills };
+  const lent = { db, tally: createTally(db), log, staff, vault: NO_VAULT, model: () => model, skills };
   const plugins = await setUpPlugins(config, lent);
   onStop(plugins.stop);
   const channels = parts.channelsWith(plugins.channels);

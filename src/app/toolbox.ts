@@ -8,6 +8,7 @@ import { createRegistry, type Registry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
 import { type OnFault, type Plugins, setUpPlugins } from "./plugins.ts";
 import { staffInConfig } from "./staff.ts";
+import { NO_VAULT } from "./vault.ts";
 
 /** The plugins' tools and those of the user's modules. No server is contacted yet. */
 export async function buildRegistry(
@@ -36,6 +37,7 @@ export async function withPlugins<T>(
     db,
     tally: { add: async () => 0 },
     log,
+    vault: NO_VAULT,
     staff: staffInConfig(config),
     model: () => null,
     skills: () => [],

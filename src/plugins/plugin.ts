@@ -11,6 +11,7 @@ import type { Language } from "../text/language.ts";
 import type { ToolSource } from "../tools/source.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Staff } from "./staff.ts";
+import type { Vault } from "./vault.ts";
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -34,6 +35,8 @@ export interface Host<Variables = unknown> {
   tally: Tally;
   /** Who is who. Use it in tools, not in `setup`. */
   staff: Staff;
+  /** For a source with a `signIn`. Use it in tools, not in `setup`. */
+  vault: Vault;
   /** Null during `setup`, and where no model is set. Its use counts against the budgets. */
   model(): Model | null;
   /** Empty during `setup`. */

@@ -15,6 +15,8 @@ export interface Registry {
   /** Resolves a few seconds after the start, by when a healthy server has answered. */
   readonly patience: Promise<void>;
   readonly sources: readonly ToolSource[];
+  /** The same, with this person's own tools where each signs in. Whatever acts for someone must use theirs. */
+  viewFor(userId: string): Registry;
   all(): Tool[];
   lookUp(name: string): Lookup;
   /** As `lookUp`, but first gives a server that has not answered yet a chance to. */
@@ -50,6 +52,11 @@ export function createRegistry(local: readonly Tool[], sources: readonly ToolSou
     local,
     patience: sleep(PATIENCE_MS, undefined, { ref: false }),
     sources,
+    viewFor: (userId) =>
+      createRegistry(
+        local,
+        sources.map((source) => source.viewFor?.(userId) ?? source),
+      ),
     all,
     lookUp,
     async find(name) {

@@ -1,5 +1,6 @@
 import type { Health } from "../runtime/health.ts";
 import type { Prompt } from "../skills/skill.ts";
+import type { SignIn, SignInNeeded } from "./sign-in.ts";
 import type { Tool } from "./tool.ts";
 
 /** A server whose tools come, go and change while the bot runs. */
@@ -15,6 +16,15 @@ export interface ToolSource {
   health(): Health;
   /** Calls the listener after the first list, and after each that differs from the one before. */
   onChange(listener: () => void): void;
+  /** Present where it acts with an account that someone signs in to. */
+  readonly signIn?: SignIn;
+  /**
+   * Where each person signs in: the source as this person sees it, with their tools and their account. The source
+   * itself then lists no tools. A view is cheap to ask for, is not to be kept, and is closed with its source.
+   */
+  viewFor?(userId: string): ToolSource;
+  /** Set while it is up but wants an account, as `connect` last found. With a `signIn`, `connect` reads the grant afresh. */
+  signInNeeded?(): SignInNeeded | undefined;
   /** Leaves no child process, connection or timer behind. */
   close(): Promise<void>;
 }
