@@ -3,12 +3,24 @@ import type { Prompt } from "../skills/skill.ts";
 import type { SignIn, SignInNeeded } from "./sign-in.ts";
 import type { Tool } from "./tool.ts";
 
+/** Something that a source lists and cannot offer as a tool. */
+export interface UnusableTool {
+  /** As the source itself names it. */
+  name: string;
+  /** A sentence or two, with the remedy if there is one. Holds no secret. */
+  reason: string;
+}
+
 /** A server whose tools come, go and change while the bot runs. */
 export interface ToolSource {
   /** Its key in the config. Each of its tools is named `<name>__<tool>`. */
   readonly name: string;
+  /** Whether it is an entry of `mcpServers` or of `apis`. Another plugin's source leaves it out. */
+  readonly kind?: "mcp" | "api";
   /** The last list that it gave, which is kept while it is down. Null before the first. */
   tools(): readonly Tool[] | null;
+  /** What that list held and it could not offer. What the config leaves out on purpose is not among them. */
+  unusable?(): readonly UnusableTool[];
   /** Its prompts, as last listed. */
   prompts?(): readonly Prompt[];
   /** Connects now unless it is connected, and resolves when that has worked or failed. Never throws. */
