@@ -6,7 +6,7 @@ import type { Workflow } from "../../skills/skill.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
-import type { Wait } from "./wait.ts";
+import type { Wait, WaitKindName } from "./wait.ts";
 
 export type RunEnd =
   | "answered"
@@ -195,9 +195,17 @@ export function isInDoubt({ waits }: Call): boolean {
   return waits.at(-1)?.kind === "unknown";
 }
 
+const WAITING_AS: Record<WaitKindName, string> = {
+  approval: "awaiting",
+  unknown: "unknown",
+  pause: "held",
+  question: "asking",
+  signIn: "signing_in",
+};
+
 /** Where a call stands, in the words of the API. */
 export function progressOf({ state, waits, write }: Call): string {
   if (state === "ready" && write) return "started";
   const kind = state === "waiting" && waits.at(-1)?.kind;
-  return kind ? { approval: "awaiting", unknown: "unknown", pause: "held", question: "asking" }[kind] : state;
+  return kind ? WAITING_AS[kind] : state;
 }

@@ -4,7 +4,7 @@ import type { waits } from "../schema.ts";
 export type Wait = Omit<typeof waits.$inferSelect, "remindAt" | "sort" | "people">;
 
 /** Each has a file in `waits/kinds/`. */
-export type WaitKindName = "approval" | "unknown" | "pause" | "question";
+export type WaitKindName = "approval" | "unknown" | "pause" | "question" | "signIn";
 
 export type Verdict =
   | "approved"
@@ -19,6 +19,7 @@ export type Verdict =
   | "notHappened"
   | "resumed"
   | "answered"
+  | "signedIn"
   /** The asker's next message closed the question. */
   | "passed"
   /** The asker called the request off, so its run says no more. */

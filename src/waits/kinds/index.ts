@@ -3,6 +3,7 @@ import type { WaitCard, WaitKind } from "../kind.ts";
 import { approval } from "./approval.ts";
 import { pause } from "./pause.ts";
 import { question } from "./question.ts";
+import { signIn } from "./sign-in.ts";
 import { unknownOutcome } from "./unknown-outcome.ts";
 
 export const WAIT_KINDS: Record<WaitKindName, WaitKind> = {
@@ -10,6 +11,7 @@ export const WAIT_KINDS: Record<WaitKindName, WaitKind> = {
   unknown: unknownOutcome,
   pause,
   question,
+  signIn,
 };
 
 export function cardKindOf({ kind }: Pick<Wait, "kind">): WaitCard {
