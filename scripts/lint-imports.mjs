@@ -11,6 +11,7 @@ const ROWS = [
   ["tools"],
   ["store"],
   ["gate", "telemetry"],
+  ["connections"],
   ["waits"],
   ["outbox"],
   ["engine"],

@@ -109,6 +109,7 @@ export async function buildServices(
   const shared: SharedServices = {
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
+    connections: { link: async () => ({ kind: "refuse", why: "" }), serving: async () => null },
     controlFor: (message, patient) => controlFor({ ...basics, registry, patient }, message, consoleUrl),
   };
   return { shared, staff, library, tasks, telemetry, plugins, channels };

@@ -1,4 +1,5 @@
 import type { Channel, IncomingMessage } from "../channel-api/channel.ts";
+import type { Connections } from "../connections/connections.ts";
 import type { Model } from "../model/model.ts";
 import type { Ranker } from "../skills/ranking.ts";
 import type { Skill } from "../skills/skill.ts";
@@ -23,6 +24,7 @@ export interface SharedServices extends DecisionNeeds {
   /** As they stand now, since an edit takes effect without a restart. */
   skills(): Skill[];
   ranker: Ranker;
+  connections: Connections;
   /** Null for a message that is no decision or control command. */
   controlFor(message: Said, patient: boolean): Promise<Control | null>;
   consoleUrl(): string;
