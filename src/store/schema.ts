@@ -21,6 +21,7 @@ import type { Part, Post } from "../parts/part.ts";
 import type { Obstacle, Way } from "../runtime/obstacle.ts";
 import type { Answers } from "../tools/question.ts";
 import type { ContentKind, Owed } from "./records/content.ts";
+import type { StartedJob } from "./records/job.ts";
 import type { CallState, Notice, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
@@ -244,10 +245,12 @@ export const tasks = pgTable(
     skill: text(),
     tool: text().notNull(),
     args: json().$type<JsonObject>().notNull(),
-    state: text({ enum: ["running", "done", "failed"] })
+    /** Set where the task follows a write's job. It then only polls, and never runs its tool. */
+    job: json().$type<StartedJob>(),
+    state: text({ enum: ["running", "done", "failed", "given_up"] })
       .notNull()
       .default("running"),
-    /** Those that a shutdown cut short are not counted. */
+    /** Those that a shutdown cut short are not counted. Of a job, the polls in a row that have failed. */
     attempts: integer().notNull().default(0),
     /** The result, or why it failed: for the model, and for people. */
     text: prose(),

@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../json/json.ts";
 import type { Part } from "../parts/part.ts";
 import { AppError } from "../runtime/errors.ts";
 import { withAsk } from "./context.ts";
+import { definedJob, type JobDefinition, jobShape } from "./job.ts";
 import { outputOf, pictureOutput } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 import {
@@ -36,6 +37,8 @@ export interface ToolDefinition<
   final?: boolean;
   /** Runs a read as a task: the call returns an id at once, and the result is posted when it is ready. */
   background?: boolean;
+  /** For a write that starts something long: it is sent once, and a task polls the job and posts its result. */
+  job?: JobDefinition<Output>;
   timeoutMs?: number;
   /** Replaces words whose meaning could drift, such as "me", before anyone approves them. */
   resolve?(args: z.output<Input>, context: Context): Awaitable<z.input<Input>>;
@@ -68,6 +71,7 @@ const definitionShape = z.object({
   input: z.instanceof(z.ZodObject, { error: "use z.object({ ... })" }),
   effect: z.enum(["read", "write"], 'use "write" if the tool changes anything, else "read"'),
   run: z.instanceof(Function, { error: "give a function" }),
+  job: jobShape.optional(),
 });
 
 /** Declares a tool. One schema gives its types, its validation and its description for the model. */
@@ -98,6 +102,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
     // Not the schema: an upgrade must keep waiting approvals, whose arguments are checked again anyway.
     version: definition.effect,
     background: definition.background,
+    job: definition.job && definedJob(definition.job),
     timeoutMs: definition.timeoutMs,
     async check(args, context) {
       const given = definition.resolve
@@ -138,10 +143,12 @@ export function defineTool<Input extends z.ZodObject, Output>(
 }
 
 function whyNoTask(definition: ToolDefinition<z.ZodObject, unknown>): string | undefined {
-  const { background, effect, file, timeoutMs = 0 } = definition;
+  const { background, effect, file, job, timeoutMs = 0 } = definition;
+  if (job && effect === "read") return "only a write starts a job. For a slow read, use background: true";
+  if (job && file) return "a job's file comes when it is done. Return it from job.poll";
   if (!background) return file && "only a task can post a file. Add background: true";
   if (effect !== "read") {
-    return "only a read can run in the background, because a task starts again after a restart and a write must not. Remove background";
+    return "only a read can run in the background, because a task starts again after a restart and a write must not. Remove background. If the write starts something long, give it job: { id, poll }";
   }
   return timeoutMs > LONGEST_TASK_MS ? "a task may take six hours at most. Lower timeoutMs" : undefined;
 }

@@ -5,6 +5,7 @@ import type { ToolSpec } from "../model/model.ts";
 import type { Part } from "../parts/part.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Language } from "../text/language.ts";
+import type { Job } from "./job.ts";
 import type { Ask } from "./question.ts";
 
 export type Effect = "read" | "write";
@@ -108,7 +109,7 @@ export type ToolOutput = {
   pictures?: Picture[];
   /** What the message asks beyond this result: its words, true if it may ask something, or false if surely nothing. */
   rest?: string | boolean;
-  /** Only from a background tool. */
+  /** Only from a background tool, or a job that is done. */
   file?: ToolFile;
 };
 
@@ -130,6 +131,8 @@ export interface Tool extends ToolSpec {
   version: string;
   /** A read that runs as a task, after its call has returned. */
   background?: boolean;
+  /** Of a write whose result names something that is still running. A task follows it. */
+  job?: Job;
   /** Running it stores a task under its call, which must be stored first. */
   startsTask?: boolean;
   /**

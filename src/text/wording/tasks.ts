@@ -5,6 +5,7 @@ const en = {
   running: (id: string): string => `Task ${id} is still running.`,
   done: (id: string): string => `Task ${id} is done.`,
   failed: (id: string): string => `Task ${id} failed.`,
+  given_up: (id: string): string => `I have stopped following task ${id}.`,
   tooMany: (ids: string[]): string =>
     `You already have ${ids.length} tasks running (${ids.join(", ")}), which is the limit.`,
   tooManyHint: "Ask again when one of them has finished.",
@@ -24,6 +25,7 @@ const zh: typeof en = {
   running: (id) => `任务 ${id} 还在进行中。`,
   done: (id) => `任务 ${id} 已完成。`,
   failed: (id) => `任务 ${id} 失败了。`,
+  given_up: (id) => `我已停止跟进任务 ${id}。`,
   tooMany: (ids) => `你已有 ${ids.length} 个任务在进行（${ids.join("、")}），达到了上限。`,
   tooManyHint: "请等其中一个完成后再试。",
   noSuchTask: (id) => `你名下没有任务 ${id}。`,
