@@ -15,6 +15,7 @@ import {
   approvalOf,
   type Call,
   failure,
+  isShortfall,
   type Outcome,
   type Run,
   type RunEnd,
@@ -119,9 +120,18 @@ export class RunDraft {
   }
 
   settle(call: Call, outcome: Outcome): void {
-    this.update(call, { state: "settled", outcome });
+    this.update(call, {
+      state: "settled",
+      outcome: isShortfall(outcome) ? { ...outcome, need: undefined } : outcome,
+    });
     const tool = call.plan?.tool ?? call.request.name;
     this.log.info({ tool, outcome: outcome.kind === "success" ? "success" : outcome.code }, "call settled");
+  }
+
+  /** Its write has reported that it stopped short. From the next commit on, it is one that has yet to be sent. */
+  unsend(call: Call): void {
+    call.write = null;
+    this.#changes.unsent.push(call.id);
   }
 
   /** Ends a call that will not run, and tells the chat and the audit record why. */
@@ -292,9 +302,10 @@ function noChanges(): RunChanges {
     audit: [],
     lists: [],
     concluded: [],
+    unsent: [],
   };
 }
 
-function effectsIn({ waits, outgoing, direct, audit, concluded }: RunChanges): number {
-  return waits.length + outgoing.length + direct.length + audit.length + concluded.length;
+function effectsIn({ waits, outgoing, direct, audit, concluded, unsent }: RunChanges): number {
+  return waits.length + outgoing.length + direct.length + audit.length + concluded.length + unsent.length;
 }

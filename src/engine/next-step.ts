@@ -5,10 +5,12 @@ import {
   callsOf,
   isHandBack,
   isInDoubt,
+  isShortfall,
   isSwitch,
   type Outcome,
   openWaitOf,
   type Run,
+  type Shortfall,
   type StartedWorkflow,
 } from "../store/records/run.ts";
 import type { Wait } from "../store/records/wait.ts";
@@ -39,6 +41,8 @@ export type Step =
   | { kind: "write"; call: Call }
   /** A write has reported its result. */
   | { kind: "settle"; call: Call; result: Outcome }
+  /** A write has reported that it did nothing, and what it needs. */
+  | { kind: "stopShort"; call: Call; result: Shortfall }
   | { kind: "markUnknown"; call: Call }
   /** The run was stopped before this call was sent. */
   | { kind: "drop"; call: Call }
@@ -145,7 +149,12 @@ function reportFor({ calls }: Run): Step | null {
 function stepFor({ stopped }: Run, call: Call): Step | null {
   const { state, plan, write } = call;
   const wait = state === "waiting" ? call.waits.at(-1) : undefined;
-  if (write?.result) return { kind: "settle", call, result: write.result };
+  if (write?.result) {
+    const { result } = write;
+    // Once people have been asked what became of it, or have stopped it, it is not sent again unbidden.
+    const mayGoOn = isShortfall(result) && state === "ready" && !stopped;
+    return mayGoOn ? { kind: "stopShort", call, result } : { kind: "settle", call, result };
+  }
   // It was sent, no result came, and nobody has been asked yet. A restore marks it unknown or voids its wait.
   if (write && !isInDoubt(call)) {
     const mayRepeat = plan?.repeatable && write.state === "started" && write.attempts < MAX_ATTEMPTS;

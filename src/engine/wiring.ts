@@ -19,7 +19,7 @@ import { finish } from "./steps/finish.ts";
 import { open } from "./steps/open.ts";
 import { read } from "./steps/read.ts";
 import { route } from "./steps/route.ts";
-import { drop, markUnknown, report, resume, settleWrite } from "./steps/settle.ts";
+import { drop, markUnknown, report, resume, settleWrite, stopShort } from "./steps/settle.ts";
 import { think } from "./steps/think.ts";
 import { followWorkflow } from "./steps/workflow.ts";
 import { write } from "./steps/write.ts";
@@ -114,6 +114,8 @@ export async function wireSteps(
         );
       case "settle":
         return settleWrite(settling, step.call, step.result);
+      case "stopShort":
+        return stopShort({ ...calling, ...settling }, step.call, step.result);
       case "markUnknown":
         return markUnknown(settling, step.call);
       case "report":

@@ -14,7 +14,7 @@ import type { Call, Plan, Run, Turn } from "./records/run.ts";
 import type { Wait } from "./records/wait.ts";
 import { calls, contents, conversations, runs, turns } from "./schema.ts";
 import { insertWait, type NewWait } from "./waits.ts";
-import { markWrite } from "./writes.ts";
+import { forgetWrite, markWrite } from "./writes.ts";
 
 /** What a worker has done to a run since its last commit. */
 export interface RunChanges {
@@ -28,6 +28,8 @@ export interface RunChanges {
   lists: ShownWaits["waits"][];
   /** Approvals whose write has come to something, which their approvers' copies show. */
   concluded: Wait[];
+  /** The calls whose write stopped short, and is to be sent again. */
+  unsent: string[];
 }
 
 /** Saves a run with its new turns, its changed calls and perhaps a reply. After a takeover it changes nothing. */
@@ -119,6 +121,7 @@ export async function saveProgress(
 export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChanges): Promise<void> {
   const { preview } = run;
   await saveProgress(tx, run, changes);
+  for (const callId of changes.unsent) await forgetWrite(tx, callId);
   for (const wait of changes.waits) {
     if (wait.kind === "unknown") await markWrite(tx, wait.callId, "unknown");
     await insertWait(tx, wait);

@@ -6,7 +6,7 @@ import { takeLock } from "./locks.ts";
 import type { RunRef } from "./messages.ts";
 import { post, redrawCards } from "./outbox.ts";
 import type { Store } from "./queue.ts";
-import type { Outcome } from "./records/run.ts";
+import { isShortfall, type Outcome } from "./records/run.ts";
 import { waits, writes } from "./schema.ts";
 
 export type Write = typeof writes.$inferSelect;
@@ -64,6 +64,11 @@ export async function markStarted(tx: Db, write: typeof writes.$inferInsert): Pr
   return started as Write;
 }
 
+/** For a write that reported that it did nothing. The audit record keeps the attempt. */
+export async function forgetWrite(tx: Db, callId: string): Promise<void> {
+  await tx.delete(writes).where(and(eq(writes.callId, callId), eq(writes.state, "failed")));
+}
+
 /** Doubt, or a person's answer, counts only while there is no result. */
 export async function markWrite(tx: Db, callId: string, state: Write["state"]): Promise<void> {
   const unsettled = and(eq(writes.callId, callId), inArray(writes.state, ["started", "unknown"]));
@@ -77,15 +82,18 @@ export async function markWrite(tx: Db, callId: string, state: Write["state"]): 
 export async function storeResult(
   { db, queue }: Store,
   run: RunRef,
-  report: { callId: string; attempt: number; result: Outcome; correction: string },
+  sent: Pick<Write, "callId" | "attempts" | "startedAt">,
+  report: { result: Outcome; correction: string },
 ): Promise<void> {
-  const { callId, result } = report;
+  const { callId } = sent;
+  const { result } = report;
   const succeeded = result.kind === "success";
   await db.transaction(async (tx) => {
     // Locked, so that an answer given at this moment is either corrected or comes second.
     const [write] = await tx.select().from(writes).where(eq(writes.callId, callId)).for("no key update");
+    if (!write || write.result) return;
     // A failure speaks only for its own attempt, and a later one may succeed.
-    if (!write || write.result || (!succeeded && write.attempts !== report.attempt)) return;
+    if (!succeeded && (write.attempts !== sent.attempts || +write.startedAt !== +sent.startedAt)) return;
     const state = succeeded ? "done" : "failed";
     await tx.update(writes).set({ state, result }).where(eq(writes.callId, callId));
     if (write.state === (succeeded ? "not_happened" : "done")) {
@@ -97,7 +105,7 @@ export async function storeResult(
     }
     await queue.enqueue(tx, "advance", run, "urgent");
     const details = {
-      outcome: result.kind,
+      outcome: isShortfall(result) ? "stopped_short" : result.kind,
       ...(succeeded ? { result: result.output.text } : { why: result.why }),
     };
     await appendAudit(tx, [

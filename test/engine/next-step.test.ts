@@ -11,6 +11,7 @@ import { WAIT_KINDS } from "../../src/waits/kinds/index.ts";
 const limits = { rounds: 3, runTokens: 1e9, runTime: 1e9 };
 const words = wordingFor("en", "UTC");
 const success = { kind: "success", output: { text: "" } };
+const shortfall = { kind: "failure", need: {} };
 const VERDICTS = ["approved", "approved", "approved", "edited", "denied", "withdrawn", "expired", "voided"];
 const CALLED_OFF = ["recalled", "replaced", "passed"];
 const ANSWERS = ["answered", "answered", "answered", "passed", "recalled", "expired", "voided"];
@@ -85,9 +86,16 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
       if (run.paused) return hold(call, "pause");
       call.write = { state: "started", attempts: (call.write?.attempts ?? 0) + 1 };
       // A crash may come before the write is sent, or before it reports.
-      const fate = roll(3);
-      if (fate > 0) call.sends++;
-      if (fate > 1) call.write.result = success;
+      const fate = roll(5);
+      if (fate === 1 || fate === 2) call.sends++;
+      if (fate === 2) call.write.result = success;
+      // A repeat that stops short says nothing about the attempt before it.
+      if (fate > 2 && call.write.attempts === 1) call.write[fate === 3 ? "result" : "late"] = shortfall;
+    },
+    stopShort({ call }) {
+      expect([call.sends, run.stopped, isInDoubt(call)]).toEqual([0, false, false]);
+      call.write = undefined;
+      hold(call, "question");
     },
     settle({ call, result }) {
       cancel(call);
@@ -123,7 +131,8 @@ function remediesFor(run: any, roll: Roll): (() => unknown)[] {
       if (wait.verdict === "edited") wait.editedArgs = {};
       if (wait.kind === "pause") run.paused = false;
     }
-    return [...(wait ? [end] : []), ...(late ? [() => Object.assign(call.write, { result: success })] : [])];
+    const report = () => Object.assign(call.write, { result: call.write.late ?? success });
+    return [...(wait ? [end] : []), ...(late ? [report] : [])];
   });
 }
 

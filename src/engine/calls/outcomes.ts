@@ -7,6 +7,7 @@ import { type Failure, failure, type Outcome } from "../../store/records/run.ts"
 import type { Masker } from "../../text/masking.ts";
 import { mapStrings, type Redact } from "../../text/secrets.ts";
 import type { Wording } from "../../text/wording/wording.ts";
+import { needIn } from "../../tools/need.ts";
 import { dataOf, type ToolError, type ToolOutput } from "../../tools/tool.ts";
 
 const MAX_STORED_DATA_CHARS = 200_000;
@@ -52,7 +53,11 @@ export function toolFailureOf(how: Tidying, error: unknown): Failure {
   const room = how.limits.toolResultChars / 2;
   const tidy = (text: string): string => resultForModel(text, room, (kept) => conceal(how, kept)).text;
   if (!isToolError(error)) return failure("tool_failed", tidy(reasonOf(error)), fault.toolHint);
-  return failure("tool_failed", tidy(error.message), tidy(error.hint ?? fault.refusalHint));
+  const need = needIn(error);
+  return {
+    ...failure("tool_failed", tidy(error.message), tidy(error.hint ?? fault.refusalHint)),
+    ...(need && { need }),
+  };
 }
 
 // By name, since a user's tool may import another copy of this package.

@@ -12,6 +12,7 @@ import {
   type Outcome,
   openWaitOf,
   planOf,
+  type Shortfall,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { cancelEach, cancelWait } from "../../store/waits.ts";
@@ -23,7 +24,9 @@ import type { Wording } from "../../text/wording/wording.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
+import { waitForNeed } from "../calls/needs.ts";
 import { receiptOf } from "../calls/receipt.ts";
+import type { Calling } from "../calls/request.ts";
 import { turnReceipt } from "../calls/turn-receipt.ts";
 import type { RunDraft } from "../draft.ts";
 
@@ -62,6 +65,14 @@ export async function settleWrite(
     return isInDoubt(call) ? words.receipt.late(receipt) : receipt;
   });
   draft.settle(call, told(result));
+}
+
+/** The write did nothing, so its call waits for what it needs. One commit opens the wait and takes back `started`. */
+export async function stopShort(needs: Needs & Calling, call: Call, result: Shortfall): Promise<void> {
+  const obstacle = await waitForNeed(needs, call, result);
+  if (obstacle) return settleWrite(needs, call, obstacle);
+  needs.draft.unsend(call);
+  await needs.draft.commit();
 }
 
 /** Says that nobody knows, and asks someone who could approve the write whether it happened. */

@@ -105,7 +105,7 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
   const report = async (result: Outcome | null): Promise<Outcome | null> => {
     if (!result) return null;
     const correction = runner.needs.redact(correctionOf(gate.words, planOf(call), result));
-    const storing = () => storeResult(store, draft.run, { callId: call.id, attempt, result, correction });
+    const storing = () => storeResult(store, draft.run, started, { result, correction });
     return (await persist(needs, tool, "could not store a write's result yet", storing)) === null
       ? null
       : result;

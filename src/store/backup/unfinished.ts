@@ -4,7 +4,7 @@ import { RESTORE_WORDING } from "../../text/wording/restore.ts";
 import type { Db } from "../database.ts";
 import { loadRuns } from "../load-runs.ts";
 import type { Store } from "../queue.ts";
-import type { Call, Plan, Run } from "../records/run.ts";
+import { type Call, isShortfall, type Plan, type Run } from "../records/run.ts";
 import type { Verdict } from "../records/wait.ts";
 import { conversations, outbox, runs, tallies, tasks, waits, writes } from "../schema.ts";
 import { setTally } from "../tally.ts";
@@ -19,7 +19,7 @@ export interface Doubting {
 }
 
 const LAST_RESTORED_RUN = "last restored run";
-const MAY_LEAD_TO_A_WRITE: (Verdict | null)[] = [null, "approved", "edited", "resumed"];
+const MAY_LEAD_TO_A_WRITE: (Verdict | null)[] = [null, "approved", "edited", "resumed", "answered"];
 
 /** Whether the run came out of a backup, and so may already have gone further than its rows say. */
 export async function wasRestored(db: Db, run: Pick<Run, "seq">): Promise<boolean> {
@@ -75,7 +75,7 @@ export async function doubtPendingWrites(
       const twin = await lastTwin(db, fingerprint);
       // The key that it would have been sent with, which a retry reuses.
       const idempotencyKey = twin?.state === "not_happened" ? twin.idempotencyKey : callId;
-      const doubt = { fingerprint, state: "unknown" } as const;
+      const doubt = { fingerprint, state: "unknown", result: null } as const;
       await db
         .insert(writes)
         .values({ callId, userId: run.user.id, tool: plan.tool, args: plan.args, idempotencyKey, ...doubt })
@@ -88,7 +88,8 @@ export async function doubtPendingWrites(
 }
 
 function mayHaveGoneOn(run: Run, { state, waits: held, write }: Call): boolean {
-  if (write ? write.result : run.stopped) return false;
+  if (write?.result) return isShortfall(write.result) && state === "ready" && !run.stopped;
+  if (!write && run.stopped) return false;
   const wait = held.at(-1);
   if (state !== "waiting" || !wait) return state === "ready";
   return wait.kind !== "unknown" && MAY_LEAD_TO_A_WRITE.includes(wait.verdict);

@@ -3,6 +3,7 @@ import type { JsonObject } from "../../json/json.ts";
 import type { ModelCall } from "../../model/model.ts";
 import type { DeliveryTrouble } from "../../runtime/obstacle.ts";
 import type { Workflow } from "../../skills/skill.ts";
+import type { Need } from "../../tools/need.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
@@ -55,7 +56,12 @@ export type Failure = {
   hint: string;
   /** A card or a notice has explained it in the chat. */
   told?: boolean;
+  /** With this the call could go on. A settled call keeps none. */
+  need?: Need;
 };
+
+/** The failure of a tool that stopped short, and did nothing. */
+export type Shortfall = Failure & { need: Need };
 
 export type Outcome = { kind: "success"; output: ToolOutput } | Failure;
 
@@ -109,7 +115,7 @@ export interface Call {
   notice?: Notice | null;
   /** Oldest first. Only the last can be open. */
   waits: Wait[];
-  /** Set once it may have been sent. */
+  /** Set while it may have acted, and once it has reported. */
   write: Pick<typeof writes.$inferSelect, "state" | "attempts" | "result"> | null;
 }
 
@@ -157,6 +163,10 @@ export function isTyped({ key, workflow }: Run): boolean {
 
 export function failure(code: FailureCode, why: string, hint: string): Failure {
   return { kind: "failure", code, why, hint };
+}
+
+export function isShortfall(outcome: Outcome): outcome is Shortfall {
+  return outcome.kind === "failure" && outcome.need !== undefined;
 }
 
 export function callsOf(run: Run, turn: Turn): Call[] {

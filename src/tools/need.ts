@@ -1,0 +1,10 @@
+import { isSignInNeeded, type SignInNeeded } from "./sign-in.ts";
+
+/** What a tool that did nothing must have before it is run again. */
+export type Need = { kind: "signIn" } & Pick<SignInNeeded, "service" | "reason" | "wanted">;
+
+export function needIn(error: unknown): Need | undefined {
+  if (!isSignInNeeded(error)) return undefined;
+  const { service, reason, wanted } = error;
+  return { kind: "signIn", service, reason, wanted };
+}
