@@ -41,7 +41,7 @@ export async function withStage<T>(
   try {
     const config: Config = {
       ...real,
-      ...{ dataDir, databaseUrl: undefined, tracing: false },
+      ...{ dataDir, databaseUrl: undefined, collector: undefined },
       // A fallback would be scored in the name of the model that is down.
       modelOptions: { ...real.modelOptions, fallback: undefined },
       budgets: { per: real.budgets.per },

@@ -76,7 +76,7 @@ export async function buildServices(
   const basics = { ...authority, store: { db, queue }, limits, language, timezone, redact, masker, conceal };
   const telemetry = await createTelemetry({
     ...config.telemetry,
-    tracing: config.tracing,
+    collector: config.collector,
     conceal,
     version: VERSION,
     log,

@@ -7,12 +7,14 @@ import { sampleFacts } from "../demo/servers.ts";
 import { policyKeys } from "../gate/policy/config.ts";
 import { SHIPPED } from "../plugins/shipped.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
+import { useProxies } from "../runtime/proxy.ts";
 import { type Decoded, decodeText } from "../skills/decode-text.ts";
 import { redactor } from "../text/secrets.ts";
 import { readConfigFile } from "./file.ts";
 import type { ConfigFile } from "./keys.ts";
 import { reportNames, reportRoom } from "./names.ts";
 import { type ChosenPlugin, type GivenPlugin, secretsAmong, withGivenPlugins } from "./plugins.ts";
+import { type ProxySettings, proxiesIn } from "./proxies.ts";
 import {
   type Environment,
   ownVariables,
@@ -39,6 +41,7 @@ export interface Config extends Settings, Omit<ConfigFile, "skills" | "timezone"
   /** Folders that do not exist yet, and count once they do. */
   laterSkills: string[];
   secrets: string[];
+  proxy: ProxySettings;
   /** The shipped ones, then the config's, then the program's. */
   plugins: ConfiguredPlugin[];
   /**
@@ -62,7 +65,10 @@ export interface ConfigOptions {
 
 export const SHIPPED_SKILLS = fileURLToPath(new URL("../../skills", import.meta.url));
 
-/** Reads `.env`, the environment and the config file. Variables from `.env` join `env`, for users' tools. */
+/**
+ * Reads `.env`, the environment and the config file. Variables from `.env` join `env`, for users' tools,
+ * and the process obeys the proxy variables from here on.
+ */
 export async function loadConfig(options: ConfigOptions = {}): Promise<Config> {
   const { env = process.env, cwd = process.cwd(), dotEnv = true } = options;
   if (dotEnv) addDotEnv(env, cwd);
@@ -74,6 +80,9 @@ export async function loadConfig(options: ConfigOptions = {}): Promise<Config> {
   }
   const baseDir = dirname(path);
   if (dotEnv) addDotEnv(env, baseDir);
+  // Before any plugin is imported.
+  const proxy = proxiesIn(env);
+  await useProxies(proxy.proxies);
 
   const { file, listed, secrets, check } = await readConfigFile(
     path,
@@ -150,6 +159,7 @@ export async function loadConfig(options: ConfigOptions = {}): Promise<Config> {
     incomplete: incomplete.map(redactor(allSecrets)),
     tools: file.tools.map((module) => resolve(baseDir, module)),
     secrets: allSecrets,
+    proxy,
   };
 }
 

@@ -14,8 +14,8 @@ export interface Settings {
   host: string;
   port: number;
   logLevel: string | undefined;
-  /** A collector is named. The exporter reads the standard OTEL_ variables itself. */
-  tracing: boolean;
+  /** Where spans go, if anywhere. The exporter reads the standard OTEL_ variables itself. */
+  collector: string | undefined;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
   /** Where a fallback and embeddings are, unless they name a place of their own. */
   openai: { baseUrl: string; apiKey: string | undefined };
@@ -72,7 +72,7 @@ export function settingsFrom(set: z.output<typeof ownVariables>, cwd: string): S
     dataDir: resolve(cwd, set.DESKHAND_DATA_DIR),
     host: set.HOST,
     port: set.PORT,
-    tracing: Boolean(set.OTEL_EXPORTER_OTLP_ENDPOINT ?? set.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
+    collector: set.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? set.OTEL_EXPORTER_OTLP_ENDPOINT,
     logLevel: set.DESKHAND_LOG_LEVEL,
     model: set.OPENAI_MODEL
       ? { name: set.OPENAI_MODEL, baseUrl: set.OPENAI_BASE_URL, apiKey: set.OPENAI_API_KEY }
@@ -90,9 +90,10 @@ export function secretsIn(env: Environment): string[] {
   const named = Object.entries(env).flatMap(([name, value]) =>
     value && SECRET_NAME.test(name) ? value.trim() : [],
   );
-  const password = URL.parse(env.DATABASE_URL ?? "")?.password;
+  const addresses = Object.entries(env).filter(([name]) => /^(DATABASE_URL|HTTPS?_PROXY)$/i.test(name));
+  const passwords = addresses.flatMap(([, value]) => URL.parse(value ?? "")?.password || []);
   // A password such as "postgres" or "deskhand" is also a word, so it is hidden only inside its URL.
-  return password ? [...named, `:${password}@`] : named;
+  return [...named, ...passwords.map((password) => `:${password}@`)];
 }
 
 /** Node's parser lets a line with no `=` swallow the next variable, so such a line is pointed out. */

@@ -14,6 +14,7 @@ import type { CheckedFinding } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
 import { checkPolicy } from "./policy.ts";
+import { checkProxies } from "./proxies.ts";
 import { checkSchedules } from "./schedules.ts";
 import { checkTargets } from "./targets.ts";
 import { checkSkills, checkTools, type Listing } from "./tools.ts";
@@ -79,7 +80,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
     }),
   );
   return [
-    { name: "config", run: () => checkConfig(config) },
+    { name: "config", run: () => [...checkConfig(config), ...checkProxies(config.proxy)] },
     { name: "database", run: () => checkDatabase(config) },
     { name: "model", run: (signal) => checkModel(config, signal) },
     { name: "fallback", run: (signal) => checkFallback(config, signal) },

@@ -1,3 +1,4 @@
+import type { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tracer } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -13,12 +14,17 @@ import type { Log } from "../runtime/log.ts";
 const LAST_EXPORT_MS = 500;
 
 /** Sends spans in the background. Nothing is registered globally, so a user's tool may run an SDK of its own. */
-export function startExport(version: string, log: Log): { tracer: Tracer; close(): Promise<void> } {
+export function startExport(
+  version: string,
+  proxy: Agent | undefined,
+  log: Log,
+): { tracer: Tracer; close(): Promise<void> } {
+  const exporter = new OTLPTraceExporter({ httpAgentOptions: proxy && (() => proxy) });
   const provider = new NodeTracerProvider({
     resource: defaultResource()
       .merge(resourceFromAttributes({ "service.name": "deskhand", "service.version": version }))
       .merge(detectResources({ detectors: [envDetector] })),
-    spanProcessors: [new BatchSpanProcessor(warnOfOutages(new OTLPTraceExporter(), log))],
+    spanProcessors: [new BatchSpanProcessor(warnOfOutages(exporter, log))],
   });
   return {
     tracer: provider.getTracer("deskhand", version),

@@ -1,12 +1,13 @@
 import { Registry } from "prom-client";
 import type { Log } from "../runtime/log.ts";
+import { nodeAgentFor } from "../runtime/proxy.ts";
 import type { Redact } from "../text/secrets.ts";
 import { measuringObserver } from "./metrics.ts";
 import type { Observer } from "./observer.ts";
 
 export interface TelemetryOptions {
-  /** Sends spans to the collector that the standard `OTEL_*` variables name. */
-  tracing: boolean;
+  /** The address that the standard `OTEL_*` variables name. Without one, no span is made. */
+  collector: string | undefined;
   /** Spans also hold messages, arguments and results, after `conceal`. */
   content: boolean;
   conceal: Redact;
@@ -24,12 +25,12 @@ export interface Telemetry {
 export async function createTelemetry(options: TelemetryOptions): Promise<Telemetry> {
   const registry = new Registry();
   const measuring = measuringObserver(registry, options.version);
-  if (!options.tracing) return { observer: measuring, registry, close: async () => {} };
+  if (!options.collector) return { observer: measuring, registry, close: async () => {} };
 
   // The SDK is slow to load, and most installations never need it.
   const { startExport } = await import("./export.ts");
   const { tracingObserver } = await import("./spans.ts");
-  const { tracer, close } = startExport(options.version, options.log);
+  const { tracer, close } = startExport(options.version, await nodeAgentFor(options.collector), options.log);
   const tracing = tracingObserver(tracer, options.content ? options.conceal : null);
   const observer: Observer = {
     run: (run, perform) => tracing.run(run, () => measuring.run(run, perform)),

@@ -5,8 +5,10 @@ import { json } from "node:stream/consumers";
 import { setImmediate as tick } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AppError } from "../../src/runtime/errors.ts";
+import { useProxies } from "../../src/runtime/proxy.ts";
 import { failure } from "../../src/store/records/run.ts";
 import type { Telemetry } from "../../src/telemetry/telemetry.ts";
+import { behindProxy, startForwardProxy } from "../support/forward-proxy.ts";
 import { silentLog } from "../support/log.ts";
 import { answering, callOf, REQUEST, runOf, SUCCESS, startTelemetry } from "./support.ts";
 
@@ -18,7 +20,7 @@ type Batch = { resource: { attributes: Pairs }; scopeSpans: { spans: Sent[] }[] 
 const flatten = (pairs: Pairs) =>
   Object.fromEntries(pairs.map(({ key, value }) => [key, Object.values(value)[0]]));
 
-async function startCollector(answer: number | "never" = 200) {
+async function startCollector(answer: number | "never" = 200, known = (address: string) => address) {
   const batches: Batch[] = [];
   const server = createServer(async (request, response) => {
     if (request.method !== "POST" || request.url !== "/v1/traces") return void response.writeHead(404).end();
@@ -26,7 +28,10 @@ async function startCollector(answer: number | "never" = 200) {
     if (answer !== "never") response.writeHead(answer, { "content-type": "application/json" }).end("{}");
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  vi.stubEnv("OTEL_EXPORTER_OTLP_ENDPOINT", `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  vi.stubEnv(
+    "OTEL_EXPORTER_OTLP_ENDPOINT",
+    known(`http://127.0.0.1:${(server.address() as AddressInfo).port}`),
+  );
   vi.stubEnv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", undefined);
   onTestFinished(() => {
     vi.unstubAllEnvs();
@@ -38,6 +43,9 @@ async function startCollector(answer: number | "never" = 200) {
       .map((span) => ({ ...span, attributes: flatten(span.attributes) }));
   return { batches, spans, named: (name: string) => spans().find((span) => span.name === name)! };
 }
+
+const startTracing = (options = {}) =>
+  startTelemetry({ collector: process.env.OTEL_EXPORTER_OTLP_ENDPOINT, ...options });
 
 function converse({ observer }: Telemetry, id: string, args?: unknown) {
   const run = runOf(id);
@@ -52,7 +60,7 @@ function converse({ observer }: Telemetry, id: string, args?: unknown) {
 
 test("runs side by side each get a trace of their own, with nobody's words or name in it", async () => {
   const collector = await startCollector();
-  const telemetry = await startTelemetry({ tracing: true });
+  const telemetry = await startTracing();
   await Promise.all([converse(telemetry, "one"), converse(telemetry, "two")]);
   await telemetry.close();
   await expect.poll(collector.spans).toHaveLength(6);
@@ -95,7 +103,7 @@ test("runs side by side each get a trace of their own, with nobody's words or na
 test("content, when it is asked for, is concealed first", async () => {
   const collector = await startCollector();
   const conceal = (text: string) => text.replace(/private|4111111111111111/g, "[hidden]");
-  const telemetry = await startTelemetry({ tracing: true, content: true, conceal });
+  const telemetry = await startTracing({ content: true, conceal });
   await converse(telemetry, "one", { note: "private", card: 4111111111111111, amount: 5 });
   await telemetry.close();
   await expect.poll(collector.spans).toHaveLength(3);
@@ -115,7 +123,7 @@ test("content, when it is asked for, is concealed first", async () => {
 
 test("a failure is named by its kind, never by its message", async () => {
   const collector = await startCollector();
-  const { observer, close } = await startTelemetry({ tracing: true });
+  const { observer, close } = await startTracing();
   const fault = new AppError("model_silent", "private detail");
   const working = observer.run(runOf("one"), async () => {
     await observer.call(callOf("slow"), async () => failure("timeout", "private why", "private hint"));
@@ -139,7 +147,7 @@ test("closing does not wait for a collector that never answers", async () => {
   const collector = await startCollector("never");
   vi.stubEnv("OTEL_EXPORTER_OTLP_TIMEOUT", "600000");
   vi.stubEnv("OTEL_BSP_EXPORT_TIMEOUT", "600000");
-  const telemetry = await startTelemetry({ tracing: true });
+  const telemetry = await startTracing();
   await converse(telemetry, "one");
   await expect(telemetry.close()).resolves.toBeUndefined();
   await expect.poll(collector.spans).toHaveLength(3);
@@ -152,9 +160,18 @@ test("a collector that refuses spans costs one warning", async () => {
   const log = Object.assign(silentLog.child({}), {
     warn: (_: object, text: string) => void warnings.push(text),
   });
-  const telemetry = await startTelemetry({ tracing: true, log });
+  const telemetry = await startTracing({ log });
   await converse(telemetry, "one");
   await telemetry.close();
   await expect.poll(collector.spans).toHaveLength(3);
   await expect.poll(() => warnings).toEqual([expect.stringContaining("OTEL_EXPORTER_OTLP_ENDPOINT")]);
+});
+
+test("spans reach a collector that is behind a proxy", async () => {
+  await useProxies({ http: (await startForwardProxy()).url });
+  const collector = await startCollector(200, behindProxy);
+  const telemetry = await startTracing();
+  await converse(telemetry, "one");
+  await telemetry.close();
+  await expect.poll(() => collector.spans().length).toBe(3);
 });

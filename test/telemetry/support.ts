@@ -6,7 +6,13 @@ import type { Tool } from "../../src/tools/tool.ts";
 import { silentLog } from "../support/log.ts";
 
 export async function startTelemetry(options: Partial<TelemetryOptions> = {}) {
-  const defaults = { tracing: false, content: false, conceal: String, version: "1.2.3", log: silentLog };
+  const defaults = {
+    collector: undefined,
+    content: false,
+    conceal: String,
+    version: "1.2.3",
+    log: silentLog,
+  };
   const telemetry = await createTelemetry({ ...defaults, ...options });
   onTestFinished(telemetry.close);
   return telemetry;

@@ -1,5 +1,6 @@
 import { type Connection, type ConnectionOptions, keepConnected } from "../../channel-api/keep-connected.ts";
 import { isJsonObject, type JsonObject } from "../../json/json.ts";
+import { nodeAgentFor } from "../../runtime/proxy.ts";
 import { type DingTalkApi, objectIn } from "./api.ts";
 import { Socket, type SocketOptions } from "./web-socket.ts";
 
@@ -35,5 +36,10 @@ export function connectStream(
     else if (topic === "disconnect") socket.retire();
   }
 
-  return keepConnected("DingTalk", async () => new Socket(await api.socketUrl(), onFrame, options), options);
+  async function open(): Promise<Socket> {
+    const url = await api.socketUrl();
+    return new Socket(url, await nodeAgentFor(url), onFrame, options);
+  }
+
+  return keepConnected("DingTalk", open, options);
 }

@@ -1,3 +1,4 @@
+import type { Agent } from "node:http";
 import { WebSocket } from "ws";
 import type { KeptSocket } from "../../channel-api/keep-connected.ts";
 import type { Log } from "../../runtime/log.ts";
@@ -23,8 +24,13 @@ export class Socket implements KeptSocket {
   #outlive = (): void => {};
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(url: URL, onFrame: (text: string, socket: Socket) => void, options: SocketOptions) {
-    const ws = new WebSocket(url);
+  constructor(
+    url: URL,
+    agent: Agent | undefined,
+    onFrame: (text: string, socket: Socket) => void,
+    options: SocketOptions,
+  ) {
+    const ws = new WebSocket(url, { agent });
     this.#ws = ws;
     this.#options = options;
     this.closed = new Promise((resolve) => ws.once("close", () => resolve()));

@@ -1,6 +1,6 @@
 import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
-import { causesOf } from "../../runtime/errors.ts";
+import { wasNeverSent } from "../../runtime/unreached.ts";
 import { type ToolContext, ToolError, UnknownOutcome } from "../../tools/tool.ts";
 import type { Robot } from "./config.ts";
 import { WORDING, type Wording } from "./wording.ts";
@@ -12,7 +12,6 @@ export interface RobotMessage {
 
 const OAPI = "https://oapi.dingtalk.com";
 const SYSTEM_BUSY = -1;
-const NEVER_SENT = new Set<unknown>(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"]);
 
 const REMEDIES: Record<number, keyof Wording["remedies"]> = {
   310000: "security",
@@ -82,8 +81,7 @@ async function send(
       signal,
     });
   } catch (error) {
-    const neverSent = causesOf(error).some((cause) => NEVER_SENT.has((cause as { code?: unknown })?.code));
-    if (neverSent) return { why: words.unreachable, remedy: "webhook" };
+    if (wasNeverSent(error)) return { why: words.unreachable, remedy: "webhook" };
     throw new UnknownOutcome("The robot's webhook gave no answer.");
   }
   const { status } = response;

@@ -1,8 +1,10 @@
 // The only file that knows Bolt, whose version is pinned. test/channels/slack/bolt.test.ts says what an upgrade may break.
+import type { Socket } from "node:net";
 import { App, ExpressReceiver, type Receiver, SocketModeReceiver } from "@slack/bolt";
 import type { WebClientOptions } from "@slack/web-api";
 import type { Router } from "express";
 import type { KeptSocket } from "../../channel-api/keep-connected.ts";
+import { openAgent } from "../../runtime/agent.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
 import { explain } from "./errors.ts";
@@ -48,12 +50,18 @@ export function httpRouter(signingSecret: string, onEvent: OnEvent, log: Log): R
 /** One socket, without the SDK's reconnecting, which ends in an unhandled rejection when Slack is down. */
 export function openSocket(onEvent: OnEvent, options: SocketOptions): KeptSocket {
   const { appToken, clientOptions, pingTimeoutMs, requestTimeoutMs, log } = options;
+  // The SDK's own agent knows no proxy. With another, it cannot end a socket whose peer has stalled.
+  let connection: Socket | undefined;
+  const dispatcher = openAgent((made) => {
+    connection = made;
+  });
   const receiver = new SocketModeReceiver({
     appToken,
+    dispatcher,
     logger: sdkLogger(log),
     autoReconnectEnabled: false,
     clientPingTimeout: pingTimeoutMs,
-    installerOptions: { clientOptions },
+    installerOptions: { clientOptions: { ...clientOptions, fetch } },
     async processEventErrorHandler({ error }) {
       log.error({ err: error }, "A Slack event was not acknowledged");
       return false;
@@ -62,6 +70,10 @@ export function openSocket(onEvent: OnEvent, options: SocketOptions): KeptSocket
   attach(receiver, onEvent, log);
   const { client } = receiver;
   const closed = new Promise<void>((resolve) => client.once("disconnected", resolve));
+  void closed.then(() => {
+    connection?.destroy();
+    return dispatcher.destroy();
+  });
   const outlived = Promise.race([closed, warningOn(client)]);
   const impatience = setTimeout(() => void client.disconnect(), requestTimeoutMs);
   const opened = client

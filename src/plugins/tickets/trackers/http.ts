@@ -3,7 +3,8 @@ import type { z } from "zod";
 import { withDeadline } from "../../../runtime/abort.ts";
 import { backoff } from "../../../runtime/backoff.ts";
 import { capped, MEBIBYTE } from "../../../runtime/body.ts";
-import { AppError, causesOf, reasonOf } from "../../../runtime/errors.ts";
+import { AppError, reasonOf } from "../../../runtime/errors.ts";
+import { wasNeverSent } from "../../../runtime/unreached.ts";
 import { clip } from "../../../text/clip.ts";
 
 /** Only after `lost` may a write have happened. */
@@ -78,9 +79,6 @@ const MOST_BYTES = 32 * MEBIBYTE;
 const DEFAULT_PAUSE_MS = 60_000;
 const LONGEST_PAUSE_MS = 2 * 3_600_000;
 
-/** After these, no byte of the request has left. */
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
-
 const overdue = (): Error => new Error(`it took over ${REQUEST_MS / 1000} s`);
 
 export function dial(api: Api, line: Line): Dial {
@@ -104,13 +102,10 @@ export function dial(api: Api, line: Line): Dial {
       const sending = withDeadline(signal, REQUEST_MS, overdue, (limit) => send(url, method, json, limit));
       const reply = await sending.catch((error: unknown) => {
         if (!isWrite) signal.throwIfAborted();
-        const unsent = causesOf(error).some((cause) =>
-          NEVER_SENT.test(`${(cause as { code?: string }).code}`),
-        );
         const reason = reasonOf(error);
         const why = /wrong version number/.test(reason) ? "it does not speak https" : said(reason);
         const what = `did not answer: ${why}. Check its url, and that it is running.`;
-        throw fail(isWrite && !unsent ? "lost" : "down", what);
+        throw fail(isWrite && !wasNeverSent(error) ? "lost" : "down", what);
       });
       const location = reply.status >= 300 && reply.status < 400 && reply.headers.get("location");
       if (!location || isWrite || redirects === MOST_REDIRECTS) return reply;
