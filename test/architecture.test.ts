@@ -13,7 +13,8 @@ test.for([
   ["@slack/", "plugins/slack/"],
   ["@slack/bolt", "plugins/slack/bolt.ts"],
   ["openai", "model/"],
-  ["@modelcontextprotocol/", "(plugins/mcp|http/mcp|demo)/"],
+  ["@modelcontextprotocol/(?!sdk)", "plugins/mcp/"],
+  ["@modelcontextprotocol/sdk", "(http/mcp|demo)/"],
   ["pg-boss", "store/"],
   ["@electric-sql/", "store/"],
 ])("%s is imported only in %s", ([sdk, home]) => {

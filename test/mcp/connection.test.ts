@@ -93,7 +93,7 @@ describe("health gives the cause and the remedy", () => {
 
   test.each([
     [{ status: 404, body: "<html>" }, /HTTP 404\. Check the path/],
-    [{ status: 400, body: '{"error":{"code":-32022}}' }, /newer revision/],
+    [{ status: 400, body: '{"error":{"code":-32022}}' }, /none of the revisions/],
     [{ status: 200, body: "<html>" }, /no usable answer/],
   ])("a server that answers %j", async (refuse, expected) => {
     const shop = await shopFor("http");

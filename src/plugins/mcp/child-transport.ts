@@ -2,17 +2,16 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
 import { parseOutside } from "../../json/outside.ts";
 import { LineReader } from "../../json/rpc-lines.ts";
 import type { Log } from "../../runtime/log.ts";
 import { MAX_RESULT_BYTES } from "../../tools/tool.ts";
 import type { LocalServerConfig } from "./config.ts";
 import { Fault } from "./fault.ts";
-import { tooLarge, tooLargeAnswer } from "./incoming.ts";
+import { sealed, tooLarge, tooLargeAnswer } from "./incoming.ts";
 import { HAS_PROCESS_GROUPS, superviseGroup } from "./process-group.ts";
 import { hideSecrets } from "./secrets.ts";
 
@@ -46,6 +45,11 @@ export class ChildTransport implements Transport {
   constructor(config: LocalServerConfig, options: ChildOptions) {
     this.config = config;
     this.options = options;
+  }
+
+  /** By this and `stderr` the SDK knows stdio, where it takes silence for an old server's answer to its probe. */
+  get pid(): number | undefined {
+    return this.child?.pid;
   }
 
   async start(): Promise<void> {
@@ -120,7 +124,8 @@ export class ChildTransport implements Transport {
         else this.onmessage?.(tooLargeAnswer(line.id));
         continue;
       }
-      const message = line.kind === "text" && JSONRPCMessageSchema.safeParse(parseOutside(line.text)).data;
+      const written = line.kind === "text" && parseOutside(line.text);
+      const message = written && JSONRPCMessageSchema.safeParse(sealed(written)).data;
       if (message) this.onmessage?.(message);
       else this.options.log.debug({}, "Skipped a line of an MCP server's output that is not a message");
     }

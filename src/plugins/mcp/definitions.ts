@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ToolSchema } from "@modelcontextprotocol/core";
 import stringify from "safe-stable-stringify";
 import { isJsonObject, type Json, type JsonObject, withPlainNumbers } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";

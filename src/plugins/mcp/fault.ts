@@ -1,4 +1,15 @@
-import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  PARSE_ERROR,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/client";
+import { isJsonObject } from "../../json/json.ts";
+import { parseOutside } from "../../json/outside.ts";
+import { unreachedIn } from "../../runtime/agent.ts";
 import { messageOf } from "../../runtime/errors.ts";
 
 interface FaultFacts {
@@ -13,6 +24,7 @@ interface FaultFacts {
   status?: number;
   /** Of a JSON-RPC error. */
   code?: number;
+  data?: unknown;
   remedy?: string;
 }
 
@@ -28,33 +40,36 @@ export class Fault extends Error {
 }
 
 const REJECTED_STATUSES = new Set([400, 401, 402, 403, 404, 405, 406, 407, 410, 413, 415, 422, 429, 431]);
+const HEADER_MISMATCH = -32020;
+export const OTHER_REVISION: number = ProtocolErrorCode.UnsupportedProtocolVersion;
 const REJECTED_CODES = new Set([
-  ErrorCode.ParseError,
-  ErrorCode.InvalidRequest,
-  ErrorCode.MethodNotFound,
-  ErrorCode.InvalidParams,
+  PARSE_ERROR,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  INVALID_PARAMS,
+  HEADER_MISMATCH,
+  ProtocolErrorCode.MissingRequiredClientCapability,
 ]);
 // How the official SDKs report a bad result, after the tool has run. They label it as a refusal.
 const AFTER_THE_TOOL =
   /Output validation error|Invalid tools\/call result|Invalid task creation result|validation errors? for \w+Output\b/;
-const NO_VERDICT_CODES = [ErrorCode.InternalError, ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
-
-const NEWER_REVISION = /"code"\s*:\s*-32022/;
+// An internal error, a timeout or a lost connection, as the SDK's first and second generations word them.
+const NO_VERDICT = /^MCP error -(32603|32001|32000):|^(Request timed out|Connection closed)$/;
 
 /** Whether an `isError` result is a server SDK's wrapping of a fault that would be no refusal if it came bare. */
 export function wrapsFault(text: string): boolean {
-  return AFTER_THE_TOOL.test(text) || NO_VERDICT_CODES.some((code) => text.startsWith(`MCP error ${code}:`));
+  return AFTER_THE_TOOL.test(text) || NO_VERDICT.test(text);
 }
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
-  if (error instanceof McpError) {
-    const unseen = REJECTED_CODES.has(error.code) && !AFTER_THE_TOOL.test(error.message);
-    const said = error.message.replace(/^(MCP error -?\d+: )+/, "");
-    return new Fault(`answered with error ${error.code}: ${said}`, {
-      unseen,
-      sessionIntact: true,
-      code: error.code,
+  if (error instanceof ProtocolError) return rpcFault(error);
+  const unreached = unreachedIn(error);
+  if (unreached) {
+    const remedy = "Check that it is running, and that its url is right.";
+    return new Fault(`cannot be reached at ${unreached.host} (${unreached.reason})`, {
+      unseen: true,
+      remedy,
     });
   }
   // fetch says only "fetch failed", and keeps the reason in `cause`.
@@ -62,21 +77,43 @@ export function faultOf(error: unknown): Fault {
   return new Fault(`gave no usable answer (${messageOf(error)})`);
 }
 
-export function httpFault(status: number, body: string, inSession: boolean): Fault {
-  if (status === 400 && NEWER_REVISION.test(body)) {
-    return new Fault("accepts only a newer revision of MCP than 2025-11-25", {
+function rpcFault({ code, message, data }: { code: number; message: string; data?: unknown }): Fault {
+  if (code === OTHER_REVISION) {
+    return new Fault("accepts none of the revisions of MCP that Deskhand offered", {
+      code,
       unseen: true,
-      remedy: "Turn on its support for earlier revisions.",
+      // A new session agrees on a revision again.
+      expired: true,
+      remedy: "Turn on its support for a revision from 2024-11-05 to 2026-07-28.",
     });
+  }
+  const unseen = REJECTED_CODES.has(code) && !AFTER_THE_TOOL.test(message);
+  const said = message.replace(/^(MCP error -?\d+: )+/, "");
+  return new Fault(`answered with error ${code}: ${said}`, { unseen, sessionIntact: true, code, data });
+}
+
+export function httpFault(
+  status: number,
+  body: string,
+  sent: { inSession: boolean; modern?: boolean },
+): Fault {
+  const answer = parseOutside(body);
+  const { code, message = "", data } = isJsonObject(answer) && isJsonObject(answer.error) ? answer.error : {};
+  // Since 2026, these two statuses also carry a request's own error.
+  const ownError = sent.modern && isJsonObject(answer) && (answer.id ?? null) !== null;
+  if (
+    (status === 400 || status === 404) &&
+    typeof code === "number" &&
+    (ownError || code === OTHER_REVISION)
+  ) {
+    return rpcFault({ code, message: `${message}`, data });
   }
   const said = body.trimStart().startsWith("<") ? "" : body.replace(/\s+/g, " ").trim();
   return new Fault(`answered HTTP ${status}${said && `: ${said}`}`, {
     status,
     unseen:
-      REJECTED_STATUSES.has(status) &&
-      !body.includes(`${ErrorCode.InternalError}`) &&
-      !AFTER_THE_TOOL.test(body),
-    expired: status === 404 && inSession,
+      REJECTED_STATUSES.has(status) && !body.includes(`${INTERNAL_ERROR}`) && !AFTER_THE_TOOL.test(body),
+    expired: status === 404 && sent.inSession,
     sessionIntact: status === 413 || status === 429,
     remedy: remedyFor(status),
   });

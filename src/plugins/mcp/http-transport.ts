@@ -1,8 +1,15 @@
-import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { isJSONRPCRequest, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
-import { Agent, buildConnector, fetch as undiciFetch } from "undici";
+import {
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  type RequestId,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+  type TransportSendOptions,
+} from "@modelcontextprotocol/client";
+import { type Dispatcher, fetch as undiciFetch } from "undici";
+import { openAgent } from "../../runtime/agent.ts";
 import { shortened, withBody } from "../../runtime/body.ts";
 import type { RemoteServerConfig } from "./config.ts";
 import { Fault, faultOf, httpFault } from "./fault.ts";
@@ -13,13 +20,15 @@ const GOODBYE_MS = 1_000;
 
 /** How requests reach one server. */
 interface Route {
-  agent: Agent;
+  agent: Dispatcher;
   credentials: Credentials | undefined;
 }
 
 /** A request that waits for its answer. */
 interface Exchange {
   id: RequestId;
+  /** The number that `Session` gave the call. */
+  during: RequestId | undefined;
   abort: AbortController;
   settle(fault?: Fault): void;
   /** Set while the server has promised that its answer's stream can be resumed. */
@@ -29,7 +38,7 @@ interface Exchange {
 /** Streamable HTTP. The SDK leaves a request waiting when its answer's stream dies; this fails it at once. */
 export class HttpTransport extends StreamableHTTPClientTransport {
   private readonly route: Route;
-  private readonly exchanges = new Map<unknown, Exchange>();
+  private readonly exchanges = new Map<string, Exchange>();
   private readonly onDeaf: () => void;
 
   /** @param onDeaf called when the stream of notifications ends, so that one may have been missed. */
@@ -38,36 +47,39 @@ export class HttpTransport extends StreamableHTTPClientTransport {
       requestInit: { headers: config.headers },
       fetch: (url, init) => this.watchedFetch(url, init ?? {}),
     });
-    this.route = { agent: createAgent(), credentials };
+    this.route = { agent: openAgent(), credentials };
     this.onDeaf = onDeaf;
     // The client chains its own handler after this one.
     this.onmessage = (message) => {
-      if (!("method" in message)) this.exchanges.get(Number(message.id))?.settle();
+      if (!("method" in message)) this.exchanges.get(`${message.id}`)?.settle();
     };
   }
 
   /** Stays pending until a request is answered, since a rejection here is what fails that request. */
-  override async send(message: JSONRPCMessage): Promise<void> {
+  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!isJSONRPCRequest(message)) {
       if ("method" in message && message.method === "notifications/cancelled") {
-        this.exchanges.get(message.params?.requestId)?.abort.abort();
+        this.exchanges.get(`${message.params?.requestId}`)?.abort.abort();
       }
       return super.send(message);
     }
     const abort = new AbortController();
+    // Since 2026, closing a request is what cancels it.
+    options?.requestSignal?.addEventListener("abort", () => abort.abort());
     await new Promise<void>((resolve, reject) => {
       const exchange: Exchange = {
         id: message.id,
+        during: options?.relatedRequestId,
         abort,
         settle: (fault) => (fault ? reject(fault) : resolve()),
       };
-      this.exchanges.set(message.id, exchange);
+      this.exchanges.set(`${message.id}`, exchange);
       abort.signal.addEventListener("abort", () => resolve());
       const onresumptiontoken = (id: string): void => {
         exchange.lastEventId = id;
       };
-      super.send(message, { onresumptiontoken }).catch(reject);
-    }).finally(() => this.exchanges.delete(message.id));
+      super.send(message, { onresumptiontoken, headers: options?.headers }).catch(reject);
+    }).finally(() => this.exchanges.delete(`${message.id}`));
   }
 
   /** Lets the server free the session, without waiting long for one that hangs. */
@@ -95,7 +107,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
       const response = await request(this.route, url, { ...init, signal: exchange.abort.signal }, inSession);
       if (response.status >= 300 && response.status < 400) return response;
       if (!response.ok || !response.body) throw new Fault(`answered HTTP ${response.status} with no result`);
-      return onBodyEnd(await screened(response, () => tooLargeAnswer(exchange.id)), () => {
+      return onBodyEnd(await screened(response, () => tooLargeAnswer(exchange.id), exchange.during), () => {
         if (!exchange.lastEventId) exchange.settle(new Fault("closed the connection before it answered"));
       });
     } catch (error) {
@@ -108,7 +120,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   private exchangeOf(init: RequestInit): Exchange | undefined {
     if (typeof init.body === "string") {
       const message: unknown = JSON.parse(init.body);
-      return isJSONRPCRequest(message) ? this.exchanges.get(message.id) : undefined;
+      return isJSONRPCRequest(message) ? this.exchanges.get(`${message.id}`) : undefined;
     }
     const resumed = new Headers(init.headers).get("last-event-id");
     return [...this.exchanges.values()].find((exchange) => exchange.lastEventId === resumed);
@@ -120,14 +132,15 @@ export function createSseTransport(
   config: RemoteServerConfig,
   credentials: Credentials | undefined,
 ): Transport & { fault?: Fault } {
-  const route = { agent: createAgent(), credentials };
+  const route = { agent: openAgent(), credentials };
   const transport: Transport & { fault?: Fault } = new SSEClientTransport(new URL(config.url), {
     requestInit: { headers: config.headers },
     fetch: async (url, init = {}) => {
       if (init.method === "POST") return request(route, url, init, true);
       try {
         const response = await request(route, url, init, false);
-        if (response.status >= 400) throw httpFault(response.status, await response.text(), false);
+        if (response.status >= 400)
+          throw httpFault(response.status, await response.text(), { inSession: false });
         // All answers share this stream, so the session ends with it.
         return await screened(response, () => {
           transport.fault = tooLarge({ sessionIntact: false });
@@ -145,23 +158,6 @@ export function createSseTransport(
     if (error instanceof SseError) queueMicrotask(() => void transport.close());
   };
   return transport;
-}
-
-function createAgent(): Agent {
-  const connect = buildConnector({});
-  return new Agent({
-    // Deadlines belong to the caller, and a stream of notifications may be silent for days.
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    // Only a failure to connect proves that nothing was sent.
-    connect: (options, done) =>
-      connect(options, (error, socket) => {
-        if (!error) return done(null, socket);
-        const reason = (error as NodeJS.ErrnoException).code ?? error.message;
-        const remedy = "Check that it is running, and that its url is right.";
-        done(new Fault(`cannot be reached at ${options.host} (${reason})`, { unseen: true, remedy }), null);
-      }),
-  });
 }
 
 /** @throws `Fault` for a POST that is refused. */
@@ -184,7 +180,8 @@ async function request(
   }
   if (init.method !== "POST" || response.status < 400) return response;
 
-  const fault = httpFault(response.status, await response.text().catch(() => ""), inSession);
+  const modern = new Headers(init.headers).has("mcp-method");
+  const fault = httpFault(response.status, await response.text().catch(() => ""), { inSession, modern });
   // Only a challenge says that the token was refused, and not something that the tool itself called.
   const challenged =
     response.status === 401 && /\bbearer\b/i.test(response.headers.get("www-authenticate") ?? "");

@@ -1,15 +1,17 @@
 import {
+  ClientCredentialsProvider,
+  checkResourceAllowed,
   discoverOAuthProtectedResourceMetadata,
   discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
+  type FetchLike,
   fetchToken,
+  OAuthError,
+  OAuthErrorCode,
+  type OAuthMetadata,
   type OAuthServerInfo,
-} from "@modelcontextprotocol/sdk/client/auth.js";
-import { ClientCredentialsProvider } from "@modelcontextprotocol/sdk/client/auth-extensions.js";
-import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
-import type { OAuthMetadata, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
-import { checkResourceAllowed } from "@modelcontextprotocol/sdk/shared/auth-utils.js";
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+  type OAuthTokens,
+} from "@modelcontextprotocol/client";
 import { capped, MEBIBYTE } from "../../runtime/body.ts";
 import { causesOf } from "../../runtime/errors.ts";
 import type { OAuthConfig } from "./config.ts";
@@ -100,7 +102,8 @@ export class Credentials {
 
   private async requestToken(fetchFn: FetchLike): Promise<OAuthTokens> {
     const authority = this.authority ?? (await this.discover(fetchFn));
-    const { authorizationServerUrl: expectedIssuer, authorizationServerMetadata: metadata } = authority;
+    const metadata = authority.authorizationServerMetadata as OAuthMetadata;
+    const expectedIssuer = metadata.issuer ?? authority.authorizationServerUrl;
     const resource = authority.resourceMetadata?.resource;
     // Otherwise a server could collect a token that is meant for another.
     if (
@@ -111,9 +114,13 @@ export class Credentials {
     }
     const { clientId, clientSecret, scope = this.challenge?.scope } = this.config;
     const provider = new ClientCredentialsProvider({ clientId, clientSecret, scope, expectedIssuer });
-    // Left unset, the method follows the authorisation server's metadata.
-    provider.saveClientInformation({ client_id: clientId, client_secret: clientSecret });
-    const tokens = await fetchToken(provider, expectedIssuer, { metadata, resource, fetchFn });
+    // The SDK refuses plain HTTP beyond loopback, which a private network may use. `discover` has its own rule.
+    const plain = metadata.token_endpoint.startsWith("http:");
+    const tokens = await fetchToken(provider, expectedIssuer, {
+      metadata: { ...metadata, token_endpoint: metadata.token_endpoint.replace(/^http:/, "https:") },
+      resource,
+      fetchFn: (url, init) => fetchFn(plain ? `${url}`.replace(/^https:/, "http:") : url, init),
+    });
     this.authority = authority;
     return tokens;
   }
@@ -130,7 +137,11 @@ export class Credentials {
       };
     }
     const { resourceMetadataUrl } = this.challenge ?? {};
-    const found = await discoverOAuthServerInfo(serverUrl, { resourceMetadataUrl, fetchFn });
+    const found = await discoverOAuthServerInfo(serverUrl, {
+      resourceMetadataUrl,
+      fetchFn,
+      skipIssuerMetadataValidation: true,
+    });
     const endpoint = found.authorizationServerMetadata?.token_endpoint;
     if (!endpoint) throw noToken("no authorisation server was found", NAME_THE_ENDPOINT);
     if (![new URL(serverUrl).protocol, "https:"].includes(new URL(endpoint).protocol)) {
@@ -149,8 +160,9 @@ function tokenFault(error: unknown, overdue: boolean): Fault {
   if (error instanceof Fault) return error;
   if (overdue) return noToken("its authorisation server did not answer in time", NAME_THE_ENDPOINT);
   if (error instanceof OAuthError) {
-    const remedy = error.errorCode === "server_error" ? NAME_THE_ENDPOINT : CHECK_SETTINGS;
-    return noToken(`its authorisation server answered ${error.errorCode}`, remedy);
+    const code = Object.values<string>(OAuthErrorCode).includes(error.code) ? error.code : "server_error";
+    const remedy = code === "server_error" ? NAME_THE_ENDPOINT : CHECK_SETTINGS;
+    return noToken(`its authorisation server answered ${code}`, remedy);
   }
   const code = (causesOf(error).at(-1) as NodeJS.ErrnoException | undefined)?.code;
   return noToken(

@@ -1,4 +1,4 @@
-import type { ClientRequest, Result } from "@modelcontextprotocol/sdk/types.js";
+import type { RequestMethod, Result } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../json/json.ts";
 import { Fault } from "./fault.ts";
 
@@ -9,10 +9,10 @@ const MAX_PAGES = 200;
  *
  * @throws `Fault`
  */
-export type Ask = (method: ClientRequest["method"], params: JsonObject) => Promise<Result>;
+export type Ask = (method: RequestMethod, params: JsonObject) => Promise<Result>;
 
 /** A whole list, unparsed: the SDK's own methods give one page, and throw if one item is malformed. */
-export async function everyPage(ask: Ask, method: ClientRequest["method"], key: string): Promise<unknown[]> {
+export async function everyPage(ask: Ask, method: RequestMethod, key: string): Promise<unknown[]> {
   const pages: unknown[][] = [];
   let cursor: string | undefined;
   while (pages.length < MAX_PAGES) {

@@ -1,4 +1,4 @@
-import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
+import { METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
 import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { plainText } from "../../parts/for-model.ts";
 import { ToolError } from "../../tools/tool.ts";
@@ -81,7 +81,7 @@ async function allowedEntries(ask: Ask, patterns: Patterns): Promise<string[]> {
     try {
       return (await everyPage(ask, method, key)).filter(isJsonObject);
     } catch (error) {
-      if (faultOf(error).facts.code === ErrorCode.MethodNotFound) return [];
+      if (faultOf(error).facts.code === METHOD_NOT_FOUND) return [];
       throw error;
     }
   };

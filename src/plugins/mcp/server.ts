@@ -11,6 +11,7 @@ import { Overdue, within } from "./deadline.ts";
 import type { Definition } from "./definitions.ts";
 import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
+import { Negotiator } from "./negotiate.ts";
 import { Credentials } from "./oauth.ts";
 import { PromptList } from "./prompts.ts";
 import { hideSecrets } from "./secrets.ts";
@@ -20,6 +21,8 @@ import { ToolList } from "./tool-list.ts";
 const TIMINGS = {
   /** For connecting, and for listing tools. */
   connectMs: 20_000,
+  /** How long a server may be silent on whether it speaks the 2026 revision. */
+  probeMs: 2_000,
   /** Short, because connecting waits for it. */
   listPromptsMs: 5_000,
   firstRetryMs: 500,
@@ -64,6 +67,7 @@ class McpSource implements ToolSource, Connection {
 
   private readonly ceiling: Ceiling;
   private readonly credentials: Credentials | undefined;
+  private readonly negotiator: Negotiator;
   private readonly toolList: ToolList;
   private readonly promptList: PromptList | undefined;
 
@@ -86,6 +90,7 @@ class McpSource implements ToolSource, Connection {
     this.log = log.child({ mcpServer: name });
     this.timings = { ...TIMINGS, ...timings };
     this.started = config;
+    this.negotiator = new Negotiator(this.timings.probeMs);
     this.ceiling = createCeiling(config.concurrency);
     const closed = this.closed.signal;
     if (config.type !== "stdio" && config.oauth)
@@ -203,6 +208,7 @@ class McpSource implements ToolSource, Connection {
     clearTimeout(this.timer);
     const session: Session = new Session({
       credentials: this.credentials,
+      negotiator: this.negotiator,
       baseDir: this.baseDir,
       graceMs: this.timings.graceMs,
       skipMs: this.timings.skipMs,

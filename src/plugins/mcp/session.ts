@@ -1,20 +1,30 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import {
-  type ClientRequest,
-  PromptListChangedNotificationSchema,
+  type CallToolRequestParams,
+  Client,
+  type ClientCapabilities,
+  type ElicitRequestParams,
+  type ElicitResult,
+  INVALID_REQUEST,
+  type Progress,
+  ProtocolError,
+  type RequestMethod,
+  type RequestOptions,
   type Result,
-  ResultSchema,
-  ToolListChangedNotificationSchema,
-} from "@modelcontextprotocol/sdk/types.js";
-import type { JsonObject } from "../../json/json.ts";
+  type Tool,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { ResultSchema } from "@modelcontextprotocol/core";
+import { z } from "zod";
+import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { type ChildOptions, ChildTransport } from "./child-transport.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Fault, faultOf } from "./fault.ts";
 import { createSseTransport, HttpTransport } from "./http-transport.ts";
-import { resultOf } from "./incoming.ts";
+import { DURING, resultOf } from "./incoming.ts";
+import { type Greeting, LateAnswer, type Negotiator } from "./negotiate.ts";
 import type { Credentials } from "./oauth.ts";
 import { type Ask, everyPage } from "./pages.ts";
+import { subscribe } from "./subscription.ts";
 
 // The SDK's timeout cannot be turned off; this is the longest that a timer takes.
 const NEVER_MS = 2 ** 31 - 1;
@@ -22,17 +32,40 @@ const SSE_FALLBACK_STATUSES = new Set([400, 404, 405]);
 
 interface SessionOptions extends ChildOptions {
   credentials: Credentials | undefined;
+  /** One for each server, since it remembers across sessions. */
+  negotiator: Negotiator;
+  /** The kinds of question that the server is told it may ask. */
+  elicitation?: ClientCapabilities["elicitation"];
   /** The list of tools or prompts may have changed. */
   onStale(): void;
   onLost(fault: Fault): void;
 }
 
-/** One connection to a server, from `initialize` until it ends. It is never reopened. */
+/** What a request may hear before its result. */
+export interface Listeners {
+  onProgress?(progress: Progress): void;
+  /** Answers a question that a server from before 2026 asks while the request is open. */
+  onElicit?(params: ElicitRequestParams, withdrawn: AbortSignal): Promise<ElicitResult>;
+  /** Hands back a 2026 server's `input_required` result, which is otherwise a fault. */
+  allowInputRequired?: boolean;
+}
+
+interface OpenRequest {
+  method: RequestMethod;
+  listeners: Listeners;
+  answer: Promise<unknown>;
+}
+
+type Link = Transport & { fault?: Fault };
+
+/** One connection to a server, from its handshake until it ends. It is never reopened. */
 export class Session {
   private readonly options: SessionOptions;
-  private readonly requests = new Set<Promise<unknown>>();
+  private readonly requests = new Map<unknown, OpenRequest>();
+  private requestCount = 0;
+  private listed: unknown[] = [];
   private client: Client | undefined;
-  private transport: (Transport & { fault?: Fault }) | undefined;
+  private transport: Link | undefined;
   private ended: Fault | undefined;
 
   constructor(options: SessionOptions) {
@@ -43,19 +76,27 @@ export class Session {
     return this.requests.size > 0;
   }
 
+  /** The revision of MCP that was agreed. */
+  get revision(): string | undefined {
+    return this.client?.getNegotiatedProtocolVersion();
+  }
+
+  /** Whether that is 2026-07-28 or later. */
+  get modern(): boolean {
+    return this.client?.getProtocolEra() === "modern";
+  }
+
   /** Has no deadline of its own: `close` makes it give up. */
   async open(config: McpServerConfig): Promise<void> {
-    const { options } = this;
-    if (config.type === "stdio") return this.initialize(new ChildTransport(config, options));
-    if (config.type === "sse") return this.initialize(createSseTransport(config, options.credentials));
-    try {
-      await this.initialize(new HttpTransport(config, options.credentials, options.onStale));
-    } catch (error) {
-      if (this.ended || !SSE_FALLBACK_STATUSES.has(faultOf(error).facts.status ?? 0)) throw error;
-      await this.initialize(createSseTransport(config, options.credentials)).catch(() =>
-        Promise.reject(error),
-      );
-    }
+    await this.connect(config);
+    const { client, transport, options } = this;
+    if (!client?.transport) throw transport?.fault ?? new Fault("closed the connection");
+    client.onclose = () => {
+      if (this.ended) return;
+      this.ended = transport?.fault ?? new Fault("closed the connection");
+      options.onLost(this.ended);
+    };
+    if (this.modern) await subscribe(client, options.onStale);
   }
 
   offers(capability: "tools" | "resources" | "prompts"): boolean {
@@ -63,34 +104,68 @@ export class Session {
   }
 
   async listTools(signal: AbortSignal): Promise<unknown[]> {
-    return this.offers("tools") ? everyPage(this.asker(signal), "tools/list", "tools") : [];
+    if (this.offers("tools")) this.listed = await everyPage(this.asker(signal), "tools/list", "tools");
+    return this.listed;
   }
 
-  asker(signal: AbortSignal, _meta?: JsonObject): Ask {
+  asker(signal: AbortSignal, _meta?: JsonObject, listeners: Listeners = {}): Ask {
     return (method, params) =>
-      this.request({ method, params: { ...params, ...(_meta && { _meta }) } } as ClientRequest, signal);
+      this.request(method, { ...params, ...(_meta && { _meta }) }, signal, listeners);
   }
 
-  private async request(request: ClientRequest, signal: AbortSignal): Promise<Result> {
+  private async request(
+    method: RequestMethod,
+    params: JsonObject,
+    signal: AbortSignal,
+    listeners: Listeners,
+  ): Promise<Result> {
     const cancelled = (unseen: boolean): Fault =>
       new Fault("had not answered when the call was stopped", { unseen, sessionIntact: true });
     if (signal.aborted) throw cancelled(true);
-    if (this.ended || !this.client) throw new Fault("is not connected", { unseen: true });
+    const { client } = this;
+    if (this.ended || !client) throw new Fault("is not connected", { unseen: true });
 
-    // The SDK never removes its listener, and would cancel a finished request when `signal` fires later.
+    // The SDK would tell the server the reason for which `signal` fired.
     const own = new AbortController();
     const abort = (): void => own.abort("The call was stopped.");
     signal.addEventListener("abort", abort);
-    const answer = this.client.request(request, ResultSchema, { signal: own.signal, timeout: NEVER_MS });
-    this.requests.add(answer);
+    const number = ++this.requestCount;
+    const options: RequestOptions = {
+      signal: own.signal,
+      timeout: NEVER_MS,
+      relatedRequestId: number,
+      onprogress: listeners.onProgress,
+    };
+    const answer =
+      method === "tools/call"
+        ? client.callTool(params as CallToolRequestParams, {
+            ...options,
+            toolDefinition: this.inputOf(params),
+          })
+        : client.request({ method, params }, ResultSchema, options);
+    this.requests.set(number, { method, listeners, answer });
     try {
-      return resultOf(await answer);
+      return this.finished(resultOf(await answer), listeners);
     } catch (error) {
       throw signal.aborted ? cancelled(false) : (this.ended ?? faultOf(error));
     } finally {
-      this.requests.delete(answer);
+      this.requests.delete(number);
       signal.removeEventListener("abort", abort);
     }
+  }
+
+  /** Given a definition, the SDK copies its `x-mcp-header` arguments into headers, and never sends a call again. */
+  private inputOf({ name }: JsonObject): Tool {
+    const tool = this.listed.filter(isJsonObject).find((each) => each.name === name);
+    return { name, inputSchema: tool?.inputSchema } as Tool;
+  }
+
+  private finished(result: Result, { allowInputRequired }: Listeners): Result {
+    const { resultType = "complete" } = result;
+    if (!this.modern || resultType === "complete") return result;
+    if (resultType === "input_required" && allowInputRequired) return result;
+    const what = resultType === "input_required" ? "a question" : JSON.stringify(resultType);
+    throw new Fault(`answered with ${what} in place of a result`, { sessionIntact: true });
   }
 
   lastWords(): string {
@@ -99,7 +174,7 @@ export class Session {
 
   /** Closes after the requests under way, each of which may still get its own answer or refusal. */
   async retire(): Promise<void> {
-    await Promise.allSettled(this.requests);
+    await Promise.allSettled([...this.requests.values()].map(({ answer }) => answer));
     await this.close();
   }
 
@@ -110,21 +185,79 @@ export class Session {
     await this.transport?.close();
   }
 
-  private async initialize(transport: Transport & { fault?: Fault }): Promise<void> {
-    const client = new Client({ name: "deskhand", version: "1" });
-    client.setNotificationHandler(ToolListChangedNotificationSchema, this.options.onStale);
-    client.setNotificationHandler(PromptListChangedNotificationSchema, this.options.onStale);
-    this.transport = transport;
+  private async connect(config: McpServerConfig): Promise<unknown> {
+    const { options } = this;
+    const negotiate = (link: () => Link): Promise<void> =>
+      options.negotiator.connect((probeMs) => this.greet(link, probeMs));
+    if (config.type === "stdio") return negotiate(() => new ChildTransport(config, options));
+    // The 2026 revision does not have this transport.
+    const overSse = (): Promise<Greeting> =>
+      this.greet(() => createSseTransport(config, options.credentials));
+    if (config.type === "sse") return overSse();
     try {
-      await client.connect(transport, { timeout: NEVER_MS });
+      return await negotiate(() => new HttpTransport(config, options.credentials, options.onStale));
     } catch (error) {
-      throw transport.fault ?? faultOf(error);
+      if (!SSE_FALLBACK_STATUSES.has(faultOf(error).facts.status ?? 0)) throw error;
+      return overSse().catch(() => Promise.reject(error));
     }
+  }
+
+  private async greet(link: () => Link, probeMs?: number): Promise<Greeting> {
+    await this.transport?.close();
+    if (this.ended) throw this.ended;
+    const transport = link();
+    const client = this.createClient(probeMs);
+    this.transport = transport;
     this.client = client;
-    client.onclose = () => {
-      if (this.ended) return;
-      this.ended = transport.fault ?? new Fault("closed the connection");
-      this.options.onLost(this.ended);
+
+    // The SDK keeps this handler from the probe's answer only while it still waits for that.
+    let late: "result" | "error" | undefined;
+    const { onmessage } = transport;
+    transport.onmessage = (message) => {
+      if (!("method" in message) && typeof message.id === "string")
+        late ??= "result" in message ? "result" : "error";
+      onmessage?.(message);
     };
+    const began = performance.now();
+    const failure = await client.connect(transport, { timeout: NEVER_MS }).then(
+      () => undefined,
+      (error) => transport.fault ?? faultOf(error),
+    );
+    if (late === "result" && probeMs !== undefined && probeMs < Infinity) throw new LateAnswer();
+    if (failure) throw failure;
+    const answeredProbe = this.modern || late !== undefined || performance.now() - began < (probeMs ?? 0);
+    return { identity: JSON.stringify(client.getServerVersion()), answeredProbe };
+  }
+
+  private createClient(probeMs: number | undefined): Client {
+    const { elicitation, onStale } = this.options;
+    const client = new Client(
+      { name: "deskhand", version: "1" },
+      {
+        capabilities: { elicitation },
+        versionNegotiation:
+          probeMs === undefined
+            ? undefined
+            : { mode: "auto", probe: { timeoutMs: Math.min(probeMs, NEVER_MS) } },
+      },
+    );
+    client.setNotificationHandler("notifications/tools/list_changed", onStale);
+    client.setNotificationHandler("notifications/prompts/list_changed", onStale);
+    if (elicitation) {
+      client.setRequestHandler("elicitation/create", { params: z.looseObject({}) }, (params, { mcpReq }) => {
+        const { [DURING]: during, ...question } = params;
+        const onElicit = this.requestBehind(during)?.listeners.onElicit;
+        if (onElicit) return onElicit(question as ElicitRequestParams, mcpReq.signal);
+        throw new ProtocolError(INVALID_REQUEST, "Deskhand cannot tell whom this question is for.");
+      });
+    }
+    return client;
+  }
+
+  /** Only Streamable HTTP says which request a question belongs to. A guess could put it to the wrong person. */
+  private requestBehind(during: unknown): OpenRequest | undefined {
+    if (during !== undefined) return this.requests.get(during);
+    const open = [...this.requests.values()].filter(({ method }) => !method.endsWith("/list"));
+    return open.length === 1 ? open[0] : undefined;
   }
 }

@@ -1,0 +1,79 @@
+import { type Fault, faultOf, OTHER_REVISION } from "./fault.ts";
+
+/** A server may be upgraded without a change to its name or version. */
+const REMEMBER_MS = 3_600_000;
+
+export interface Greeting {
+  /** The name and version that the server gave. */
+  identity: string;
+  answeredProbe: boolean;
+}
+
+/**
+ * Connects afresh, and ends the connection before it.
+ *
+ * @param probeMs how long to wait for the answer to `server/discover`. Without it, `initialize` comes first.
+ * @throws `Fault`, or `LateAnswer` if a 2026 server answered after that time.
+ */
+export type Greet = (probeMs?: number) => Promise<Greeting>;
+
+export class LateAnswer extends Error {}
+
+/**
+ * Finds the newest revision that one server speaks. Most old servers refuse the 2026 probe at once, and are probed
+ * at each connection. Those that ignore it or die of it are remembered, as are new ones that are slow to start.
+ */
+export class Negotiator {
+  private probeMs: number;
+  private hurtByProbe: { identity: string; until: number } | undefined;
+
+  constructor(probeMs: number) {
+    this.probeMs = probeMs;
+  }
+
+  async connect(greet: Greet): Promise<void> {
+    if (await this.isStillOld(greet)) return;
+    try {
+      await this.probe(greet);
+    } catch (error) {
+      if (!(error instanceof LateAnswer)) throw error;
+      this.probeMs = Infinity;
+      await this.probe(greet);
+    }
+  }
+
+  private async isStillOld(greet: Greet): Promise<boolean> {
+    const known = this.hurtByProbe;
+    if (!known || Date.now() > known.until) return false;
+    try {
+      if ((await greet()).identity === known.identity) return true;
+    } catch (error) {
+      if (faultOf(error).facts.code !== OTHER_REVISION) throw error;
+    }
+    this.hurtByProbe = undefined;
+    return false;
+  }
+
+  private async probe(greet: Greet): Promise<void> {
+    const greeting = await greet(this.probeMs).catch((error) => {
+      if (error instanceof LateAnswer) throw error;
+      return this.withoutProbe(greet, faultOf(error));
+    });
+    const { identity, answeredProbe } = greeting;
+    if (!answeredProbe) this.hurtByProbe = { identity, until: Date.now() + REMEMBER_MS };
+  }
+
+  private async withoutProbe(greet: Greet, probeFault: Fault): Promise<Greeting> {
+    const { status, code, unseen } = probeFault.facts;
+    const answeredProbe = status !== undefined || code !== undefined;
+    // The server cannot be reached, or wants a token, whatever it is asked.
+    if (status === 401 || (unseen && !answeredProbe)) throw probeFault;
+    try {
+      return { ...(await greet()), answeredProbe };
+    } catch (error) {
+      if (faultOf(error).facts.code !== OTHER_REVISION) throw error;
+      // It is a new server after all, so what became of the probe is the real trouble.
+      throw answeredProbe || this.probeMs === Infinity ? probeFault : new LateAnswer();
+    }
+  }
+}
