@@ -8,6 +8,7 @@ import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
 import { parseOutside } from "../../json/outside.ts";
 import { LineReader } from "../../json/rpc-lines.ts";
 import type { Log } from "../../runtime/log.ts";
+import { proxyVariables } from "../../runtime/proxy.ts";
 import { MAX_RESULT_BYTES } from "../../tools/tool.ts";
 import type { LocalServerConfig } from "./config.ts";
 import { Fault } from "./fault.ts";
@@ -61,7 +62,7 @@ export class ChildTransport implements Transport {
     }
     const child = spawn(basename(command) === command ? command : resolve(baseDir, command), args, {
       cwd,
-      env: { ...getDefaultEnvironment(), ...env },
+      env: { ...getDefaultEnvironment(), ...proxyVariables(), ...env },
       detached: HAS_PROCESS_GROUPS,
       windowsHide: true,
     });

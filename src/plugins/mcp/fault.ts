@@ -9,8 +9,8 @@ import {
 } from "@modelcontextprotocol/client";
 import { isJsonObject } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
-import { unreachedIn } from "../../runtime/agent.ts";
 import { messageOf } from "../../runtime/errors.ts";
+import { unreachedIn } from "../../runtime/unreached.ts";
 
 interface FaultFacts {
   /** The request certainly never reached a tool. Without proof, leave it out. */
