@@ -22,6 +22,7 @@ import type { Obstacle, Way } from "../runtime/obstacle.ts";
 import type { Answers } from "../tools/question.ts";
 import type { ContentKind, Owed } from "./records/content.ts";
 import type { StartedJob } from "./records/job.ts";
+import type { Midway } from "./records/dialogue.ts";
 import type { CallState, Notice, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
@@ -360,12 +361,17 @@ export const writes = pgTable(
     attempts: integer().notNull().default(1),
     /** What the tool reported, stored by whoever heard it, however late. */
     result: json().$type<Outcome>(),
+    /** The latest question that it asked while under way. */
+    midway: json().$type<Midway>(),
+    /** Renewed by the process in which it waits for the reply, so that its death is noticed. */
+    heldUntil: timestamp(zoned),
     startedAt: timestamp(zoned).notNull().defaultNow(),
   },
   (table) => [
     index().on(table.fingerprint),
     index().on(table.userId, table.startedAt),
     index().on(table.startedAt),
+    index("writes_held").on(table.heldUntil).where(sql`${table.heldUntil} is not null`),
     index("writes_unknown").on(table.tool).where(sql`${table.state} = 'unknown'`),
   ],
 );

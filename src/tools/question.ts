@@ -24,6 +24,9 @@ export type Question = { question: string; choices?: readonly Choice[]; fields?:
 /** By field name. A question without fields has the one field `answer`. */
 export type Answers = Record<string, string | number>;
 
+/** What a tool is given, by field name. A field that takes several choices gives a list. */
+export type Values = Record<string, string | number | string[]>;
+
 type ValueOf<Field> = Field extends { type: "number" } ? number : string;
 
 export type AnswersTo<Fields extends readonly QuestionField[]> = {

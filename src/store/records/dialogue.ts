@@ -1,0 +1,37 @@
+import type { Json } from "../../json/json.ts";
+import type { Posed, Values } from "../../tools/question.ts";
+
+/** What a tool has asked from its `run` and been told, after its call had passed the gate. */
+export type Dialogue = {
+  /** The answers that hold values, oldest first. A write's approval is for these together with its arguments. */
+  given: { question: string; lines: string[]; values: Values }[];
+  /** The approval that was given before the last of them, and so no longer counts. */
+  outdated?: string;
+  /** The latest questions. A settled call keeps none. */
+  round?: Round;
+};
+
+export type Round = {
+  questions: Record<string, Posed>;
+  answers: Record<string, Values>;
+  /** The tool's own, which nobody is shown. */
+  state?: Json;
+  /** The wait that asks the first of those without an answer. */
+  waitId?: string;
+  /** Set if the write is still under way: the id of its `Midway`. */
+  midway?: string;
+  /** The gate turned the answer down, so a write under way must go without it. */
+  withheld?: boolean;
+};
+
+/** A question from a write that is under way. Only the process that sent the write can give it the reply. */
+export type Midway = {
+  id: string;
+  posed: Posed;
+  /** When the write stops waiting, in milliseconds since 1970. */
+  until: number;
+  /** Null for a question that was declined. */
+  reply?: Values | null;
+  /** Why the write can no longer be given a reply, nor be expected to report. */
+  lost?: string;
+};
