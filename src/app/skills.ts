@@ -22,7 +22,7 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
   };
   const checkTools = async (skills: readonly Skill[]): Promise<void> => {
     if (!(await registry.listed())) return;
-    const names = registry.all().map(({ name }) => name);
+    const names = registry.names();
     for (const skill of skills) onProblems(await toolProblems(skill, names));
     for (const warning of waysRound(config, skills, names)) log.warn({}, warning);
   };

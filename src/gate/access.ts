@@ -43,7 +43,7 @@ export async function toolsOpenTo(services: Access & { registry: Registry }, use
   const listedBy = (skills: Skill[]): Set<string> =>
     new Set(skills.flatMap((skill) => resolveToolNames(skill, names).names));
   const closed = listedBy(services.skills().filter(({ name }) => barred.has(name)));
-  const available = services.registry.all().map(({ name }) => name);
+  const available = services.registry.names();
   const open = listedBy(
     services.skills().filter((skill) => !barred.has(skill.name) && unmetNeeds(skill, available).length === 0),
   );

@@ -14,7 +14,10 @@ export interface ResolvedTools {
   ambiguous: { name: string; candidates: string[] }[];
 }
 
-/** Turns the names in a skill's file into the full names of tools that exist now. */
+/**
+ * Turns the names in a skill's file into the full names of tools that exist now. `SERVER__*` among the `available`
+ * stands for a list that takes a sign-in: any full name may be on it, and a pattern gives `signInToolOf` that server.
+ */
 export function resolveToolNames(skill: ToolLists, available: readonly string[]): ResolvedTools {
   const names = new Set<string>();
   const missing: string[] = [];
@@ -36,6 +39,11 @@ export function listsTool(skill: ToolLists, tool: string): boolean {
   return !name.includes("*") && resolveToolNames(skill, meanings).names.length > 0;
 }
 
+/** The tool that stands for all of a server's until someone has signed in. */
+export function signInToolOf(server: string): string {
+  return `${server}__sign_in`;
+}
+
 /** The entries of `metadata.requires` that no tool meets, as they were written. */
 export function unmetNeeds(skill: Pick<Skill, "requires">, available: readonly string[]): string[] {
   const isThere = (name: string): boolean => candidatesFor(name, available).length > 0;
@@ -47,7 +55,9 @@ export async function toolProblems(skill: Skill, available: readonly string[]): 
   const { missing, ambiguous } = resolveToolNames(skill, available);
   // Beside a wildcard, a misspelt exception leaves the skill with the very tool that it should lack.
   const idle = skill.tools.some((name) => ownSpelling(name).includes("*") && !missing.includes(name))
-    ? skill.disallowedTools.filter((name) => !available.some((tool) => takesAway(name, tool)))
+    ? skill.disallowedTools.filter(
+        (name) => ![...available, ...candidatesFor(name, available)].some((tool) => takesAway(name, tool)),
+      )
     : [];
   // A skill that waits for its service is not at fault, nor is one that lacks a tool it can do without.
   if (unmetNeeds(skill, available).length > 0) return [];
@@ -78,6 +88,22 @@ async function listedTools(file: string): Promise<ListedTool[]> {
 }
 
 function candidatesFor(listed: string, available: readonly string[]): string[] {
+  const unlisted = available.filter((name) => name.endsWith("__*"));
+  const known = unlisted.length > 0 ? available.filter((name) => !unlisted.includes(name)) : available;
+  return [
+    ...knownCandidates(listed, known),
+    ...unlisted.flatMap((all) => presumedCandidates(ownSpelling(listed), all.slice(0, -"__*".length))),
+  ];
+}
+
+/** A bare name is not presumed to be the server's, or any slip would ask people to sign in. */
+function presumedCandidates(name: string, server: string): string[] {
+  const isIts = name.startsWith(`${server}__`);
+  if (!name.includes("*")) return isIts ? [name] : [];
+  return isIts || matches(name, signInToolOf(server)) ? [signInToolOf(server)] : [];
+}
+
+function knownCandidates(listed: string, available: readonly string[]): string[] {
   if (available.includes(listed)) return [listed];
   const name = ownSpelling(listed);
   if (name.includes("*") || name !== listed) return available.filter((tool) => matches(name, tool));

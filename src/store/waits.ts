@@ -29,8 +29,11 @@ export type WaitKey = { id: string } | { code: string };
 /** A pause is ended by a command. Every other wait is shown and decided on a card. */
 export const hasCard = sql`${waits.kind} <> 'pause'`;
 
-/** Approvals and unknown outcomes, which are listed and counted. A question is seen only in its conversation. */
-export const isListed = sql`${hasCard} and ${waits.kind} <> 'question'`;
+/** A question or a sign-in, which is its asker's business alone. */
+export const isForAsker = sql`${waits.kind} in ('question', 'signIn')`;
+
+/** Approvals and unknown outcomes, which are listed and counted. */
+export const isListed = sql`${hasCard} and not ${isForAsker}`;
 
 export function withIds(some: readonly Pick<Wait, "id">[]): SQL {
   return inArray(
@@ -47,8 +50,8 @@ const BATCH = 100;
 const REMIND_AFTER = 0.75;
 
 export async function insertWait(tx: Db, { lifeMs, ...wait }: NewWait): Promise<void> {
-  // Nobody else waits for a question, so it lapses without a reminder.
-  const remindAt = lifeMs && wait.kind !== "question" ? fromNow(lifeMs * REMIND_AFTER) : null;
+  // Nobody else waits for a question or a sign-in, so it lapses without a reminder.
+  const remindAt = lifeMs && wait.kind === "approval" ? fromNow(lifeMs * REMIND_AFTER) : null;
   const deadlines = lifeMs && { remindAt, expiresAt: fromNow(lifeMs) };
   await tx.insert(waits).values({ ...wait, createdAt: sql`now()`, ...deadlines });
 }
@@ -115,8 +118,10 @@ export async function findTwin(
 export async function toolsAskedFor(
   db: Db,
   among: SQL,
+  requesterId?: string,
 ): Promise<{ tool: string; version: string; where: SQL | undefined }[]> {
-  const asking = and(isOpen, eq(waits.kind, "approval"), within(among));
+  const theirs = requesterId ? eq(waits.requesterId, requesterId) : undefined;
+  const asking = and(isOpen, eq(waits.kind, "approval"), theirs, within(among));
   const tools = await db
     .selectDistinct({ tool: waits.tool, version: waits.toolVersion })
     .from(waits)
@@ -162,7 +167,7 @@ export async function decideWaits(
   const acts = [
     ...voting.map((wait) => eventFor(wait, "vote", user, { vote: "approve" })),
     ...ending
-      .filter(({ wait }) => wait.kind !== "question")
+      .filter(({ wait }) => wait.kind !== "question" && wait.kind !== "signIn")
       .map(({ wait, settlement: { verdict, reason, editedArgs } }) =>
         editedArgs
           ? eventFor(wait, "edit", user, { from: wait.args, to: editedArgs })

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError } from "../runtime/errors.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "./own-names.ts";
+import type { SignInNeeded } from "./sign-in.ts";
 import type { ToolSource } from "./source.ts";
 import type { Tool } from "./tool.ts";
 
@@ -8,6 +9,8 @@ export type Lookup =
   | { kind: "found"; tool: Tool }
   /** Its server has never answered, so nobody knows whether it exists. */
   | { kind: "unreachable"; server: string }
+  /** Its server wants an account first. */
+  | { kind: "signIn"; needed: SignInNeeded }
   | { kind: "gone" };
 
 export interface Registry {
@@ -18,11 +21,18 @@ export interface Registry {
   /** The same, with this person's own tools where each signs in. Whatever acts for someone must use theirs. */
   viewFor(userId: string): Registry;
   all(): Tool[];
+  /** What skills may name, the same for everyone: each tool, and `SERVER__*` for a list that takes a sign-in. */
+  names(): string[];
+  sourceOf(name: string): ToolSource | undefined;
   lookUp(name: string): Lookup;
-  /** As `lookUp`, but first gives a server that has not answered yet a chance to. */
+  /** As `lookUp`, but first gives a server that has not answered yet a chance to, and reads its account afresh. */
   find(name: string): Promise<Lookup>;
-  /** Resolves when every server has had its first chance to list its tools. False if `close` cut that short. */
+  /**
+   * Resolves when every server has had its first chance to list its tools, but for those where each person signs in.
+   * False if `close` cut that short.
+   */
   listed(): Promise<boolean>;
+  /** Closes every view too. */
   close(): Promise<void>;
 }
 
@@ -36,35 +46,27 @@ export function createRegistry(local: readonly Tool[], sources: readonly ToolSou
   if (clash) {
     throw new AppError("tool_invalid", `The tool name "${clash}" is taken. Rename the tool in your module.`);
   }
-  const all = (): Tool[] => [...local, ...sources.flatMap((source) => source.tools() ?? [])];
-  const unlistedSourceOf = (name: string): ToolSource | undefined =>
-    sources.find((source) => name.startsWith(`${source.name}__`) && source.tools() === null);
-  const lookUp = (name: string): Lookup => {
-    const tool = all().find((candidate) => candidate.name === name);
-    if (tool) return { kind: "found", tool };
-    const source = unlistedSourceOf(name);
-    return source ? { kind: "unreachable", server: source.name } : { kind: "gone" };
+  const common = sources.filter((source) => !source.viewFor);
+  const namesOf = (source: ToolSource): string[] => {
+    const tools = source.viewFor ? null : source.tools();
+    return tools?.map(({ name }) => name) ?? (source.signIn ? [`${source.name}__*`] : []);
   };
+  const viewOf = (source: ToolSource, userId: string): ToolSource => source.viewFor?.(userId) ?? source;
   let listed: Promise<unknown> | undefined;
   let closed = false;
 
-  return {
+  const registry: Registry = {
     local,
     patience: sleep(PATIENCE_MS, undefined, { ref: false }),
-    sources,
-    viewFor: (userId) =>
-      createRegistry(
-        local,
-        sources.map((source) => source.viewFor?.(userId) ?? source),
-      ),
-    all,
-    lookUp,
-    async find(name) {
-      await unlistedSourceOf(name)?.connect();
-      return lookUp(name);
+    ...toolsOf(local, sources),
+    viewFor(userId) {
+      if (common.length === sources.length) return registry;
+      const views = sources.map((source) => viewOf(source, userId));
+      return { ...registry, ...toolsOf(local, views) };
     },
+    names: () => [...names, ...sources.flatMap(namesOf)],
     async listed() {
-      listed ??= Promise.all(sources.map((source) => source.connect()));
+      listed ??= Promise.all(common.map((source) => source.connect()));
       await listed;
       return !closed;
     },
@@ -73,4 +75,31 @@ export function createRegistry(local: readonly Tool[], sources: readonly ToolSou
       await Promise.all(sources.map((source) => source.close()));
     },
   };
+  return registry;
+}
+
+/** The part that differs from one person's view to the next. */
+function toolsOf(
+  local: readonly Tool[],
+  sources: readonly ToolSource[],
+): Pick<Registry, "sources" | "all" | "sourceOf" | "lookUp" | "find"> {
+  const all = (): Tool[] => [...local, ...sources.flatMap((source) => source.tools() ?? [])];
+  const sourceOf = (name: string): ToolSource | undefined =>
+    local.some((tool) => tool.name === name)
+      ? undefined
+      : sources.find((source) => name.startsWith(`${source.name}__`));
+  const lookUp = (name: string): Lookup => {
+    const source = sourceOf(name);
+    const needed = source?.signInNeeded?.();
+    if (needed) return { kind: "signIn", needed };
+    const tool = all().find((candidate) => candidate.name === name);
+    if (tool) return { kind: "found", tool };
+    return source?.tools() === null ? { kind: "unreachable", server: source.name } : { kind: "gone" };
+  };
+  const find = async (name: string): Promise<Lookup> => {
+    const source = sourceOf(name);
+    if (source?.signIn || source?.tools() === null) await source.connect();
+    return lookUp(name);
+  };
+  return { sources, all, sourceOf, lookUp, find };
 }

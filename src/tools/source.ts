@@ -26,8 +26,8 @@ export interface ToolSource {
   /** Connects now unless it is connected, and resolves when that has worked or failed. Never throws. */
   connect(): Promise<void>;
   health(): Health;
-  /** Calls the listener after the first list, and after each that differs from the one before. */
-  onChange(listener: () => void): void;
+  /** Calls the listener after the first list, and after each that differs from the one before. `userId` is whose it is. */
+  onChange(listener: (userId?: string) => void): void;
   /** Present where it acts with an account that someone signs in to. */
   readonly signIn?: SignIn;
   /**

@@ -17,6 +17,8 @@ interface Sweeper {
   duties: { work: SQL; upkeep: SQL };
 }
 
+type Change = { server: string; userId?: string };
+
 const SWEEP_MS = 1_000;
 
 /**
@@ -25,8 +27,13 @@ const SWEEP_MS = 1_000;
  */
 export function startSweeping(sweeper: Sweeper): () => Promise<void> {
   const { store, registry, words, log, duties } = sweeper;
-  const changed = new Set<string>();
-  for (const source of registry.sources) source.onChange(() => changed.add(source.name));
+  const changed = new Map<string, Change>();
+  for (const source of registry.sources) {
+    source.onChange((userId) => {
+      // One person's list says nothing of another's tools.
+      if (userId || !source.viewFor) changed.set(`${source.name} ${userId}`, { server: source.name, userId });
+    });
+  }
 
   const sweep = async (): Promise<void> => {
     while (await anyDue(store.db, duties.upkeep)) {
@@ -44,19 +51,21 @@ export function startSweeping(sweeper: Sweeper): () => Promise<void> {
       // Another replica has the rest in hand.
       if (expired.length + reminded.length === 0) break;
     }
-    for (const server of [...changed]) {
-      changed.delete(server);
-      await voidOutdated(sweeper, server);
+    for (const [key, change] of [...changed]) {
+      changed.delete(key);
+      await voidOutdated(sweeper, change);
     }
   };
   return repeat(SWEEP_MS, sweep, log, "could not sweep waits");
 }
 
-async function voidOutdated({ store, registry, words, log, duties }: Sweeper, server: string): Promise<void> {
-  for (const asked of await toolsAskedFor(store.db, duties.work)) {
+async function voidOutdated(sweeper: Sweeper, { server, userId }: Change): Promise<void> {
+  const { store, words, log, duties } = sweeper;
+  const registry = userId ? sweeper.registry.viewFor(userId) : sweeper.registry;
+  for (const asked of await toolsAskedFor(store.db, duties.work, userId)) {
     if (!asked.tool.startsWith(`${server}__`)) continue;
     const now = registry.lookUp(asked.tool);
-    if (now.kind === "unreachable" || (now.kind === "found" && now.tool.version === asked.version)) continue;
+    if (now.kind === "found" ? now.tool.version === asked.version : now.kind !== "gone") continue;
     const reason = (now.kind === "gone" ? words.card.toolGone : words.card.toolChanged)(asked.tool);
     for (const { id } of await cancelWaits(store, asked.where, reason))
       log.info({ approvalId: id }, "approval voided");

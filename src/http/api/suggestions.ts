@@ -21,7 +21,7 @@ export async function suggestionsFor(
   const labels = API_WORDING[language].suggestion;
   // The sample shop may still be starting. An operator's own servers could take much longer.
   if (demo) await services.registry.listed();
-  const tools = services.registry.all().map(({ name }) => name);
+  const tools = services.registry.names();
   const barred = await barredSkills(services, user);
   const usable = services
     .skills()

@@ -16,6 +16,7 @@ import type { Wait } from "../../store/records/wait.ts";
 import { planOfCall } from "../../store/runs.ts";
 import { waitsOfCall } from "../../store/waits.ts";
 import { visible } from "../../text/visible.ts";
+import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { contextOf } from "../../tools/context.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -23,8 +24,8 @@ import type { DecisionNeeds, Intent } from "../kind.ts";
 import { replaying } from "./question-replay.ts";
 
 /** The arguments as fields, followed by those that the tool takes and the call left out. */
-export function editForm({ registry, words }: DecisionNeeds, { id, tool, args }: Wait): Intent {
-  const found = registry.lookUp(tool);
+export function editForm({ registry, words }: DecisionNeeds, { id, tool, args, requesterId }: Wait): Intent {
+  const found = registry.viewFor(requesterId).lookUp(tool);
   const schema = found.kind === "found" ? found.tool.parameters : {};
   const required = Array.isArray(schema.required) ? schema.required : [];
   const fields = namesOf(schema, args).map((name) => ({
@@ -52,10 +53,13 @@ export async function checkEdit(
   editor: User,
   values: Record<string, string>,
 ): Promise<Intent> {
-  const { words, store, registry, conceal } = needs;
+  const { words, store, conceal } = needs;
   const { callId, requester } = wait;
+  const registry = needs.registry.viewFor(requester.id);
   const badEdit = (why: string): Intent => ({ kind: "refuse", why: words.click.badEdit(why) });
   const [found, plan] = await Promise.all([registry.find(wait.tool), planOfCall(store.db, callId)]);
+  if (found.kind === "signIn")
+    return badEdit(SIGN_IN_WORDING[words.language].beforeEdit(requester.name, found.needed.service));
   if (found.kind !== "found" || !plan) return { kind: "refuse", why: words.card.toolGone(wait.tool) };
   const signal = AbortSignal.timeout(needs.limits.toolCall);
   const context = contextOf(words, { user: requester, message: "", callId, signal });
@@ -64,9 +68,10 @@ export async function checkEdit(
   const asked = await waitsOfCall(store.db, callId);
   let args: JsonObject;
   try {
-    // An editor who types "me" means themselves.
+    // An editor who types "me" means themselves, unless the tool would take that for whose account to use.
+    const user = registry.sourceOf(wait.tool)?.signIn ? requester : editor;
     const given = withValues(words, tool, wait.args, values);
-    args = await replaying(asked, conceal, (ask) => tool.check(given, { ...context, user: editor, ask }));
+    args = await replaying(asked, conceal, (ask) => tool.check(given, { ...context, user, ask }));
     await replaying(asked, conceal, async (ask) => tool.preview?.(copyJson(args), { ...context, ask }));
   } catch (error) {
     return badEdit(conceal(reasonOf(error)));
