@@ -6,8 +6,8 @@ import type { Log } from "../runtime/log.ts";
 import { wordingFor } from "../text/wording/wording.ts";
 
 export function buildAuthority(config: Config, channels: readonly Channel[], log: Log): Authority {
-  const { people, roles, policy, caps, facts, access, budgets } = config;
-  const rules = { people, roles, policy, caps, facts, access, budgets };
+  const { people, roles, policy, caps, facts, jobs, access, budgets } = config;
+  const rules = { people, roles, policy, caps, facts, jobs, access, budgets };
   const directories = new Map(
     channels.flatMap(({ name, directory }) => (directory ? [[name, directory] as const] : [])),
   );

@@ -31,7 +31,7 @@ export function startWorkers(
     };
     return [
       worker("advance", (job) => advance(job.urgent ? ahead : services, job)),
-      worker("task", tasks.work),
+      worker("task", (job) => tasks.work(services, job)),
       worker("deliver", (job) => deliver(job.urgent ? ahead : services, job), upkeep),
     ];
   });

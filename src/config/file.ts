@@ -78,7 +78,11 @@ function expandVariables(
   ]);
   const secrets: string[] = [];
   const expanded = mapTexts(raw, [], (value, key) => {
-    const secretKey = key[0] !== "facts" && key.at(-1) !== "tokenUrl" && SECRET_NAME.test(String(key.at(-1)));
+    const secretKey =
+      key[0] !== "facts" &&
+      key[0] !== "jobs" &&
+      key.at(-1) !== "tokenUrl" &&
+      SECRET_NAME.test(String(key.at(-1)));
     const result = value.replace(
       VARIABLE,
       (_, input: string | undefined, written: string, fallback?: string) => {

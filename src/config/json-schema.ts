@@ -17,6 +17,7 @@ const DESCRIPTIONS: Record<keyof ConfigFile, string> = {
   policy: "Rules on which calls are allowed, refused or put to approvers. The first that matches decides.",
   caps: "Limits on how often, or for what total, a tool may write in a period.",
   facts: "Look-ups whose results are shown on an approval card.",
+  jobs: "Writes that start something long, each with the read that tells when it is done.",
   access: "Whether guests and outsiders are answered, and who may use which skill.",
   budgets: "Limits on the model's tokens, for each person and for everyone.",
   schedules: "Commands or requests that run at set times and post to a conversation.",

@@ -86,7 +86,7 @@ export function createChat(
         preview: working?.preview ?? null,
         failed:
           ["failed", "refused"].includes(latest?.end ?? "") ||
-          tasks.some(({ runId, state }) => runId === latest?.id && state === "failed"),
+          tasks.some(({ runId, state }) => runId === latest?.id && ["failed", "given_up"].includes(state)),
       };
     },
   };

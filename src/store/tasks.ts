@@ -1,20 +1,21 @@
 import { randomInt } from "node:crypto";
-import { and, eq, getTableColumns, inArray, isNotNull, lt, not, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, isNotNull, isNull, lt, not, sql } from "drizzle-orm";
 import type { TextFile } from "../channel-api/channel.ts";
+import type { Picture } from "../parts/picture.ts";
 import { WORKBOOK_MEDIA_TYPE } from "../tables/workbook.ts";
 import { type Db, fromNow } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import { type Outgoing, post } from "./outbox.ts";
 import { ID_LENGTH, ID_LETTERS, KEEP_FILES_MS, packed, unpacked } from "./packing.ts";
 import type { Store } from "./queue.ts";
-import { calls, outbox, runs, tasks } from "./schema.ts";
+import { calls, conversations, outbox, runs, tasks } from "./schema.ts";
 
 type Request = Pick<typeof tasks.$inferSelect, "callId" | "userId" | "skill" | "tool" | "args">;
 
 export type Task = NonNullable<Awaited<ReturnType<typeof loadTask>>>;
 
 export interface TaskEnd {
-  state: "done" | "failed";
+  state: Exclude<Task["state"], "running">;
   text: string;
   markdown: string;
   file?: TextFile;
@@ -23,6 +24,7 @@ export interface TaskEnd {
 /**
  * Stores a call's task and queues its job, once however often the call is repeated.
  * If the person already has `most` running, under any of their `identities`, returns those instead.
+ * Those that follow jobs hold no worker, and do not count.
  */
 export function startTask(
   { db, queue }: Store,
@@ -36,7 +38,7 @@ export function startTask(
     const running = await tx
       .select({ id: tasks.id })
       .from(tasks)
-      .where(and(inArray(tasks.userId, identities), eq(tasks.state, "running")))
+      .where(and(inArray(tasks.userId, identities), eq(tasks.state, "running"), isNull(tasks.job)))
       .orderBy(tasks.createdAt);
     if (running.length >= most) return { running: running.map(({ id }) => id) };
 
@@ -54,9 +56,10 @@ export async function loadTask(db: Db, id: string) {
   const { packedFile: _, workbook: __, ...columns } = getTableColumns(tasks);
   const { channel, conversationId, user, text: message } = runs;
   const [task] = await db
-    .select({ ...columns, channel, conversationId, user, message })
+    .select({ ...columns, channel, conversationId, user, message, address: conversations.address })
     .from(tasks)
     .innerJoin(runs, eq(runs.id, tasks.runId))
+    .innerJoin(conversations, eq(conversations.id, runs.conversationId))
     .where(eq(tasks.id, id));
   return task;
 }
@@ -69,19 +72,25 @@ export async function countAttempt(db: Db, id: string, change: 1 | -1): Promise<
     .where(eq(tasks.id, id));
 }
 
-/** Of two workers that both ran a task, the first to get here decides its result. */
-export async function endTask(db: Db, id: string, { file, ...end }: TaskEnd): Promise<void> {
+/** Of two workers that both ran a task, the first to get here decides its result, and is told so. */
+export async function endTask(db: Db, id: string, { file, ...end }: TaskEnd): Promise<boolean> {
   const packedFile = file && (await packed(file.content));
-  await db
+  const won = await db
     .update(tasks)
     .set({ ...end, fileName: file?.name, packedFile, endedAt: sql`now()` })
-    .where(and(eq(tasks.id, id), eq(tasks.state, "running")));
+    .where(and(eq(tasks.id, id), eq(tasks.state, "running")))
+    .returning({ id: tasks.id });
   if (file) await dropOldFiles(db);
+  return won.length > 0;
 }
 
 /** Puts a task's result and its file in the outbox, unless they are there already. */
-export async function postResult({ db, queue }: Store, task: Task, markdown: string): Promise<void> {
-  const messages: Outgoing[] = [{ kind: "reply", markdown, taskId: task.id }];
+export async function postResult(
+  { db, queue }: Store,
+  task: Task,
+  reply: { markdown: string; pictures?: Picture[] },
+): Promise<void> {
+  const messages: Outgoing[] = [{ kind: "reply", ...reply, taskId: task.id }];
   if (task.fileName) messages.push({ kind: "file", taskId: task.id });
   await db.transaction(async (tx) => {
     const won = await tx
@@ -127,9 +136,12 @@ export async function fileOf(db: Db, id: string): Promise<TextFile | null> {
   };
 }
 
-export function tasksIn(db: Db, conversationId: string): Promise<Pick<Task, "runId" | "state" | "posted">[]> {
+export function tasksIn(
+  db: Db,
+  conversationId: string,
+): Promise<Pick<Task, "runId" | "state" | "posted" | "job">[]> {
   return db
-    .select({ runId: tasks.runId, state: tasks.state, posted: tasks.posted })
+    .select({ runId: tasks.runId, state: tasks.state, posted: tasks.posted, job: tasks.job })
     .from(tasks)
     .innerJoin(runs, eq(runs.id, tasks.runId))
     .where(eq(runs.conversationId, conversationId));

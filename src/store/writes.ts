@@ -2,6 +2,7 @@ import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
 import type { JsonObject } from "../json/json.ts";
 import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
+import { followJob } from "./jobs.ts";
 import { takeLock } from "./locks.ts";
 import type { RunRef } from "./messages.ts";
 import { post, redrawCards } from "./outbox.ts";
@@ -96,6 +97,7 @@ export async function storeResult(
     if (!succeeded && (write.attempts !== sent.attempts || +write.startedAt !== +sent.startedAt)) return;
     const state = succeeded ? "done" : "failed";
     await tx.update(writes).set({ state, result }).where(eq(writes.callId, callId));
+    if (succeeded && result.job) await followJob(tx, queue, run, write, result.job);
     if (write.state === (succeeded ? "not_happened" : "done")) {
       await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);
       const approved = await tx.query.waits.findMany({

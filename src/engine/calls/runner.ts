@@ -8,6 +8,7 @@ import type { Masker } from "../../text/masking.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
 import { askUser } from "../../tools/ask-user.ts";
 import { contextOf } from "../../tools/context.ts";
+import type { Job } from "../../tools/job.ts";
 import { type Ask, askWith } from "../../tools/question.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { replaying, Unanswered } from "../../waits/kinds/question-replay.ts";
@@ -16,6 +17,7 @@ import { owe } from "../content/owed.ts";
 import { storeLongResult } from "../content/results.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
+import { withJob } from "../tasks/start-job.ts";
 import { lastResultOf } from "./last-result.ts";
 import { conceal, isToolError, successOf, type Tidying, toolFailureOf } from "./outcomes.ts";
 import { questionIn, type ToolQuestion } from "./questions.ts";
@@ -96,7 +98,7 @@ export class ToolRunner {
    * Resolves with null when the result is hidden, and may outlive the step that began it. Only a `ToolError` says that
    * nothing happened: even a refused connection speaks for one request, and not for what the tool did before it.
    */
-  write(call: Call, tool: Tool, attempt: number, sending: Sending): Promise<Outcome | null> {
+  write(call: Call, tool: Tool, attempt: number, sending: Sending, job?: Job): Promise<Outcome | null> {
     const { args } = planOf(call);
     const { log } = this.draft;
     // Cancelling a write at its time limit would only make sure that its result is never learnt.
@@ -117,13 +119,12 @@ export class ToolRunner {
         call.doubt ??= reasonOf(err);
         return null;
       }
-      try {
-        return await this.#successOf(this.needs, call, output, args);
-      } catch (err) {
+      const outcome = await this.#successOf(this.needs, call, output, args).catch((err: unknown) => {
         log.error({ err, tool: tool.name }, "a write's result could not be read");
         const text = `The tool finished, but its result cannot be shown: ${reasonOf(err)}`;
         return successOf(this.needs, { text }, args);
-      }
+      });
+      return withJob(this.needs, call, job, output, outcome);
     });
   }
 

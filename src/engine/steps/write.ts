@@ -15,6 +15,7 @@ import { newWait } from "../../waits/open.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
+import { configuredJob } from "../tasks/configured-job.ts";
 
 /** `signal` also aborts on `/stop`. */
 type Needs = Calling & { store: Store; signal: AbortSignal; shutdown: AbortSignal };
@@ -113,7 +114,8 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
 
   const activity = { id: call.id, title: tool.name };
   draft.preview?.activity({ ...activity, state: "running" });
-  const reporting = runner.write(call, tool, attempt, { idempotencyKey, beforeSend }).then(report);
+  const job = configuredJob({ ...gate, registry: needs.offer.registry }, tool.name) ?? tool.job;
+  const reporting = runner.write(call, tool, attempt, { idempotencyKey, beforeSend }, job).then(report);
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.
     started.result = await runner.within(tool, () => reporting, shutdown);

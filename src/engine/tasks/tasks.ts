@@ -1,11 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { People } from "../../gate/people.ts";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
-import { reasonOf } from "../../runtime/errors.ts";
-import type { Log } from "../../runtime/log.ts";
 import type { HeldJob } from "../../store/dispatcher.ts";
-import { loadUnfinished } from "../../store/load-runs.ts";
-import type { Store } from "../../store/queue.ts";
 import {
   countAttempt,
   endTask,
@@ -15,39 +10,29 @@ import {
   type Task,
   type TaskEnd,
 } from "../../store/tasks.ts";
-import { fenced, plain } from "../../text/markdown.ts";
-import type { Masker } from "../../text/masking.ts";
-import type { Redact } from "../../text/secrets.ts";
+import { plain } from "../../text/markdown.ts";
 import { TASK_WORDING } from "../../text/wording/tasks.ts";
-import type { Wording } from "../../text/wording/wording.ts";
-import { type Concealing, conceal } from "../../tools/conceal.ts";
+import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
-import { concealFile } from "../../tools/file-output.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { isToolError } from "../calls/outcomes.ts";
-import { isWaiting } from "../next-step.ts";
+import type { Services } from "../services.ts";
+import { pollJob } from "./poll-job.ts";
+import { doneWith, runIsBusy, whyFailed } from "./results.ts";
 import { report, type TaskAccess, withTaskTools } from "./tools.ts";
 
-interface Needs {
-  store: Store;
-  words: Wording;
-  log: Log;
-  redact: Redact;
-  masker: Masker;
-  people: Pick<People, "identitiesOf" | "isAmong">;
-}
+type Needs = Pick<Services, "store" | "people" | "words">;
 
 export interface Tasks {
   /** As `withTaskTools`, and keeps the background tools for `work`. */
   wrap(tools: Tool[]): Tool[];
-  /** Runs a task of a tool that was wrapped, and posts its result. */
-  work(job: HeldJob): Promise<void>;
+  /** Runs a task of a tool that was wrapped, or polls a write's job, and posts its result. */
+  work(services: Services, job: HeldJob): Promise<void>;
 }
 
 const TIME_LIMIT_MS = 30 * 60_000;
 const RUNNING_A_PERSON = 3;
 const MAX_ATTEMPTS = 3;
-const RESULT_CHARS = 20_000;
 const RUN_POLL_MS = 250;
 
 export function createTasks(needs: Needs): Tasks {
@@ -57,17 +42,17 @@ export function createTasks(needs: Needs): Tasks {
       for (const tool of tools) if (tool.background) background.set(tool.name, tool);
       return withTaskTools(tools, accessTo(needs), needs.words.language);
     },
-    async work({ id, signal }) {
+    async work(services, { id, signal }) {
       const { db } = needs.store;
       let task = await loadTask(db, id);
       if (task?.state === "running") {
-        await endTask(db, id, await attempt(needs, task, background.get(task.tool), signal));
+        if (task.job) return pollJob(services, { ...task, job: task.job }, signal);
+        await endTask(db, id, await attempt(services, task, background.get(task.tool), signal));
         task = await loadTask(db, id);
       }
       if (!task || task.posted) return;
-      // The run must first say that the task has started.
-      while (await runIsBusy(needs, task)) await sleep(RUN_POLL_MS, undefined, { signal });
-      await postResult(needs.store, task, report(task, needs.words.language));
+      while (await runIsBusy(db, task)) await sleep(RUN_POLL_MS, undefined, { signal });
+      await postResult(needs.store, task, { markdown: report(task, needs.words.language) });
     },
   };
 }
@@ -83,13 +68,9 @@ function accessTo({ store, people }: Needs): TaskAccess {
   };
 }
 
-async function runIsBusy({ store }: Needs, { conversationId, runId }: Task): Promise<boolean> {
-  return (await loadUnfinished(store.db, conversationId)).some((run) => run.id === runId && !isWaiting(run));
-}
-
 /** @throws at shutdown, which is not the task's failure. */
 async function attempt(
-  needs: Needs,
+  needs: Services,
   task: Task,
   tool: Tool | undefined,
   shutdown: AbortSignal,
@@ -122,9 +103,7 @@ async function attempt(
       throw err;
     }
     if (err !== overdue && !isToolError(err)) log.error({ err }, "a tool threw");
-    return failed(
-      fitted(isToolError(err) ? needs.words.join(err.message, err.hint ?? "") : reasonOf(err), how),
-    );
+    return failed(whyFailed(err, needs.words, how));
   }
 }
 
@@ -133,22 +112,6 @@ async function perform(
   tool: Tool,
   how: Concealing,
 ): Promise<TaskEnd> {
-  const output = await tool.run(
-    args,
-    contextOf(how, { user, message, skill: skill ?? undefined, callId, signal: how.signal }),
-  );
-  const text = fitted(output.text, how);
-  return {
-    state: "done",
-    text,
-    markdown: output.markdown === undefined ? fenced(text) : fitted(output.markdown, how),
-    file: output.file && (await concealFile(output.file, how)),
-  };
-}
-
-/** Masks more than it keeps, so that the cut leaves no half of a number readable. */
-function fitted(text: string, how: Concealing): string {
-  const masked = conceal(text.slice(0, 5 * RESULT_CHARS), how);
-  if (masked.length <= RESULT_CHARS) return masked;
-  return `${masked.slice(0, RESULT_CHARS).toWellFormed()}\n\n${TASK_WORDING[how.language].cut(RESULT_CHARS)}`;
+  const context = contextOf(how, { user, message, skill: skill ?? undefined, callId, signal: how.signal });
+  return doneWith(await tool.run(args, context), how);
 }

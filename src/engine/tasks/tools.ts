@@ -1,9 +1,12 @@
 import { z } from "zod";
+import { jobIdOf } from "../../store/records/job.ts";
 import type { startTask, Task } from "../../store/tasks.ts";
 import type { Language } from "../../text/language.ts";
+import { JOB_WORDING } from "../../text/wording/jobs.ts";
 import { TASK_WORDING } from "../../text/wording/tasks.ts";
 import { defineTool } from "../../tools/define-tool.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
+import { shownOf } from "./start-job.ts";
 
 /** What the tools need when they run. Defining them uses none of it. */
 export interface TaskAccess {
@@ -41,7 +44,7 @@ function taskStatus(tasks: TaskAccess, language: Language): Tool {
   return defineTool({
     name: "task_status",
     description:
-      "Tell whether a background task that this user started is running, done or failed, and give its result.",
+      "Tell whether a background task that this user started is running, done, failed or given up, and give its result.",
     input: z.object({
       taskId: z
         .string()
@@ -52,8 +55,16 @@ function taskStatus(tasks: TaskAccess, language: Language): Tool {
     async run({ taskId }, { user }) {
       const task = await tasks.find(taskId.toUpperCase(), user.id);
       if (!task) throw new ToolError(words.noSuchTask(taskId), words.noSuchTaskHint);
-      const { id, tool, state, text, fileName } = task;
-      const facts = { taskId: id, tool, state, file: fileName ?? undefined, result: text ?? undefined };
+      const { id, tool, state, text, fileName, job } = task;
+      const jobId = job ? jobIdOf(job) : undefined;
+      const facts = {
+        taskId: id,
+        tool,
+        jobId,
+        state,
+        file: fileName ?? undefined,
+        result: text ?? undefined,
+      };
       // The model reads the facts, and only `present` sees the task.
       return { toJSON: () => facts, task };
     },
@@ -61,6 +72,7 @@ function taskStatus(tasks: TaskAccess, language: Language): Tool {
   });
 }
 
-export function report({ id, state, markdown }: Task, language: Language): string {
-  return [TASK_WORDING[language][state](id), markdown].filter(Boolean).join("\n\n");
+export function report({ id, state, markdown, job }: Task, language: Language): string {
+  const about = job && JOB_WORDING[language].about(...shownOf(job));
+  return [TASK_WORDING[language][state](id), about, markdown].filter(Boolean).join("\n\n");
 }

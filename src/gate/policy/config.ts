@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { expressionsOver } from "../../expressions/expression.ts";
 import { duration } from "../../runtime/duration.ts";
+import { paceKeys } from "../../tools/job.ts";
 
 export const REQUESTER = "requester";
 export const ADMIN = "admin";
@@ -63,6 +64,20 @@ const lookUp = z.strictObject({
   show: z.record(z.string(), overResult.schema()),
 });
 
+const job = z.strictObject({
+  tool: atLeastOne,
+  when: overResult.schema("bool").optional(),
+  poll: word,
+  args: z
+    .record(z.string(), overResult.schema(), "give the poll's arguments, such as { id: result.id }")
+    .refine((args) => Object.keys(args).length > 0, "give the argument that names the job"),
+  done: overResult.schema("bool"),
+  failed: overResult.schema("bool").optional(),
+  why: overResult.schema().optional(),
+  show: z.record(z.string(), overResult.schema()).optional(),
+  ...paceKeys,
+});
+
 /** The config's keys on who may do what. `policyProblems` checks what they say of each other. */
 export const policyKeys = {
   people: z.record(z.string(), atLeastOne).default({}),
@@ -70,6 +85,7 @@ export const policyKeys = {
   policy: z.array(rule, "write a list of rules").default([]),
   caps: z.array(cap, "write a list of caps").default([]),
   facts: z.array(lookUp, "write a list").default([]),
+  jobs: z.array(job, "write a list").default([]),
   access: z
     .strictObject({
       guests: z.boolean().default(false),

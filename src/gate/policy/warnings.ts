@@ -2,6 +2,7 @@ import type { Flaw } from "../../expressions/cel/flaws.ts";
 import type { Expression } from "../../expressions/expression.ts";
 import type { Policy, Rule } from "./config.ts";
 import { type KnownTool, missingFloors } from "./floors.ts";
+import { unfitJobs } from "./jobs.ts";
 import { covers, governs } from "./rules.ts";
 
 export interface PolicyWarning {
@@ -53,12 +54,13 @@ export function policyWarnings(
     ),
     ...wrongEffects(policy, known.tools),
     ...floorlessRules(policy, known.tools),
+    ...unfitJobs(policy, known.tools),
     ...shadowed,
     ...(unlinked ? [twoFaces] : []),
   ];
 }
 
-function flawedExpressions({ policy, caps, facts }: Policy): PolicyWarning[] {
+function flawedExpressions({ policy, caps, facts, jobs }: Policy): PolicyWarning[] {
   const on = (label: string, effect: string, expression: Expression | undefined): PolicyWarning[] =>
     (expression?.flaws ?? []).map((flaw) => ({
       ...flaw,
@@ -71,6 +73,11 @@ function flawedExpressions({ policy, caps, facts }: Policy): PolicyWarning[] {
     ...facts.flatMap(({ args, show }, index) =>
       [...Object.values(args), ...Object.values(show)].flatMap((expression) =>
         on(`Fact ${index + 1}`, "cannot be shown", expression),
+      ),
+    ),
+    ...jobs.flatMap(({ when, args, done, failed, why, show = {} }, index) =>
+      [when, ...Object.values(args), done, failed, why, ...Object.values(show)].flatMap((expression) =>
+        on(`Job ${index + 1}`, "cannot be followed as written", expression),
       ),
     ),
   ];
@@ -104,10 +111,10 @@ function floorlessRules(policy: Policy, tools: readonly KnownTool[]): PolicyWarn
 }
 
 function unmatchedTools(policy: Policy, tools: readonly string[]): PolicyWarning[] {
-  const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts };
+  const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts, jobs: policy.jobs };
   return Object.entries(lists).flatMap(([key, entries]) =>
     entries.flatMap((entry, index) =>
-      [...entry.tool, ...("from" in entry ? [entry.from] : [])]
+      [...entry.tool, ...("from" in entry ? [entry.from] : []), ...("poll" in entry ? [entry.poll] : [])]
         .filter((pattern) => !tools.some((tool) => covers([pattern], tool)))
         .map((pattern) => {
           const meant = tools.find((tool) => covers([`*__${pattern}`], tool));

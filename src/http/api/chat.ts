@@ -119,7 +119,8 @@ async function viewThread(services: SharedServices, viewer: Viewer, thread: stri
   const preview = working?.preview as ChatThread["preview"] | undefined;
   return {
     entries: [...questions, ...answers].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
-    busy: working !== undefined || tasks.some((task) => !task.posted),
+    // A job may run for hours, and the bot is idle meanwhile.
+    busy: working !== undefined || tasks.some((task) => !task.posted && !task.job),
     preview: preview ? { text: preview.text, running: preview.running } : null,
   };
 }

@@ -11,6 +11,8 @@ export interface AuditEvent {
     | "verdict"
     | "execution"
     | "result"
+    /** How the job that a write started has ended. */
+    | "job"
     | "pause"
     | "resume"
     | "stop"

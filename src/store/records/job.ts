@@ -1,4 +1,4 @@
-import type { Json } from "../../json/json.ts";
+import { asText, isJsonObject, type Json } from "../../json/json.ts";
 
 /** What a write left running elsewhere. Its pace is copied, so that it ends in time even if its tool is removed. */
 export type StartedJob = {
@@ -11,3 +11,9 @@ export type StartedJob = {
   everyMs: number;
   withinMs: number;
 };
+
+/** What a person would look the job up by. */
+export function jobIdOf({ handle }: Pick<StartedJob, "handle">): string {
+  const [only, ...others] = isJsonObject(handle) ? Object.values(handle) : [handle];
+  return asText(others.length > 0 ? handle : only);
+}

@@ -7,6 +7,7 @@ import type { Need } from "../../tools/need.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
+import type { StartedJob } from "./job.ts";
 import type { Wait, WaitKindName } from "./wait.ts";
 
 export type RunEnd =
@@ -63,7 +64,7 @@ export type Failure = {
 /** The failure of a tool that stopped short, and did nothing. */
 export type Shortfall = Failure & { need: Need };
 
-export type Outcome = { kind: "success"; output: ToolOutput } | Failure;
+export type Outcome = { kind: "success"; output: ToolOutput; job?: StartedJob } | Failure;
 
 /** A call is `waiting` until its run has acted on the end of its latest wait. A sent write's fate is in its own row. */
 export type CallState = "proposed" | "waiting" | "ready" | "settled";

@@ -1,0 +1,122 @@
+import { keptPictures, type Picture } from "../../parts/picture.ts";
+import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
+import { backoff } from "../../runtime/backoff.ts";
+import { endJob, type JobTask, pollLater } from "../../store/jobs.ts";
+import { postNotice } from "../../store/outbox.ts";
+import type { TaskEnd } from "../../store/tasks.ts";
+import { AS_TYPED, inConversation } from "../../text/composer.ts";
+import { plain } from "../../text/markdown.ts";
+import { JOB_WORDING } from "../../text/wording/jobs.ts";
+import { type Concealing, conceal } from "../../tools/conceal.ts";
+import { contextOf } from "../../tools/context.ts";
+import type { Polled } from "../../tools/job.ts";
+import { isSignInNeeded } from "../../tools/sign-in.ts";
+import type { Services } from "../services.ts";
+import { configuredJob, toolNamed } from "./configured-job.ts";
+import { doneWith, fitted, runIsBusy, whyFailed } from "./results.ts";
+import { report } from "./tools.ts";
+
+const LONGEST_BACKOFF_MS = 5 * 60_000;
+/** A job that ended while the bot was down is worth this many tries, even past its deadline. */
+const FEWEST_TRIES = 3;
+
+type Ended = Exclude<Polled, { state: "running" }>;
+
+/** Polls once, and then posts the end or queues the next poll. Nothing here can reach the write's `run`. */
+export async function pollJob(services: Services, task: JobTask, shutdown: AbortSignal): Promise<void> {
+  const { store, words, language, timezone, redact, masker } = services;
+  const { everyMs, withinMs, handle } = task.job;
+  if (await runIsBusy(store.db, task))
+    return pollLater(store, task, { failures: task.attempts, delayMs: everyMs });
+
+  const say = JOB_WORDING[language];
+  const how = {
+    language,
+    timezone,
+    redact,
+    masker,
+    signal: shutdown,
+    spare: JSON.stringify([task.args, handle]),
+  };
+  const leftMs = +deadlineOf(task) - Date.now();
+  let polled: Polled;
+  try {
+    polled = await ask(services, task, shutdown);
+  } catch (err) {
+    shutdown.throwIfAborted();
+    const why = whyFailed(err, words, how);
+    services.log.warn({ runId: task.runId, taskId: task.id, why }, "a job could not be polled");
+    const failures = task.attempts + 1;
+    if (leftMs <= 0 && failures >= FEWEST_TRIES)
+      return end(services, task, { state: "given_up", why: say.unheard(words.duration(withinMs), why) }, how);
+    if (isSignInNeeded(err)) await tellToSignIn(services, task, err.service);
+    const pauseMs = backoff(failures, { firstMs: everyMs, longestMs: LONGEST_BACKOFF_MS, jitter: true });
+    return pollLater(store, task, { failures, delayMs: Math.max(everyMs, Math.min(pauseMs, leftMs)) });
+  }
+  if (polled.state !== "running") return end(services, task, polled, how);
+  if (leftMs > 0) return pollLater(store, task, { failures: 0, delayMs: Math.min(everyMs, leftMs) });
+  return end(services, task, { state: "given_up", why: say.overdue(words.duration(withinMs)) }, how);
+}
+
+function deadlineOf({ createdAt, job }: JobTask): Date {
+  return new Date(+createdAt + job.withinMs);
+}
+
+/** With the requester's own tools and account. */
+function ask(services: Services, task: JobTask, shutdown: AbortSignal): Promise<Polled> {
+  const { words, limits } = services;
+  const { user, message, callId, tool, args } = task;
+  const needs = { ...services, registry: services.registry.viewFor(user.id) };
+  const overdue = (): Error => new Error(words.limit.toolCall(tool, words.duration(limits.toolCall)));
+  return withDeadline(shutdown, limits.toolCall, overdue, (signal) =>
+    unlessAborted(signal, async () => {
+      const job = configuredJob(needs, tool) ?? (await toolNamed(needs, tool)).job;
+      if (!job) return { state: "given_up", why: JOB_WORDING[words.language].notSetUp(tool) };
+      const context = contextOf(words, { user, message, skill: task.job.skill || undefined, callId, signal });
+      return job.poll(task.job.handle, args, context);
+    }),
+  );
+}
+
+/** Its words are the same each time, so it is posted once. */
+async function tellToSignIn(
+  { store, words, channel }: Services,
+  task: JobTask,
+  service: string,
+): Promise<void> {
+  const composer = inConversation(channel.directory?.composerAt(task.address) ?? AS_TYPED);
+  const command = words.instruction("/connections", composer);
+  const notice = JOB_WORDING[words.language].signIn(
+    task.id,
+    plain(service),
+    command,
+    words.time(deadlineOf(task)),
+  );
+  await store.db.transaction((tx) => postNotice(tx, store.queue, { ...task, id: task.runId }, notice));
+}
+
+async function end(services: Services, task: JobTask, polled: Ended, how: Concealing): Promise<void> {
+  const ending = await endingOf(services, polled, how);
+  const drawn: Picture[] = (polled.state === "done" && polled.output.pictures) || [];
+  const { pictures } = keptPictures(drawn, (text) => conceal(text, how));
+  const markdown = report({ ...task, ...ending }, how.language);
+  await endJob(services.store, task, ending, { markdown, pictures });
+}
+
+async function endingOf({ words }: Services, polled: Ended, how: Concealing): Promise<TaskEnd> {
+  const say = JOB_WORDING[how.language];
+  if (polled.state !== "done") {
+    const why = fitted(polled.why, how) || say.noReason;
+    const said = polled.state === "failed" ? [why] : [why, say.mayStillFinish];
+    return { state: polled.state, text: said.join("\n"), markdown: said.map(plain).join("\n\n") };
+  }
+  try {
+    return await doneWith(polled.output, how);
+  } catch (error) {
+    how.signal.throwIfAborted();
+    // The job is done all the same, and must not be asked for again.
+    const why = whyFailed(error, words, how);
+    const { text, markdown } = await doneWith({ ...polled.output, file: undefined }, how);
+    return { state: "done", text: `${text}\n${why}`, markdown: `${markdown}\n\n${plain(why)}` };
+  }
+}
