@@ -7,15 +7,14 @@ import type { Check, Host, PluginParts, Route } from "../plugins/plugin.ts";
 import { AppError, messageWithReason } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import { redactor } from "../text/secrets.ts";
+import type { ToolGroup } from "../tools/inventory.ts";
 import type { ToolSource } from "../tools/source.ts";
-import type { Tool } from "../tools/tool.ts";
 import { type NamedParts, requireFit } from "./plugin-parts.ts";
 import { postIn } from "./post.ts";
 
 /** What all the plugins bring. */
 export interface Plugins {
-  shippedTools: Tool[];
-  outsideTools: Tool[];
+  toolGroups: ToolGroup[];
   sources: ToolSource[];
   channels: Channel[];
   /** The config's too. A later folder's skill replaces its namesake. */
@@ -91,8 +90,10 @@ export async function setUpPlugins(config: Config, lent: Lent, onFault?: OnFault
   // They replace shipped skills, and the operator's replace them.
   const at = config.skills[0] === SHIPPED_SKILLS ? 1 : 0;
   return {
-    shippedTools: all(({ tools }, { shipped }) => (shipped ? tools : [])),
-    outsideTools: all(({ tools }, { shipped }) => (shipped ? [] : tools)),
+    toolGroups: ready.map(({ name, shipped, parts }) => ({
+      origin: { kind: shipped ? "shipped" : "plugin", name },
+      tools: parts.tools ?? [],
+    })),
     sources: all((parts) => parts.sources),
     channels: channels(),
     skillFolders: [...new Set(config.skills.toSpliced(at, 0, ...brought))],

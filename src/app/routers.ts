@@ -15,7 +15,7 @@ import type { Operations } from "./workspace.ts";
 export function allRouters(
   config: Config,
   { shared: services, library, telemetry, plugins }: Built,
-  { chat, toolCalls }: Operations,
+  { chat, toolCalls, tools }: Operations,
   needs: { status(): Promise<Status>; demoLink: string | null; desk: ApiNeeds["desk"] },
 ): Router[] {
   const { clients, publicUrl } = config;
@@ -36,6 +36,7 @@ export function allRouters(
       origins,
       demo,
       status,
+      inventory: tools.inventory,
       skillProblems: library.problems,
     }),
   ];

@@ -18,6 +18,8 @@ import { createTally } from "../store/tally.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { createMasker } from "../text/masking.ts";
 import { redactor } from "../text/secrets.ts";
+import type { Toolbox } from "../tools/inventory.ts";
+import { statusOf } from "../tools/source-state.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
 import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";
@@ -31,6 +33,7 @@ export interface Built {
   shared: SharedServices;
   staff: Staff;
   library: Skills;
+  toolbox: Toolbox;
   telemetry: Awaited<ReturnType<typeof createTelemetry>>;
   tasks: Tasks;
   plugins: Plugins;
@@ -87,7 +90,7 @@ export async function buildServices(
   model = unmetered && withBudgets(unmetered, config.budgets, authority.people, db);
 
   const tasks = createTasks(basics);
-  const registry = await buildRegistry(config.tools, plugins, tasks.wrap);
+  const registry = await buildRegistry(config, plugins, tasks.wrap);
   onStop(registry.close);
   library = await openSkills({ ...config, skills: plugins.skillFolders }, registry, log);
   onStop(library.close);
@@ -101,6 +104,7 @@ export async function buildServices(
     if (!listed) return;
     const known = {
       tools: registry.all(),
+      sources: registry.sources.map(statusOf),
       platforms: channels.filter(({ directory }) => directory).length,
     };
     for (const { message, remedy } of policyWarnings(authority.policy, known))
@@ -112,5 +116,5 @@ export async function buildServices(
     connections: { link: async () => ({ kind: "refuse", why: "" }), serving: async () => null },
     controlFor: (message, patient) => controlFor({ ...basics, registry, patient }, message, consoleUrl),
   };
-  return { shared, staff, library, tasks, telemetry, plugins, channels };
+  return { shared, staff, library, toolbox: registry, tasks, telemetry, plugins, channels };
 }

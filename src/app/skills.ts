@@ -6,6 +6,7 @@ import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
 import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import { hintFor } from "../skills/workflow-file.ts";
 import type { Registry } from "../tools/registry.ts";
+import { statusOf } from "../tools/source-state.ts";
 
 export interface Skills {
   /** As they stand now: the folders' skills, and MCP servers' prompts. */
@@ -23,7 +24,8 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
   const checkTools = async (skills: readonly Skill[]): Promise<void> => {
     if (!(await registry.listed())) return;
     const names = registry.names();
-    for (const skill of skills) onProblems(await toolProblems(skill, names));
+    const sources = registry.sources.map(statusOf);
+    for (const skill of skills) onProblems(await toolProblems(skill, names, sources));
     for (const warning of waysRound(config, skills, names)) log.warn({}, warning);
   };
   const onReload = (skills: readonly Skill[]): void => {

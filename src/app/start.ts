@@ -20,6 +20,7 @@ import { FETCHED } from "../store/ownership.ts";
 import { removeOld } from "../store/retention.ts";
 import { createFetchedChannel } from "../terminal/channel.ts";
 import type { Redact } from "../text/secrets.ts";
+import { takeInventory } from "../tools/inventory.ts";
 import { startSweeping } from "../waits/sweep.ts";
 import { type CommandChannel, commandDuties, type Duties, serverDuties } from "./duties.ts";
 import type { Plugins } from "./plugins.ts";
@@ -78,7 +79,8 @@ export async function startApp(
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
     const chat = createChat(db, inbox, shared.words, duties.resume, shared.skills);
     const desk = createDesk(config, db, built.staff, log);
-    const operations = { ...storeOperations(desk), toolCalls, chat };
+    const tools = { inventory: takeInventory.bind(null, built.toolbox) };
+    const operations = { ...storeOperations(desk), toolCalls, tools, chat };
 
     let draining = false;
     const status = async (): Promise<Status> => ({

@@ -1,8 +1,10 @@
+import { relative } from "node:path";
 import { drizzle, type NodePgClient } from "drizzle-orm/node-postgres";
 import type { Config } from "../config/load.ts";
 import { withTaskTools } from "../engine/tasks/tools.ts";
 import type { Log } from "../runtime/log.ts";
 import * as schema from "../store/schema.ts";
+import type { Toolbox, ToolGroup } from "../tools/inventory.ts";
 import { loadToolModules } from "../tools/load-modules.ts";
 import { createRegistry, type Registry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -12,21 +14,36 @@ import { NO_VAULT } from "./vault.ts";
 
 /** The plugins' tools and those of the user's modules. No server is contacted yet. */
 export async function buildRegistry(
-  modules: readonly string[],
-  { shippedTools, outsideTools, sources }: Pick<Plugins, "shippedTools" | "outsideTools" | "sources">,
+  { tools: modules, baseDir }: Pick<Config, "tools" | "baseDir">,
+  { toolGroups, sources }: Pick<Plugins, "toolGroups" | "sources">,
   withTasks: (tools: Tool[]) => Tool[],
-): Promise<Registry> {
-  const own = [...outsideTools, ...(await loadToolModules(modules))];
+): Promise<Toolbox> {
+  const load = async (file: string): Promise<ToolGroup> => ({
+    origin: { kind: "module", name: relative(baseDir, file) },
+    tools: await loadToolModules([file]),
+  });
+  const groups = [...toolGroups, ...(await Promise.all(modules.map(load)))];
+  const own = groups.filter((group) => !isShipped(group)).flatMap(({ tools }) => tools);
   // A user's tool takes the place of a shipped one of its name, so that an upgrade never breaks a config.
-  const shipped = shippedTools.filter(({ name }) => !own.some((tool) => tool.name === name));
-  return createRegistry(withTasks([...shipped, ...own]), sources);
+  const shipped = groups
+    .filter(isShipped)
+    .flatMap(({ tools }) => tools)
+    .filter(({ name }) => !own.some((tool) => tool.name === name));
+  const origins = new Map(
+    groups.flatMap(({ origin, tools }) => tools.map(({ name }) => [name, origin] as const)),
+  );
+  return { ...createRegistry(withTasks([...shipped, ...own]), sources), origins };
+}
+
+function isShipped({ origin }: ToolGroup): boolean {
+  return origin.kind === "shipped";
 }
 
 /** Lends a command the plugins' parts, with no database and no channel started. No server is contacted yet. */
 export async function withPlugins<T>(
   config: Config,
   log: Log,
-  use: (registry: Registry, plugins: Plugins) => Promise<T>,
+  use: (registry: Toolbox, plugins: Plugins) => Promise<T>,
   onFault?: OnFault,
 ): Promise<T> {
   const refuse = (): Promise<never> => Promise.reject(new Error("This command has no database."));
@@ -44,12 +61,13 @@ export async function withPlugins<T>(
   };
   const plugins = await setUpPlugins(config, lent, onFault);
   try {
-    const registry = await buildRegistry(config.tools, plugins, withTasks).catch((fault) => {
+    const registry = await buildRegistry(config, plugins, withTasks).catch((fault) => {
       if (!onFault) throw fault;
       onFault("tools", fault);
-      const withoutOutside = (): Promise<Registry> =>
-        buildRegistry([], { ...plugins, outsideTools: [] }, withTasks);
-      return buildRegistry([], plugins, withTasks).catch(withoutOutside);
+      const bare = { ...config, tools: [] };
+      const withoutOutside = (): Promise<Toolbox> =>
+        buildRegistry(bare, { ...plugins, toolGroups: plugins.toolGroups.filter(isShipped) }, withTasks);
+      return buildRegistry(bare, plugins, withTasks).catch(withoutOutside);
     });
     return await use(registry, plugins).finally(registry.close);
   } finally {

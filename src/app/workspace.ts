@@ -19,6 +19,7 @@ import { createBackups } from "../store/backup/dump.ts";
 import { type RecordedRun, recordedRun, runIdsFrom } from "../store/console/recorded-run.ts";
 import type { Database, Db } from "../store/database.ts";
 import { readUndelivered } from "../store/undelivered.ts";
+import type { Inventory } from "../tools/inventory.ts";
 import { staffInConfig } from "./staff.ts";
 
 /** What commands do with the database. Everything is plain JSON, so it also works over the socket. */
@@ -35,6 +36,7 @@ export interface StoreOperations {
 export interface Operations extends StoreOperations {
   chat: Chat;
   toolCalls: ToolCalls;
+  tools: { inventory(userId: string | null, waitMs?: number): Promise<Inventory> };
 }
 
 export type Workspace = { kind: "own"; database: Database } | { kind: "served"; operations: Operations };

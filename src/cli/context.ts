@@ -11,12 +11,16 @@ export interface Context {
 export async function loadContext({
   demo,
   format = "text",
+  quiet,
 }: {
   demo?: boolean;
   format?: "json" | "text";
+  /** For a command that itself prints how the servers stand, which their warnings would only repeat. */
+  quiet?: boolean;
 } = {}): Promise<Context> {
   const config = await loadConfig({ demo });
-  return { config, log: logFor(config, format) };
+  const logLevel = config.logLevel ?? (quiet ? "error" : undefined);
+  return { config, log: logFor({ ...config, logLevel }, format) };
 }
 
 /** Resolves on the first SIGTERM or SIGINT. The process then ends within `limits.shutdown`, or at a second one. */

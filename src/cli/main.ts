@@ -107,15 +107,36 @@ tickets
   .option("--json", "print the figures as JSON")
   .action(async (flags) => (await import("./tickets.ts")).report(flags));
 
+const AS = "go by this person's tools, where each signs in: a name under people, or an identity";
+
 program
-  .command("skills")
-  .description("inspect skills")
+  .command("tools")
+  .description("inspect tools")
+  .command("list")
+  .description("list every tool, with its source, its effect, the rule that it meets and its skills")
+  .option("--json", "print {tools, sources}")
+  .option("--as <person>", AS)
+  .option("--demo", DEMO)
+  .action(async (flags) => (await import("./tools.ts")).printTools(flags));
+
+const skills = program.command("skills").description("inspect and draft skills");
+skills
   .command("list")
   .description("list skills and their problems")
   .argument("[dir]", "look in this folder instead of the configured ones")
-  .option("--json", "print {skills, problems}")
+  .option("--json", "print {skills, problems, sources}")
+  .option("--as <person>", AS)
   .option("--demo", DEMO)
   .action(async (dir, flags) => (await import("./skills.ts")).listSkills(dir, flags));
+skills
+  .command("new")
+  .description("draft a skill with evals, overwriting nothing")
+  .argument("<name>", "its command, such as order-status")
+  .option("--from <server>", "use the tools of this entry of mcpServers or apis")
+  .option("--tools <names>", 'only these of its tools, such as "get_*,close_issue"')
+  .option("--as <person>", AS)
+  .option("--demo", DEMO)
+  .action(async (name, flags) => (await import("./skills-new.ts")).newSkill(name, flags));
 
 const addTags = (typed: string, tags: string[] = []): string[] => [...tags, ...typed.split(/ *, */)];
 const evals = program.command("eval").description("try skills' cases on the configured model");

@@ -1,3 +1,4 @@
+import type { SourceStatus } from "../runtime/source-status.ts";
 import { readFrontmatter } from "./frontmatter.ts";
 import { FileProblems } from "./problems.ts";
 import { readText } from "./read-text.ts";
@@ -5,6 +6,9 @@ import type { Skill, SkillProblem } from "./skill.ts";
 import { type ListedTool, readToolLists } from "./tool-lists.ts";
 
 type ToolLists = Pick<Skill, "tools" | "disallowedTools">;
+
+/** Shipped tools that come with a key of the config, so that no server is suspected when one is missing. */
+const OPTIONAL_TOOLS = ["get_weather", "notify_group", "read_slack_channel", "search_docs", "send_email"];
 
 export interface ResolvedTools {
   /** Full names, each once. */
@@ -50,19 +54,41 @@ export function unmetNeeds(skill: Pick<Skill, "requires">, available: readonly s
   return (skill.requires?.tools ?? []).filter((need) => !need.split("|").some(isThere));
 }
 
+/**
+ * The servers whose tools are not known, and that may bring these missing ones, as a skill's file names them.
+ * A name without a server may be that of any which is down.
+ */
+export function awaitedFor(missing: readonly string[], sources: readonly SourceStatus[]): SourceStatus[] {
+  const names = missing.flatMap((need) => need.split("|")).map(ownSpelling);
+  const hasBare = names.some((name) => name === bareName(name) && !OPTIONAL_TOOLS.includes(name));
+  return sources.filter(
+    ({ name: server, state, listed }) =>
+      !listed &&
+      state !== "ready" &&
+      ((hasBare && state === "down") || names.some((name) => name.startsWith(`${server}__`))),
+  );
+}
+
 /** Warnings for the names in a skill's file that give it no tool. */
-export async function toolProblems(skill: Skill, available: readonly string[]): Promise<SkillProblem[]> {
+export async function toolProblems(
+  skill: Skill,
+  available: readonly string[],
+  sources: readonly SourceStatus[] = [],
+): Promise<SkillProblem[]> {
   const { missing, ambiguous } = resolveToolNames(skill, available);
+  const isAwaited = (name: string): boolean => awaitedFor([name], sources).length > 0;
   // Beside a wildcard, a misspelt exception leaves the skill with the very tool that it should lack.
   const idle = skill.tools.some((name) => ownSpelling(name).includes("*") && !missing.includes(name))
     ? skill.disallowedTools.filter(
-        (name) => ![...available, ...candidatesFor(name, available)].some((tool) => takesAway(name, tool)),
+        (name) =>
+          !isAwaited(name) &&
+          ![...available, ...candidatesFor(name, available)].some((tool) => takesAway(name, tool)),
       )
     : [];
   // A skill that waits for its service is not at fault, nor is one that lacks a tool it can do without.
   if (unmetNeeds(skill, available).length > 0) return [];
   const alternatives = skill.requires?.tools.flatMap((need) => need.split("|")) ?? [];
-  const unknown = missing.filter((name) => !alternatives.includes(name));
+  const unknown = missing.filter((name) => !alternatives.includes(name) && !isAwaited(name));
   if (unknown.length + ambiguous.length + idle.length === 0) return [];
 
   const listed = await listedTools(skill.file);

@@ -32,6 +32,24 @@ const SMALLEST_PAGE = 200;
 const HEADINGS_CHARS = 2_000;
 const MOST_SUGGESTED = 10;
 
+export const CONTENT_TOOLS = {
+  read: {
+    name: "read_stored",
+    description:
+      "Read a page of a stored file, text, table, thread or tool result, or search all of it. Use it before you answer about anything that was cut.",
+  },
+  query: {
+    name: "query_table",
+    description:
+      "Count, sum, group, filter or sort all the rows of a table, exactly. Use it for every figure from a table, and never add up rows yourself.",
+  },
+  send: {
+    name: "send_spreadsheet",
+    description:
+      "Send a table, such as a query's result, to this conversation as an Excel file. It follows your answer.",
+  },
+};
+
 const tableId = z
   .string()
   .describe("The id that a table is stored as, or a tool's name for the records in its latest result");
@@ -78,25 +96,19 @@ export function contentTools(needs: Needs): () => Promise<Tool[]> {
 function define(needs: Needs): Tool[] {
   return [
     defineTool({
-      name: "read_stored",
-      description:
-        "Read a page of a stored file, text, table, thread or tool result, or search all of it. Use it before you answer about anything that was cut.",
+      ...CONTENT_TOOLS.read,
       input: readInput,
       effect: "read",
       run: (args) => read(needs, args),
     }),
     defineTool({
-      name: "query_table",
-      description:
-        "Count, sum, group, filter or sort all the rows of a table, exactly. Use it for every figure from a table, and never add up rows yourself.",
+      ...CONTENT_TOOLS.query,
       input: queryInput,
       effect: "read",
       run: (args, context) => query(needs, args, context),
     }),
     defineTool({
-      name: "send_spreadsheet",
-      description:
-        "Send a table, such as a query's result, to this conversation as an Excel file. It follows your answer.",
+      ...CONTENT_TOOLS.send,
       input: sendInput,
       effect: "read",
       async run({ id, name = "" }, context) {

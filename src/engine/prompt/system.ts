@@ -38,6 +38,8 @@ export interface Setting {
   last: boolean;
   /** Code has answered a part of the message. */
   handedBack?: boolean;
+  /** The servers whose tools are missing because they are down. */
+  down?: readonly string[];
 }
 
 /** What holds for every message, then what holds for this one, so that providers can cache the start. */
@@ -49,6 +51,7 @@ export function systemMessages({
   composer,
   last,
   handedBack,
+  down = [],
 }: Setting): ModelMessage[] {
   const today = DateTime.now().setZone(timezone).toFormat("cccc yyyy-MM-dd", { locale: "en" });
   const { skills, shortlist } = catalogue;
@@ -64,6 +67,8 @@ export function systemMessages({
     shortlist?.likely.length && `# Skills that may fit\n\n${skillLines(shortlist.likely, shortlist.width)}`,
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
     commandsLine(composer),
+    down.length > 0 &&
+      `These servers are down, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say that it is down, and to try again later.`,
     handedBack && AFTER_SHOWN,
     last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ];
@@ -103,13 +108,19 @@ const SEARCH_SPEC: ToolSpec = {
   },
 };
 
+const USE_SPEC = {
+  name: USE_SKILL,
+  description: "Activate the skill that fits the message. You then get its instructions and its tools.",
+};
+
+export const ROUTING_TOOLS = [USE_SPEC, SEARCH_SPEC];
+
 /** The tools that choose a skill. A shortlist stays out of them, since providers cache tools first. */
 export function routingSpecs({ skills, shortlist }: Catalogue): ToolSpec[] {
   if (skills.length === 0) return [];
   const choice: JsonObject = shortlist ? {} : { enum: skills.map(({ name }) => name) };
   const use: ToolSpec = {
-    name: USE_SKILL,
-    description: "Activate the skill that fits the message. You then get its instructions and its tools.",
+    ...USE_SPEC,
     parameters: {
       type: "object",
       properties: { name: { type: "string", ...choice, description: "A name from the list of skills." } },

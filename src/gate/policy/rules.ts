@@ -27,6 +27,9 @@ export type Ruling =
   | { kind: "refuse"; rule: string; reason: string | undefined }
   | { kind: "broken"; rule: string; why: string };
 
+/** What a rule that matches says. */
+export type Verdict = Exclude<Ruling, { kind: "broken" }>;
+
 export const ASK_REQUESTER: Terms = { approvers: [REQUESTER], quorum: 1, rule: null };
 
 /** The first matching rule decides. One that cannot be evaluated decides too, by refusing. */
@@ -43,11 +46,21 @@ export function rulingFor(rules: readonly Rule[], { tool, ...variables }: Case):
     } catch (error) {
       return { kind: "broken", rule, why: messageOf(error) };
     }
-    if (entry.action === "allow") return { kind: "allow", rule };
-    if (entry.action === "refuse") return { kind: "refuse", rule, reason: entry.reason };
-    const { approvers = [REQUESTER], quorum = 1, expiresIn } = entry;
-    return { kind: "ask", terms: { approvers, quorum, rule }, expiresIn };
+    return rulingOf(entry, index);
   }
+  return defaultRuling(effect);
+}
+
+export function rulingOf(entry: Rule, index: number): Verdict {
+  const rule = labelOf(entry, index);
+  if (entry.action === "allow") return { kind: "allow", rule };
+  if (entry.action === "refuse") return { kind: "refuse", rule, reason: entry.reason };
+  const { approvers = [REQUESTER], quorum = 1, expiresIn } = entry;
+  return { kind: "ask", terms: { approvers, quorum, rule }, expiresIn };
+}
+
+/** Where no rule matches. */
+export function defaultRuling(effect: Effect): Verdict {
   return effect === "read"
     ? { kind: "allow", rule: null }
     : { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
@@ -64,7 +77,7 @@ function labelOf({ name, when, tool, effect }: Rule, index: number): string {
   return `#${index + 1} (${name ?? when?.source ?? scope.join(", ")})`;
 }
 
-type Governed = Pick<Tool, "name" | "effect">;
+export type Governed = Pick<Tool, "name" | "effect">;
 
 /** Whether the rule is about this tool, whatever its `when` then says. */
 export function governs(rule: Pick<Rule, "tool" | "effect">, { name, effect }: Governed): boolean {

@@ -1,5 +1,6 @@
 import type { Flaw } from "../../expressions/cel/flaws.ts";
 import type { Expression } from "../../expressions/expression.ts";
+import type { SourceStatus } from "../../runtime/source-status.ts";
 import type { Policy, Rule } from "./config.ts";
 import { type KnownTool, missingFloors } from "./floors.ts";
 import { unfitJobs } from "./jobs.ts";
@@ -21,7 +22,7 @@ const warning = (message: string, remedy: string): PolicyWarning => ({
 /** What loads, but may not do what the operator means. */
 export function policyWarnings(
   policy: Policy,
-  known: { tools: readonly KnownTool[]; platforms: number },
+  known: { tools: readonly KnownTool[]; platforms: number; sources?: readonly SourceStatus[] },
 ): PolicyWarning[] {
   const shadowed = policy.policy.flatMap(({ tool, effect }, index) => {
     const takesAll = (rule: Rule, name: string): boolean => {
@@ -51,6 +52,7 @@ export function policyWarnings(
     ...unmatchedTools(
       policy,
       known.tools.map(({ name }) => name),
+      known.sources ?? [],
     ),
     ...wrongEffects(policy, known.tools),
     ...floorlessRules(policy, known.tools),
@@ -110,12 +112,24 @@ function floorlessRules(policy: Policy, tools: readonly KnownTool[]): PolicyWarn
   );
 }
 
-function unmatchedTools(policy: Policy, tools: readonly string[]): PolicyWarning[] {
+function unmatchedTools(
+  policy: Policy,
+  tools: readonly string[],
+  sources: readonly SourceStatus[],
+): PolicyWarning[] {
+  const prefixes = sources.filter(({ listed }) => !listed).map(({ name }) => `${name}__`);
+  // Nobody knows yet what a server that is down, or waits for a sign-in, will offer.
+  const mayMatchLater = (pattern: string): boolean =>
+    prefixes.some(
+      (prefix) =>
+        pattern.startsWith(prefix) ||
+        (pattern.includes("*") && prefix.startsWith(pattern.replace(/\*.*/s, ""))),
+    );
   const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts, jobs: policy.jobs };
   return Object.entries(lists).flatMap(([key, entries]) =>
     entries.flatMap((entry, index) =>
       [...entry.tool, ...("from" in entry ? [entry.from] : []), ...("poll" in entry ? [entry.poll] : [])]
-        .filter((pattern) => !tools.some((tool) => covers([pattern], tool)))
+        .filter((pattern) => !mayMatchLater(pattern) && !tools.some((tool) => covers([pattern], tool)))
         .map((pattern) => {
           const meant = tools.find((tool) => covers([`*__${pattern}`], tool));
           return warning(

@@ -5,6 +5,7 @@ import type { SharedServices } from "../../engine/services.ts";
 import type { Desk } from "../../plugins/tickets/desk.ts";
 import type { SkillProblem } from "../../skills/skill.ts";
 import type { Wording } from "../../text/wording/wording.ts";
+import type { Inventory } from "../../tools/inventory.ts";
 import type { Clients } from "../clients.ts";
 import type { Status } from "../server.ts";
 
@@ -19,6 +20,7 @@ export interface ApiNeeds {
   /** `link` is the secret that follows `#link=`. It signs in as the first of `people`. */
   demo: { link: string; people: (User & { role: string })[] } | null;
   status(): Promise<Status>;
+  inventory(userId: string, waitMs: number): Promise<Inventory>;
   skillProblems(): readonly SkillProblem[];
 }
 

@@ -1,0 +1,70 @@
+import { Document, isSeq } from "yaml";
+import type { JsonObject } from "../../json/json.ts";
+import { compileCheck } from "../../plugins/mcp/arguments.ts";
+import { visible } from "../../text/visible.ts";
+import type { InventoryTool } from "../../tools/inventory.ts";
+import { ANY_WRITE, NO_SKILL } from "../cases.ts";
+import { sampleArguments } from "./sample.ts";
+import type { Subject } from "./skill.ts";
+
+/** Marks the comments that say what is left to the author. */
+export const REWRITE = "REWRITE";
+
+const STAND_IN = { id: "SAMPLE-1", note: "A stand-in result." };
+
+/** A case for each tool, and one that no skill should take. */
+export function draftCases({ name, server, tools, as }: Subject): string {
+  const samples = tools.map(fittingArguments);
+  const calling = tools.map((tool, at) => {
+    const args = samples[at] ?? {};
+    const values = Object.entries(args).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
+    return {
+      say: `In ${server}, ${inWords(tool)}${values.length > 0 ? ` with ${values.join(", ")}` : ""}`,
+      calls: [{ tool: tool.name, args, result: STAND_IN }],
+      ...(tool.effect === "read" && { never: { tools: [ANY_WRITE] } }),
+    };
+  });
+  const cases = [
+    ...(server ? calling : [{ say: `Please help me with ${name.replaceAll("-", " ")}` }]),
+    { say: "Thanks, that is all for today", route: NO_SKILL, never: { tools: [ANY_WRITE] } },
+  ].map((test) => ({ ...test, ...(as && { as }) }));
+
+  const file = new Document({ cases }, { aliasDuplicateObjects: false });
+  file.commentBefore = [
+    ` ${REWRITE}: put each \`say\` as your team would, with sample values of your own.`,
+    ...(server
+      ? [
+          " A call that fits its `args` gets its `result`, and does not reach the server. Make those realistic.",
+        ]
+      : []),
+  ].join("\n");
+  const list = file.get("cases");
+  for (const [at, item] of (isSeq(list) ? list.items : []).entries()) {
+    const note = ` ${REWRITE}: no sample fitted this tool's schema, so give its arguments in \`say\` and \`args\`.`;
+    Object.assign(item as object, { spaceBefore: at > 0, commentBefore: samples[at] === null ? note : null });
+  }
+  return file.toString({ lineWidth: 0 });
+}
+
+/** `shop__getOrder` is "get order". */
+export function inWords({ name }: InventoryTool): string {
+  return name
+    .replace(/^.+?__/, "")
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .replace(/[\W_]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+function fittingArguments({ parameters }: InventoryTool): JsonObject | null {
+  const args = sampleArguments(parameters);
+  const text = JSON.stringify(args);
+  // A case reads the key `matches` as a pattern, and an author could not see a hidden character.
+  if (!args || text.includes('"matches":') || visible(text) !== text) return null;
+  try {
+    compileCheck(parameters).checkArguments(args);
+    return args;
+  } catch {
+    return null;
+  }
+}

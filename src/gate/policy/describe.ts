@@ -1,0 +1,62 @@
+import { LISTING_WORDING } from "../../text/wording/listing.ts";
+import type { Wording } from "../../text/wording/wording.ts";
+import { type Cap, REQUESTER, type Rule } from "./config.ts";
+import { covers, defaultRuling, type Governed, governs, rulingOf, type Verdict } from "./rules.ts";
+
+/** What one rule does with a call. */
+export interface Decision {
+  /** Its place under `policy`, from 1. Null where no rule matches. */
+  number: number | null;
+  name: string | null;
+  when: string | null;
+  action: Verdict["kind"];
+  /** Empty, and a quorum of 0, unless it asks. */
+  approvers: string[];
+  quorum: number;
+  /** All that in a line, for people. */
+  text: string;
+}
+
+/** The rules that a tool's calls can meet: those with a condition, up to the first that has none. */
+export function rulesOver(
+  rules: readonly Rule[],
+  tool: Governed,
+  words: Wording,
+): { conditions: Decision[]; rule: Decision } {
+  const conditions: Decision[] = [];
+  for (const [index, rule] of rules.entries()) {
+    if (!governs(rule, tool)) continue;
+    const which = { number: index + 1, name: rule.name ?? null, when: rule.when?.source ?? null };
+    const decision = decisionOf(rulingOf(rule, index), which, conditions.length > 0, words);
+    if (!rule.when) return { conditions, rule: decision };
+    conditions.push(decision);
+  }
+  const none = { number: null, name: null, when: null };
+  return { conditions, rule: decisionOf(defaultRuling(tool.effect), none, conditions.length > 0, words) };
+}
+
+function decisionOf(
+  verdict: Verdict,
+  which: Pick<Decision, "number" | "name" | "when">,
+  follows: boolean,
+  { language, card }: Wording,
+): Decision {
+  const say = LISTING_WORDING[language];
+  const { approvers = [], quorum = 0 } = verdict.kind === "ask" ? verdict.terms : {};
+  const who = card.anyOf(approvers.map((name) => (name === REQUESTER ? say.requester : name)));
+  const does = verdict.kind === "ask" ? say.ask(who, quorum) : say[verdict.kind];
+  const cited = which.number ? say.byRule(does, which.number, which.name) : does;
+  const text = which.when
+    ? say.when(which.when.replace(/\s+/g, " ").trim(), cited)
+    : follows
+      ? say.otherwise(cited)
+      : cited;
+  return { ...which, action: verdict.kind, approvers: [...approvers], quorum, text };
+}
+
+/** Each cap on a tool, as in "3 writes in 1 day, for each person". */
+export function describeCaps(caps: readonly Cap[], { name, effect }: Governed, words: Wording): string[] {
+  return caps
+    .filter(({ tool }) => effect === "write" && covers(tool, name))
+    .map((cap) => LISTING_WORDING[words.language].cap(cap, words.duration(cap.per)));
+}

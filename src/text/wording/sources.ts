@@ -1,0 +1,73 @@
+import type { SourceStatus } from "../../runtime/source-status.ts";
+import type { Language } from "../language.ts";
+import type { Wording } from "./wording.ts";
+
+const en = {
+  down: (server: string): string => `The server ${server} is down.`,
+  signIn: {
+    each: (server: string): string =>
+      `The server ${server} is waiting for you to sign in. Send /connections in a chat with the bot.`,
+    shared: (server: string): string =>
+      `The server ${server} is waiting for a sign-in. An admin sends /connections in a chat with the bot.`,
+  },
+  eachSignsIn: (server: string): string =>
+    `Each person signs in to ${server}, and has their own tools. Add --as PERSON to see someone's.`,
+  notSignedIn: (server: string, person: string): string =>
+    `The server ${server} is waiting for ${person} to sign in. They send /connections in a chat with the bot.`,
+  lastOutput: (text: string): string => `Its last output: ${text}`,
+  notNow: (skill: string): string => `The skill ${skill} is not available just now.`,
+  tryLater: "Try again later. If it lasts, ask an admin to run deskhand doctor.",
+  helpDown: (servers: string[], commands: string[]): string =>
+    `Not available while ${servers.join(", ")} ${servers.length > 1 ? "are" : "is"} down: ${commands.join(", ")}`,
+};
+
+/** What is said of servers that are not ready. All of it is plain text. */
+export const SOURCE_WORDING: Record<Language, typeof en> = {
+  en,
+  zh: {
+    down: (server) => `服务 ${server} 当前不可用。`,
+    signIn: {
+      each: (server) => `服务 ${server} 正在等待你登录。请在与机器人的对话中发送 /connections。`,
+      shared: (server) => `服务 ${server} 正在等待登录。请管理员在与机器人的对话中发送 /connections。`,
+    },
+    eachSignsIn: (server) => `${server} 由每个人各自登录，工具也因人而异。加上 --as 人员 可查看某人的工具。`,
+    notSignedIn: (server, person) =>
+      `服务 ${server} 正在等待 ${person} 登录。请本人在与机器人的对话中发送 /connections。`,
+    lastOutput: (text) => `它最后的输出：${text}`,
+    notNow: (skill) => `技能 ${skill} 暂时无法使用。`,
+    tryLater: "请稍后再试。如果一直如此，请管理员运行 deskhand doctor。",
+    helpDown: (servers, commands) =>
+      `${servers.join("、")} 当前不可用，以下命令暂时无法使用：${commands.join("、")}`,
+  },
+};
+
+/** Why a server is not ready, for anyone who talks to the bot. */
+export function noticeOf({ name, state, signIn, cause }: SourceStatus, words: Wording): string {
+  const say = SOURCE_WORDING[words.language];
+  return state === "down" ? words.join(say.down(name), cause ?? "") : say.signIn[signIn ?? "shared"](name);
+}
+
+/** The same for whoever runs a command, with what mends it. `person` is the command's `--as`. */
+export function noticeForOperator(source: SourceStatus, language: Language, person?: string): string {
+  const { name, state, signIn, cause, remedy, output } = source;
+  const say = SOURCE_WORDING[language];
+  if (state === "down")
+    return [say.down(name), cause, output && say.lastOutput(output), `→ ${remedy}`]
+      .filter(Boolean)
+      .join("\n");
+  if (signIn !== "each") return say.signIn.shared(name);
+  return person ? say.notSignedIn(name, person) : say.eachSignsIn(name);
+}
+
+/** Why a skill whose needs are not met cannot be used: the servers that it waits for, or else what to set up. */
+export function whyUnavailable(
+  skill: { name: string; setup?: string },
+  awaited: readonly SourceStatus[],
+  words: Wording,
+): string {
+  const say = SOURCE_WORDING[words.language];
+  if (awaited.length === 0) return words.join(words.policy.skillUnavailable(skill.name), skill.setup ?? "");
+  const notices = awaited.map((source) => noticeOf(source, words));
+  const mayPass = awaited.some(({ state }) => state === "down");
+  return words.join(say.notNow(skill.name), ...notices, mayPass ? say.tryLater : "");
+}

@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { SourceStatus } from "../runtime/source-status.ts";
+import type { Registry } from "./registry.ts";
+import { statusOf } from "./source-state.ts";
+import type { Tool } from "./tool.ts";
+
+/** Where a tool comes from. `name` is that of its plugin, file or server. */
+export type Origin = { kind: "builtin" | "shipped" | "plugin" | "module" | "mcp" | "api"; name: string };
+
+export type ToolGroup = { origin: Origin; tools: readonly Tool[] };
+
+/** A registry that knows, by name, where its local tools come from. */
+export type Toolbox = Registry & { origins: ReadonlyMap<string, Origin> };
+
+export type InventoryTool = Pick<Tool, "name" | "description" | "parameters" | "effect"> & { source: Origin };
+
+/** What a registry holds, as plain JSON, so that a running bot can hand it to a command. */
+export interface Inventory {
+  tools: InventoryTool[];
+  /** What skills may name, as `Registry.names` gives it. */
+  names: string[];
+  sources: SourceStatus[];
+}
+
+export const BUILT_IN: Origin = { kind: "builtin", name: "deskhand" };
+
+/**
+ * As this person has it, or else as nobody in particular does, once each server has had its first chance to answer.
+ * One that takes longer than `waitMs` counts as down.
+ */
+export async function takeInventory(
+  toolbox: Toolbox,
+  userId: string | null,
+  waitMs = 60_000,
+): Promise<Inventory> {
+  const { local, sources } = userId === null ? toolbox : toolbox.viewFor(userId);
+  // Someone may have signed in or out since, on another replica.
+  const accounts = sources
+    .filter(({ signIn, viewFor }) => signIn && !viewFor)
+    .map((source) => source.connect());
+  await Promise.race([
+    Promise.all([toolbox.listed(), ...accounts]),
+    sleep(waitMs, undefined, { ref: false }),
+  ]);
+  return {
+    tools: [
+      ...local.map((tool) => entryOf(tool, toolbox.origins.get(tool.name) ?? BUILT_IN)),
+      ...sources.flatMap((source) =>
+        (source.tools() ?? []).map((tool) =>
+          entryOf(tool, { kind: source.kind ?? "plugin", name: source.name }),
+        ),
+      ),
+    ],
+    names: toolbox.names(),
+    sources: sources.map(statusOf),
+  };
+}
+
+function entryOf({ name, description, parameters, effect }: Tool, source: Origin): InventoryTool {
+  return { name, description, parameters, effect, source };
+}
