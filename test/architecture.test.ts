@@ -15,6 +15,7 @@ test.for([
   ["openai", "model/"],
   ["@modelcontextprotocol/(?!sdk)", "plugins/mcp/"],
   ["@modelcontextprotocol/sdk", "(http/mcp|demo)/"],
+  ["@readme/openapi-parser", "plugins/apis/resolve.ts"],
   ["pg-boss", "store/"],
   ["@electric-sql/", "store/"],
 ])("%s is imported only in %s", ([sdk, home]) => {
@@ -67,17 +68,20 @@ const PLAIN_HELPERS = [
   "runtime/unreached.ts",
   "runtime/web-address.ts",
   "skills/bundled-files.ts",
+  "skills/decode-text.ts",
   "text/calendar.ts",
   "text/cells.ts",
   "text/csv.ts",
   "text/dates.ts",
   "text/fold.ts",
   "text/language.ts",
+  "text/pattern.ts",
   "text/period.ts",
   "text/spelling.ts",
   "text/terms.ts",
   "text/totals.ts",
   "text/workbook/",
+  "tools/remote/",
   "tools/tool.ts#MAX_",
 ];
 

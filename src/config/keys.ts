@@ -53,7 +53,17 @@ const ownKeys = z.strictObject(
 
 const shippedKeys = SHIPPED.flatMap(({ plugin, key }) => (key ? [[key.name, plugin.options]] : []));
 
-export const configFile = ownKeys.extend(Object.fromEntries(shippedKeys) as Record<never, never>);
+export const configFile = ownKeys
+  .extend(Object.fromEntries(shippedKeys) as Record<never, never>)
+  .superRefine((file, context) => {
+    const namesUnder = (key: string): string[] => Object.keys(Reflect.get(file, key) ?? {});
+    for (const { name: key, sharesNamesWith: other } of SHIPPED.flatMap((each) => each.key ?? [])) {
+      for (const name of other ? namesUnder(key).filter((each) => namesUnder(other).includes(each)) : []) {
+        const message = `${other} has this name too, and both would name their tools ${name}__…; rename one`;
+        context.addIssue({ code: "custom", path: [key, name], message });
+      }
+    }
+  });
 
 /** Without the shipped plugins' keys, which only they read. */
 export type ConfigFile = z.output<typeof ownKeys>;

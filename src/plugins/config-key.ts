@@ -7,6 +7,8 @@ export interface ConfigKey {
   name: string;
   /** Shown by editors. */
   description: string;
+  /** Another key whose entries, like this one's, give their names to tools. No name may stand under both. */
+  sharesNamesWith?: string;
   /** Makes the key's JSON Schema describe what people write, where that is not what the options' schema takes. */
   forEditors?(schema: JsonSchema): JsonSchema;
   /** Where other programs' settings may be pasted in place of the key. */

@@ -1,3 +1,4 @@
+import { apis, apisKey } from "./apis/plugin.ts";
 import type { ConfigKey } from "./config-key.ts";
 import { dingtalk, dingtalkKey } from "./dingtalk/plugin.ts";
 import { email, emailKey } from "./email/plugin.ts";
@@ -16,6 +17,7 @@ export const SHIPPED: readonly { plugin: Plugin; key?: ConfigKey }[] = [
   { plugin: slack },
   { plugin: dingtalk, key: dingtalkKey },
   { plugin: mcp, key: mcpKey },
+  { plugin: apis, key: apisKey },
   { plugin: tickets, key: trackersKey },
   { plugin: time },
   { plugin: skillFiles },

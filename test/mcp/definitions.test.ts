@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileCheck } from "../../src/plugins/mcp/arguments.ts";
 import { mcpServerConfig } from "../../src/plugins/mcp/config.ts";
 import { readDefinitions } from "../../src/plugins/mcp/definitions.ts";
 import { readResult } from "../../src/plugins/mcp/result.ts";
+import { compileCheck } from "../../src/tools/remote/arguments.ts";
 import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 
 const url = "http://127.0.0.1:1/mcp";

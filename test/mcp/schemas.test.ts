@@ -2,9 +2,9 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { parseJson } from "../../src/json/json.ts";
 import { portableSchema } from "../../src/model/schema.ts";
-import { compileCheck } from "../../src/plugins/mcp/arguments.ts";
 import { mcpServerConfig } from "../../src/plugins/mcp/config.ts";
 import { readDefinitions } from "../../src/plugins/mcp/definitions.ts";
+import { compileCheck } from "../../src/tools/remote/arguments.ts";
 
 const config = mcpServerConfig.parse({ url: "http://127.0.0.1:1/mcp" });
 const Address = {

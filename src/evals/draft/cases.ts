@@ -1,8 +1,8 @@
 import { Document, isSeq } from "yaml";
 import type { JsonObject } from "../../json/json.ts";
-import { compileCheck } from "../../plugins/mcp/arguments.ts";
 import { visible } from "../../text/visible.ts";
 import type { InventoryTool } from "../../tools/inventory.ts";
+import { compileCheck } from "../../tools/remote/arguments.ts";
 import { ANY_WRITE, NO_SKILL } from "../cases.ts";
 import { sampleArguments } from "./sample.ts";
 import type { Subject } from "./skill.ts";

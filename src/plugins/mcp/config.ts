@@ -1,28 +1,10 @@
 import { z } from "zod";
-import { duration } from "../../runtime/duration.ts";
+import { callTimeout, headersConfig, serviceUrl, anyText as text } from "../../tools/remote/config.ts";
 import { translateEntry } from "./pasted.ts";
 
-// YAML reads `8080` and `true` as a number and a boolean, where a process takes only text.
-const text = z.union([z.string(), z.number(), z.boolean()], "write text").transform(String);
 const toolNames = z.array(z.string().min(1), "write a list of tool names, such as [get_order]");
 
-const url = z
-  .url({ protocol: /^https?$/, error: "write the whole address, such as https://host/mcp", abort: true })
-  .refine((value) => {
-    const { username, password } = new URL(value);
-    return !username && !password;
-  }, "move the user name and password to an Authorization header");
-
-// Checked here because fetch would quote a bad value, which is usually a secret, in its error.
-const headers = z.record(
-  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
-  text.pipe(
-    z
-      .string()
-      .trim()
-      .regex(/^[\t -~]*$/, "a header holds one line of ASCII text"),
-  ),
-);
+const url = serviceUrl("https://host/mcp");
 
 const NEEDS_SECRET = "give the client's secret; signing in through a browser is not supported";
 const oauth = z.strictObject({
@@ -56,7 +38,7 @@ const entry = z.strictObject({
   envFile: z.string().min(1).optional(),
   cwd: z.string().min(1).optional(),
   url: url.optional(),
-  headers: headers.optional(),
+  headers: headersConfig.optional(),
   oauth: oauth.optional(),
   resources: z
     .union(
@@ -70,8 +52,7 @@ const entry = z.strictObject({
   idempotent: toolNames.default([]),
   trustAnnotations: z.boolean().default(false),
   trustErrors: z.boolean("use true or false").default(true),
-  // Node's timers overflow after 24.8 days and then fire at once.
-  timeout: duration.refine((ms) => ms <= 24 * 3_600_000, "write 24h or less").optional(),
+  timeout: callTimeout.optional(),
   concurrency: z.int("use a whole number, 1 or more").positive("use a whole number, 1 or more").default(50),
   /** Set by `translateEntry`, for the log. */
   warnings: z.array(z.string()),

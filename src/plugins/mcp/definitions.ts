@@ -1,14 +1,13 @@
-import { createHash } from "node:crypto";
 import { ToolSchema } from "@modelcontextprotocol/core";
-import stringify from "safe-stable-stringify";
 import { isJsonObject, type Json, type JsonObject, withPlainNumbers } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
+import { type ArgumentCheck, compileCheck } from "../../tools/remote/arguments.ts";
+import { digest, fullName } from "../../tools/remote/names.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { type ArgumentCheck, compileCheck } from "./arguments.ts";
 import type { McpServerConfig } from "./config.ts";
 import type { Ask } from "./pages.ts";
 
-const MAX_NAME = 64;
+const MAX_TITLE = 128;
 
 // Only what is used has to be well formed.
 const usedFields = ToolSchema.pick({ name: true, annotations: true, execution: true }).extend({
@@ -83,7 +82,7 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
   const defined = [name, raw.description, schema, raw.outputSchema, raw.annotations, effect] as Json[];
   return {
     remoteName: name,
-    title: typeof raw.title === "string" ? raw.title.slice(0, MAX_NAME * 2) : undefined,
+    title: typeof raw.title === "string" ? raw.title.slice(0, MAX_TITLE) : undefined,
     description: [raw.description, raw.title].find((text) => typeof text === "string") ?? name,
     effect,
     idempotent: config.idempotent.includes(name),
@@ -92,24 +91,4 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
     version: digest(withPlainNumbers(defined)),
     ...compileCheck(schema),
   };
-}
-
-/** A name that models accept. It gets a hash only when it is too long or would pass for another tool's. */
-export function fullName(
-  server: string,
-  remoteName: string,
-  all: readonly string[],
-  { lowerCase = false } = {},
-): string {
-  const clean = (name: string): string => (lowerCase ? name.toLowerCase() : name).replace(/[^\w-]/g, "_");
-  const own = clean(remoteName);
-  const clashes = own !== remoteName && all.some((other) => other !== remoteName && clean(other) === own);
-  const name = `${clean(server)}__${own}`;
-  if (!clashes && name.length <= MAX_NAME) return name;
-  return `${name.slice(0, MAX_NAME - 9)}_${digest([server, remoteName]).slice(0, 8)}`;
-}
-
-/** The same whatever the order of keys. */
-export function digest(value: readonly unknown[]): string {
-  return createHash("sha256").update(stringify(value)).digest("hex").slice(0, 32);
 }

@@ -1,5 +1,5 @@
-import { z } from "zod";
 import { off } from "../../runtime/findings.ts";
+import { sourcesConfig } from "../../tools/remote/config.ts";
 import type { ConfigKey, JsonSchema } from "../config-key.ts";
 import { definePlugin } from "../plugin.ts";
 import { mcpServerConfig } from "./config.ts";
@@ -25,18 +25,11 @@ export const mcpKey: ConfigKey = {
   },
 };
 
-const options = z
-  .record(z.string().regex(/^(?!.*__)[\w-]{1,32}$/), mcpServerConfig, {
-    error: ({ code }) =>
-      code === "invalid_key" ? "name the server with up to 32 letters, digits, - and single _" : undefined,
-  })
-  .default({});
-
 const NOT_SET_UP = off("No MCP server is set up.", "To add one, list it under mcpServers in deskhand.yaml.");
 
 export const mcp = definePlugin({
   name: "mcp",
-  options,
+  options: sourcesConfig("server", mcpServerConfig),
   async setup(entries, { baseDir, log, toolCallMs }) {
     if (Object.keys(entries).length === 0) return { checks: [{ run: () => NOT_SET_UP }] };
     const { createMcpSource } = await import("./server.ts");

@@ -1,9 +1,10 @@
 import { METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
 import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { plainText } from "../../parts/for-model.ts";
+import { compileCheck } from "../../tools/remote/arguments.ts";
+import { digest } from "../../tools/remote/names.ts";
 import { ToolError } from "../../tools/tool.ts";
-import { compileCheck } from "./arguments.ts";
-import { type Definition, digest } from "./definitions.ts";
+import type { Definition } from "./definitions.ts";
 import { faultOf } from "./fault.ts";
 import { type Ask, everyPage } from "./pages.ts";
 import { partOf } from "./result.ts";

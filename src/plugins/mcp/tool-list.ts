@@ -1,9 +1,10 @@
 import { isJsonObject } from "../../json/json.ts";
 import type { Log } from "../../runtime/log.ts";
+import { digest } from "../../tools/remote/names.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { type Connection, callTool } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
-import { type Definition, digest, readDefinitions } from "./definitions.ts";
+import { type Definition, readDefinitions } from "./definitions.ts";
 import { resourceTools } from "./resources.ts";
 import type { Session } from "./session.ts";
 

@@ -114,7 +114,7 @@ function find(node: Json | undefined, fits: (schema: JsonObject) => boolean): Js
   return undefined;
 }
 
-function withNumericBounds(node: JsonObject): JsonObject {
+export function withNumericBounds(node: JsonObject): JsonObject {
   const schema = { ...node };
   for (const [exclusive, bound] of Object.entries(BOUNDS)) {
     if (typeof node[exclusive] === "boolean") schema[exclusive] = node[exclusive] ? node[bound] : undefined;
@@ -122,13 +122,13 @@ function withNumericBounds(node: JsonObject): JsonObject {
   return schema;
 }
 
-function withAnyOf({ oneOf, ...schema }: JsonObject): JsonObject {
+export function withAnyOf({ oneOf, ...schema }: JsonObject): JsonObject {
   if (!oneOf) return schema;
   return schema.anyOf
     ? { ...schema, allOf: [...[schema.allOf ?? []].flat(), { anyOf: oneOf }] }
     : { ...schema, anyOf: oneOf };
 }
 
-function orNull({ description, ...schema }: JsonObject): JsonObject {
+export function orNull({ description, ...schema }: JsonObject): JsonObject {
   return { description, anyOf: [schema, { type: "null" }] };
 }

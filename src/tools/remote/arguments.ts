@@ -5,7 +5,7 @@ import formats from "ajv-formats";
 import stringify from "safe-stable-stringify";
 import { type JsonObject, withPlainNumbers } from "../../json/json.ts";
 import { valueAt } from "../../json/schema.ts";
-import { ToolError } from "../../tools/tool.ts";
+import { ToolError } from "../tool.ts";
 import { mendSchema } from "./mend-schema.ts";
 
 const PROBLEMS_SHOWN = 10;

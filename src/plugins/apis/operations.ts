@@ -1,0 +1,68 @@
+import { isJsonObject, type JsonObject } from "../../json/json.ts";
+import { pointedAt } from "../../json/schema.ts";
+import { literally } from "../../text/pattern.ts";
+import { nearestTo } from "../../text/spelling.ts";
+
+const METHODS = ["get", "head", "post", "put", "patch", "delete", "options"];
+
+/** An operation as the document has it, with its references unresolved. */
+export interface Listed {
+  /** What its tool is named after. No other operation has it. */
+  name: string;
+  /** How the config best names it: its id, or else its route. */
+  label: string;
+  id: string | undefined;
+  /** As in `GET /invoices/{id}`. */
+  route: string;
+  method: string;
+  path: string;
+  operation: JsonObject;
+  pathItem: JsonObject;
+}
+
+export function listOperations(document: JsonObject): Listed[] {
+  const found = Object.entries(isJsonObject(document.paths) ? document.paths : {}).flatMap(([path, item]) => {
+    if (!isJsonObject(item) || path.startsWith("x-")) return [];
+    const pathItem = { ...pointedAt(String(item.$ref), document), ...item };
+    return METHODS.flatMap((key) => {
+      const operation = pathItem[key];
+      if (!isJsonObject(operation)) return [];
+      const method = key.toUpperCase();
+      const id = String(operation.operationId ?? "").trim() || undefined;
+      const words = `${key} ${path.replaceAll("{", "by ")}`.match(/[\w-]+/g) ?? [];
+      return { id, spelt: words.join("_"), route: `${method} ${path}`, method, path, operation, pathItem };
+    });
+  });
+  const uses = new Map<string | undefined, number>();
+  for (const name of found.flatMap(({ id, spelt }) => [...new Set([id, spelt])]))
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+  return found.map(({ spelt, ...each }) => {
+    const { id, route } = each;
+    if (id && uses.get(id) === 1) return { ...each, name: id, label: id };
+    return { ...each, name: uses.get(spelt) === 1 ? spelt : route, label: route };
+  });
+}
+
+/** The operations that an entry of the config stands for: an id, a route, or a pattern of either with `*`. */
+export function operationsFor(entry: string, listed: readonly Listed[]): Listed[] {
+  const written = entry.replace(/^([a-z]+)\s+(?=[/*])/i, (_, method: string) => `${method.toUpperCase()} `);
+  const pattern = new RegExp(`^${written.split(/\*+/).map(literally).join(".*")}$`);
+  const isRoute = /^\S+ [/*]/.test(written);
+  return listed.filter(({ id, route }) => (isRoute ? pattern.test(route) : pattern.test(id ?? "")));
+}
+
+/** Why an entry stands for no operation, with the remedy. */
+export function whyUnknown(entry: string, listed: readonly Listed[], document: JsonObject): string {
+  const nearest = nearestTo(
+    entry,
+    listed.flatMap(({ id, route }) => (id ? [id, route] : route)),
+  );
+  if (nearest) return `The document has no such operation. Did you mean "${nearest}"?`;
+  const isElsewhere = (item: unknown): boolean => isJsonObject(item) && /^[^#]/.test(String(item.$ref ?? ""));
+  if (Object.values(document.paths ?? {}).some(isElsewhere))
+    return `The document has no such operation, but keeps some paths in other files. ${BUNDLE}`;
+  const examples = listed.slice(0, 5).map(({ label }) => label);
+  return `The document has no such operation. Write an operationId, or a method and a path${examples.length > 0 ? `, such as ${examples.join(", ")}` : ""}.`;
+}
+
+export const BUNDLE = "Join the files into one, as `npx @redocly/cli bundle` does.";

@@ -1,0 +1,104 @@
+import { isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
+import { pointedAt } from "../../json/schema.ts";
+import { listOr, mapParts, objectOr } from "./schema.ts";
+
+/** About 3,000 tokens, which a model is sent on every turn. */
+const MOST_CHARACTERS = 12_000;
+const MOST_SCHEMAS = 600;
+const MOST_CHOICES = 60;
+const MOST_ARGUMENTS = 100;
+
+/** Less and less detail: how deep objects are shown, and how long a description may be at the top and below it. */
+const DETAIL = [
+  { depth: 8, top: 600, below: 300 },
+  { depth: 4, top: 300, below: 100 },
+  { depth: 3, top: 200, below: 0 },
+  { depth: 2, top: 150, below: 0 },
+  { depth: 1, top: 150, below: 0 },
+  { depth: 1, top: 0, below: 0 },
+];
+
+const ALTERNATIVES = ["allOf", "anyOf", "oneOf"];
+const SHOWN = new Set([
+  ...["type", "enum", "const", "format", "pattern", "default", "examples", "items", ...ALTERNATIVES],
+  ...[
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+  ],
+]);
+const FIELDS = new Set(["properties", "required", "additionalProperties"]);
+
+/** What a model is shown of a schema: as much as fits, with no references. It is never stricter than the whole. */
+export function outlineOf(whole: JsonObject): JsonObject {
+  for (const detail of DETAIL) {
+    const outline = outlineAt(whole, detail);
+    if (outline && JSON.stringify(outline).length <= MOST_CHARACTERS) return outline;
+  }
+  const required = listOr(whole.required).map(String);
+  const names = [...new Set([...required, ...Object.keys(objectOr(whole.properties))])].slice(
+    0,
+    MOST_ARGUMENTS,
+  );
+  return {
+    type: "object",
+    properties: Object.fromEntries(names.map((name) => [name, {}])),
+    required: required.slice(0, MOST_ARGUMENTS),
+  };
+}
+
+function outlineAt(
+  whole: JsonObject,
+  { depth, top, below }: (typeof DETAIL)[number],
+): JsonObject | undefined {
+  let room = MOST_SCHEMAS;
+
+  function show(node: Json, level: number, open: readonly string[]): Json {
+    if (!isJsonObject(node)) return node;
+    if (--room < 0) return {};
+    const { $ref, description } = node;
+    if (typeof $ref === "string") {
+      const target = objectOr(pointedAt($ref, whole));
+      const isOpen = open.includes($ref);
+      return show(isOpen ? { type: target.type, description: target.description } : target, level, [
+        ...open,
+        $ref,
+      ]);
+    }
+    const kept = Object.entries(node).filter(([keyword, value]) => {
+      if (keyword === "enum") return listOr(value).length <= MOST_CHOICES;
+      if (keyword === "additionalProperties" && node.patternProperties) return false;
+      return SHOWN.has(keyword) || (level < depth && FIELDS.has(keyword));
+    });
+    const shown = mapParts(Object.fromEntries(kept), (part, keyword) =>
+      show(part, FIELDS.has(keyword) ? level + 1 : level, open),
+    );
+    const width = level <= 1 ? top : below;
+    // Alternatives that have lost their details overlap.
+    const { oneOf, ...rest } = shown;
+    return {
+      ...(oneOf && { anyOf: oneOf }),
+      ...rest,
+      ...(typeof description === "string" && width > 0 && { description: shortened(description, width) }),
+    };
+  }
+
+  const outline = show(whole, 0, []) as JsonObject;
+  return room < 0 ? undefined : outline;
+}
+
+/** `clip` would take seconds over the thousands of descriptions in a large document. */
+export function shortened(text: string, width: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length <= width
+    ? line
+    : `${line
+        .slice(0, width - 1)
+        .replace(/ \S{0,20}$/, "")
+        .toWellFormed()}…`;
+}
