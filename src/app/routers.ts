@@ -5,6 +5,7 @@ import type { ApiNeeds } from "../http/api/needs.ts";
 import { consoleRouter } from "../http/console.ts";
 import { mcpRouter } from "../http/mcp/router.ts";
 import { metricsRouter } from "../http/metrics.ts";
+import { callbackRouter } from "../http/oauth-callback.ts";
 import type { Status } from "../http/server.ts";
 import { throttleTokens } from "../http/throttle.ts";
 import type { Route } from "../plugins/plugin.ts";
@@ -23,6 +24,7 @@ export function allRouters(
   const origins = [...config.mcp.origins, ...(publicUrl ? [publicUrl] : [])];
   const demo = demoLink === null ? null : { link: demoLink, people: samplePeople(config.language) };
   return [
+    ...(services.signInSetup.signIns.size > 0 ? [callbackRouter(services)] : []),
     ...plugins.routes.map(routerOf),
     throttleTokens(["/mcp", "/metrics"]),
     mcpRouter({ calls: toolCalls, clients, origins, log: services.log }),

@@ -1,5 +1,6 @@
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
+import { createConnections } from "../connections/connections.ts";
 import { outgrows } from "../engine/prompt/catalogue.ts";
 import type { SharedServices } from "../engine/services.ts";
 import { createTasks, type Tasks } from "../engine/tasks/tasks.ts";
@@ -27,7 +28,7 @@ import { type Plugins, setUpPlugins } from "./plugins.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { createStaff } from "./staff.ts";
 import { buildRegistry } from "./toolbox.ts";
-import { NO_VAULT } from "./vault.ts";
+import { createVault, signInSetupOf } from "./vault.ts";
 
 export interface Built {
   shared: SharedServices;
@@ -61,7 +62,8 @@ export async function buildServices(
   let library: Skills | undefined;
   const skills = (): Skill[] => library?.all() ?? [];
   const staff = createStaff(config, () => authority.people);
-  const lent = { db, tally: createTally(db), log, staff, vault: NO_VAULT, model: () => model, skills };
+  const vault = createVault(() => basics);
+  const lent = { db, tally: createTally(db), log, staff, vault, model: () => model, skills };
   const plugins = await setUpPlugins(config, lent);
   onStop(plugins.stop);
   const channels = parts.channelsWith(plugins.channels);
@@ -76,7 +78,11 @@ export async function buildServices(
   const masker = createMasker(config.masking);
   const conceal = (text: string): string => masker.text(redact(text));
   const authority: Authority = buildAuthority(config, channels, log);
-  const basics = { ...authority, store: { db, queue }, limits, language, timezone, redact, masker, conceal };
+  const signInSetup = signInSetupOf(config, plugins.sources, consoleUrl);
+  const basics = {
+    ...{ ...authority, store: { db, queue }, signInSetup },
+    ...{ limits, language, timezone, redact, masker, conceal },
+  };
   const telemetry = await createTelemetry({
     ...config.telemetry,
     collector: config.collector,
@@ -113,8 +119,9 @@ export async function buildServices(
   const shared: SharedServices = {
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
-    connections: { link: async () => ({ kind: "refuse", why: "" }), serving: async () => null },
-    controlFor: (message, patient) => controlFor({ ...basics, registry, patient }, message, consoleUrl),
+    connections: createConnections(basics),
+    controlFor: (message, patient) =>
+      controlFor({ ...basics, registry, skills, patient }, message, consoleUrl),
   };
   return { shared, staff, library, toolbox: registry, tasks, telemetry, plugins, channels };
 }

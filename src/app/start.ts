@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { sql } from "drizzle-orm";
 import type { Channel, Inbox } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
+import { noKeyFor, SET_A_KEY } from "../connections/keyring.ts";
+import { startUpkeep } from "../connections/upkeep.ts";
 import { ticketPages } from "../evals/ticket-copy.ts";
 import { serveOverSocket } from "../http/local-socket.ts";
 import { type Status, startHttp } from "../http/server.ts";
@@ -9,7 +11,7 @@ import { createChat } from "../intake/chat.ts";
 import { createInbox } from "../intake/inbox.ts";
 import { startSchedules } from "../intake/schedules.ts";
 import { createToolCalls } from "../intake/tool-calls.ts";
-import { messageOf } from "../runtime/errors.ts";
+import { AppError, messageOf } from "../runtime/errors.ts";
 import type { Health } from "../runtime/health.ts";
 import type { Log } from "../runtime/log.ts";
 import { repeat } from "../runtime/repeat.ts";
@@ -69,6 +71,9 @@ export async function startApp(
       onStop,
     });
     const { shared } = built;
+    const { signIns, keyring } = shared.signInSetup;
+    if (keyring.ids.length === 0 && serves && signIns.size > 0)
+      throw new AppError("config_invalid", `${noKeyFor([...signIns.keys()])} ${SET_A_KEY}`);
     const platforms = built.plugins.channels;
     const duties = serves
       ? serverDuties(database, config.path)
@@ -105,7 +110,10 @@ export async function startApp(
     if (database.exclusive)
       closers.push(await serveOverSocket(config.dataDir, { ...operations, ticketPages: ticketPages(db) }));
     closers.push(startSweeping({ ...shared, duties }));
-    if (serves || database.exclusive) closers.push(startRetention(config, db, built.plugins, log));
+    if (serves || database.exclusive) {
+      closers.push(startRetention(config, db, built.plugins, log));
+      if (keyring.ids.length > 0) closers.push(startUpkeep(shared));
+    }
 
     const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};
     const drain = startWorkers(built, channels, duties);

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { z } from "zod";
+import { MAKE_A_KEY, SHORTEST_KEY } from "../connections/keyring.ts";
 import { OPENAI_URL } from "../model/config.ts";
 import { AppError } from "../runtime/errors.ts";
 import { webAddress } from "../runtime/web-address.ts";
@@ -14,6 +15,8 @@ export interface Settings {
   host: string;
   port: number;
   logLevel: string | undefined;
+  /** The first encrypts stored credentials, and any of them decrypts. */
+  secretKeys: string[];
   /** Where spans go, if anywhere. The exporter reads the standard OTEL_ variables itself. */
   collector: string | undefined;
   model: { name: string; baseUrl?: string; apiKey?: string } | null;
@@ -35,6 +38,14 @@ export const ownVariables = z.object({
     .optional(),
   DESKHAND_DATA_DIR: z.string().default(".deskhand"),
   DESKHAND_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).optional(),
+  DESKHAND_SECRET_KEY: z
+    .string()
+    .transform(keysIn)
+    .refine(
+      (keys) => keys.every((key) => key.length >= SHORTEST_KEY),
+      `give each key at least ${SHORTEST_KEY} characters, such as ${MAKE_A_KEY}`,
+    )
+    .default([]),
   HOST: z.string().default("127.0.0.1"),
   PORT: z.coerce
     .number(PORT_REMEDY)
@@ -74,6 +85,7 @@ export function settingsFrom(set: z.output<typeof ownVariables>, cwd: string): S
     port: set.PORT,
     collector: set.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? set.OTEL_EXPORTER_OTLP_ENDPOINT,
     logLevel: set.DESKHAND_LOG_LEVEL,
+    secretKeys: set.DESKHAND_SECRET_KEY,
     model: set.OPENAI_MODEL
       ? { name: set.OPENAI_MODEL, baseUrl: set.OPENAI_BASE_URL, apiKey: set.OPENAI_API_KEY }
       : null,
@@ -90,10 +102,15 @@ export function secretsIn(env: Environment): string[] {
   const named = Object.entries(env).flatMap(([name, value]) =>
     value && SECRET_NAME.test(name) ? value.trim() : [],
   );
+  named.push(...keysIn(env.DESKHAND_SECRET_KEY ?? ""));
   const addresses = Object.entries(env).filter(([name]) => /^(DATABASE_URL|HTTPS?_PROXY)$/i.test(name));
   const passwords = addresses.flatMap(([, value]) => URL.parse(value ?? "")?.password || []);
   // A password such as "postgres" or "deskhand" is also a word, so it is hidden only inside its URL.
   return [...named, ...passwords.map((password) => `:${password}@`)];
+}
+
+function keysIn(list: string): string[] {
+  return list.split(",").flatMap((key) => key.trim() || []);
 }
 
 /** Node's parser lets a line with no `=` swallow the next variable, so such a line is pointed out. */

@@ -1,6 +1,10 @@
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
+import { EVERYONE } from "../store/connections/grants.ts";
 import type { Account } from "../tools/sign-in.ts";
+import { makeLink } from "./attempts.ts";
+import { grantOf } from "./grants.ts";
+import type { ConnectionNeeds } from "./needs.ts";
 
 /** Works once. Send it to its owner alone, as a message with a `recipient`. */
 export type Link = {
@@ -40,4 +44,15 @@ export interface Connections {
   link(user: User, service: string, wanted?: JsonObject): Promise<LinkAnswer>;
   /** The account with which a call of this user's would be made now. Null if there is none. */
   serving(service: string, userId: string): Promise<Serving | null>;
+}
+
+export function createConnections(needs: ConnectionNeeds): Connections {
+  return {
+    link: (user, service, wanted) => makeLink({ ...needs, patient: true }, user, service, wanted),
+    async serving(service, userId) {
+      const shared = needs.signInSetup.signIns.get(service)?.mode === "shared";
+      const grant = await grantOf(needs, { service, owner: shared ? EVERYONE : userId });
+      return grant && { grantId: grant.id, shared, account: grant.account, lapsed: grant.lapsed };
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import type { Channel, IncomingMessage } from "../channel-api/channel.ts";
 import type { Connections } from "../connections/connections.ts";
+import type { SignInSetup } from "../connections/needs.ts";
 import type { Model } from "../model/model.ts";
 import type { Ranker } from "../skills/ranking.ts";
 import type { Skill } from "../skills/skill.ts";
@@ -13,7 +14,7 @@ import type { DecisionNeeds } from "../waits/kind.ts";
 
 export type Said = Pick<IncomingMessage, "channel" | "key" | "address" | "user" | "text">;
 
-/** Does the work of a decision or a control command in a transaction, and returns the answer as Markdown. */
+/** Does the work of a decision or a control command in a transaction, and returns its answer as Markdown, if any. */
 export type Control = (tx: Db, run: RunRef) => Promise<string>;
 
 /** What the app builds once. No step sees it: `wiring.ts` gives each the few things that it needs. */
@@ -25,6 +26,7 @@ export interface SharedServices extends DecisionNeeds {
   skills(): Skill[];
   ranker: Ranker;
   connections: Connections;
+  signInSetup: SignInSetup;
   /** Null for a message that is no decision or control command. */
   controlFor(message: Said, patient: boolean): Promise<Control | null>;
   consoleUrl(): string;

@@ -3,7 +3,7 @@ import type { Directory } from "../channel-api/directory.ts";
 import type { User } from "../channel-api/user.ts";
 import { AppError, messageOf, obstacleOf } from "../runtime/errors.ts";
 import type { Terms } from "../store/records/wait.ts";
-import { type Policy, REQUESTER } from "./policy/config.ts";
+import { ADMIN, type Policy, REQUESTER } from "./policy/config.ts";
 import { isGroup } from "./policy/rules.ts";
 
 export type Admission = { user: User; barred: "guest" | "outsider" | "deactivated" | null };
@@ -93,6 +93,11 @@ export class People {
     if (answers.some((answer) => answer.status === "fulfilled" && answer.value)) return true;
     await Promise.all(asked);
     return false;
+  }
+
+  /** As of now. Whoever has the terminal can already change the database itself. */
+  async isAdmin(userId: string): Promise<boolean> {
+    return userId.startsWith("terminal:") || this.holds(userId, [ADMIN], true);
   }
 
   async rolesOf(userId: string, fresh: boolean): Promise<string[]> {

@@ -6,9 +6,11 @@ import { failingClosed } from "../gate/judge.ts";
 import { channelOf, isLookUpOutage } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { ShownWaits } from "../store/lists.ts";
+import { findMenu, isMenuId } from "../store/menus.ts";
 import { anyAheadOf, insertRun } from "../store/messages.ts";
 import { findShown } from "../store/waits.ts";
 import { inConversation } from "../text/composer.ts";
+import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import { prepareDecision } from "../waits/decide.ts";
 import { commandFor, type Decide, type Decision } from "../waits/decision.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
@@ -30,6 +32,7 @@ export async function decideClick(
 ): Promise<ClickAnswer> {
   const { store, people, words } = needs;
   const { approvalId, ...choice } = click;
+  if (isMenuId(approvalId)) return pressMenu(needs, click);
   // Only the clicker sees the answer, so what works in a direct chat will do.
   const directory = people.directoryOf(click.user.id);
   const place = directory?.directTo(click.user.id, approvalId);
@@ -77,7 +80,8 @@ async function prepareInTurn(needs: DecisionNeeds, decision: Decision, message?:
   return prepareDecision(needs, decision);
 }
 
-async function keep({ store, words }: DecisionNeeds, click: Click, place: Place): Promise<ClickAnswer> {
+async function keep(needs: DecisionNeeds, click: Click, place: Place): Promise<ClickAnswer> {
+  const { store, words } = needs;
   const { approvalId, action, user, values } = click;
   const approval = await findShown(store.db, { id: approvalId });
   if (!approval) return { counted: false, notice: words.click.notFound, card: null };
@@ -90,16 +94,34 @@ async function keep({ store, words }: DecisionNeeds, click: Click, place: Place)
   else if (action === "leaveOut") text = `approve ${approval.code} except ${values?.except ?? ""}`;
   else if (values?.reason) text += ` ${values.reason}`;
 
-  const minute = Math.floor(Date.now() / SAME_CLICK_MS);
   const digest = createHash("sha1").update(text).digest("hex");
-  const key = `${objects(action) ? OBJECTION : "click"} ${subjectOf(approval)} ${minute} ${user.id} ${digest}`;
+  const key = `${objects(action) ? OBJECTION : "click"} ${subjectOf(approval)} ${thisMinute()} ${user.id} ${digest}`;
+  await sendFor(needs, { ...place, key, user, text });
+  return { counted: false, kept: true, notice: words.click.kept, card: null };
+}
+
+async function pressMenu(needs: DecisionNeeds, { approvalId, action, user }: Click): Promise<ClickAnswer> {
+  const { menu, recipient } = (await findMenu(needs.store.db, approvalId)) ?? {};
+  const text = menu?.buttons.find((button) => button.action === action)?.command;
+  const key = `click ${approvalId} ${action} ${thisMinute()}`;
+  const place = needs.people.directoryOf(user.id)?.directTo(user.id, key);
+  if (!text || !place || recipient?.id !== user.id)
+    return { counted: false, notice: CONNECTION_WORDING[needs.words.language].menu.gone, card: null };
+  await sendFor(needs, { ...place, key, user, text });
+  return { counted: true, notice: "", card: null };
+}
+
+/** Stores a message that its user might have typed. */
+async function sendFor(
+  { store }: DecisionNeeds,
+  typed: Omit<IncomingMessage, "channel" | "origin">,
+): Promise<void> {
   await store.db.transaction(async (tx) => {
-    const run = await insertRun(
-      tx,
-      { ...place, channel: channelOf(user.id), key, origin: {}, user, text },
-      null,
-    );
+    const run = await insertRun(tx, { ...typed, channel: channelOf(typed.user.id), origin: {} }, null);
     if (run) await store.queue.enqueue(tx, "advance", run, "urgent");
   });
-  return { counted: false, kept: true, notice: words.click.kept, card: null };
+}
+
+function thisMinute(): number {
+  return Math.floor(Date.now() / SAME_CLICK_MS);
 }

@@ -1,9 +1,9 @@
 import type { Card } from "../channel-api/card.ts";
 import { parseDecision, readCode } from "../channel-api/typed-decision.ts";
+import type { ConnectionNeeds } from "../connections/needs.ts";
 import type { Control, Said } from "../engine/services.ts";
 import { failingClosed } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
-import { ADMIN } from "../gate/policy/config.ts";
 import type { JsonObject } from "../json/json.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
@@ -12,19 +12,23 @@ import { postDirect } from "../store/outbox.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
+import { proofIn } from "../text/sign-in-proofs.ts";
 import type { CopyNeeds } from "../waits/copy.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { prepareTyped } from "./clicks.ts";
+import { CONNECTIONS, connectionsControl, proofControl } from "./connections.ts";
 import { signInControl } from "./console-link.ts";
 
-const COMMANDS = ["approvals", "console", "pause", "resume", "stop"];
+export type ControlNeeds = DecisionNeeds & ConnectionNeeds & { skills(): readonly { name: string }[] };
+
+const COMMANDS = ["approvals", CONNECTIONS, "console", "pause", "resume", "stop"];
 const LONGEST_LISTED_ARGS = 400;
 const LONGEST_LISTED_LIST = 10_000;
 
 /** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
 export async function controlFor(
-  needs: DecisionNeeds,
+  needs: ControlNeeds,
   message: Said,
   consoleUrl: () => string,
 ): Promise<Control | null> {
@@ -34,6 +38,9 @@ export async function controlFor(
   const composer = directory?.composerAt(address) ?? AS_TYPED;
   // What stops or frees a write never waits for a directory: the write, or a later pause, could overtake it.
   const urgent = { ...needs, patient: false };
+  // Nor does a sign-in's proof, which is never stored.
+  const proof = proofIn(text);
+  if (proof) return proofControl(urgent, message, proof, composer);
   const typed = parseDecision(text);
   if (typed) {
     const decide = await prepareTyped(
@@ -63,6 +70,10 @@ export async function controlFor(
       return asAdmin(urgent, message, async (tx, by) =>
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
+    case CONNECTIONS:
+      // The name is not reserved, so a skill that has it keeps it.
+      if (needs.skills().some(({ name }) => name === CONNECTIONS)) return null;
+      return connectionsControl(needs, message, command.rest, composer);
     case "console":
       return signInControl(needs, message, consoleUrl());
     case "approvals":
@@ -97,9 +108,7 @@ async function asAdmin(
   const { people, words } = needs;
   const admin = await failingClosed(needs, async () => {
     const admission = await people.admit(user, true);
-    // Whoever has the terminal can already change the database itself.
-    const allowed = user.id.startsWith("terminal:") || (await people.holds(user.id, [ADMIN], true));
-    return allowed && !admission.barred
+    return (await people.isAdmin(user.id)) && !admission.barred
       ? admission.user
       : { kind: "refuse" as const, why: words.control.notAdmin };
   });

@@ -12,7 +12,8 @@ import { queueName } from "../store/queue.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { decideClick } from "./clicks.ts";
-import { controlFor } from "./control.ts";
+import { withoutSignInSecrets } from "./connections.ts";
+import { type ControlNeeds, controlFor } from "./control.ts";
 import { recall } from "./recall.ts";
 
 /** A platform may send each mention twice at once. These spare the database the second copy. */
@@ -24,7 +25,7 @@ const MOST_UNSTORED = 5_000;
 /** A notice costs about as much as an answer, so each person gets one a minute at most. */
 const TOLD = { max: 10_000, ttl: 60_000 };
 
-export function createInbox(needs: DecisionNeeds, consoleUrl: () => string): Inbox {
+export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbox {
   const { store, limits, words, log } = needs;
   const { queue } = store;
   const ahead = { ...needs, store: { ...store, db: urgently(store.db) } };
@@ -92,7 +93,7 @@ export function createInbox(needs: DecisionNeeds, consoleUrl: () => string): Inb
 
 /** Null too when its author cannot be looked up yet: it then waits as any other message does. */
 function controlNow(
-  needs: DecisionNeeds,
+  needs: ControlNeeds,
   message: IncomingMessage,
   consoleUrl: () => string,
 ): Promise<Control | null> {
@@ -110,10 +111,11 @@ function answerAtOnce(
 ): Promise<boolean> {
   const refused = typeof answer === "string";
   return store.db.transaction(async (tx) => {
-    const run = await insertRun(tx, message, refused ? "refused" : "control");
+    const run = await insertRun(tx, withoutSignInSecrets(message), refused ? "refused" : "control");
     if (!run) return false;
     if (refused) log.warn({ runId: run.id, user: message.user.id }, "a message was over a limit");
-    await post(tx, store.queue, run, [{ kind: "reply", markdown: refused ? answer : await answer(tx, run) }]);
+    const markdown = refused ? answer : await answer(tx, run);
+    if (markdown) await post(tx, store.queue, run, [{ kind: "reply", markdown }]);
     return true;
   });
 }

@@ -35,7 +35,7 @@ const BEHIND_CARRIED_MS = 100;
 const UNTRIED_REPLY = {
   ...({ kind: "reply", way: "usual", seq: 0, attempts: 0, refusals: 0, waitMs: 0, notice: false } as const),
   ...{ anyDue: true, isLast: true, progress: null, obstacle: null, error: null, recipient: null, wait: null },
-  ...{ taskId: null, fileName: null, cardId: null, cardRef: null, listId: null },
+  ...{ taskId: null, fileName: null, cardId: null, cardRef: null, listId: null, menu: null },
 };
 
 /** Sends a conversation's messages in order. One that must wait holds back the rest, unless it steps aside. */
@@ -149,7 +149,7 @@ function databaseFailed(cause: unknown): never {
 }
 
 async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content> {
-  const { kind, way, wait, taskId } = entry;
+  const { kind, way, wait, menu, taskId } = entry;
   const say = DELIVERY_WORDING[courier.words.language];
   if (kind === "file") {
     const file = taskId && (await fileOf(courier.store.db, taskId).catch(databaseFailed));
@@ -158,6 +158,7 @@ async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content>
       obstacle: "forbidden",
     });
   }
+  if (menu) return { kind: "card", card: way === "plain" ? typedCard(courier, entry, menu) : menu };
   if (!wait) {
     const markdown = entry.markdown ?? "";
     return { kind: "reply", markdown: way === "private" ? `${say.onlyYou}\n\n${markdown}` : markdown };

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { AppError } from "../runtime/errors.ts";
+import { withoutProofs } from "../text/sign-in-proofs.ts";
 import { fitted } from "./fit.ts";
 import { type Part, type Post, partsOf } from "./part.ts";
 import { partsShape } from "./shape.ts";
+import { mapWords } from "./words.ts";
 
 // What is stored of the parts that a channel hands in, so that no channel needs limits of its own.
 
@@ -13,7 +15,7 @@ const POST_CHARS = 200_000;
 export function keptParts(parts: readonly Part[] = [], chars = MESSAGE_CHARS): Part[] {
   if (parts.length === 0) return [];
   const { data, error } = partsShape.safeParse(parts);
-  if (data) return fitted(data, chars);
+  if (data) return mapWords(fitted(data, chars), withoutProofs);
   const [issue] = error?.issues ?? [];
   const path = [
     "parts",

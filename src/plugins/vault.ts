@@ -1,17 +1,7 @@
 import type { JsonObject } from "../json/json.ts";
-import type { Account } from "../tools/sign-in.ts";
+import type { Grant } from "../tools/sign-in.ts";
 
-/** What someone's sign-in to a service gave. */
-export interface Grant {
-  /** New with each sign-in, and kept by a renewal. */
-  id: string;
-  /** Rises with each renewal. */
-  revision: number;
-  secret: JsonObject;
-  account: Account;
-  /** The service has refused it for good, so its `secret` is empty. */
-  lapsed: boolean;
-}
+export type { Grant };
 
 /**
  * Credentials, encrypted with `DESKHAND_SECRET_KEY` and shared by all replicas. `service` is the name of a `ToolSource`.

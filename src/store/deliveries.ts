@@ -59,6 +59,7 @@ const selectPending = prepared("select_pending", (db) => {
       recipient: outbox.recipient,
       wait: waits,
       listId: outbox.listId,
+      menu: outbox.menu,
       taskId: outbox.taskId,
       fileName: tasks.fileName,
       cardId: outbox.cardId,

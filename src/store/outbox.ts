@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { and, asc, eq, inArray } from "drizzle-orm";
+import type { Card } from "../channel-api/card.ts";
 import type { Place } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
@@ -16,8 +17,10 @@ export type Outgoing =
   | { kind: "card"; waitId: string; listId?: string }
   | { kind: "file"; taskId: string };
 
+export type MenuCard = { kind: "card"; id: string; menu: Card };
+
 /** A message to one person, outside the run's own conversation. */
-export type Direct = { channel: string; place: Place; recipient: User; message: Outgoing };
+export type Direct = { channel: string; place: Place; recipient: User; message: Outgoing | MenuCard };
 
 type Row = typeof outbox.$inferInsert & ConversationRef;
 

@@ -13,7 +13,7 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
-import type { CardLine } from "../channel-api/card.ts";
+import type { Card, CardLine } from "../channel-api/card.ts";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
 import type { ModelCall } from "../model/model.ts";
@@ -21,8 +21,8 @@ import type { Part, Post } from "../parts/part.ts";
 import type { Obstacle, Way } from "../runtime/obstacle.ts";
 import type { Answers } from "../tools/question.ts";
 import type { ContentKind, Owed } from "./records/content.ts";
-import type { StartedJob } from "./records/job.ts";
 import type { Midway } from "./records/dialogue.ts";
+import type { StartedJob } from "./records/job.ts";
 import type { CallState, Notice, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
@@ -310,6 +310,8 @@ export const outbox = pgTable(
     waitId: uuid().references(() => waits.id, cascade),
     /** Set if the card shows several waits, of which `waitId` is the first. */
     listId: uuid(),
+    /** A card that belongs to no wait. Each of its buttons sends its command. */
+    menu: json().$type<Card>(),
     /** The outbox row that it follows: for a redraw its card's, and for a picture its reply's. */
     cardId: uuid(),
     /** The task of this run whose result or file this is. */

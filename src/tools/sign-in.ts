@@ -33,6 +33,18 @@ export type Account = {
   email?: string;
 };
 
+/** What someone's sign-in to a service gave. */
+export interface Grant {
+  /** New with each sign-in, and kept by a renewal. */
+  id: string;
+  /** Rises with each renewal. */
+  revision: number;
+  secret: JsonObject;
+  account: Account;
+  /** The service has refused it for good, or no key opens it, so its `secret` is empty. */
+  lapsed: boolean;
+}
+
 /** How people sign in to a service through a browser. Deskhand sends the link, takes the callback and keeps the grant. */
 export interface SignIn {
   mode: SignInMode;

@@ -32,7 +32,13 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
   const { address, origin, user, text, parts } = run;
   // The inbox leaves a decision or a control command to its run when it cannot look its author up.
   const control = !run.workflow && (await needs.control());
-  if (control) return draft.commitDeciding(async (tx) => draft.end("control", await control(tx, run)));
+  if (control) {
+    return draft.commitDeciding(async (tx) => {
+      const answer = await control(tx, run);
+      if (answer) draft.say(answer);
+      run.end = "control";
+    });
+  }
 
   const admission = await failingClosed(gate, () => gate.people.admit(user));
   const refusal =

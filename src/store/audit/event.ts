@@ -17,6 +17,10 @@ export interface AuditEvent {
     | "resume"
     | "stop"
     | "restore"
+    /** An account was signed in to a service, was refused by it for good, or was taken out. */
+    | "connect"
+    | "lapse"
+    | "disconnect"
     /** A file of tickets that was applied. */
     | "import"
     /** The names and sizes of the files that a run read or sent. */

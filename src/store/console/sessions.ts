@@ -61,6 +61,6 @@ export async function redeemLink(db: Db, secret: string): Promise<User | undefin
   return link?.user;
 }
 
-function digestOf(secret: string): string {
+export function digestOf(secret: string): string {
   return createHash("sha256").update(secret).digest("hex");
 }

@@ -1,0 +1,154 @@
+import type { User } from "../channel-api/user.ts";
+import { messageOf } from "../runtime/errors.ts";
+import { appendAudit } from "../store/audit/append.ts";
+import { type AttemptRow, findPending, spendTry, takeAttempt } from "../store/connections/attempts.ts";
+import { digestOf } from "../store/console/sessions.ts";
+import { endSignInWaits } from "../store/sign-in-waits.ts";
+import { redactor } from "../text/secrets.ts";
+import type { Proof } from "../text/sign-in-proofs.ts";
+import { CONNECTION_WORDING } from "../text/wording/connections.ts";
+import { dropAttempts, holdForCode, openAttempt, openPending } from "./attempts.ts";
+import { type Asked, type Given, nameOf, ownerOf, revoke, storeGrant } from "./grants.ts";
+import { askService, type ConnectionNeeds } from "./needs.ts";
+import { admit } from "./rights.ts";
+import { whoseAccount } from "./whose.ts";
+
+/** `notice` is plain text. A `stale` link or code is one that nothing here waits for. */
+export type Ending = { kind: "connected" | "failed" | "stale"; notice: string };
+
+/** Nothing shows that the account is its link's owner's, so they must send this code. */
+export type Unproved = { kind: "unproved"; asked: Asked; account: string; code: string };
+
+/** Takes the query with which a service sent some browser back. */
+export async function finishInBrowser(
+  needs: ConnectionNeeds,
+  query: URLSearchParams,
+): Promise<Ending | Unproved> {
+  const row = await takeLink(needs, query);
+  if (!row) return stale(needs);
+  const given = await exchange(needs, row, query);
+  if ("notice" in given) return given;
+  const whose = await whoseAccount(needs, row, given.account);
+  if (whose.kind === "anothers") return refuseAnothers(needs, row, given);
+  if (whose.kind === "owners") {
+    await needs.store.db.transaction((tx) => storeGrant(needs, tx, row, given, whose.proof));
+    return connected(needs, row, given);
+  }
+  const code = await holdForCode(needs, row, given);
+  return { kind: "unproved", asked: row, account: nameOf(given.account), code };
+}
+
+/** Takes the address or the code that someone has sent to the bot. From the link's owner, either is proof. */
+export function finishWithProof(needs: ConnectionNeeds, sender: User, proof: Proof): Promise<Ending> {
+  return "code" in proof ? takeCode(needs, sender, proof.code) : takeAddress(needs, sender, proof.query);
+}
+
+async function takeAddress(needs: ConnectionNeeds, sender: User, query: URLSearchParams): Promise<Ending> {
+  // Even from the wrong person it uses the link up, or its owner could copy the address and send it again.
+  const row = await takeLink(needs, query);
+  if (!row) return stale(needs);
+  if (!owns(needs, sender, row)) return fail(needs, row, wordingOf(needs).notYours, sender);
+  const given = await exchange(needs, row, query);
+  if ("notice" in given) return given;
+  if ((await whoseAccount(needs, row, given.account)).kind === "anothers")
+    return refuseAnothers(needs, row, given);
+  await needs.store.db.transaction((tx) => storeGrant(needs, tx, row, given, "address"));
+  return connected(needs, row, given);
+}
+
+async function takeCode(needs: ConnectionNeeds, sender: User, code: string): Promise<Ending> {
+  const { db } = needs.store;
+  const say = wordingOf(needs);
+  const hasCode = (row: AttemptRow): boolean => openPending(needs, row)?.code === code;
+  // As with an address, its owner may now have seen it.
+  const foreign = (await findPending(db)).find((row) => !owns(needs, sender, row) && hasCode(row));
+  if (foreign) {
+    await dropAttempts(needs, [foreign.id]);
+    return fail(needs, foreign, say.notYours, sender);
+  }
+
+  const own = await spendTry(db, needs.people.identitiesOf(sender.id));
+  const row = own.find(hasCode);
+  const pending = row && openPending(needs, row);
+  if (!row || !pending) {
+    const spent = own.filter(({ triesLeft }) => triesLeft === 0);
+    await dropAttempts(
+      needs,
+      spent.map(({ id }) => id),
+    );
+    for (const each of spent) await fail(needs, each, say.tooManyTries, sender);
+    if (own.length === 0) return stale(needs);
+    return { kind: "failed", notice: spent.length === own.length ? say.tooManyTries : say.wrongCode };
+  }
+
+  const admission = await admit(needs, row.user, row.shared);
+  if (admission.kind === "refuse") return { kind: "failed", notice: admission.why };
+  const isStored = await db.transaction(async (tx) => {
+    if (!(await takeAttempt(tx, row.id, { pending: true }))) return false;
+    await storeGrant(needs, tx, row, pending, "code");
+    return true;
+  });
+  return isStored ? connected(needs, row, pending) : stale(needs);
+}
+
+function takeLink({ store }: ConnectionNeeds, query: URLSearchParams): Promise<AttemptRow | undefined> {
+  return takeAttempt(store.db, digestOf(query.get("state") ?? ""));
+}
+
+function owns({ people }: ConnectionNeeds, sender: User, { user }: Asked): boolean {
+  return !sender.anonymous && !sender.delegated && people.isAmong(sender.id, [user.id]);
+}
+
+async function exchange(
+  needs: ConnectionNeeds,
+  row: AttemptRow,
+  query: URLSearchParams,
+): Promise<Given | Ending> {
+  const { service } = row;
+  const say = wordingOf(needs);
+  if (query.get("error") === "access_denied") return fail(needs, row, say.declined(service));
+  // The link is used up, so an outage of a directory cannot be waited out.
+  const admission = await admit({ ...needs, patient: false }, row.user, row.shared);
+  if (admission.kind === "refuse") return fail(needs, row, admission.why);
+  const signIn = needs.signInSetup.signIns.get(service);
+  const attempt = openAttempt(needs, row);
+  if (!signIn || !attempt || row.shared !== (signIn.mode === "shared")) return fail(needs, row, say.outdated);
+  try {
+    return await askService(service, (signal) => signIn.finish(attempt, query, signal));
+  } catch (error) {
+    // A service may quote the code that it refuses, and a cause may hold the whole request.
+    const why = needs.redact(redactor(query.getAll("code"))(messageOf(error)));
+    needs.log.warn({ service, why }, "a sign-in failed");
+    return fail(needs, row, say.failed(service, why));
+  }
+}
+
+async function refuseAnothers(needs: ConnectionNeeds, row: AttemptRow, given: Given): Promise<Ending> {
+  void revoke(needs, { service: row.service, owner: ownerOf(row) }, given);
+  return fail(needs, row, wordingOf(needs).anothers(row.service));
+}
+
+/** The link is gone, so whatever its owner had waiting is told why. */
+async function fail(needs: ConnectionNeeds, asked: Asked, why: string, by?: User): Promise<Ending> {
+  const { store, people } = needs;
+  const { service, user } = asked;
+  const details = { action: "connect", service, owner: ownerOf(asked), why };
+  await store.db.transaction(async (tx) => {
+    const theirs = { service, identities: people.identitiesOf(user.id) };
+    await endSignInWaits(tx, store.queue, theirs, { kind: "failed", reason: why });
+    await appendAudit(tx, [{ event: "refusal", actor: by?.id ?? null, details }]);
+  });
+  return { kind: "failed", notice: why };
+}
+
+function connected(needs: ConnectionNeeds, { service, shared }: Asked, { account }: Given): Ending {
+  return { kind: "connected", notice: wordingOf(needs).connected(service, nameOf(account), shared) };
+}
+
+function stale(needs: ConnectionNeeds): Ending {
+  return { kind: "stale", notice: wordingOf(needs).stale };
+}
+
+function wordingOf({ words }: ConnectionNeeds): (typeof CONNECTION_WORDING)["en"]["ending"] {
+  return CONNECTION_WORDING[words.language].ending;
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import type { User } from "../channel-api/user.ts";
+import type { People } from "../gate/people.ts";
+import type { JsonObject } from "../json/json.ts";
+import { appendAudit } from "../store/audit/append.ts";
+import type { AuditEvent } from "../store/audit/event.ts";
+import {
+  deleteGrants,
+  EVERYONE,
+  findGrants,
+  type GrantRow,
+  replaceGrants,
+} from "../store/connections/grants.ts";
+import { afterCommit, type Db } from "../store/database.ts";
+import { endSignInWaits } from "../store/sign-in-waits.ts";
+import type { Account, Grant, SignIn } from "../tools/sign-in.ts";
+import type { Binding } from "./keyring.ts";
+import { askService, type ConnectionNeeds, type VaultNeeds } from "./needs.ts";
+
+/** What a service gave for a sign-in. */
+export type Given = Awaited<ReturnType<SignIn["finish"]>>;
+
+/** Who was sent a link, and what for. */
+export type Asked = { service: string; user: User; shared: boolean };
+
+type Slot = Pick<GrantRow, "service" | "owner">;
+
+export function grantBinding({ id, service, owner }: Slot & { id: string }): Binding {
+  return ["grant", id, service, owner];
+}
+
+export function ownerOf({ user, shared }: Asked): string {
+  return shared ? EVERYONE : user.id;
+}
+
+/** The owners whose grants count as this one's. */
+export function ownersLike(people: People, owner: string): string[] {
+  return owner === EVERYONE ? [EVERYONE] : people.identitiesOf(owner);
+}
+
+export function nameOf({ name, email, id }: Account): string {
+  return name || email || id || "";
+}
+
+/** One that no key opens counts as lapsed, and is left as it is in case the key comes back. */
+export function openGrant({ signInSetup }: VaultNeeds, row: GrantRow): Grant {
+  const secret = signInSetup.keyring.open(row.sealed, grantBinding(row));
+  return { id: row.id, revision: row.revision, account: row.account, secret: secret ?? {}, lapsed: !secret };
+}
+
+/** A person has several only if `people` joined their identities later. The newest that works serves. */
+export async function grantOf(needs: VaultNeeds, { service, owner }: Slot): Promise<Grant | null> {
+  const rows = await findGrants(needs.store.db, { service, owners: ownersLike(needs.people, owner) });
+  const opened = rows.map((row) => openGrant(needs, row));
+  return opened.find(({ lapsed }) => !lapsed) ?? opened[0] ?? null;
+}
+
+/** Stores a grant, and lets whatever waited for it go on. `proof` is for the audit. */
+export async function storeGrant(
+  needs: ConnectionNeeds,
+  tx: Db,
+  asked: Asked,
+  { secret, account, scope }: Given,
+  proof: string,
+): Promise<void> {
+  const { service, user, shared } = asked;
+  const row = { id: randomUUID(), service, owner: ownerOf(asked), user, account, scope };
+  const owners = ownersLike(needs.people, row.owner);
+  const sealed = needs.signInSetup.keyring.seal(secret, grantBinding(row));
+  revokeAfter(needs, tx, await replaceGrants(tx, owners, { ...row, sealed }));
+  const identities = shared ? null : owners;
+  await endSignInWaits(tx, needs.store.queue, { service, identities }, { kind: "signedIn" });
+  await appendAudit(tx, [grantEvent("connect", user.id, row, { proof, scope: scope ?? null })]);
+}
+
+/** False if there was nothing to disconnect. */
+export async function disconnect(needs: ConnectionNeeds, tx: Db, slot: Slot, by: User): Promise<boolean> {
+  const rows = await deleteGrants(tx, slot.service, ownersLike(needs.people, slot.owner));
+  revokeAfter(needs, tx, rows);
+  await appendAudit(
+    tx,
+    rows.map((row) => grantEvent("disconnect", by.id, row)),
+  );
+  return rows.length > 0;
+}
+
+export function grantEvent(
+  event: AuditEvent["event"],
+  actor: string | null,
+  { service, owner, account }: Slot & { account: Account },
+  more: JsonObject = {},
+): AuditEvent {
+  return { event, actor, details: { service, owner, account, ...more } };
+}
+
+function revokeAfter(needs: ConnectionNeeds, tx: Db, rows: readonly GrantRow[]): void {
+  afterCommit(tx, () => {
+    for (const row of rows) {
+      const { secret, lapsed } = openGrant(needs, row);
+      if (!lapsed) void revoke(needs, row, { secret, account: row.account });
+    }
+  });
+}
+
+/**
+ * Tells the service that these tokens are no longer wanted, and never throws. Many services then end all that the
+ * account has granted, so it is not told while a stored grant may be for the same account.
+ */
+export async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: Given): Promise<void> {
+  const { service, owner } = slot;
+  const mayBeSame = (other: GrantRow): boolean =>
+    other.sealed !== null &&
+    (account.id ? other.account.id === account.id : needs.people.isAmong(owner, [other.owner]));
+  try {
+    if ((await findGrants(needs.store.db, { service })).some(mayBeSame)) return;
+    await askService(service, async (signal) =>
+      needs.signInSetup.signIns.get(service)?.revoke?.(secret, signal),
+    );
+  } catch (err) {
+    needs.log.warn({ err, service }, "a grant was deleted, but could not be revoked");
+  }
+}

@@ -1,0 +1,19 @@
+import { eq, sql } from "drizzle-orm";
+import type { Db } from "../database.ts";
+import { EVERYONE } from "./grants.ts";
+import { grants, keptSecrets } from "./schema.ts";
+
+/** What is stored, with nothing that needs a key to read. A lapsed grant has no `keyId`. */
+export interface Census {
+  grants: { service: string; shared: boolean; keyId: string | null }[];
+  kept: { keyId: string }[];
+}
+
+export async function takeCensus(db: Db): Promise<Census> {
+  const keyId = sql<string>`split_part(sealed, '.', 1)`;
+  const shared = sql<boolean>`${eq(grants.owner, EVERYONE)}`;
+  return {
+    grants: await db.select({ service: grants.service, shared, keyId }).from(grants),
+    kept: await db.select({ keyId }).from(keptSecrets),
+  };
+}
