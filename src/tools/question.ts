@@ -13,21 +13,41 @@ export interface QuestionField {
   type?: "text" | "number" | "choice";
   choices?: readonly Choice[];
   optional?: boolean;
-  /** The bounds of a number, which it may equal. */
+  /** Shown after its label. */
+  description?: string;
+  /** Shown, and given when the field is left out. For choices, their values. */
+  default?: string | number | readonly string[];
+  /** Any number of its choices may be picked. */
+  multiple?: boolean;
+  /** The bounds of a number, or of how many choices are picked, which it may equal. */
   min?: number;
   max?: number;
+  /** The bounds of a number, which it may not equal. */
+  above?: number;
+  below?: number;
+  /** The number has no fraction. */
+  whole?: boolean;
+  /** What a text must be like. `pattern` is a regular expression, and `format` one of JSON Schema's. */
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  format?: "email" | "uri" | "date" | "date-time";
 }
 
 /** With `choices` one is picked, with `fields` a form is filled in, and with neither the answer is any text. */
 export type Question = { question: string; choices?: readonly Choice[]; fields?: readonly QuestionField[] };
 
-/** By field name. A question without fields has the one field `answer`. */
+/** As stored, by field name. A choice is its index, and several are joined by commas. */
 export type Answers = Record<string, string | number>;
 
 /** What a tool is given, by field name. A field that takes several choices gives a list. */
 export type Values = Record<string, string | number | string[]>;
 
-type ValueOf<Field> = Field extends { type: "number" } ? number : string;
+type ValueOf<Field> = Field extends { type: "number" }
+  ? number
+  : Field extends { multiple: true }
+    ? string[]
+    : string;
 
 export type AnswersTo<Fields extends readonly QuestionField[]> = {
   [Field in Fields[number] as Field["name"]]: Field extends { optional: true }
@@ -43,19 +63,24 @@ export interface Ask {
   (question: { question: string; choices?: readonly Choice[] }): Promise<string>;
 }
 
-export type Field = {
-  name: string;
+export type Field = Omit<QuestionField, "choices" | "default"> & {
   label: string;
   type: "text" | "number" | "choice";
   choices: { value: string; label: string }[];
   optional: boolean;
-  min?: number;
-  max?: number;
+  /** In the shape of a stored answer. */
+  default?: Answers[string];
 };
 
 /** A question in the one shape that is stored, drawn and answered. */
-export type Posed = { question: string; fields: Field[] };
+export type Posed = {
+  question: string;
+  fields: Field[];
+  /** Its one field is yes or no. A yes gives no value, and a no cancels. */
+  confirms?: true;
+};
 
+/** The one field of a question that is no form. */
 const SOLE_FIELD = "answer";
 
 const words = (most: number) => z.string().trim().min(1).max(most);
@@ -78,24 +103,87 @@ const field = z
     optional: z.boolean().default(false),
     min: z.number().optional(),
     max: z.number().optional(),
+    description: words(500).optional(),
+    default: z.union([z.string(), z.number(), z.array(z.string())]).optional(),
+    multiple: z.boolean().optional(),
+    above: z.number().optional(),
+    below: z.number().optional(),
+    whole: z.boolean().optional(),
+    minLength: z.number().optional(),
+    maxLength: z.number().optional(),
+    pattern: z.string().refine(isPattern, "it is no regular expression").optional(),
+    format: z.enum(["email", "uri", "date", "date-time"]).optional(),
   })
   .refine(({ type, choices }) => type !== "choice" || choices.length > 0, "give its choices")
   .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max")
   .transform(
-    ({ label, type, ...rest }): Field => ({
+    ({ label, type, default: given, ...rest }): Field => ({
       ...rest,
+      ...defaultOf(given, rest),
       label: label ?? rest.name,
       type: rest.choices.length > 0 ? "choice" : type,
     }),
   );
 
 const shape = z
-  .object({ question: words(1_000), choices, fields: z.array(field).max(10).default([]) })
+  .object({ question: words(2_000), choices, fields: z.array(field).max(25).default([]) })
   .refine(({ choices, fields }) => !choices.length || !fields.length, "give choices or fields, not both")
   .refine(
     ({ fields }) => new Set(fields.map(({ name }) => name)).size === fields.length,
     "give each field a name of its own",
   );
+
+export function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, "u"));
+  } catch {
+    return false;
+  }
+}
+
+/** One that is not among the choices is no default. */
+function defaultOf(
+  given: QuestionField["default"],
+  { choices, multiple }: Pick<Field, "choices" | "multiple">,
+): Partial<Field> {
+  if (given === undefined) return {};
+  if (choices.length === 0) return typeof given === "object" ? {} : { default: given, optional: true };
+  const picks = [given].flat().map((each) => choices.findIndex(({ value }) => value === `${each}`));
+  if (picks.includes(-1)) return {};
+  return { default: multiple ? picks.join() : picks[0], optional: true };
+}
+
+/** The choices that a stored answer stands for. */
+export function pickedIn({ choices }: Field, stored: Answers[string]): Field["choices"] {
+  return (`${stored}`.match(/\d+/g) ?? []).flatMap((index) => choices[Number(index)] ?? []);
+}
+
+/** The fields that have an answer or a default, each with that. */
+export function filledIn({ fields, confirms }: Posed, stored: Answers): [Field, Answers[string]][] {
+  return (confirms ? [] : fields).flatMap((each): [Field, Answers[string]][] => {
+    const value = Object.hasOwn(stored, each.name) ? stored[each.name] : each.default;
+    return value === undefined ? [] : [[each, value]];
+  });
+}
+
+export function valuesOf(posed: Posed, stored: Answers): Values {
+  const values = filledIn(posed, stored).map(([each, value]) => {
+    if (each.type !== "choice") return [each.name, value];
+    const picked = pickedIn(each, value).map((choice) => choice.value);
+    return [each.name, each.multiple ? picked : (picked[0] ?? "")];
+  });
+  return Object.fromEntries(values);
+}
+
+/** As `pose`, for a question that comes from a tool's `run`. There, a form of no fields asks only for a yes. */
+export function poseMidway(asked: Question, [yes, no]: readonly [string, string]): Posed {
+  if (asked.fields?.length !== 0) return pose(asked);
+  const choices = [
+    { value: "yes", label: yes },
+    { value: "no", label: no },
+  ];
+  return { ...pose({ question: asked.question, choices }), confirms: true };
+}
 
 /** @throws `tool_invalid`, with what to correct, when it cannot be asked. */
 export function pose(asked: unknown): Posed {
@@ -111,7 +199,7 @@ export function pose(asked: unknown): Posed {
 }
 
 /** A context's `ask`, over whatever gives the answers. */
-export function askWith(answer: (posed: Posed) => Answers): Ask {
+export function askWith(answer: (posed: Posed) => Values): Ask {
   return (async (question: Question) => {
     const answers = answer(pose(question));
     return question.fields ? answers : answers[SOLE_FIELD];

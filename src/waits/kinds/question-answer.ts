@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { TYPED_ANSWER } from "../../channel-api/typed-decision.ts";
 import { type Amount, amountOf } from "../../tables/amount.ts";
 import { fold } from "../../text/fold.ts";
@@ -18,6 +19,19 @@ const CURRENCIES = { $: /dollars?$/i, "€": /euros?$/i, "£": /pounds?$/i, "¥"
 /** Any comma but that of 1,000. */
 const SEPARATOR = /\s*(?:[\n;；]|(?<!\p{Nd})[,，]|[,，](?!\p{Nd}{3}(?!\p{Nd})))\s*/u;
 
+/** Typed in place of a value that may be left out. */
+const SKIP = "-";
+const BETWEEN_PICKS = /[,，、+＋]|(?<=[\d)])\s+(?=[\d(])/;
+
+const NUMBER_BOUNDS = ["min", "above", "max", "below"] as const;
+
+const FORMATS: Record<NonNullable<Field["format"]>, z.ZodType> = {
+  email: z.email(),
+  uri: z.url(),
+  date: z.iso.date(),
+  "date-time": z.iso.datetime({ offset: true }),
+};
+
 type Problem = { problem: string };
 
 /** `values` are a form's, or hold the typed words under `TYPED_ANSWER`. */
@@ -34,8 +48,10 @@ export function readAnswers(
   const problems: string[] = [];
   for (const field of fields) {
     const text = given.get(field.name)?.trim() ?? "";
-    if (text === "" && field.optional) continue;
-    const value = readValue(field, text, words);
+    // A form comes with its default ticked, so there an empty field means that none is wanted.
+    const isCleared = field.multiple && field.default && typed === undefined && given.get(field.name) === "";
+    if ((text === "" || text === SKIP) && field.optional && !isCleared) continue;
+    const value = isCleared ? readPicks(field, "", words) : readValue(field, text, words);
     if (typeof value !== "object") answers[field.name] = value;
     else problems.push(fields.length > 1 ? words.labelled(field.label, value.problem) : value.problem);
   }
@@ -48,9 +64,10 @@ export function keysOf({ choices }: Field): string[] {
   return choices.map((_, index) => (numeric ? `(${index + 1})` : `${index + 1}`));
 }
 
-export function boundsOf({ min, max }: Field, { language }: Wording): string[] {
-  const { atLeast, atMost } = QUESTION_WORDING[language];
-  return [min === undefined ? [] : atLeast(min), max === undefined ? [] : atMost(max)].flat();
+export function boundsOf(field: Field, { language }: Wording): string[] {
+  const { bounds } = QUESTION_WORDING[language];
+  const names = field.type === "text" ? (["minLength", "maxLength"] as const) : NUMBER_BOUNDS;
+  return names.flatMap((name) => (field[name] === undefined ? [] : bounds[name](field[name])));
 }
 
 /** As a table's cell is read, but with nothing guessed, since no column shows what was meant and it may be paid. */
@@ -87,17 +104,43 @@ function readValue(field: Field, text: string, words: Wording): string | number 
   const say = QUESTION_WORDING[words.language];
   if (text === "") return { problem: say.missing };
   if (text.length > LONGEST_TEXT) return { problem: say.tooLong(LONGEST_TEXT) };
-  if (field.type === "text") return text;
-  if (field.type === "choice") {
-    const keys = keysOf(field);
-    return readChoice(field, text) ?? { problem: say.notAChoice(keys[0] ?? "", keys.at(-1) ?? "") };
-  }
+  if (field.type === "text") return readText(field, text, words);
+  if (field.multiple) return readPicks(field, text, words);
+  if (field.type === "choice") return readChoice(field, text) ?? notAChoice(field, words);
   const read = readNumber(text);
   if (typeof read === "string") return { problem: say[read] };
   const { number } = read;
-  const { min = -Infinity, max = Infinity } = field;
-  if (number >= min && number <= max) return number;
+  if (field.whole && !Number.isInteger(number)) return { problem: say.mustBe(say.kinds.whole) };
+  if (isWithin(field, number)) return number;
   return { problem: say.outOfRange(words.card.allOf(boundsOf(field, words))) };
+}
+
+function isWithin(bounds: Pick<Field, "min" | "max" | "above" | "below">, number: number): boolean {
+  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity } = bounds;
+  return number >= min && number <= max && number > above && number < below;
+}
+
+function readText(field: Field, text: string, words: Wording): string | Problem {
+  const say = QUESTION_WORDING[words.language];
+  const { format, pattern, minLength: min, maxLength: max } = field;
+  if (format && !FORMATS[format].safeParse(text).success) return { problem: say.mustBe(say.kinds[format]) };
+  if (!isWithin({ min, max }, [...text].length))
+    return { problem: say.mustHave(words.card.allOf(boundsOf(field, words))) };
+  return pattern && !new RegExp(pattern, "u").test(text) ? { problem: say.mustMatch(pattern) } : text;
+}
+
+function readPicks(field: Field, text: string, words: Wording): string | Problem {
+  // A label may hold a comma.
+  const parts = readChoice(field, text) === undefined ? text.split(BETWEEN_PICKS) : [text];
+  const picks = new Set(parts.filter((part) => part.trim()).map((part) => readChoice(field, part)));
+  if (picks.has(undefined)) return notAChoice(field, words);
+  if (isWithin(field, picks.size)) return [...picks].join();
+  return { problem: QUESTION_WORDING[words.language].mustPick(words.card.allOf(boundsOf(field, words))) };
+}
+
+function notAChoice(field: Field, { language }: Wording): Problem {
+  const keys = keysOf(field);
+  return { problem: QUESTION_WORDING[language].notAChoice(keys[0] ?? "", keys.at(-1) ?? "") };
 }
 
 /** The first way of reading it that fits exactly one choice. */

@@ -4,7 +4,7 @@ import { clip } from "../../text/clip.ts";
 import { oneLine } from "../../text/visible.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import type { Field, Posed } from "../../tools/question.ts";
+import { type Answers, type Field, filledIn, type Posed, pickedIn } from "../../tools/question.ts";
 import { boundsOf, keysOf } from "./question-answer.ts";
 
 // A model may have written every word of a question. So the title, the status and each line's label are ours,
@@ -18,7 +18,7 @@ export function posedIn({ args }: Pick<Wait, "args">): Posed {
 
 /** The field that a question consists of, if it is one choice. */
 export function soleChoice({ fields: [first, ...more] }: Posed): Field | undefined {
-  return first?.type === "choice" && more.length === 0 ? first : undefined;
+  return first?.type === "choice" && !first.multiple && more.length === 0 ? first : undefined;
 }
 
 export function questionCard(wait: Wait, words: Wording): Card {
@@ -26,6 +26,7 @@ export function questionCard(wait: Wait, words: Wording): Card {
   const { code, verdict, expiresAt } = wait;
   const posed = posedIn(wait);
   const expiry = !verdict && expiresAt ? [{ label: card.expires, value: time(expiresAt) }] : [];
+  const facts = wait.facts.map(({ label, value }) => ({ label, value: oneLine(value) }));
   const titled = verdict === "recalled" ? "voided" : (verdict ?? "question");
   return {
     kind: "question",
@@ -34,7 +35,7 @@ export function questionCard(wait: Wait, words: Wording): Card {
     title: card.title[titled as keyof typeof card.title],
     summary: oneLine(posed.question),
     args: verdict === "answered" ? [] : linesOf(posed, words),
-    facts: [...expiry, { label: QUESTION_WORDING[words.language].code, value: code }],
+    facts: [...facts, ...expiry, { label: QUESTION_WORDING[words.language].code, value: code }],
     status: oneLine(questionStatus(wait, words)),
     buttons: verdict ? [] : buttonsOf(posed, code, words),
   };
@@ -48,17 +49,43 @@ export function questionForm(wait: Wait, words: Wording): Form {
     ...{ submit: say.send, cancel: words.form.cancel },
     fields: fields.map((field) => ({
       name: field.name,
-      label: oneLine(field.type === "number" ? described(field, words) : field.label || say.yourAnswer),
-      value: "",
+      label: oneLine(formLabel(field, words)),
+      // A text's default may be masked here, so it is only named.
+      value: field.type === "choice" ? defaultKeys(field).join() : "",
       optional: field.optional,
       ...(field.type === "choice" && {
         options: choiceLines(field).map(({ label: key, value: label }) => ({ value: key, label })),
+        ...(field.multiple && { multiple: true }),
       }),
     })),
   };
 }
 
-function questionStatus(wait: Wait, { language, time, card }: Wording): string {
+/** A line for each field that has an answer or a default. */
+export function inWords(posed: Posed, answers: Answers, words: Wording): string[] {
+  return filledIn(posed, answers).map(([field, value]) =>
+    field.label ? words.labelled(field.label, shown(field, value, words)) : shown(field, value, words),
+  );
+}
+
+function shown(field: Field, stored: Answers[string], { card, language }: Wording): string {
+  const text =
+    field.type === "choice" ? card.allOf(pickedIn(field, stored).map(({ label }) => label)) : stored;
+  return `${text}` || QUESTION_WORDING[language].nothing;
+}
+
+function defaultKeys(field: Field): string[] {
+  const picked = pickedIn(field, field.default ?? "");
+  return keysOf(field).filter((_, index) => picked.some((choice) => choice === field.choices[index]));
+}
+
+/** The form itself shows the choices, and which fields are optional. */
+function formLabel(field: Field, words: Wording): string {
+  if (field.type === "number") return described(field, words);
+  return withNotes(field, notesOn(field, words), words) || QUESTION_WORDING[words.language].yourAnswer;
+}
+
+function questionStatus(wait: Wait, { language, time, card, join }: Wording): string {
   const say = QUESTION_WORDING[language];
   const { verdict, requester, decidedAt, expiresAt } = wait;
   const reason = wait.reason ?? "";
@@ -69,12 +96,17 @@ function questionStatus(wait: Wait, { language, time, card }: Wording): string {
   if (verdict) return verdict === "expired" ? say.expired(at) : card.voided(reason);
   const posed = posedIn(wait);
   const how = soleChoice(posed) ? "pick" : posed.fields.length > 1 ? "list" : "type";
-  return say.waiting(requester.name, say.how[how]);
+  const maySkip = how !== "pick" && posed.fields.some((field) => field.default !== undefined);
+  return say.waiting(requester.name, join(say.how[how], maySkip ? say.howToSkip : ""));
 }
 
 function linesOf(posed: Posed, words: Wording): CardLine[] {
   const choice = soleChoice(posed);
-  if (choice) return choiceLines(choice);
+  if (choice) {
+    const about = withNotes(choice, notesOn(choice, words), words);
+    const heading = about ? [{ label: QUESTION_WORDING[words.language].about, value: oneLine(about) }] : [];
+    return [...heading, ...choiceLines(choice)];
+  }
   return posed.fields
     .filter(({ label }) => label)
     .map((field, index) => ({ label: `${index + 1}`, value: oneLine(described(field, words)) }));
@@ -90,8 +122,21 @@ function described(field: Field, words: Wording): string {
   const takes =
     field.type === "choice"
       ? choiceLines(field).map(({ label, value }) => `${label} ${value}`)
-      : [say.kinds[field.type], ...boundsOf(field, words)];
-  return say.field(field.label, field.optional ? [...takes, say.optional] : takes);
+      : [say.kinds[field.format ?? (field.whole ? "whole" : field.type)]];
+  const several = field.multiple ? [say.several] : [];
+  const optional = field.optional && field.default === undefined ? [say.optional] : [];
+  return withNotes(field, [...takes, ...several, ...notesOn(field, words), ...optional], words);
+}
+
+function notesOn(field: Field, words: Wording): string[] {
+  const { byDefault } = QUESTION_WORDING[words.language];
+  const fallback = field.default === undefined ? [] : [byDefault(shown(field, field.default, words))];
+  return [...boundsOf(field, words), ...fallback];
+}
+
+function withNotes({ label, description }: Field, notes: string[], words: Wording): string {
+  const title = description ? words.labelled(label, description) : label;
+  return notes.length > 0 ? QUESTION_WORDING[words.language].field(title, notes) : title;
 }
 
 function buttonsOf(posed: Posed, code: string, { card, language }: Wording): CardButton[] {
@@ -108,6 +153,8 @@ function buttonsOf(posed: Posed, code: string, { card, language }: Wording): Car
     label: card.button.answer,
     command: card.command.answer(code),
   };
+  // Its second choice cancels.
+  if (posed.confirms) return picks;
   return [
     ...(picks.length > 0 ? picks : [form]),
     { action: "deny", label: say.cancel, command: say.cancelCommand(code) },

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { copyJson } from "../../json/json.ts";
 import type { Wait } from "../../store/records/wait.ts";
-import { type Answers, type Ask, askWith, type Posed } from "../../tools/question.ts";
+import { type Ask, askWith, type Posed, valuesOf } from "../../tools/question.ts";
 import { ToolError } from "../../tools/tool.ts";
 
 // A tool asks by replay. A question with no answer ends the attempt and holds the call, and the tool is
@@ -43,23 +43,17 @@ export async function replaying<T>(
   return result;
 }
 
-function valuesOf({ fields }: Posed, stored: Answers): Answers {
-  const given = fields.filter(({ name }) => Object.hasOwn(stored, name));
-  return Object.fromEntries(
-    given.map(({ name, type, choices }) => [
-      name,
-      (type === "choice" ? choices[Number(stored[name])]?.value : stored[name]) ?? "",
-    ]),
-  );
-}
-
 /** A tool's question may quote what it has fetched. */
-function concealed({ question, fields }: Posed, conceal: (text: string) => string): Posed {
+export function concealed(posed: Posed, conceal: (text: string) => string): Posed {
   return copyJson({
-    question: conceal(question),
-    fields: fields.map((field) => ({
+    ...posed,
+    question: conceal(posed.question),
+    fields: posed.fields.map((field) => ({
       ...field,
       label: conceal(field.label),
+      description: field.description && conceal(field.description),
+      default:
+        field.type === "text" && field.default !== undefined ? conceal(`${field.default}`) : field.default,
       choices: field.choices.map(({ value, label }) => ({ value: conceal(value), label: conceal(label) })),
     })),
   });

@@ -3,11 +3,9 @@ import { TYPED_ANSWER } from "../../channel-api/typed-decision.ts";
 import { type FailureCode, failure } from "../../store/records/run.ts";
 import type { Verdict } from "../../store/records/wait.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
-import type { Wording } from "../../text/wording/wording.ts";
-import type { Answers, Posed } from "../../tools/question.ts";
 import type { WaitCard, WaitKind } from "../kind.ts";
 import { readAnswers } from "./question-answer.ts";
-import { posedIn, questionCard, questionForm, soleChoice } from "./question-card.ts";
+import { inWords, posedIn, questionCard, questionForm, soleChoice } from "./question-card.ts";
 
 const UNANSWERED: Partial<Record<Verdict, [code: FailureCode, why: string, hint: string]>> = {
   passed: [
@@ -28,19 +26,12 @@ const intent: WaitCard["intent"] = ({ words, conceal }, wait, { action, values }
   const read = readAnswers(posed, given, words);
   if ("problem" in read)
     return { kind: "refuse", why: words.join(read.problem, QUESTION_WORDING[words.language].stillOpen) };
+  if (posed.confirms && read.answers.answer !== 0) return { kind: "settle", verdict: "recalled" };
   // The card and the audit record get the masked words. Only the call gets the answer itself.
-  const reason = conceal(inWords(posed, read.answers, words));
+  const { yes, nothing } = QUESTION_WORDING[words.language];
+  const reason = conceal(inWords(posed, read.answers, words).join(" · ")) || (posed.confirms ? yes : nothing);
   return { kind: "settle", verdict: "answered", answer: read.answers, reason };
 };
-
-function inWords({ fields }: Posed, answers: Answers, { labelled }: Wording): string {
-  const lines = fields.flatMap(({ name, label, type, choices }) => {
-    if (!Object.hasOwn(answers, name)) return [];
-    const shown = `${type === "choice" ? choices[Number(answers[name])]?.label : answers[name]}`;
-    return label ? labelled(label, shown) : shown;
-  });
-  return lines.join(" · ");
-}
 
 /** Something that only the asker can say. Their answer, their next message or its deadline ends it. */
 export const question: WaitKind = {
