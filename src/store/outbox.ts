@@ -20,7 +20,7 @@ export type Outgoing =
 export type MenuCard = { kind: "card"; id: string; menu: Card };
 
 /** A message to one person, outside the run's own conversation. */
-export type Direct = { channel: string; place: Place; recipient: User; message: Outgoing | MenuCard };
+export type Direct<Message = Outgoing> = { channel: string; place: Place; recipient: User; message: Message };
 
 type Row = typeof outbox.$inferInsert & ConversationRef;
 
@@ -54,7 +54,12 @@ function rowsOf(message: Outgoing): Omit<Row, "runId" | "channel" | "conversatio
   ];
 }
 
-export async function postDirect(tx: Db, queue: Queue, run: RunRef, direct: Direct): Promise<void> {
+export async function postDirect(
+  tx: Db,
+  queue: Queue,
+  run: RunRef,
+  direct: Direct<Outgoing | MenuCard>,
+): Promise<void> {
   const { channel, place, recipient, message } = direct;
   const conversationId = await openConversation(tx, channel, place);
   await add(tx, queue, { ...message, channel, conversationId, runId: run.id, recipient });
