@@ -1,5 +1,6 @@
 import type { Config } from "../config/load.ts";
 import type { Log } from "../runtime/log.ts";
+import { mapStrings, redactor } from "../text/secrets.ts";
 import { type Inventory, takeInventory } from "../tools/inventory.ts";
 import type { Plugins } from "./plugins.ts";
 import { withPlugins } from "./toolbox.ts";
@@ -12,6 +13,6 @@ export function withInventory<T>(
   use: (inventory: Inventory, plugins: Plugins) => Promise<T>,
 ): Promise<T> {
   return withPlugins(config, log, async (registry, plugins) =>
-    use(await takeInventory(registry, userId), plugins),
+    use(mapStrings(await takeInventory(registry, userId), redactor(config.secrets)), plugins),
   );
 }

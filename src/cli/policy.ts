@@ -1,14 +1,16 @@
 import { DateTime } from "luxon";
 import { buildAuthority } from "../app/authority.ts";
-import { withTools } from "../app/toolbox.ts";
+import { withInventory } from "../app/inventory.ts";
 import type { User } from "../channel-api/user.ts";
 import { type Authority, findApprovers, judge } from "../gate/judge.ts";
-import { covers } from "../gate/policy/rules.ts";
+import { describeCaps } from "../gate/policy/describe.ts";
 import { policyWarnings } from "../gate/policy/warnings.ts";
 import { isJsonObject, type JsonObject, parseJson } from "../json/json.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import type { Plan } from "../store/records/run.ts";
+import { noticeForOperator } from "../text/wording/sources.ts";
 import { loadContext } from "./context.ts";
+import { identityOf } from "./view.ts";
 
 export interface ExplainFlags {
   user: string;
@@ -36,20 +38,22 @@ export async function explain(flags: ExplainFlags): Promise<void> {
   const args = parseArgs(flags.args ?? "{}");
   const now = flags.at ? DateTime.fromISO(flags.at, { zone: config.timezone }) : DateTime.now();
   if (!now.isValid) throw new AppError("usage", "Write --at as a date and time, such as 2025-06-16T18:30.");
-  const id = config.people[flags.user]?.[0] ?? flags.user;
-  if (!id.includes(":"))
-    throw new AppError(
-      "usage",
-      `--user ${id} is neither a name under "people" nor an identity such as slack:U123.`,
-    );
+  const id = identityOf(flags.user, "--user", config);
 
-  const explanation = await withTools(config, log, (registry, { channels }) => {
-    const tools = registry.all();
+  const explanation = await withInventory(config, log, id, ({ tools, sources }, { channels }) => {
     const authority = buildAuthority(config, channels, log);
-    for (const { message, remedy } of policyWarnings(authority.policy, { tools, platforms: channels.length }))
+    for (const { message, remedy } of policyWarnings(authority.policy, {
+      tools,
+      sources,
+      platforms: channels.length,
+    }))
       log.warn({}, `${message} ${remedy}`);
     const known = tools.find(({ name }) => name === flags.tool);
-    if (!known) log.warn({}, `There is no tool ${flags.tool} at present, so it is taken for a write.`);
+    const server = sources.find(({ name, state }) => state !== "ready" && flags.tool.startsWith(`${name}__`));
+    const why = server
+      ? `${noticeForOperator(server, "en", flags.user)}\nSo the effect of ${flags.tool} is not known, and`
+      : `There is no tool ${flags.tool} at present, so`;
+    if (!known) log.warn({}, `${why} it is taken for a write.`);
 
     const subject = { tool: flags.tool, effect: known?.effect ?? "write", args, skill: flags.skill ?? "" };
     const user = { id, name: flags.user };
@@ -68,12 +72,7 @@ async function explanationOf(
   const { words, policy, people } = authority;
   const judgement = await judge(authority, subject, user, now);
   if (judgement.kind === "refuse") return { action: "refuse", why: judgement.why };
-  const caps = policy.caps
-    .filter(({ tool }) => subject.effect === "write" && covers(tool, subject.tool))
-    .map(({ count, total, per, ...cap }) => {
-      const most = [count && `${count} writes`, total && `a total of ${total}`].filter(Boolean).join(" and ");
-      return `${most} in ${words.duration(per)}, for ${cap.for === "person" ? "each person" : "everyone"}`;
-    });
+  const caps = describeCaps(policy.caps, { name: subject.tool, effect: subject.effect }, words);
   if (judgement.kind === "allow") return { action: "allow", rule: judgement.rule, caps };
 
   const { terms, expiresIn = defaultLifeMs } = judgement;

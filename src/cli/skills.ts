@@ -1,55 +1,72 @@
 import { resolve } from "node:path";
-import { withTools } from "../app/toolbox.ts";
+import { withInventory } from "../app/inventory.ts";
 import { usageOf } from "../engine/steps/help.ts";
 import { loadSkills } from "../skills/load.ts";
 import type { Skill, SkillProblem } from "../skills/skill.ts";
 import { toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import { handoversOf } from "../skills/workflow-file.ts";
 import { inert } from "../terminal/render.ts";
+import { noticeForOperator } from "../text/wording/sources.ts";
+import { type Inventory, serversHolding } from "../tools/inventory.ts";
 import { loadContext } from "./context.ts";
+import { type ViewFlags, viewerIn } from "./view.ts";
 
 export async function listSkills(
   dir: string | undefined,
-  { json, demo }: { json?: boolean; demo?: boolean },
+  flags: ViewFlags & { json?: boolean },
 ): Promise<void> {
-  const { config, log } = await loadContext({ demo });
-  const { available, configured } = await withTools(config, log, async (registry, { skillFolders }) => ({
-    available: registry.all().map(({ name }) => name),
-    configured: await loadSkills(skillFolders),
-  }));
+  const { config, log } = await loadContext({ demo: flags.demo, quiet: true });
+  const [inventory, configured] = await withInventory(
+    config,
+    log,
+    viewerIn(flags, config),
+    async (taken, { skillFolders }) => [taken, await loadSkills(skillFolders)] as const,
+  );
+  const { names, sources } = inventory;
   const otherSkills = configured.skills.map(({ name }) => name);
   const loaded = dir ? await loadSkills([resolve(dir)], { otherSkills }) : configured;
   const { skills } = loaded;
-  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, available)));
+  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, sources)));
   const problems = [...loaded.problems, ...missing.flat()];
 
-  if (json) {
-    const listed = skills.map((skill) => skillAsJson(skill, unmetNeeds(skill, available)));
-    console.log(JSON.stringify({ skills: listed, problems }, null, 2));
+  if (flags.json) {
+    const listed = skills.map((skill) => skillAsJson(skill, inventory));
+    console.log(JSON.stringify({ skills: listed, problems, sources }, null, 2));
   } else {
     const parts = [
-      ...skills.map((skill) => describeSkill(skill, unmetNeeds(skill, available))),
+      ...skills.map((skill) => describeSkill(skill, inventory)),
       ...problems.map(describeProblem),
+      ...sources
+        .filter(({ state }) => state !== "ready")
+        .map((source) => noticeForOperator(source, "en", flags.as)),
     ];
     console.log(inert(parts.join("\n\n") || "No skills found. A skill is a folder that holds a SKILL.md."));
   }
 }
 
-function skillAsJson({ name, description, tools, file, workflow, requires }: Skill, needs: string[]): object {
+function skillAsJson(skill: Skill, inventory: Inventory): object {
+  const { name, description, tools, file, workflow, requires } = skill;
+  const needs = unmetNeeds(skill, inventory.names);
   const available = needs.length === 0;
-  const setup = available ? undefined : requires?.setup;
-  return { name, description, tools, file, workflow: workflow !== null, available, needs, setup };
+  const waitsFor = serversHolding(skill, inventory).map((source) => source.name);
+  const setup = available || waitsFor.length > 0 ? undefined : requires?.setup;
+  return { name, description, tools, file, workflow: workflow !== null, available, needs, waitsFor, setup };
 }
 
-function describeSkill(skill: Skill, needs: readonly string[]): string {
+function describeSkill(skill: Skill, inventory: Inventory): string {
+  const needs = unmetNeeds(skill, inventory.names);
   const needsNoModel = skill.workflow && handoversOf(skill.workflow).length === 0;
   const note = needs.length > 0 ? "  (not available)" : needsNoModel ? "  (needs no model)" : "";
   const lacking = needs.map((need) => need.replaceAll("|", " or ")).join(", ");
+  const held = serversHolding(skill, inventory).map(
+    ({ name, state }) => `${name}, which ${state === "down" ? "is down" : "needs a sign-in"}`,
+  );
   return [
     `${usageOf(skill)}${note}`,
     `  ${skill.description.replace(/\s+/g, " ")}`,
     `  Tools: ${skill.tools.join(", ") || "none"}`,
-    ...(lacking ? [`  Needs: ${lacking}. ${skill.requires?.setup}`.trimEnd()] : []),
+    ...(lacking ? [`  Needs: ${lacking}. ${held.length > 0 ? "" : skill.requires?.setup}`.trimEnd()] : []),
+    ...(held.length > 0 ? [`  Waits for: ${held.join("; ")}.`] : []),
   ].join("\n");
 }
 

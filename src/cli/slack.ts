@@ -1,7 +1,8 @@
-import { withTools } from "../app/toolbox.ts";
+import { withInventory } from "../app/inventory.ts";
 import { hasSlashCommand, slackManifest } from "../plugins/slack/manifest.ts";
 import { loadSkills } from "../skills/load.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
+import { serversHolding } from "../tools/inventory.ts";
 import { loadContext } from "./context.ts";
 
 export async function printManifest({
@@ -14,20 +15,26 @@ export async function printManifest({
   allCommands?: boolean;
 }): Promise<void> {
   const { config, log } = await loadContext({ demo });
-  const { loaded, tools } = await withTools(config, log, async (registry, { skillFolders }) => ({
-    loaded: await loadSkills(skillFolders),
-    tools: registry.all().map(({ name }) => name),
-  }));
-  const available = loaded.skills.filter((skill) => unmetNeeds(skill, tools).length === 0);
+  const [inventory, loaded] = await withInventory(
+    config,
+    log,
+    null,
+    async (taken, { skillFolders }) => [taken, await loadSkills(skillFolders)] as const,
+  );
+  const available = loaded.skills.filter((skill) => unmetNeeds(skill, inventory.names).length === 0);
   const { manifest, problems } = slackManifest(available, { url, allCommands });
   const leftOut = loaded.skills.filter(
     (skill) => hasSlashCommand(skill, allCommands) && !available.includes(skill),
   );
   if (leftOut.length > 0) {
     const commands = leftOut.map(({ name }) => `/${name}`).join(", ");
+    const down = new Set(leftOut.flatMap((skill) => serversHolding(skill, inventory)));
+    const notices = [...down].map(
+      ({ name }) => `The server ${name} is down, so print this again once it is up. `,
+    );
     log.warn(
       {},
-      `Not available, and so left out: ${commands}. \`deskhand skills list\` says what each needs.`,
+      `Not available, and so left out: ${commands}. ${notices.join("")}\`deskhand skills list\` says what each needs.`,
     );
   }
   if (loaded.problems.some(({ severity }) => severity === "error")) {

@@ -1,6 +1,6 @@
 import wrapAnsi from "wrap-ansi";
 import { withInventory } from "../app/inventory.ts";
-import { type ListedTool, listTools, type ToolListing } from "../engine/tool-listing.ts";
+import { listTools } from "../engine/tool-listing.ts";
 import { loadSkills } from "../skills/load.ts";
 import type { Language } from "../text/language.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
@@ -8,7 +8,7 @@ import { visible } from "../text/visible.ts";
 import { LISTING_WORDING } from "../text/wording/listing.ts";
 import { noticeForOperator } from "../text/wording/sources.ts";
 import { wordingFor } from "../text/wording/wording.ts";
-import type { Origin } from "../tools/inventory.ts";
+import type { ListedTool, Origin, ToolListing } from "../tools/listing-shape.ts";
 import { loadContext } from "./context.ts";
 import { type ViewFlags, viewerIn } from "./view.ts";
 

@@ -16,17 +16,22 @@ import { Run } from "./screens/run.tsx";
 import { Runs } from "./screens/runs.tsx";
 import { Skills } from "./screens/skills.tsx";
 import { Tickets } from "./screens/tickets.tsx";
+import { Tools } from "./screens/tools.tsx";
 
 const FOR_ALL = ["chat", "approvals", "runs", "skills"] as const;
+/** On a phone, these are under More. */
+const FOR_ALL_IN_MENU = ["tools"] as const;
 const FOR_ADMINS = ["overview", "tickets", "audit"] as const;
-type ScreenName = (typeof FOR_ALL)[number] | (typeof FOR_ADMINS)[number];
+type ScreenName = (typeof FOR_ALL | typeof FOR_ALL_IN_MENU | typeof FOR_ADMINS)[number];
 
 export function Shell(): VNode {
   const { words } = useLocale();
   const { session } = useSession();
   const route = useRoute();
   const main = useRef<HTMLElement>(null);
-  const name = [...FOR_ALL, ...(session.admin ? FOR_ADMINS : [])].find((name) => name === route.screen);
+  const name = [...FOR_ALL, ...FOR_ALL_IN_MENU, ...(session.admin ? FOR_ADMINS : [])].find(
+    (name) => name === route.screen,
+  );
   const lastChats = useRef(new Map<string, string>()).current;
   const lastChat = (person: string): string => lastChats.get(person) ?? "#/chat";
   useEffect(() => {
@@ -79,6 +84,8 @@ function Screen({ name, route: { id, query } }: { name: ScreenName | undefined; 
       return id ? <Run id={id} /> : <Runs query={query} />;
     case "skills":
       return <Skills />;
+    case "tools":
+      return <Tools />;
     case "overview":
       return <OverviewScreen query={query} />;
     case "tickets":
@@ -125,6 +132,7 @@ function Sidebar({ current, chatHref }: { current: ScreenName | undefined; chatH
         {words.nav.more}
       </button>
       <div class={open ? "nav-rest open" : "nav-rest"}>
+        {FOR_ALL_IN_MENU.map(link)}
         {session.admin && <p class="nav-heading">{words.nav.admin}</p>}
         {session.admin && FOR_ADMINS.map(link)}
         <div class="nav-foot">

@@ -8,6 +8,7 @@ import { error, type Finding, failure, off, ok, partsOf } from "../runtime/findi
 import { loadSkills } from "../skills/load.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import type { Registry } from "../tools/registry.ts";
+import { statusOf } from "../tools/source-state.ts";
 import { checkDatabase } from "./database.ts";
 import { checkFiles } from "./files.ts";
 import type { CheckedFinding } from "./findings.ts";
@@ -76,6 +77,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
   const listing: Promise<Listing> = Promise.all([loadSkills(skillFolders), registry.listed()]).then(
     ([{ skills, problems }]) => ({
       ...{ skills, problems, channels, tools: registry.all() },
+      ...{ names: registry.names(), sources: registry.sources.map(statusOf) },
       prompts: registry.sources.flatMap((source) => source.prompts?.() ?? []),
     }),
   );

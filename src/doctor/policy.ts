@@ -12,9 +12,9 @@ import { unknownArguments } from "./arguments.ts";
 import { quiet } from "./log.ts";
 import type { Listing } from "./tools.ts";
 
-export async function checkPolicy(config: Config, { tools, channels }: Listing): Promise<Finding[]> {
+export async function checkPolicy(config: Config, { tools, sources, channels }: Listing): Promise<Finding[]> {
   const { people } = buildAuthority(config, channels, quiet);
-  const known = { tools, platforms: channels.length };
+  const known = { tools, sources, platforms: channels.length };
   const named = [
     ...Object.values(config.roles).flat(),
     ...config.policy.flatMap(({ approvers = [] }) => approvers),

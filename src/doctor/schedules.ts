@@ -7,17 +7,19 @@ import type { Authority } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
 import { type Schedule, userOf } from "../intake/schedule.ts";
 import { error, type Finding, failure, ok, warning } from "../runtime/findings.ts";
+import { isDown } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
 import { unmetNeeds } from "../skills/tool-names.ts";
 import { bindInputs } from "../skills/workflow-inputs.ts";
 import { parseCommand } from "../text/command.ts";
 import { nearestTo } from "../text/spelling.ts";
+import { serversHolding } from "../tools/inventory.ts";
 import { quiet } from "./log.ts";
 import type { Listing } from "./tools.ts";
 
 interface World extends Authority {
   skills(): Skill[];
-  tools: string[];
+  listing: Listing;
   hasModel: boolean;
 }
 
@@ -25,13 +27,13 @@ const ADD_MODEL = "Set OPENAI_MODEL, or run a command that needs no model.";
 
 /** Whether each schedule's `run` would start, if its person typed it where it posts. */
 export async function checkSchedules(config: Config, listing: Listing): Promise<Finding[]> {
-  const { tools, prompts, channels } = listing;
+  const { prompts, channels } = listing;
   if (config.schedules.length === 0) return [];
   const skills = [...listing.skills, ...prompts.map(asCommand)];
   const world: World = {
     ...buildAuthority(config, channels, quiet),
     skills: () => skills,
-    tools: tools.map(({ name }) => name),
+    listing,
     hasModel: config.model !== null,
   };
   return Promise.all(
@@ -79,8 +81,16 @@ async function checkSchedule(schedule: Schedule, subject: string, world: World):
   return whyNoStart(skill, command.rest, subject, world) ?? ok(`${subject}.`);
 }
 
-function whyNoStart(skill: Skill, rest: string, subject: string, { tools, hasModel }: World): Finding | null {
-  const needs = unmetNeeds(skill, tools).join(", ").replaceAll("|", " or ");
+function whyNoStart(
+  skill: Skill,
+  rest: string,
+  subject: string,
+  { listing, hasModel }: World,
+): Finding | null {
+  const down = serversHolding(skill, listing).find(isDown);
+  if (down)
+    return error(`${subject}, which lacks tools while the server ${down.name} is down.`, `${down.remedy}`);
+  const needs = unmetNeeds(skill, listing.names).join(", ").replaceAll("|", " or ");
   if (needs) return error(`${subject}, which needs ${needs}.`, skill.requires?.setup || "Add its service.");
 
   const takes = skill.workflow ?? skill.prompt;

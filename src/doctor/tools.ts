@@ -1,14 +1,16 @@
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
 import { counted, error, type Finding, off, ok, warning } from "../runtime/findings.ts";
+import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import { roundsUnder } from "../skills/rounds.ts";
 import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
 import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
+import { type Inventory, serversHolding } from "../tools/inventory.ts";
 import type { Tool } from "../tools/tool.ts";
 import { descriptionFindings } from "./descriptions.ts";
 
 /** What the bot would have if it started now. */
-export interface Listing {
+export interface Listing extends Pick<Inventory, "names" | "sources"> {
   tools: readonly Tool[];
   prompts: readonly Prompt[];
   skills: readonly Skill[];
@@ -16,17 +18,28 @@ export interface Listing {
   channels: readonly Channel[];
 }
 
-export async function checkSkills(config: Config, { tools, skills, problems }: Listing): Promise<Finding[]> {
-  const names = tools.map(({ name }) => name);
-  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names)));
-  const waiting = skills.filter((skill) => unmetNeeds(skill, names).length > 0).map(({ name }) => name);
+export async function checkSkills(config: Config, listing: Listing): Promise<Finding[]> {
+  const { names, sources, skills, problems } = listing;
+  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, sources)));
+  const heldBy = (skill: Skill): SourceStatus[] => serversHolding(skill, listing).filter(isDown);
+  const held = skills.filter((skill) => heldBy(skill).length > 0);
+  const waiting = skills
+    .filter((skill) => !held.includes(skill) && unmetNeeds(skill, names).length > 0)
+    .map(({ name }) => name);
   const strays = Object.keys(config.access.skills).filter(
     (limited) =>
       !limited.includes("__") &&
       !skills.some(({ name, declaredName }) => [name, declaredName].includes(limited)),
   );
   return [
-    ok(`${counted(skills.length - waiting.length, "skill")} ready.`),
+    ok(`${counted(skills.length - waiting.length - held.length, "skill")} ready.`),
+    ...[...new Set(held.flatMap(heldBy))].map((server) => {
+      const lacking = held.filter((skill) => heldBy(skill).includes(server)).map(({ name }) => name);
+      return warning(
+        `The server ${server.name} is down, and these lack tools: ${lacking.join(", ")}.`,
+        `${server.remedy}`,
+      );
+    }),
     ...(waiting.length > 0
       ? [off(`Waiting for a service: ${waiting.join(", ")}.`, "`deskhand skills list` says what each needs.")]
       : []),

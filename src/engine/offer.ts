@@ -1,9 +1,12 @@
 import { type Access, toolsOpenTo } from "../gate/access.ts";
+import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
-import { type ResolvedTools, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
+import { awaitedFor, type ResolvedTools, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
 import type { Plan, Run } from "../store/records/run.ts";
+import { whyUnavailable } from "../text/wording/sources.ts";
 import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
+import { statusOf } from "../tools/source-state.ts";
 import type { Tool } from "../tools/tool.ts";
 
 /** Tools that the engine offers by itself, under a skill or under none. */
@@ -50,8 +53,23 @@ export class Offer {
   obstacleTo(name: string): string | undefined {
     if (this.skills.some((skill) => skill.name === name)) return undefined;
     const { words } = this.access;
-    const setup = this.installed.find((skill) => skill.name === name)?.requires?.setup ?? "";
-    return this.barred.get(name) ?? words.join(words.policy.skillUnavailable(name), setup);
+    const skill = this.installed.find((each) => each.name === name);
+    return (
+      this.barred.get(name) ?? whyUnavailable(skill ?? { name }, skill ? this.downFor(skill) : [], words)
+    );
+  }
+
+  /** The servers that are down and have never listed their tools. Where each signs in, only a call finds that out. */
+  get down(): SourceStatus[] {
+    return this.registry.sources
+      .filter((source) => source.signIn?.mode !== "each" && source.tools() === null)
+      .map(statusOf)
+      .filter(isDown);
+  }
+
+  /** Those of them that keep the asker from a skill. */
+  downFor(skill: Skill): SourceStatus[] {
+    return this.barred.has(skill.name) ? [] : awaitedFor(unmetNeeds(skill, this.registry.names()), this.down);
   }
 
   /** A skill's tools. The same list is shown to the model and enforced on its calls. */

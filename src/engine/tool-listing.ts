@@ -1,36 +1,16 @@
 import type { Policy } from "../gate/policy/config.ts";
-import { type Decision, describeCaps, rulesOver } from "../gate/policy/describe.ts";
-import type { SourceStatus } from "../runtime/source-status.ts";
+import { describeCaps, rulesOver } from "../gate/policy/describe.ts";
 import type { Skill } from "../skills/skill.ts";
 import { resolveToolNames } from "../skills/tool-names.ts";
 import { LISTING_WORDING } from "../text/wording/listing.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { askUser } from "../tools/ask-user.ts";
-import { BUILT_IN, type Inventory, type Origin } from "../tools/inventory.ts";
+import { BUILT_IN, type Inventory } from "../tools/inventory.ts";
+import type { ListedTool, Origin, ToolListing } from "../tools/listing-shape.ts";
 import { READ_SKILL_FILE } from "../tools/own-names.ts";
-import type { Effect } from "../tools/tool.ts";
 import { withdrawCard } from "../tools/withdraw-card.ts";
 import { CONTENT_TOOLS } from "./content/tools.ts";
 import { ROUTING_TOOLS } from "./prompt/system.ts";
-
-export interface ListedTool {
-  name: string;
-  description: string;
-  source: Origin;
-  effect: Effect;
-  /** The rules with a `when`, in the order in which they are tried. */
-  conditions: Decision[];
-  /** What holds when none of those matches. */
-  rule: Decision;
-  caps: string[];
-  skills: string[];
-}
-
-/** `deskhand tools list --json`, and `GET /api/tools`. */
-export interface ToolListing {
-  tools: ListedTool[];
-  sources: SourceStatus[];
-}
 
 /** What the engine offers by itself, with no rule asked. */
 const OWN_TOOLS = [...ROUTING_TOOLS, askUser, withdrawCard, ...Object.values(CONTENT_TOOLS)];

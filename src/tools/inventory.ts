@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceStatus } from "../runtime/source-status.ts";
+import type { Skill } from "../skills/skill.ts";
+import { awaitedFor, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
+import type { Origin } from "./listing-shape.ts";
 import type { Registry } from "./registry.ts";
 import { statusOf } from "./source-state.ts";
 import type { Tool } from "./tool.ts";
-
-/** Where a tool comes from. `name` is that of its plugin, file or server. */
-export type Origin = { kind: "builtin" | "shipped" | "plugin" | "module" | "mcp" | "api"; name: string };
 
 export type ToolGroup = { origin: Origin; tools: readonly Tool[] };
 
@@ -54,6 +54,22 @@ export async function takeInventory(
     names: toolbox.names(),
     sources: sources.map(statusOf),
   };
+}
+
+/** The servers that are not ready, and so keep a skill from starting, or from some of its tools. */
+export function serversHolding(
+  skill: Skill,
+  { names, sources }: Pick<Inventory, "names" | "sources">,
+): SourceStatus[] {
+  const needs = unmetNeeds(skill, names);
+  if (needs.length > 0) return awaitedFor(needs, sources);
+  const { names: found, missing } = resolveToolNames(skill, names);
+  const awaited = awaitedFor(missing, sources);
+  return sources.filter(
+    (source) =>
+      awaited.includes(source) ||
+      (source.state !== "ready" && found.some((name) => name.startsWith(`${source.name}__`))),
+  );
 }
 
 function entryOf({ name, description, parameters, effect }: Tool, source: Origin): InventoryTool {

@@ -59,6 +59,11 @@ function Skill({ skill }: { skill: SkillList["skills"][number] }): VNode {
       <code>{skill.usage}</code>
       <p class="muted">{skill.description}</p>
       {skill.unavailable && <p class="notice warn small">{skill.unavailable}</p>}
+      {skill.notices.map((notice) => (
+        <p key={notice} class="notice warn small">
+          {notice}
+        </p>
+      ))}
       <ul class="row tight" aria-label={words.tools}>
         {skill.tools.map(({ name, effect }) => (
           <li key={name} class={effect === "write" ? "badge warn" : "badge"}>

@@ -1,5 +1,6 @@
 import type { ImportResult, RunStatus } from "../../http/api/shapes.ts";
 import type { Obstacle } from "../../runtime/obstacle.ts";
+import { toolsEn } from "./tools.ts";
 
 export type Words = typeof en;
 
@@ -28,6 +29,7 @@ export const en = {
     approvals: "Approvals",
     runs: "Runs",
     skills: "Skills",
+    tools: "Tools",
     overview: "Overview",
     tickets: "Tickets",
     audit: "Audit",
@@ -226,6 +228,7 @@ export const en = {
     unhelpful: (count: number): string => `${count} not helpful`,
     empty: { title: "No skills are loaded", hint: "Add a folder with a SKILL.md to your skills folder." },
   },
+  tools: toolsEn,
   overview: {
     lead: "How much the bot does, and how well it goes.",
     period: "Period",

@@ -1,4 +1,5 @@
 import type { Words } from "./en.ts";
+import { toolsZh } from "./tools.ts";
 
 export const zh: Words = {
   loading: "加载中…",
@@ -21,6 +22,7 @@ export const zh: Words = {
     approvals: "审批",
     runs: "运行记录",
     skills: "技能",
+    tools: "工具",
     overview: "概览",
     tickets: "工单",
     audit: "审计",
@@ -197,6 +199,7 @@ export const zh: Words = {
     unhelpful: (count) => `没帮助 ${count} 次`,
     empty: { title: "尚未加载任何技能", hint: "在技能目录下新建一个包含 SKILL.md 的文件夹即可。" },
   },
+  tools: toolsZh,
   overview: {
     lead: "机器人的使用量与运行状况。",
     period: "时段",

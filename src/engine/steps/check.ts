@@ -2,6 +2,7 @@ import { screen } from "../../gate/screen.ts";
 import { copyJson, isJsonObject, isTooDeep, type JsonObject, TOO_DEEP } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import type { Limits } from "../../runtime/limits.ts";
+import { awaitedFor, listsTool } from "../../skills/tool-names.ts";
 import { bindInputs } from "../../skills/workflow-inputs.ts";
 import {
   type Call,
@@ -16,6 +17,7 @@ import {
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
+import { noticeOf } from "../../text/wording/sources.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
@@ -145,7 +147,7 @@ function switchSkill({ draft: { run }, offer, finder, limits }: Needs, { name }:
   };
 }
 
-async function allowedTool({ draft, offer }: Calling, name: string): Promise<Tool | Failure> {
+async function allowedTool({ draft, gate, offer }: Calling, name: string): Promise<Tool | Failure> {
   const tools = await offer.tools();
   const fullName = name.replace(/^mcp__/, "");
   const exact = tools.find((tool) => tool.name === name || tool.name === fullName);
@@ -158,8 +160,10 @@ async function allowedTool({ draft, offer }: Calling, name: string): Promise<Too
   if (draft.run.workflow?.direct)
     return failure("not_allowed", `You may not use ${name}.`, "Ask the operator.");
   if (!skill) return failure("not_allowed", "No skill is active.", `Call ${USE_SKILL} first.`);
-  if (skill.tools.includes(name) && !skill.disallowedTools.includes(name)) {
-    const why = `The tool ${name} is not available: its server is down or does not offer it.`;
+  const down = awaitedFor([name], offer.down).map((source) => noticeOf(source, gate.words));
+  const isNamed = skill.tools.includes(name) && !skill.disallowedTools.includes(name);
+  if (isNamed || (down.length > 0 && listsTool(skill, name))) {
+    const why = `The tool ${name} is not available. ${down.join(" ") || "No server offers it."}`;
     return failure("unavailable", why, "Try again later, or tell the operator.");
   }
   const hint = `Use one of its tools (${tools.map((known) => known.name).join(", ") || "it has none"}), or switch with ${USE_SKILL}.`;

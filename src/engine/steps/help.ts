@@ -1,7 +1,9 @@
 import type { Skill } from "../../skills/skill.ts";
 import type { Composer } from "../../text/composer.ts";
 import { plain } from "../../text/markdown.ts";
+import { SOURCE_WORDING } from "../../text/wording/sources.ts";
 import type { Wording } from "../../text/wording/wording.ts";
+import type { Offer } from "../offer.ts";
 
 const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
 
@@ -34,6 +36,18 @@ export function helpText(
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** Accounts for the commands that the list lacks because a server is down. Empty if there are none. */
+export function helpOnHeld(offer: Offer, { spell }: Composer, words: Wording): string {
+  const held = offer.installed.filter((skill) => skill.userInvocable && offer.downFor(skill).length > 0);
+  if (held.length === 0) return "";
+  const say = SOURCE_WORDING[words.language];
+  const servers = new Set(held.flatMap((skill) => offer.downFor(skill).map(({ name }) => plain(name))));
+  return words.join(
+    ...[...servers].map(say.down),
+    say.helpHeld(held.map(({ name }) => `\`${spell(`/${name}`)}\``)),
+  );
 }
 
 export function usageOf({ name, argumentHint }: Skill): string {

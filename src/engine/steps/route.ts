@@ -16,7 +16,7 @@ import type { ToolRunner } from "../calls/runner.ts";
 import { problemNotes } from "../content/notes.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
-import { helpText, usageOf } from "./help.ts";
+import { helpOnHeld, helpText, usageOf } from "./help.ts";
 
 /** What starting a skill takes, with no model's help. */
 export type Routing = {
@@ -42,7 +42,10 @@ export async function route(needs: Needs): Promise<void> {
 
   const command = parseCommand(run.text, known());
   const skill = offer.installed.find(({ name, userInvocable }) => userInvocable && name === command?.name);
-  const help = (): string => helpText(offer.skills, draft.composer, needs);
+  const help = (): string =>
+    [helpText(offer.skills, draft.composer, needs), helpOnHeld(offer, draft.composer, words)]
+      .filter(Boolean)
+      .join("\n\n");
   const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
   const meant = command && !skill && meantBy(needs, command);
 

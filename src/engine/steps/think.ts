@@ -117,6 +117,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     composer: inConversation(draft.composer),
     last,
     handedBack,
+    down: offer.down.map(({ name }) => name),
   });
   const tools: ToolSpec[] = last ? [] : await offer.tools();
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue));

@@ -1,21 +1,8 @@
 import { LISTING_WORDING } from "../../text/wording/listing.ts";
 import type { Wording } from "../../text/wording/wording.ts";
+import type { Decision } from "../../tools/listing-shape.ts";
 import { type Cap, REQUESTER, type Rule } from "./config.ts";
 import { covers, defaultRuling, type Governed, governs, rulingOf, type Verdict } from "./rules.ts";
-
-/** What one rule does with a call. */
-export interface Decision {
-  /** Its place under `policy`, from 1. Null where no rule matches. */
-  number: number | null;
-  name: string | null;
-  when: string | null;
-  action: Verdict["kind"];
-  /** Empty, and a quorum of 0, unless it asks. */
-  approvers: string[];
-  quorum: number;
-  /** All that in a line, for people. */
-  text: string;
-}
 
 /** The rules that a tool's calls can meet: those with a condition, up to the first that has none. */
 export function rulesOver(

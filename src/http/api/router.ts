@@ -12,6 +12,7 @@ import type { ApiError } from "./shapes.ts";
 import { skillsRoutes } from "./skills.ts";
 import { ticketImportRoutes } from "./ticket-import.ts";
 import { ticketsRoutes } from "./tickets.ts";
+import { toolsRoutes } from "./tools.ts";
 import { trackerRoutes } from "./trackers.ts";
 
 export function apiRouter(needs: ApiNeeds): Router {
@@ -21,6 +22,7 @@ export function apiRouter(needs: ApiNeeds): Router {
     runRoutes,
     overviewRoutes,
     skillsRoutes,
+    toolsRoutes,
     ticketsRoutes,
     ticketImportRoutes,
     trackerRoutes,

@@ -175,6 +175,8 @@ export type SkillList = {
     needsModel: boolean;
     /** Why this person cannot use it, if they cannot. */
     unavailable: string | null;
+    /** What is wrong with the servers of its tools, where it can be used all the same. */
+    notices: string[];
     tools: { name: string; effect: "read" | "write" | null }[];
     /** In the last 30 days. */
     runs: number;

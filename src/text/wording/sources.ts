@@ -15,10 +15,9 @@ const en = {
   notSignedIn: (server: string, person: string): string =>
     `The server ${server} is waiting for ${person} to sign in. They send /connections in a chat with the bot.`,
   lastOutput: (text: string): string => `Its last output: ${text}`,
-  notNow: (skill: string): string => `The skill ${skill} is not available just now.`,
+  notNow: (skill: string): string => `The skill ${skill} lacks its tools just now.`,
   tryLater: "Try again later. If it lasts, ask an admin to run deskhand doctor.",
-  helpDown: (servers: string[], commands: string[]): string =>
-    `Not available while ${servers.join(", ")} ${servers.length > 1 ? "are" : "is"} down: ${commands.join(", ")}`,
+  helpHeld: (commands: string[]): string => `These commands lack their tools for now: ${commands.join(", ")}`,
 };
 
 /** What is said of servers that are not ready. All of it is plain text. */
@@ -34,10 +33,9 @@ export const SOURCE_WORDING: Record<Language, typeof en> = {
     notSignedIn: (server, person) =>
       `服务 ${server} 正在等待 ${person} 登录。请本人在与机器人的对话中发送 /connections。`,
     lastOutput: (text) => `它最后的输出：${text}`,
-    notNow: (skill) => `技能 ${skill} 暂时无法使用。`,
+    notNow: (skill) => `技能 ${skill} 暂时缺少所需的工具。`,
     tryLater: "请稍后再试。如果一直如此，请管理员运行 deskhand doctor。",
-    helpDown: (servers, commands) =>
-      `${servers.join("、")} 当前不可用，以下命令暂时无法使用：${commands.join("、")}`,
+    helpHeld: (commands) => `以下命令暂时缺少所需的工具：${commands.join("、")}`,
   },
 };
 
@@ -61,12 +59,13 @@ export function noticeForOperator(source: SourceStatus, language: Language, pers
 
 /** Why a skill whose needs are not met cannot be used: the servers that it waits for, or else what to set up. */
 export function whyUnavailable(
-  skill: { name: string; setup?: string },
+  skill: { name: string; requires?: { setup: string } },
   awaited: readonly SourceStatus[],
   words: Wording,
 ): string {
   const say = SOURCE_WORDING[words.language];
-  if (awaited.length === 0) return words.join(words.policy.skillUnavailable(skill.name), skill.setup ?? "");
+  if (awaited.length === 0)
+    return words.join(words.policy.skillUnavailable(skill.name), skill.requires?.setup ?? "");
   const notices = awaited.map((source) => noticeOf(source, words));
   const mayPass = awaited.some(({ state }) => state === "down");
   return words.join(say.notNow(skill.name), ...notices, mayPass ? say.tryLater : "");
