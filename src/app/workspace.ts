@@ -16,6 +16,7 @@ import type { Undelivered } from "../runtime/obstacle.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import { type AuditReader, createAuditReader } from "../store/audit/read.ts";
 import { createBackups } from "../store/backup/dump.ts";
+import { type Census, takeCensus } from "../store/connections/census.ts";
 import { type RecordedRun, recordedRun, runIdsFrom } from "../store/console/recorded-run.ts";
 import type { Database, Db } from "../store/database.ts";
 import { readUndelivered } from "../store/undelivered.ts";
@@ -26,6 +27,7 @@ import { staffInConfig } from "./staff.ts";
 export interface StoreOperations {
   audit: AuditReader;
   backups: ReturnType<typeof createBackups>;
+  connections: { census(): Promise<Census> };
   imports: TicketImports;
   outbox: { undelivered(windowMs: number): Promise<Undelivered[]> };
   runs: { idsFrom(start: string): Promise<string[]>; recorded(id: string): Promise<RecordedRun | null> };
@@ -79,6 +81,7 @@ export function storeOperations(desk: Desk): StoreOperations {
   return {
     audit: createAuditReader(db),
     backups: createBackups(db),
+    connections: { census: () => takeCensus(db) },
     imports: createTicketImports(db, appendAudit),
     outbox: { undelivered: (windowMs) => readUndelivered(db, windowMs) },
     runs: { idsFrom: (start) => runIdsFrom(db, start), recorded: (id) => recordedRun(db, id, null) },

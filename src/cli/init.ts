@@ -39,7 +39,8 @@ function writeStarter(root: string): void {
   const write = (name: string, text: string, mode?: number): void =>
     console.log(create(join(root, name), text, mode) ? `Wrote    ${name}` : `Skipped  ${name}, which exists`);
   write(".gitignore", ".env\n.deskhand/\n");
-  write(".env", starterEnv(randomBytes(32).toString("hex")), 0o600);
+  const secret = (): string => randomBytes(32).toString("hex");
+  write(".env", starterEnv(secret(), secret()), 0o600);
   write("deskhand.yaml", starterConfig(schemaFrom(root), hasToken(root)));
   // Half of this skill would change the meaning of someone's own.
   if (Object.keys(SKILL).some((name) => existsSync(join(root, name))))

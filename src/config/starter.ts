@@ -85,11 +85,14 @@ roles:
 `;
 }
 
-export function starterEnv(token: string): string {
+export function starterEnv(token: string, secretKey: string): string {
   return `## Secrets. Keep this file out of version control.
 
 ## Signs in to the console as an admin.
 ${TOKEN_VARIABLE}=${token}
+
+## Encrypts people's sign-ins to other services. Keep a copy, apart from your backups.
+DESKHAND_SECRET_KEY=${secretKey}
 
 ## A model behind any OpenAI-compatible API. Commands such as /hello work without one.
 # OPENAI_BASE_URL=

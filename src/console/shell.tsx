@@ -11,6 +11,7 @@ import { type Route, useRoute } from "./route.ts";
 import { Approvals } from "./screens/approvals.tsx";
 import { Audit } from "./screens/audit.tsx";
 import { Chat } from "./screens/chat.tsx";
+import { Connections } from "./screens/connections.tsx";
 import { OverviewScreen } from "./screens/overview.tsx";
 import { Run } from "./screens/run.tsx";
 import { Runs } from "./screens/runs.tsx";
@@ -20,7 +21,7 @@ import { Tools } from "./screens/tools.tsx";
 
 const FOR_ALL = ["chat", "approvals", "runs", "skills"] as const;
 /** On a phone, these are under More. */
-const FOR_ALL_IN_MENU = ["tools"] as const;
+const FOR_ALL_IN_MENU = ["tools", "connections"] as const;
 const FOR_ADMINS = ["overview", "tickets", "audit"] as const;
 type ScreenName = (typeof FOR_ALL | typeof FOR_ALL_IN_MENU | typeof FOR_ADMINS)[number];
 
@@ -86,6 +87,8 @@ function Screen({ name, route: { id, query } }: { name: ScreenName | undefined; 
       return <Skills />;
     case "tools":
       return <Tools />;
+    case "connections":
+      return <Connections />;
     case "overview":
       return <OverviewScreen query={query} />;
     case "tickets":

@@ -10,6 +10,7 @@ import type { Config } from "../config/load.ts";
 import { connectOverSocket } from "../http/local-socket.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { error, type Finding, off, ok, warning } from "../runtime/findings.ts";
+import { type Census, takeCensus } from "../store/connections/census.ts";
 import type { Db } from "../store/database.ts";
 import { MAPPING } from "../store/postgres.ts";
 import { readUndelivered } from "../store/undelivered.ts";
@@ -18,17 +19,35 @@ import { checkUndelivered } from "./undelivered.ts";
 
 const MOST_COPIED_BYTES = 500 * 1024 * 1024;
 
-/** Not by `openWorkspace`, which would create the database, or migrate it. */
-export async function checkDatabase({ databaseUrl, dataDir }: Config): Promise<Finding[]> {
-  return [await (databaseUrl ? checkPostgres(databaseUrl) : checkEmbedded(dataDir))].flat();
+type Store = Pick<Operations, "outbox" | "connections">;
+
+/** Asks a database that answers for more. */
+type Ask = (store: Store) => Promise<Finding[]>;
+
+/** Not by `openWorkspace`, which would create the database, or migrate it. `census` is null unless it answers. */
+export async function checkDatabase({
+  databaseUrl,
+  dataDir,
+}: Config): Promise<{ findings: Finding[]; census: Census | null }> {
+  let census: Census | null = null;
+  const ask: Ask = async ({ outbox, connections }) => {
+    // Before its first start, or an upgrade's, the database lacks the tables.
+    census = await connections.census().catch(() => null);
+    return checkUndelivered((windowMs) => outbox.undelivered(windowMs));
+  };
+  const found = await (databaseUrl ? checkPostgres(databaseUrl, ask) : checkEmbedded(dataDir, ask));
+  return { findings: [found].flat(), census };
 }
 
-/** A database that answers is also asked for what has not been delivered. */
-async function working(message: string, db: Db): Promise<Finding[]> {
-  return [ok(message), ...(await checkUndelivered((windowMs) => readUndelivered(db, windowMs)))];
+async function working(message: string, db: Db, ask: Ask): Promise<Finding[]> {
+  const store: Store = {
+    outbox: { undelivered: (windowMs) => readUndelivered(db, windowMs) },
+    connections: { census: () => takeCensus(db) },
+  };
+  return [ok(message), ...(await ask(store))];
 }
 
-async function checkPostgres(connectionString: string): Promise<Finding | Finding[]> {
+async function checkPostgres(connectionString: string, ask: Ask): Promise<Finding | Finding[]> {
   const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000, query_timeout: 10_000 });
   client.on("error", () => {});
   try {
@@ -40,7 +59,7 @@ async function checkPostgres(connectionString: string): Promise<Finding | Findin
     if (frozen) return error("Postgres is read-only.", "Point DATABASE_URL at the primary server.");
     if (!creates)
       return error("The user in DATABASE_URL may not create tables.", "Make it the database's owner.");
-    return await working(`Postgres ${version} answers.`, drizzle(client, MAPPING));
+    return await working(`Postgres ${version} answers.`, drizzle(client, MAPPING), ask);
   } catch (thrown) {
     return error(
       `Cannot use the database at DATABASE_URL: ${messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown)}.`,
@@ -51,7 +70,7 @@ async function checkPostgres(connectionString: string): Promise<Finding | Findin
   }
 }
 
-async function checkEmbedded(dataDir: string): Promise<Finding | Finding[]> {
+async function checkEmbedded(dataDir: string, ask: Ask): Promise<Finding | Finding[]> {
   let nearest = dataDir;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   try {
@@ -65,13 +84,13 @@ async function checkEmbedded(dataDir: string): Promise<Finding | Finding[]> {
   const lockFile = join(dataDir, "lock");
   const lock = existsSync(lockFile) ? openSync(lockFile, "r+") : undefined;
   try {
-    return await (lock === undefined || tryLock(lock) ? openCopy(folder) : askHolder(dataDir));
+    return await (lock === undefined || tryLock(lock) ? openCopy(folder, ask) : askHolder(dataDir, ask));
   } finally {
     if (lock !== undefined) closeSync(lock);
   }
 }
 
-async function askHolder(dataDir: string): Promise<Finding | Finding[]> {
+async function askHolder(dataDir: string, ask: Ask): Promise<Finding | Finding[]> {
   const served = await connectOverSocket<Operations>(dataDir);
   if (!served) {
     return warning(
@@ -80,12 +99,11 @@ async function askHolder(dataDir: string): Promise<Finding | Finding[]> {
     );
   }
   await served.audit.extent();
-  const undelivered = await checkUndelivered((windowMs) => served.outbox.undelivered(windowMs));
-  return [ok("The embedded database answers, through the running Deskhand."), ...undelivered];
+  return [ok("The embedded database answers, through the running Deskhand."), ...(await ask(served))];
 }
 
 /** Even opening it writes to it, so a copy is opened. */
-async function openCopy(folder: string): Promise<Finding | Finding[]> {
+async function openCopy(folder: string, ask: Ask): Promise<Finding | Finding[]> {
   const files = await readdir(folder, { recursive: true });
   const sizes = await Promise.all(files.map(async (file) => (await stat(join(folder, file))).size));
   if (sizes.reduce((sum, size) => sum + size, 0) > MOST_COPIED_BYTES) {
@@ -98,7 +116,7 @@ async function openCopy(folder: string): Promise<Finding | Finding[]> {
     return await openEmbedded(scratch, quiet).then(
       async (database) => {
         const opens = `The embedded database in ${folder} opens.`;
-        return database ? working(opens, database.db).finally(() => database.close()) : ok(opens);
+        return database ? working(opens, database.db, ask).finally(() => database.close()) : ok(opens);
       },
       (thrown) =>
         error(

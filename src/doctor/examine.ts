@@ -9,6 +9,7 @@ import { loadSkills } from "../skills/load.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import type { Registry } from "../tools/registry.ts";
 import { statusOf } from "../tools/source-state.ts";
+import { checkConnections } from "./connections.ts";
 import { checkDatabase } from "./database.ts";
 import { checkFiles } from "./files.ts";
 import type { CheckedFinding } from "./findings.ts";
@@ -81,14 +82,20 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
       prompts: registry.sources.flatMap((source) => source.prompts?.() ?? []),
     }),
   );
+  const database = checkDatabase(config);
   return [
     { name: "config", run: () => [...checkConfig(config), ...checkProxies(config.proxy)] },
-    { name: "database", run: () => checkDatabase(config) },
+    { name: "database", run: async () => (await database).findings },
     { name: "model", run: (signal) => checkModel(config, signal) },
     { name: "fallback", run: (signal) => checkFallback(config, signal) },
     { name: "embeddings", run: (signal) => checkEmbeddings(config, signal) },
     { name: "files", run: (signal) => checkFiles(config, signal) },
     ...plugins.checks,
+    {
+      name: "connections",
+      run: async () =>
+        checkConnections(config, registry.sources, (await database.catch(() => null))?.census ?? null),
+    },
     { name: "skills", run: async () => checkSkills(config, await listing) },
     { name: "tools", run: async () => checkTools(await listing) },
     { name: "policy", run: async () => checkPolicy(config, await listing) },

@@ -89,7 +89,12 @@ export async function wireSteps(
     switch (step.kind) {
       case "open":
         return open({ draft, gate, channel, files, history, control, earlier }, () =>
-          route({ ...routing, runner, hasDirectory: channel.directory !== undefined }),
+          route({
+            ...routing,
+            runner,
+            hasDirectory: channel.directory !== undefined,
+            hasSignIns: services.signInSetup.signIns.size > 0,
+          }),
         );
       case "think": {
         const { budgets } = gate.policy;

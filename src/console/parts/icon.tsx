@@ -11,6 +11,7 @@ const PATHS = {
   overview: "M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6",
   tickets: "M3 6h18v4a2 2 0 0 0 0 4v4H3v-4a2 2 0 0 0 0-4zM14 6v2M14 11v2M14 16v2",
   audit: "M5 3h14v18H5zM9 8h6M9 12h6M9 16h3",
+  connections: "M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0zM12 17v4",
   menu: "M4 7h16M4 12h16M4 17h16",
   leave: "M10 4H5v16h5M15 8l4 4-4 4M19 12H9",
   pause: `${RING}M10 9v6M14 9v6`,

@@ -30,6 +30,7 @@ export const en = {
     runs: "Runs",
     skills: "Skills",
     tools: "Tools",
+    connections: "Connections",
     overview: "Overview",
     tickets: "Tickets",
     audit: "Audit",

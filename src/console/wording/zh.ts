@@ -23,6 +23,7 @@ export const zh: Words = {
     runs: "运行记录",
     skills: "技能",
     tools: "工具",
+    connections: "连接",
     overview: "概览",
     tickets: "工单",
     audit: "审计",

@@ -11,9 +11,9 @@ const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
 export function helpText(
   skills: readonly Skill[],
   composer: Composer,
-  setup: { words: Wording; hasModel: boolean; hasDirectory: boolean },
+  setup: { words: Wording; hasModel: boolean; hasDirectory: boolean; hasSignIns: boolean },
 ): string {
-  const { words, hasModel, hasDirectory } = setup;
+  const { words, hasModel, hasDirectory, hasSignIns } = setup;
   const { help, language, join, instruction } = words;
   const { spell, needsMention, inThread } = composer;
   const ofSkills = skills
@@ -23,9 +23,9 @@ export function helpText(
         `- \`${spell(usageOf(skill))}\` ${plain(skill.help?.[language] ?? firstSentence(skill.description))}`,
     );
   // The console's link needs a direct message, and only a thread has anything to forget.
-  const useless = [!hasDirectory && "console", inThread && "new"];
+  const useless = [!hasDirectory && "console", inThread && "new", !hasSignIns && "connections"];
   const own = Object.entries(help.own)
-    .filter(([name]) => !useless.includes(name))
+    .filter(([name]) => !useless.includes(name) && !skills.some((skill) => skill.name === name))
     .map(([name, line]) => `- \`${spell(`/${name}`)}\` ${line}`);
   return [
     help.commands,

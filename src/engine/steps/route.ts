@@ -28,7 +28,7 @@ export type Routing = {
   hasModel: boolean;
 };
 
-type Needs = Routing & { runner: ToolRunner; hasDirectory: boolean };
+type Needs = Routing & { runner: ToolRunner; hasDirectory: boolean; hasSignIns: boolean };
 
 /** Starts the skill that a command names, and answers whatever needs no tool and no model. */
 export async function route(needs: Needs): Promise<void> {

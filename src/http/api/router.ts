@@ -3,6 +3,7 @@ import { AppError } from "../../runtime/errors.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { auditRoutes } from "./audit.ts";
 import { chatRoutes } from "./chat.ts";
+import { connectionRoutes } from "./connections.ts";
 import { type ApiNeeds, HttpError } from "./needs.ts";
 import { overviewRoutes } from "./overview.ts";
 import { wordingOf } from "./request.ts";
@@ -22,6 +23,7 @@ export function apiRouter(needs: ApiNeeds): Router {
     runRoutes,
     overviewRoutes,
     skillsRoutes,
+    connectionRoutes,
     toolsRoutes,
     ticketsRoutes,
     ticketImportRoutes,

@@ -231,3 +231,27 @@ export type AuditList = { rows: AuditRow[]; next: string | null };
 
 /** `GET /api/audit/verify` */
 export type AuditCheck = { intact: boolean; message: string };
+
+/** A stored sign-in, which never includes a token. `account` is empty where the service names none. */
+export type Connection = {
+  id: string;
+  service: string;
+  shared: boolean;
+  by: Person;
+  account: string;
+  scope: string | null;
+  lapsed: boolean;
+  at: string;
+};
+
+/** `GET /api/connections`. A service is not `offered` if only a connection is left of it. `others` is for admins. */
+export type ConnectionList = {
+  services: { service: string; shared: boolean; offered: boolean; connection: Connection | null }[];
+  others: Connection[];
+};
+
+/** `POST /api/connections/link` with `{ service }`. */
+export type SignInLink = { url: string; expiresAt: string; loopback: boolean };
+
+/** `POST /api/connections/proof` with `{ text }`, which is a code or an address. */
+export type SignInResult = { notice: string };

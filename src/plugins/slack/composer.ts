@@ -15,7 +15,7 @@ export const APP_NAME = "Deskhand";
 const NAME_FIRST = /^[a-z\d][\w-]*(?:\s|$)/i;
 const OWN_PREFIX = new RegExp(`^/${OWN_COMMAND}(?:\\s+|$)`, "i");
 /** After a mention these need no slash. `pause` and `resume` do, since they act on everyone. */
-const BARE = /^(?:approvals|console|help|new|stop)$/i;
+const BARE = /^(?:approvals|connections|console|help|new|stop)$/i;
 
 export type Bot = { id: string | undefined; handle: string | undefined };
 

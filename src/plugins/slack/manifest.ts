@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../json/json.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { RESERVED_NAMES } from "../../skills/skill-file.ts";
 import { APP_NAME, OWN_COMMAND } from "./composer.ts";
 import { EVENTS_PATH } from "./event.ts";
 import { shortened } from "./markup.ts";
@@ -38,6 +39,7 @@ const DESKHAND: Command = {
 
 const CONTROLS: Command[] = [
   { name: "approvals", description: "List the requests that wait for you", argumentHint: "" },
+  { name: "connections", description: "List the accounts that you have connected", argumentHint: "" },
   { name: "pause", description: "Hold all changes (admins only)", argumentHint: "" },
   { name: "resume", description: "Let changes run again (admins only)", argumentHint: "" },
   { name: "stop", description: "Stop what Deskhand is doing for you", argumentHint: "" },
@@ -56,11 +58,15 @@ export function slackManifest(
   options: { url?: string; allCommands?: boolean },
 ): { manifest: JsonObject; problems: string[] } {
   const url = options.url === undefined ? undefined : requestUrl(options.url);
-  const commands = options.allCommands ? [DESKHAND, ...CONTROLS] : [DESKHAND];
+  // A skill may have the name of a later control command, and keeps it.
+  const controls = CONTROLS.filter(
+    ({ name }) => RESERVED_NAMES.includes(name) || !skills.some((skill) => skill.name === name),
+  );
+  const commands = options.allCommands ? [DESKHAND, ...controls] : [DESKHAND];
   const problems: string[] = [];
   for (const skill of skills.filter((skill) => hasSlashCommand(skill, options.allCommands))) {
     const obstacle = obstacleTo(skill.name, commands.length);
-    if (CONTROLS.some(({ name }) => name === skill.name))
+    if (controls.some(({ name }) => name === skill.name))
       problems.push(`/${skill.name} is Deskhand's own command. Rename the skill.`);
     else if (obstacle) problems.push(`/${skill.name} ${obstacle}. Run it as /${OWN_COMMAND} ${skill.name}.`);
     else commands.push(skill);

@@ -68,6 +68,7 @@ const en = {
     usage: (list: string, connect: string, disconnect: string): string =>
       `Send ${list}, ${connect} or ${disconnect}. To finish a sign-in, send the whole address or the code from your browser.`,
     name: "NAME",
+    noProof: "That is neither the code nor the whole address of a sign-in. Copy it again from your browser.",
   },
   menu: {
     sent: "I have answered in a direct message.",
@@ -132,6 +133,7 @@ const zh: typeof en = {
     usage: (list, connect, disconnect) =>
       `请发送 ${list}、${connect} 或 ${disconnect}。如要完成登录，请发送浏览器中的完整网址或验证码。`,
     name: "名称",
+    noProof: "这既不是验证码，也不是完整的登录网址。请从浏览器中重新复制。",
   },
   menu: {
     sent: "已私信回复你。",

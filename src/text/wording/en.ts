@@ -256,6 +256,7 @@ export const en = {
     commands: "**Commands**",
     own: {
       approvals: "List what waits for your decision.",
+      connections: "See, connect and disconnect your accounts in other services.",
       console: "Get a link to the console, by direct message.",
       stop: "End your request.",
       pause: "Hold all writes. For admins.",

@@ -214,6 +214,7 @@ export const zh: typeof en = {
     commands: "**可用命令**",
     own: {
       approvals: "查看待我处理的申请。",
+      connections: "查看、连接或断开你在其他服务中的账号。",
       console: "私信获取控制台的登录链接。",
       stop: "停止我的请求。",
       pause: "暂停所有写操作。仅限管理员。",
