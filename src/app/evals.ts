@@ -10,7 +10,7 @@ import { samplePeople } from "../demo/people.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import type { Stage } from "../evals/play.ts";
 import type { World } from "../evals/select.ts";
-import { withoutWrites } from "../evals/stand-ins.ts";
+import { withoutAccounts, withoutWrites } from "../evals/stand-ins.ts";
 import { copyTickets, type TicketPages, ticketPages } from "../evals/ticket-copy.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
@@ -18,6 +18,8 @@ import type { Db } from "../store/database.ts";
 import { openEmbedded } from "../store/embedded.ts";
 import { OWNABLE } from "../store/ownership.ts";
 import { createFetchedChannel, TERMINAL } from "../terminal/channel.ts";
+import { statusOf } from "../tools/source-state.ts";
+import { withInventory } from "./inventory.ts";
 import { buildServices } from "./services.ts";
 import { type Operations, openWorkspace } from "./workspace.ts";
 
@@ -30,6 +32,8 @@ const DEFAULT_ASKER: User = { id: `${TERMINAL}:tester`, name: "tester" };
 export async function withStage<T>(
   real: Config,
   log: Log,
+  /** Whose tools to play with, where each person signs in. */
+  userId: string | null,
   use: (stage: Stage, world: World) => Promise<T>,
 ): Promise<T> {
   if (!real.model) throw noModel(real);
@@ -65,12 +69,21 @@ export async function withStage<T>(
       onStop,
     });
     if (!shared.model) throw noModel(real);
-    const registry = withoutWrites(shared.registry);
+    const hasSignIn = shared.registry.sources.some(({ signIn }) => signIn);
+    const accounts = hasSignIn
+      ? await withInventory(real, log, userId, async (inventory) => inventory)
+      : null;
+    const registry = withoutWrites(
+      accounts ? withoutAccounts(shared.registry, accounts.tools) : shared.registry,
+    );
     await registry.listed();
-    const down = registry.sources.find((source) => source.tools() === null);
+    const down = shared.registry.sources
+      .filter(({ signIn }) => !signIn)
+      .map(statusOf)
+      .find(({ listed }) => !listed);
     if (down) {
-      const why = `The MCP server ${down.name} does not answer, so the model would not see what it sees in chat.`;
-      throw new AppError("server_down", `${why} \`deskhand doctor\` says how to mend it.`);
+      const why = `The server ${down.name} does not answer, so the model would not see what it sees in chat.`;
+      throw new AppError("server_down", [why, down.cause, down.remedy].filter(Boolean).join(" "));
     }
     return await use(
       { ...shared, model: shared.model, registry, channel },
@@ -78,6 +91,7 @@ export async function withStage<T>(
         skills: shared.skills(),
         skillProblems: library.problems(),
         tools: registry.all(),
+        sources: accounts?.sources,
         askerOf: (name) => (name === undefined ? DEFAULT_ASKER : askerNamed(name, config, channels)),
         needsDemo: ({ file }) => !config.demo && file.startsWith(SHIPPED_SKILLS),
       },

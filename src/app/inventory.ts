@@ -1,9 +1,11 @@
 import type { Config } from "../config/load.ts";
+import type { Vault } from "../plugins/vault.ts";
 import type { Log } from "../runtime/log.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
-import { type Inventory, takeInventory } from "../tools/inventory.ts";
+import { type Inventory, type Toolbox, takeInventory } from "../tools/inventory.ts";
 import type { Plugins } from "./plugins.ts";
 import { withPlugins } from "./toolbox.ts";
+import { NO_VAULT, vaultOn } from "./vault.ts";
 
 /** Lends a command every tool and how each server stands, as this person has them. */
 export function withInventory<T>(
@@ -12,7 +14,22 @@ export function withInventory<T>(
   userId: string | null,
   use: (inventory: Inventory, plugins: Plugins) => Promise<T>,
 ): Promise<T> {
-  return withPlugins(config, log, async (registry, plugins) =>
-    use(mapStrings(await takeInventory(registry, userId), redactor(config.secrets)), plugins),
-  );
+  // Only once the plugins are set up is it known whether any has a sign-in, and so needs the database.
+  const vault: Vault = { ...NO_VAULT };
+  const take = async (toolbox: Toolbox): Promise<Inventory> => {
+    if (!toolbox.sources.some(({ signIn }) => signIn)) return takeInventory(toolbox, userId);
+    const workspace = await (await import("./workspace.ts")).openWorkspace(config, log);
+    if (workspace.kind === "served") return workspace.operations.tools.inventory(userId);
+    try {
+      Object.assign(vault, vaultOn(config, workspace.database.db, log));
+      return await takeInventory(toolbox, userId);
+    } finally {
+      // A token that is being renewed must be stored before the database closes.
+      await toolbox.close();
+      await workspace.database.close();
+    }
+  };
+  const lend = async (toolbox: Toolbox, plugins: Plugins): Promise<T> =>
+    use(mapStrings(await take(toolbox), redactor(config.secrets)), plugins);
+  return withPlugins(config, log, lend, { vault });
 }

@@ -2,11 +2,12 @@ import { relative } from "node:path";
 import { drizzle, type NodePgClient } from "drizzle-orm/node-postgres";
 import type { Config } from "../config/load.ts";
 import { withTaskTools } from "../engine/tasks/tools.ts";
+import type { Vault } from "../plugins/vault.ts";
 import type { Log } from "../runtime/log.ts";
 import * as schema from "../store/schema.ts";
 import type { Toolbox, ToolGroup } from "../tools/inventory.ts";
 import { loadToolModules } from "../tools/load-modules.ts";
-import { createRegistry, type Registry } from "../tools/registry.ts";
+import { createRegistry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
 import { type OnFault, type Plugins, setUpPlugins } from "./plugins.ts";
 import { staffInConfig } from "./staff.ts";
@@ -44,7 +45,7 @@ export async function withPlugins<T>(
   config: Config,
   log: Log,
   use: (registry: Toolbox, plugins: Plugins) => Promise<T>,
-  onFault?: OnFault,
+  { onFault, vault = NO_VAULT }: { onFault?: OnFault; vault?: Vault } = {},
 ): Promise<T> {
   const refuse = (): Promise<never> => Promise.reject(new Error("This command has no database."));
   const withTasks = (tools: Tool[]): Tool[] =>
@@ -54,7 +55,7 @@ export async function withPlugins<T>(
     db,
     tally: { add: async () => 0 },
     log,
-    vault: NO_VAULT,
+    vault,
     staff: staffInConfig(config),
     model: () => null,
     skills: () => [],
@@ -73,16 +74,4 @@ export async function withPlugins<T>(
   } finally {
     await plugins.stop();
   }
-}
-
-/** As `withPlugins`, once every server has had its chance to list its tools. */
-export function withTools<T>(
-  config: Config,
-  log: Log,
-  use: (registry: Registry, plugins: Plugins) => Promise<T>,
-): Promise<T> {
-  return withPlugins(config, log, async (registry, plugins) => {
-    await registry.listed();
-    return use(registry, plugins);
-  });
 }

@@ -7,6 +7,7 @@ import { LANGUAGES } from "../text/language.ts";
 import { VERSION } from "../version.ts";
 
 const DEMO = "use sample data and sample servers, with a database of their own";
+const AS = "go by this person's tools, where each signs in: a name under people, or an identity";
 
 // Each command imports only what it needs, so that the small ones start at once.
 const program = new Command("deskhand")
@@ -107,8 +108,6 @@ tickets
   .option("--json", "print the figures as JSON")
   .action(async (flags) => (await import("./tickets.ts")).report(flags));
 
-const AS = "go by this person's tools, where each signs in: a name under people, or an identity";
-
 program
   .command("tools")
   .description("inspect tools")
@@ -145,6 +144,7 @@ evals
   .description("play the cases in each skill's evals.yaml, running no write (the default)")
   .argument("[skill...]", "only these skills' cases")
   .option("--demo", "use sample data and sample servers, which the shipped skills' cases need")
+  .option("--as <person>", AS)
   .option("--repeat <n>", "play each case this often, to find flaky ones", "1")
   .option("--threshold <share>", "fail if a smaller share of the cases passes", "0.9")
   .option("--tag <tag>", "only cases with this tag; repeat it to add others", addTags)

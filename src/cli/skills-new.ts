@@ -38,9 +38,10 @@ export async function newSkill(name: string, flags: Flags): Promise<void> {
         );
   const tools =
     flags.tools === undefined ? usualAmong(offered) : chosenAmong(offered, flags.tools, `${server}`);
-  const draft = draftSkill({ name, server, tools, as: flags.as });
+  const draft = draftSkill({ name, server, tools });
   write(parent, folder, draft);
 
+  const again = `${flags.demo ? " --demo" : ""}${flags.as ? ` --as ${flags.as}` : ""}`;
   const isSearched = [...config.skills, ...config.laterSkills].includes(parent);
   const steps = [
     !isSearched && "Add ./skills under skills in deskhand.yaml.",
@@ -51,8 +52,8 @@ export async function newSkill(name: string, flags: Flags): Promise<void> {
       tools.every(({ effect }) => effect === "write") &&
       `Every tool counts as a write, and waits for approval. If some only read, list them under readOnly for ${server} in deskhand.yaml.`,
     `Rewrite what the comments mark with ${REWRITE}.`,
-    `See that it loads: deskhand skills list${flags.demo ? " --demo" : ""}`,
-    `Try it on your model: deskhand eval ${name}${flags.demo ? " --demo" : ""}`,
+    `See that it loads: deskhand skills list${again}`,
+    `Try it on your model: deskhand eval ${name}${again}`,
   ].filter(Boolean);
   const written = Object.keys(draft).map((file) => `Wrote ${relative(".", join(folder, file))}`);
   console.log([...written, "\nNext:", ...steps.map((step, at) => `  ${at + 1}. ${step}`)].join("\n"));

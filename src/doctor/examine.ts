@@ -70,7 +70,10 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
     const place = ({ check }: CheckedFinding): number => checks.findLastIndex(({ name }) => name === check);
     return all.sort((a, b) => place(a) - place(b));
   };
-  return mapStrings(await withPlugins(config, quiet, runChecks, noteFault), redactor(config.secrets));
+  return mapStrings(
+    await withPlugins(config, quiet, runChecks, { onFault: noteFault }),
+    redactor(config.secrets),
+  );
 }
 
 function checksOf(config: Config, registry: Registry, plugins: Plugins): Required<Check>[] {

@@ -1,7 +1,9 @@
 import type { Json, JsonObject } from "../json/json.ts";
+import type { InventoryTool } from "../tools/inventory.ts";
 import { createRegistry, type Registry } from "../tools/registry.ts";
+import { compileCheck } from "../tools/remote/arguments.ts";
 import type { ToolSource } from "../tools/source.ts";
-import type { Tool, ToolContext, ToolOutput } from "../tools/tool.ts";
+import { type Tool, type ToolContext, ToolError, type ToolOutput } from "../tools/tool.ts";
 
 /** What a call is said to return in place of running, if anything. */
 export type Script = (tool: Tool, args: JsonObject, context: ToolContext) => ToolOutput | undefined;
@@ -36,4 +38,37 @@ export function withoutWrites(registry: Registry, script: Script = () => undefin
     }),
   );
   return { ...createRegistry(registry.local.map(swap), sources), listed: () => registry.listed() };
+}
+
+/** An eval has nobody's account, so a server that takes a sign-in gives way to these tools of its, which never reach it. */
+export function withoutAccounts(registry: Registry, known: readonly InventoryTool[]): Registry {
+  const standIn = ({ name }: ToolSource): ToolSource => {
+    const tools = known.filter((tool) => registry.sourceOf(tool.name)?.name === name).map(unconnected);
+    const nothing = async (): Promise<void> => {};
+    return {
+      name,
+      tools: () => tools,
+      health: () => ({ ready: true }),
+      connect: nothing,
+      close: nothing,
+      onChange() {},
+    };
+  };
+  return createRegistry(
+    registry.local,
+    registry.sources.map((source) => (source.signIn ? standIn(source) : source)),
+  );
+}
+
+function unconnected({ name, description, parameters, effect }: InventoryTool): Tool {
+  return {
+    ...{ name, description, parameters, effect, idempotent: false, final: false, version: effect },
+    async check(args) {
+      compileCheck(parameters).checkArguments(args);
+      return args;
+    },
+    async run() {
+      throw new ToolError("An eval uses nobody's account, and the case gives this call no result.");
+    },
+  };
 }

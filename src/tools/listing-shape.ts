@@ -1,5 +1,4 @@
 import type { SourceStatus } from "../runtime/source-status.ts";
-import type { Effect } from "./tool.ts";
 
 // The console imports these, so they stand apart from the code that fills them.
 
@@ -24,7 +23,7 @@ export interface ListedTool {
   name: string;
   description: string;
   source: Origin;
-  effect: Effect;
+  effect: "read" | "write";
   /** The rules with a `when`, in the order in which they are tried. */
   conditions: Decision[];
   /** What holds when none of those matches. */

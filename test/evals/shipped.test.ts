@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { withTools } from "../../src/app/toolbox.ts";
+import { withPlugins } from "../../src/app/toolbox.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { NO_SKILL, parseCases } from "../../src/evals/cases.ts";
 import { means } from "../../src/evals/match.ts";
@@ -41,7 +41,7 @@ test("every skill, tool and argument that a case names exists, and its skill has
   };
   const config = await loadConfig({ demo: true, cwd, env });
   const log = createLog({ level: "error", format: "json", redact: (line) => line, write: () => {} });
-  const tools = await withTools(config, log, async (registry) => registry.all());
+  const tools = await withPlugins(config, log, (registry) => registry.listed().then(registry.all));
 
   const asker = { id: "terminal:tester", name: "tester" };
   const { cases, skipped } = await selectCases(

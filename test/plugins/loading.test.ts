@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withTools } from "../../src/app/toolbox.ts";
+import { withPlugins } from "../../src/app/toolbox.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { examine } from "../../src/doctor/examine.ts";
 import { describeFindings } from "../../src/doctor/findings.ts";
@@ -23,7 +23,7 @@ const giving = (name: string, parts: any) => definePlugin({ name, setup: () => p
 
 async function setUp(plugins: any[], yaml = "", env = {}) {
   const cwd = await folderWith({ "deskhand.yaml": yaml });
-  return withTools(await loadConfig({ cwd, env, plugins }), silentLog, async (registry) => registry.all());
+  return withPlugins(await loadConfig({ cwd, env, plugins }), silentLog, async (registry) => registry.all());
 }
 
 test.for([

@@ -1,4 +1,4 @@
-import { Document, isSeq } from "yaml";
+import { Document, isCollection, isSeq, visit } from "yaml";
 import type { JsonObject } from "../../json/json.ts";
 import { visible } from "../../text/visible.ts";
 import type { InventoryTool } from "../../tools/inventory.ts";
@@ -10,10 +10,11 @@ import type { Subject } from "./skill.ts";
 /** Marks the comments that say what is left to the author. */
 export const REWRITE = "REWRITE";
 
+const ONE_LINE = ["args", "result", "never"];
 const STAND_IN = { id: "SAMPLE-1", note: "A stand-in result." };
 
 /** A case for each tool, and one that no skill should take. */
-export function draftCases({ name, server, tools, as }: Subject): string {
+export function draftCases({ name, server, tools }: Subject): string {
   const samples = tools.map(fittingArguments);
   const calling = tools.map((tool, at) => {
     const args = samples[at] ?? {};
@@ -27,7 +28,7 @@ export function draftCases({ name, server, tools, as }: Subject): string {
   const cases = [
     ...(server ? calling : [{ say: `Please help me with ${name.replaceAll("-", " ")}` }]),
     { say: "Thanks, that is all for today", route: NO_SKILL, never: { tools: [ANY_WRITE] } },
-  ].map((test) => ({ ...test, ...(as && { as }) }));
+  ];
 
   const file = new Document({ cases }, { aliasDuplicateObjects: false });
   file.commentBefore = [
@@ -38,6 +39,11 @@ export function draftCases({ name, server, tools, as }: Subject): string {
         ]
       : []),
   ].join("\n");
+  visit(file, {
+    Pair(_, { key, value }) {
+      if (isCollection(value) && ONE_LINE.includes(String(key))) value.flow = true;
+    },
+  });
   const list = file.get("cases");
   for (const [at, item] of (isSeq(list) ? list.items : []).entries()) {
     const note = ` ${REWRITE}: no sample fitted this tool's schema, so give its arguments in \`say\` and \`args\`.`;

@@ -11,8 +11,6 @@ export interface Subject {
   /** Without one, the draft is an outline with no tools. */
   server: string | undefined;
   tools: readonly InventoryTool[];
-  /** Who the cases ask as. */
-  as?: string;
 }
 
 export type Draft = Record<"SKILL.md" | "evals.yaml", string>;
