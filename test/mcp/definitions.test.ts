@@ -13,7 +13,12 @@ const read = (tools: unknown[], entry = {}) =>
 test.each([
   [{}, "either command"],
   [{ url, command: "node" }, "either command"],
-  [{ url, oauth: { clientId: "a" } }, "browser is not supported"],
+  [{ url, oauth: { clientId: "a" } }, "add signIn: each"],
+  [{ url, signIn: true }, "use each"],
+  [{ url, signIn: "each", oauth: { clientSecret: "b" } }, "give the client's id"],
+  [{ url, signIn: "each", headers: { Authorization: "c" } }, "either signIn"],
+  [{ url, signIn: "each", oauth: { tokenUrl: url } }, "is discovered"],
+  [{ command: "node", signIn: "shared" }, "goes with url"],
   [{ url, oauth: { clientId: "a", clientSecret: "b" }, headers: { authorization: "c" } }, "either oauth"],
   [{ command: "node", oauth: { clientId: "a", clientSecret: "b" } }, "goes with url"],
   [{ url, type: "ws" }, "stdio, http or sse"],

@@ -1,7 +1,8 @@
 import { onTestFinished } from "vitest";
 import { mcpServerConfig } from "../../src/plugins/mcp/config.ts";
-import { createMcpSource } from "../../src/plugins/mcp/server.ts";
+import { createMcpSource } from "../../src/plugins/mcp/source.ts";
 import { type ShopKind, startShop } from "../support/mcp/index.ts";
+import { memoryVault } from "../support/sign-in/vault.ts";
 
 export const REFUND_ARGS = { order: "A1", amount: 5 };
 
@@ -18,12 +19,16 @@ export function context(signal = new AbortController().signal) {
   } as const;
 }
 
-export function sourceFor(entry: object, { timings = {}, baseDir = process.cwd() } = {}) {
+export function sourceFor(
+  entry: object,
+  { timings = {}, baseDir = process.cwd(), vault = memoryVault() } = {},
+) {
   const warnings: string[] = [];
   const warn = (_: object, message: string) => void warnings.push(message);
   const log = { debug() {}, info() {}, warn, error: warn, child: () => log };
   const source = createMcpSource("shop", mcpServerConfig.parse(entry), {
     baseDir,
+    vault,
     log,
     timings: { firstRetryMs: 20, lastRetryMs: 200, graceMs: 100, pollMs: 600_000, ...timings },
   });

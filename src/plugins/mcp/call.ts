@@ -130,5 +130,6 @@ async function attempt<T>(
 }
 
 function refusal(connection: Connection, fault: Fault): ToolError {
-  return new ToolError(connection.describe(fault), fault.facts.tooLarge ? fault.facts.remedy : TRY_LATER);
+  const { signIn, tooLarge, final, remedy } = fault.facts;
+  return signIn ?? new ToolError(connection.describe(fault), tooLarge || final ? remedy : TRY_LATER);
 }

@@ -31,6 +31,7 @@ export async function checkServer(source: ToolSource, logged: ReadonlySet<string
     .filter((line) => line.startsWith(subject))
     .map((line) => line.slice(subject.length));
   const warnings = notes.length > 0 ? [warning(subject + merged(notes).join("\n"), remedy)] : [];
+  if (source.viewFor || source.signInNeeded?.()) return warnings;
   if (ready)
     return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
   const [fault = "", ...stderr] = detail.split(" Its last output: ");

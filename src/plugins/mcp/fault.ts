@@ -11,6 +11,7 @@ import { isJsonObject } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { unreachedIn } from "../../runtime/unreached.ts";
+import type { SignInNeeded } from "../../tools/sign-in.ts";
 
 interface FaultFacts {
   /** The request certainly never reached a tool. Without proof, leave it out. */
@@ -26,6 +27,10 @@ interface FaultFacts {
   code?: number;
   data?: unknown;
   remedy?: string;
+  /** Trying later would not help, so whoever asked is told the remedy. */
+  final?: boolean;
+  /** Signing in would help. */
+  signIn?: SignInNeeded;
 }
 
 /** Why a request has no result. The message continues "The MCP server …". */

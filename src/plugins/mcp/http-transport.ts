@@ -14,9 +14,12 @@ import { shortened, withBody } from "../../runtime/body.ts";
 import type { RemoteServerConfig } from "./config.ts";
 import { Fault, faultOf, httpFault } from "./fault.ts";
 import { screened, tooLarge, tooLargeAnswer } from "./incoming.ts";
-import type { Credentials } from "./oauth.ts";
+import { challengeIn } from "./oauth/challenge.ts";
+import type { Credentials } from "./oauth/credentials.ts";
 
 const GOODBYE_MS = 1_000;
+const ADD_SIGN_IN =
+  "If people sign in to it through a browser, add signIn: each or signIn: shared. Otherwise check the token in its headers.";
 
 /** How requests reach one server. */
 interface Route {
@@ -139,8 +142,7 @@ export function createSseTransport(
       if (init.method === "POST") return request(route, url, init, true);
       try {
         const response = await request(route, url, init, false);
-        if (response.status >= 400)
-          throw httpFault(response.status, await response.text(), { inSession: false });
+        if (response.status >= 400) throw await refusalOf(route, init, response, { inSession: false });
         // All answers share this stream, so the session ends with it.
         return await screened(response, () => {
           transport.fault = tooLarge({ sessionIntact: false });
@@ -179,14 +181,28 @@ async function request(
     response = await sendOnce(route, url, init);
   }
   if (init.method !== "POST" || response.status < 400) return response;
+  throw await refusalOf(route, init, response, { inSession, isCall });
+}
 
-  const modern = new Headers(init.headers).has("mcp-method");
-  const fault = httpFault(response.status, await response.text().catch(() => ""), { inSession, modern });
-  // Only a challenge says that the token was refused, and not something that the tool itself called.
-  const challenged =
-    response.status === 401 && /\bbearer\b/i.test(response.headers.get("www-authenticate") ?? "");
-  if (!isCall || !challenged) throw fault;
-  throw new Fault(fault.message, { ...fault.facts, expired: true, sessionIntact: true });
+async function refusalOf(
+  { credentials }: Route,
+  init: RequestInit,
+  response: Response,
+  { inSession, isCall }: { inSession: boolean; isCall?: boolean },
+): Promise<Fault> {
+  const { status } = response;
+  const headers = new Headers(init.headers);
+  const modern = headers.has("mcp-method");
+  const fault = httpFault(status, await response.text().catch(() => ""), { inSession, modern });
+  const challenge = challengeIn(response);
+  if (!credentials) {
+    const maySignIn = status === 401 && (challenge?.resourceMetadataUrl || !headers.has("authorization"));
+    return maySignIn ? new Fault(fault.message, { ...fault.facts, remedy: ADD_SIGN_IN }) : fault;
+  }
+  if (!challenge || !fault.facts.unseen) return fault;
+  const { message, facts } = credentials.explain(fault, challenge);
+  const expired = isCall && !challenge.lacksScope;
+  return new Fault(message, { ...facts, status, expired, sessionIntact: isCall || challenge.lacksScope });
 }
 
 async function sendOnce(
@@ -200,7 +216,7 @@ async function sendOnce(
   const options = { ...init, headers: [...headers], dispatcher: agent };
   // undici's types are a later version of Node's own.
   const response = (await undiciFetch(url, options as never)) as unknown as Response;
-  if (response.status === 401) credentials?.refused(token, response);
+  if (response.status === 401) credentials?.refused(token, challengeIn(response));
   return response.ok ? response : shortened(response);
 }
 

@@ -2,6 +2,7 @@ import type { JSONRPCMessage, RequestId, Result } from "@modelcontextprotocol/cl
 import { isJsonObject, type Json, parseJson } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import { capped, eventsOf, MEBIBYTE, type ServerEvent, withBody } from "../../runtime/body.ts";
+import { redactor } from "../../text/secrets.ts";
 import { MAX_RESULT_BYTES } from "../../tools/tool.ts";
 import { Fault } from "./fault.ts";
 
@@ -35,10 +36,10 @@ export function tooLargeAnswer(id: RequestId): JSONRPCMessage {
   return { jsonrpc: "2.0", id, result: { ...BLANK, [TOO_LARGE]: true } };
 }
 
-/** A result as the server wrote it. @throws `Fault` when it was too large. */
-export function resultOf(result: Result): Result {
+/** A result as the server wrote it, but for the tokens that it echoes. @throws `Fault` when it was too large. */
+export function resultOf(result: Result, tokens: readonly string[] = []): Result {
   if (result[TOO_LARGE]) throw tooLarge();
-  return parseJson(String(result[AS_WRITTEN])) as Result;
+  return parseJson(redactor(tokens)(String(result[AS_WRITTEN]))) as Result;
 }
 
 /**

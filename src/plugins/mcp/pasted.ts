@@ -21,6 +21,8 @@ const UNSUPPORTED = [
   ...["auth", "headersHelper", "dev", "watchPaths", "sandbox", "sandboxEnabled"],
   ...["tools", "includeTools", "alwaysLoad", "initTimeout", "networkTimeout"],
 ];
+/** How other hosts take their own callback. */
+const HOSTS_OAUTH = ["enabled", "callbackPort", "redirectUri"];
 // Some hosts count seconds, up to an hour, and the others milliseconds.
 const MOST_SECONDS = 3_600;
 
@@ -103,6 +105,11 @@ export function translateEntry(raw: unknown): unknown {
       const timeout = `${value}${value > MOST_SECONDS ? "ms" : "s"}`;
       warnings.push(`timeout has no unit, and is read as ${timeout}. Write it with its unit.`);
       kept.push([key, timeout]);
+    } else if (key === "oauth" && isJsonObject(value)) {
+      const { scopes, ...own } = Object.fromEntries(
+        Object.entries(value).filter(([name]) => !HOSTS_OAUTH.includes(name)),
+      );
+      kept.push([key, { ...(scopes && { scope: scopes }), ...own }]);
     } else {
       kept.push([key, value]);
     }
@@ -114,6 +121,8 @@ function whyIgnored(key: string, remote: boolean): string {
   if (WAIVERS.includes(key)) {
     return `${key} is ignored, and writes still ask. List reads in readOnly, or add a policy rule with action: allow.`;
   }
+  if (key === "auth")
+    return "auth is not supported and has no effect. Use signIn, and name a client in oauth.";
   if (UNSUPPORTED.includes(key)) return `${key} is not supported and has no effect. Remove it.`;
   return `${key} has no effect on a server with a ${remote ? "url" : "command"}. Remove it.`;
 }

@@ -2,7 +2,7 @@ import { off } from "../../runtime/findings.ts";
 import { sourcesConfig } from "../../tools/remote/config.ts";
 import type { ConfigKey, JsonSchema } from "../config-key.ts";
 import { definePlugin } from "../plugin.ts";
-import { mcpServerConfig } from "./config.ts";
+import { mcpServerConfig, signsIn } from "./config.ts";
 import { checkServer, noting } from "./diagnose.ts";
 import { acceptPasted, asPasted } from "./pasted.ts";
 
@@ -30,17 +30,31 @@ const NOT_SET_UP = off("No MCP server is set up.", "To add one, list it under mc
 export const mcp = definePlugin({
   name: "mcp",
   options: sourcesConfig("server", mcpServerConfig),
-  async setup(entries, { baseDir, log, toolCallMs }) {
+  accounts: (entries) => Object.entries(entries).flatMap(([name, entry]) => (signsIn(entry) ? name : [])),
+  async setup(entries, { baseDir, log, toolCallMs, vault }) {
     if (Object.keys(entries).length === 0) return { checks: [{ run: () => NOT_SET_UP }] };
-    const { createMcpSource } = await import("./server.ts");
+    const { createMcpSource } = await import("./source.ts");
     const servers = Object.entries(entries).map(([name, entry]) => {
       const notes = new Set<string>();
       const config = { ...entry, timeout: entry.timeout ?? toolCallMs };
-      return { notes, source: createMcpSource(name, config, { baseDir, log: noting(log, notes) }) };
+      return {
+        notes,
+        config,
+        source: createMcpSource(name, config, { baseDir, vault, log: noting(log, notes) }),
+      };
     });
     return {
       sources: servers.map(({ source }) => source),
-      checks: servers.map(({ source, notes }) => ({ run: () => checkServer(source, notes) })),
+      checks: servers.map(({ source, config, notes }) => ({
+        run: async (signal) =>
+          signsIn(config)
+            ? (await import("./oauth/diagnose.ts")).checkSignIn(source, config, notes, signal)
+            : checkServer(source, notes),
+      })),
+      start() {
+        // Nothing else connects a server where each person signs in, and its health should be known.
+        for (const { source } of servers) if (source.viewFor) void source.connect();
+      },
     };
   },
 });

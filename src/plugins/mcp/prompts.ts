@@ -64,6 +64,11 @@ export class PromptList {
     }
   }
 
+  clear(): void {
+    this.adopted = ++this.asked;
+    this.adopt([]);
+  }
+
   private adopt(listed: readonly unknown[]): void {
     const { server, log, onChange } = this.options;
     const listDigest = digest(listed);

@@ -1,8 +1,9 @@
 import { backoff } from "../../runtime/backoff.ts";
-import { type Ceiling, createCeiling } from "../../runtime/concurrency.ts";
+import type { Ceiling } from "../../runtime/concurrency.ts";
 import type { Health } from "../../runtime/health.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Prompt } from "../../skills/skill.ts";
+import type { SignIn, SignInNeeded } from "../../tools/sign-in.ts";
 import type { ToolSource } from "../../tools/source.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { type Connection, TRY_LATER } from "./call.ts";
@@ -11,104 +12,117 @@ import { Overdue, within } from "./deadline.ts";
 import type { Definition } from "./definitions.ts";
 import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
-import { Negotiator } from "./negotiate.ts";
-import { Credentials } from "./oauth.ts";
+import type { Negotiator } from "./negotiate.ts";
+import type { Service } from "./oauth/client.ts";
+import { ClientCredentials } from "./oauth/client-credentials.ts";
+import type { Credentials } from "./oauth/credentials.ts";
+import { GrantReader } from "./oauth/grant-reader.ts";
+import type { Presence } from "./presence.ts";
 import { PromptList } from "./prompts.ts";
-import { hideSecrets } from "./secrets.ts";
+import { describeFault, hideSecrets } from "./secrets.ts";
 import { Session } from "./session.ts";
+import type { Timings } from "./timings.ts";
 import { ToolList } from "./tool-list.ts";
 
-const TIMINGS = {
-  /** For connecting, and for listing tools. */
-  connectMs: 20_000,
-  /** How long a server may be silent on whether it speaks the 2026 revision. */
-  probeMs: 2_000,
-  /** Short, because connecting waits for it. */
-  listPromptsMs: 5_000,
-  firstRetryMs: 500,
-  lastRetryMs: 30_000,
-  /** Listing again finds a server that hangs, and changes that it did not announce. */
-  pollMs: 30_000,
-  /** How long a child gets after the end of its input, and again after SIGTERM. */
-  graceMs: 1_000,
-  /** How long a child gets to end a line that has passed the limit. */
-  skipMs: 3_000,
-};
 const NOTIFICATION_BURST_MS = 50;
 const DEFAULT_TIMEOUT_MS = 60_000;
-const MAX_FAULT_CHARACTERS = 500;
+const NOT_CONNECTED = { fault: new Fault("is not connected yet"), lastWords: "" };
 
-interface McpSourceOptions {
+/** What all of a server's connections have in common. */
+export interface Server {
+  name: string;
+  config: McpServerConfig;
   /** The config file's folder. */
   baseDir: string;
   log: Log;
-  timings?: Partial<typeof TIMINGS>;
+  timings: Timings;
+  ceiling: Ceiling;
+  negotiator: Negotiator;
 }
 
-/** One MCP server's tools and prompts. Nothing connects until `connect`; from then on it reconnects by itself. */
-export function createMcpSource(
-  name: string,
-  config: McpServerConfig,
-  options: McpSourceOptions,
-): ToolSource {
-  return new McpSource(name, config, options);
+/** The same, where people sign in. */
+export interface Accounts {
+  service: Service;
+  signIn: SignIn;
+  presence: Presence;
 }
 
-class McpSource implements ToolSource, Connection {
+interface Person {
+  userId: string;
+  /** This person's source as of now. */
+  connection(): Connection;
+}
+
+/** A server as one account sees it. It stays connected, unless it is one person's: then it does nothing unasked. */
+export class McpSource implements ToolSource, Connection {
   readonly name: string;
+  readonly kind = "mcp";
+  readonly signIn: SignIn | undefined;
   private readonly config: McpServerConfig;
-  private readonly baseDir: string;
+  private readonly server: Server;
   private readonly log: Log;
-  private readonly timings: typeof TIMINGS;
+  private readonly timings: Timings;
+  private readonly onDemand: boolean;
   private readonly listeners: (() => void)[] = [];
   private readonly closed = new AbortController();
   /** Sessions that are no longer used and not yet closed. */
   private readonly retiring = new Set<Session>();
 
-  private readonly ceiling: Ceiling;
-  private readonly credentials: Credentials | undefined;
-  private readonly negotiator: Negotiator;
+  private readonly grants: GrantReader | undefined;
+  private readonly presence: Presence | undefined;
   private readonly toolList: ToolList;
   private readonly promptList: PromptList | undefined;
 
+  /** Those of the session and the lists. */
+  private credentials: Credentials | undefined;
   /** The entry with what its `envFile` held at the last start. */
   private started: McpServerConfig;
   private session: Session | undefined;
   private connectedAt = 0;
+  private listedAt = 0;
   private connecting: Promise<void> | undefined;
   private firstPrompts: Promise<void> | undefined;
   private refreshing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private failures = 0;
-  private down = { fault: new Fault("is not connected yet"), lastWords: "" };
+  private calls = 0;
+  private down = NOT_CONNECTED;
   private stale = false;
 
-  constructor(name: string, config: McpServerConfig, { baseDir, log, timings }: McpSourceOptions) {
+  constructor(server: Server, accounts?: Accounts, person?: Person) {
+    const { name, config, log, timings } = server;
     this.name = name;
     this.config = config;
-    this.baseDir = baseDir;
-    this.log = log.child({ mcpServer: name });
-    this.timings = { ...TIMINGS, ...timings };
+    this.server = server;
+    this.log = log;
+    this.timings = timings;
     this.started = config;
-    this.negotiator = new Negotiator(this.timings.probeMs);
-    this.ceiling = createCeiling(config.concurrency);
+    this.onDemand = person !== undefined;
+    this.signIn = accounts?.signIn;
+    this.presence = accounts?.presence;
     const closed = this.closed.signal;
-    if (config.type !== "stdio" && config.oauth)
-      this.credentials = new Credentials(config.url, config.oauth, closed);
+    if (accounts) this.grants = new GrantReader(accounts.service, person?.userId ?? null);
+    else if (config.type !== "stdio" && config.oauth) {
+      this.credentials = new ClientCredentials(config.url, config.oauth, closed);
+    }
     const onChange = (): void => this.announce();
-    this.toolList = new ToolList({ server: name, config, connection: this, log: this.log, onChange });
+    const connection = person?.connection ?? (() => this);
+    this.toolList = new ToolList({ server: name, config, connection, log, onChange });
     if (config.prompts) {
       this.promptList = new PromptList({
         server: name,
         connection: this,
-        log: this.log,
-        listMs: this.timings.listPromptsMs,
+        log,
+        listMs: timings.listPromptsMs,
         renderMs: config.timeout ?? DEFAULT_TIMEOUT_MS,
         closed,
         onChange,
       });
     }
-    for (const warning of config.warnings) this.log.warn({}, `MCP server "${name}": ${warning}`);
+  }
+
+  get busy(): boolean {
+    return this.calls > 0 || this.connecting !== undefined;
   }
 
   prompts(): readonly Prompt[] {
@@ -131,9 +145,39 @@ class McpSource implements ToolSource, Connection {
     return { ready: false, detail: parts.filter(Boolean).join(" ") };
   }
 
+  signInNeeded(): SignInNeeded | undefined {
+    return this.session ? undefined : this.down.fault.facts.signIn;
+  }
+
   async connect(): Promise<void> {
+    try {
+      await this.followGrant();
+    } catch (error) {
+      if (!this.session) this.goDown(faultOf(error));
+      return;
+    }
+    const isOld = this.stale || performance.now() - this.listedAt > this.timings.pollMs;
+    if (this.onDemand && isOld) await this.refresh();
     await this.ensureSession();
     await this.firstPrompts;
+  }
+
+  /** Reads the grant afresh. No session or list outlasts the sign-in that it was made with. @throws `Fault` */
+  private async followGrant(): Promise<void> {
+    const { grants } = this;
+    if (!grants) return;
+    await grants.read();
+    const isOther = grants.current !== this.credentials;
+    if (this.session && (isOther || grants.current.lack)) {
+      this.retire(this.session);
+      this.session = undefined;
+    }
+    if (!isOther) return;
+    this.credentials = grants.current;
+    this.down = NOT_CONNECTED;
+    this.failures = 0;
+    this.toolList.clear();
+    this.promptList?.clear();
   }
 
   private async ensureSession(): Promise<void> {
@@ -154,6 +198,7 @@ class McpSource implements ToolSource, Connection {
     this.failures = 0;
     this.down = { fault: new Fault("was disconnected for shutdown"), lastWords: "" };
     await Promise.all([...this.retiring].map((each) => each.close({ goodbye: each === session })));
+    await this.credentials?.settled();
   }
 
   async inTurn<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T> {
@@ -162,9 +207,11 @@ class McpSource implements ToolSource, Connection {
       waiting.abort(new ToolError(`The MCP server "${this.name}" is busy with other calls.`, TRY_LATER));
     const timer = setTimeout(giveUp, this.setOutMs);
     signal.addEventListener("abort", giveUp);
+    this.calls++;
     try {
-      return await this.ceiling(waiting.signal, task);
+      return await this.server.ceiling(waiting.signal, task);
     } finally {
+      this.calls--;
       clearTimeout(timer);
       signal.removeEventListener("abort", giveUp);
     }
@@ -179,6 +226,7 @@ class McpSource implements ToolSource, Connection {
     // In whole tenths of a second, since an error quotes it.
     const limit = this.setOutMs - Math.floor((Date.now() - askedAt) / 100) * 100;
     await within(limit, signal, async () => {
+      await this.followGrant();
       // Listing first finds a dead session or a changed tool while it is still certain that nothing was sent.
       await this.refreshing;
       if (tool?.effect === "write" || this.stale) await this.refresh();
@@ -196,8 +244,7 @@ class McpSource implements ToolSource, Connection {
   }
 
   describe(fault: Fault): string {
-    const cause = this.hideSecrets(fault.message).slice(0, MAX_FAULT_CHARACTERS).replace(/\.$/, "");
-    return `The MCP server "${this.name}" ${cause}.`;
+    return describeFault(this.name, fault, this.started, this.credentials?.secrets());
   }
 
   hideSecrets(text: string): string {
@@ -206,10 +253,11 @@ class McpSource implements ToolSource, Connection {
 
   private async open(): Promise<void> {
     clearTimeout(this.timer);
+    const { credentials, server } = this;
     const session: Session = new Session({
-      credentials: this.credentials,
-      negotiator: this.negotiator,
-      baseDir: this.baseDir,
+      credentials,
+      negotiator: server.negotiator,
+      baseDir: server.baseDir,
       graceMs: this.timings.graceMs,
       skipMs: this.timings.skipMs,
       log: this.log,
@@ -218,19 +266,27 @@ class McpSource implements ToolSource, Connection {
     });
     try {
       const listed = await within(this.timings.connectMs, this.closed.signal, async (signal) => {
-        this.started = withEnvFile(this.config, this.baseDir);
+        const lack = this.grants?.current.lack;
+        if (lack) throw (await this.presence?.check(signal)) ?? lack;
+        await credentials?.renewIfDue();
+        this.started = withEnvFile(this.config, server.baseDir);
         await session.open(this.started);
         this.stale = false;
         return session.listTools(signal);
       });
+      if (credentials !== this.credentials) throw NOT_CONNECTED.fault;
       this.session = session;
       this.connectedAt = performance.now();
-      this.log.info({ tools: listed.length }, "Connected to an MCP server");
+      this.log[this.onDemand ? "debug" : "info"]({ tools: listed.length }, "Connected to an MCP server");
+      this.listedAt = performance.now();
       this.toolList.adopt(listed, session);
       this.pollLater();
       this.firstPrompts = this.promptList?.refresh(session);
     } catch (error) {
-      this.giveUp(session, faultOf(error));
+      this.retire(session);
+      // The account has changed meanwhile, and whoever waits wants the new one.
+      if (credentials !== this.credentials) await this.open();
+      else this.goDown(faultOf(error), session.lastWords());
     }
   }
 
@@ -249,6 +305,7 @@ class McpSource implements ToolSource, Connection {
     try {
       const listed = await within(this.timings.connectMs, this.closed.signal, (s) => session.listTools(s));
       if (session !== this.session) return;
+      this.listedAt = performance.now();
       this.toolList.adopt(listed, session);
       // Not awaited, since a write may be waiting for the list of tools.
       void this.promptList?.refresh(session);
@@ -280,28 +337,35 @@ class McpSource implements ToolSource, Connection {
     this.session = undefined;
     // A server that dies soon after each start keeps its growing delay.
     if (performance.now() - this.connectedAt > this.timings.lastRetryMs) this.failures = 0;
-    this.giveUp(session, fault);
+    this.retire(session);
+    this.goDown(fault, session.lastWords());
   }
 
-  private giveUp(session: Session, fault: Fault): void {
+  private retire(session: Session): void {
     this.retiring.add(session);
     void session.retire().finally(() => this.retiring.delete(session));
-    if (this.closed.signal.aborted) return;
+  }
 
+  private goDown(fault: Fault, lastWords = ""): void {
+    if (this.closed.signal.aborted) return;
     const repeated = this.failures > 0 && fault.message === this.down.fault.message;
     const { firstRetryMs: firstMs, lastRetryMs: longestMs } = this.timings;
     const retryMs = backoff(this.failures++, { firstMs, longestMs });
-    this.down = { fault, lastWords: session.lastWords() };
-    this.log[repeated ? "debug" : "warn"]({ retryMs }, this.health().detail ?? "");
+    this.down = { fault, lastWords };
+    const expected = repeated || (this.onDemand && fault.facts.signIn);
+    this.log[expected ? "debug" : "warn"]({ retryMs }, this.health().detail ?? "");
     this.later(retryMs, () => this.connect());
   }
 
   private pollLater(): void {
-    this.later(this.stale ? NOTIFICATION_BURST_MS : this.timings.pollMs, () => this.refresh());
+    this.later(this.stale ? NOTIFICATION_BURST_MS : this.timings.pollMs, async () => {
+      await this.followGrant().catch(() => {});
+      await (this.session ? this.refresh() : this.connect());
+    });
   }
 
   private later(ms: number, work: () => Promise<void>): void {
     clearTimeout(this.timer);
-    if (!this.closed.signal.aborted) this.timer = setTimeout(work, ms).unref();
+    if (!this.closed.signal.aborted && !this.onDemand) this.timer = setTimeout(work, ms).unref();
   }
 }

@@ -22,7 +22,7 @@ import { Fault, faultOf } from "./fault.ts";
 import { createSseTransport, HttpTransport } from "./http-transport.ts";
 import { DURING, resultOf } from "./incoming.ts";
 import { type Greeting, LateAnswer, type Negotiator } from "./negotiate.ts";
-import type { Credentials } from "./oauth.ts";
+import type { Credentials } from "./oauth/credentials.ts";
 import { type Ask, everyPage } from "./pages.ts";
 import { subscribe } from "./subscription.ts";
 
@@ -145,7 +145,7 @@ export class Session {
         : client.request({ method, params }, ResultSchema, options);
     this.requests.set(number, { method, listeners, answer });
     try {
-      return this.finished(resultOf(await answer), listeners);
+      return this.finished(resultOf(await answer, this.options.credentials?.secrets()), listeners);
     } catch (error) {
       throw signal.aborted ? cancelled(false) : (this.ended ?? faultOf(error));
     } finally {

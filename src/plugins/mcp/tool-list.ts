@@ -11,7 +11,8 @@ import type { Session } from "./session.ts";
 interface ToolListOptions {
   server: string;
   config: McpServerConfig;
-  connection: Connection;
+  /** Asked for each call, since a tool may be held for longer than one person's connection lasts. */
+  connection(): Connection;
   log: Log;
   onChange(): void;
 }
@@ -47,6 +48,13 @@ export class ToolList {
     onChange();
   }
 
+  clear(): void {
+    if (!this.current) return;
+    this.current = null;
+    this.listDigest = "";
+    this.options.onChange();
+  }
+
   /** @throws `ToolError` when the server has changed the tool, or no longer offers it. */
   assertUnchanged(tool: Definition): void {
     const listed = this.current?.find(({ name }) => name === tool.name);
@@ -76,7 +84,7 @@ export class ToolList {
         return args;
       },
       ...(title && { preview: async () => title }),
-      run: (args, context) => callTool(connection, definition, args, context),
+      run: (args, context) => callTool(connection(), definition, args, context),
     };
   }
 }

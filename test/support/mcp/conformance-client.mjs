@@ -1,6 +1,6 @@
 // The program that the conformance suite runs. Node 24 loads the TypeScript sources as they are.
 import { mcpServerConfig } from "../../../src/plugins/mcp/config.ts";
-import { createMcpSource } from "../../../src/plugins/mcp/server.ts";
+import { createMcpSource } from "../../../src/plugins/mcp/source.ts";
 
 const CALLS = { tools_call: ["add_numbers", { a: 2, b: 3 }], "sse-retry": ["test_reconnection", {}] };
 

@@ -98,7 +98,10 @@ export async function startAuthorisationServer(resource: string, { emails, clien
   const grantsOf = (login: string) => grants.filter((grant) => grant.login === login).map(({ id }) => id);
   /** Ends someone's access tokens. A refresh gives a new one. */
   async function expire(login: string) {
-    for (const id of grantsOf(login)) await provider.AccessToken.revokeByGrantId(id);
+    for (const token of tokens) {
+      const found = await provider.AccessToken.find(token);
+      if (found?.accountId === login) await found.destroy();
+    }
   }
   return {
     url,
