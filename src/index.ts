@@ -51,9 +51,10 @@ export { AS_TYPED, type Composer } from "./text/composer.ts";
 export type { Language } from "./text/language.ts";
 export { fenced, plain } from "./text/markdown.ts";
 export { redactor } from "./text/secrets.ts";
+export { AnswersNeeded } from "./tools/answers-needed.ts";
 export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";
 export type { JobDefinition, JobStatus } from "./tools/job.ts";
-export type { Ask, Choice, Question, QuestionField } from "./tools/question.ts";
+export type { Ask, Choice, Question, QuestionField, Values } from "./tools/question.ts";
 export { type Account, type SignIn, SignInNeeded } from "./tools/sign-in.ts";
 export type { ToolSource } from "./tools/source.ts";
 export {

@@ -11,12 +11,15 @@ import type { AuditEvent } from "../store/audit/event.ts";
 import type { Db } from "../store/database.ts";
 import { startLease } from "../store/lease.ts";
 import type { Direct } from "../store/outbox.ts";
+import type { Round } from "../store/records/dialogue.ts";
 import {
   approvalOf,
   type Call,
   failure,
   isShortfall,
+  midwayOf,
   type Outcome,
+  planOf,
   type Run,
   type RunEnd,
   type Turn,
@@ -25,6 +28,7 @@ import { lockRun, type RunChanges, savePreview, saveProgress, saveRun } from "..
 import type { NewWait } from "../store/waits.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
+import { DIALOGUE_WORDING } from "../text/wording/dialogue.ts";
 import { FILE_WORDING } from "../text/wording/files.ts";
 import { gatherCards } from "../waits/gather.ts";
 import { WAIT_KINDS } from "../waits/kinds/index.ts";
@@ -120,6 +124,7 @@ export class RunDraft {
   }
 
   settle(call: Call, outcome: Outcome): void {
+    if (call.plan?.dialogue) this.#changeRound(call, () => undefined);
     this.update(call, {
       state: "settled",
       outcome: isShortfall(outcome) ? { ...outcome, need: undefined } : outcome,
@@ -136,9 +141,22 @@ export class RunDraft {
 
   /** Ends a call that will not run, and tells the chat and the audit record why. */
   refuse(call: Call, code: keyof typeof REFUSAL_HINTS, why: string, { quietly = false } = {}): void {
-    if (!quietly) this.sayAbout(call, (summary) => this.courier.words.receipt[code](summary, plain(why)));
+    const { words } = this.courier;
     this.record(call, "refusal", { args: call.plan?.args, why });
+    if (midwayOf(call)) {
+      // It has been sent, so only its answer can be refused.
+      this.say(DIALOGUE_WORDING[words.language].withheld(summaryOf(call), plain(why)));
+      this.#changeRound(call, (round) => round && { ...round, withheld: true });
+      return;
+    }
+    if (!quietly) this.sayAbout(call, (summary) => words.receipt[code](summary, plain(why)));
     this.settle(call, { ...failure(code, why, REFUSAL_HINTS[code]), told: !quietly });
+  }
+
+  #changeRound(call: Call, change: (round: Round | undefined) => Round | undefined): void {
+    const plan = planOf(call);
+    const dialogue = { given: [], ...plan.dialogue, round: change(plan.dialogue?.round) };
+    this.update(call, { plan: { ...plan, dialogue } });
   }
 
   /** Holds the call until the wait ends, and posts its card if it has one. */

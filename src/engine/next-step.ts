@@ -1,5 +1,6 @@
 import type { Limits } from "../runtime/limits.ts";
 import { usesContent } from "../store/records/content.ts";
+import type { Midway } from "../store/records/dialogue.ts";
 import {
   type Call,
   callsOf,
@@ -7,13 +8,14 @@ import {
   isInDoubt,
   isShortfall,
   isSwitch,
+  midwayOf,
   type Outcome,
   openWaitOf,
   type Run,
   type Shortfall,
   type StartedWorkflow,
 } from "../store/records/run.ts";
-import type { Wait } from "../store/records/wait.ts";
+import type { Verdict, Wait } from "../store/records/wait.ts";
 import { ASK_USER, WITHDRAW_CARD } from "../tools/own-names.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
@@ -21,6 +23,8 @@ export const MAX_ATTEMPTS = 3;
 
 /** So many turns may read stored content without using up a round. */
 const FREE_PAGING_TURNS = 30;
+
+const GOES_ON_MIDWAY: readonly Verdict[] = ["answered", "approved", "resumed"];
 
 export type Ending =
   /** The model's last turn is the answer. */
@@ -43,6 +47,8 @@ export type Step =
   | { kind: "settle"; call: Call; result: Outcome }
   /** A write has reported that it did nothing, and what it needs. */
   | { kind: "stopShort"; call: Call; result: Shortfall }
+  /** A write that is under way has a new question, or is to go on without an answer. */
+  | { kind: "askMidway" | "decline"; call: Call; midway: Midway }
   | { kind: "markUnknown"; call: Call }
   /** The run was stopped before this call was sent. */
   | { kind: "drop"; call: Call }
@@ -155,14 +161,29 @@ function stepFor({ stopped }: Run, call: Call): Step | null {
     const mayGoOn = isShortfall(result) && state === "ready" && !stopped;
     return mayGoOn ? { kind: "stopShort", call, result } : { kind: "settle", call, result };
   }
+  const midway = midwayOf(call);
+  if (midway) return stepMidway(call, midway, stopped);
   // It was sent, no result came, and nobody has been asked yet. A restore marks it unknown or voids its wait.
   if (write && !isInDoubt(call)) {
     const mayRepeat = plan?.repeatable && write.state === "started" && write.attempts < MAX_ATTEMPTS;
-    if (!mayRepeat || stopped || wait?.verdict === "voided") return { kind: "markUnknown", call };
+    // A repeat would ask again what has been answered, or declined.
+    if (!mayRepeat || stopped || write.midway || wait?.verdict === "voided")
+      return { kind: "markUnknown", call };
   }
   if (!write && stopped) return { kind: "drop", call };
   if (wait) return wait.verdict ? { kind: "resume", call, wait } : null;
   // Only a write that may be repeated gets this far.
   if (write) return { kind: "write", call };
   return state === "proposed" ? { kind: "check", call } : null;
+}
+
+/** Such a write cannot be called off, so whatever would end another call only keeps the answer from it. */
+function stepMidway(call: Call, midway: Midway, stopped: boolean): Step | null {
+  const round = call.plan?.dialogue?.round;
+  const wait = call.state === "waiting" ? call.waits.at(-1) : undefined;
+  if (!stopped && round?.midway !== midway.id) return { kind: "askMidway", call, midway };
+  if (stopped || round?.withheld || (wait?.verdict && !GOES_ON_MIDWAY.includes(wait.verdict)))
+    return { kind: "decline", call, midway };
+  if (wait) return wait.verdict ? { kind: "resume", call, wait } : null;
+  return { kind: "write", call };
 }

@@ -16,6 +16,7 @@ import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
 import type { Services } from "./services.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
+import { askMidway, decline } from "./steps/midway.ts";
 import { open } from "./steps/open.ts";
 import { read } from "./steps/read.ts";
 import { route } from "./steps/route.ts";
@@ -108,7 +109,7 @@ export async function wireSteps(
       case "check":
         return check({ ...calling, gate: screening(step.call.turn), finder, limits }, step.call);
       case "resume":
-        return resume({ draft, words }, step.call, step.wait, (args) =>
+        return resume(calling, step.call, step.wait, (args) =>
           checkAgain(calling, step.call, step.wait, args),
         );
       case "read":
@@ -121,6 +122,10 @@ export async function wireSteps(
         return settleWrite(settling, step.call, step.result);
       case "stopShort":
         return stopShort({ ...calling, ...settling }, step.call, step.result);
+      case "askMidway":
+        return askMidway(calling, step.call, step.midway);
+      case "decline":
+        return decline({ ...calling, store, shutdown }, step.call, step.midway);
       case "markUnknown":
         return markUnknown(settling, step.call);
       case "report":

@@ -5,9 +5,10 @@ import type { Plan } from "../store/records/run.ts";
 import { lastTwin, recentWrites } from "../store/writes.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import type { Authority } from "./judge.ts";
+import { argsAsAnswered } from "./policy/answers.ts";
 import { covers, type Excess, excessOver } from "./policy/rules.ts";
 
-type Write = Pick<Plan, "tool" | "args">;
+type Write = Pick<Plan, "tool" | "args" | "dialogue">;
 
 /** Why earlier writes rule this one out, if they do. It is final only under the lock on writes. */
 export async function holdOn(
@@ -15,16 +16,19 @@ export async function holdOn(
   db: Db,
   userId: string,
   write: Write,
+  ownCallId?: string,
 ): Promise<string | null> {
   const { policy, people, words } = authority;
   if ((await lastTwin(db, fingerprintOf(write)))?.state === "unknown") return words.receipt.twin.unknown;
   for (const cap of policy.caps.filter(({ tool }) => covers(tool, write.tool))) {
     const whose = cap.for === "person" ? people.identitiesOf(userId) : null;
-    const earlier = (await recentWrites(db, cap.per, whose)).filter(({ tool }) => covers(cap.tool, tool));
+    const earlier = (await recentWrites(db, cap.per, whose)).filter(
+      ({ tool, callId }) => covers(cap.tool, tool) && callId !== ownCallId,
+    );
     const excess = excessOver(
       cap,
       earlier.map(({ args }) => args),
-      write.args,
+      argsAsAnswered(write),
     );
     if (excess) return explainExcess(excess, words);
   }

@@ -5,6 +5,7 @@ import type { Plan } from "../store/records/run.ts";
 import { requestersOf, type Terms, type Wait } from "../store/records/wait.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { isLookUpOutage, type People } from "./people.ts";
+import { hasAnswers, rulingOnAnswers } from "./policy/answers.ts";
 import { type Policy, REQUESTER } from "./policy/config.ts";
 import { ASK_REQUESTER, needsRoles, type Ruling, rulingFor } from "./policy/rules.ts";
 
@@ -26,7 +27,7 @@ export type Judgement = Extract<Ruling, { kind: "allow" }> | Asking | Refusal;
 
 export const ASK_THE_REQUESTER: Asking = { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
 
-type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors">;
+type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors" | "dialogue">;
 
 /** Turns a look-up that failed into a refusal that says why. */
 export async function failingClosed<T>(
@@ -57,7 +58,11 @@ export function judge(
       ? await people.rolesOf(id, effect === "write")
       : [];
     const asker = { id, name, email, roles, person: people.personOf(id) };
-    const ruling = rulingFor(policy.policy, { tool, effect, args, skill, user: asker, now });
+    const call = { tool, effect, args, skill, user: asker, now };
+    const ruling =
+      effect === "write" && hasAnswers(subject)
+        ? rulingOnAnswers(policy.policy, call, subject)
+        : rulingFor(policy.policy, call);
     // What a rule lets someone do freely, nobody else may decide for them.
     if (ruling.kind === "allow" && subject.editors?.some((editor) => !people.isAmong(editor.id, [id])))
       return ASK_THE_REQUESTER;

@@ -46,6 +46,15 @@ export async function screen(gate: Gate, run: Run, call: Call, plan: Plan): Prom
   return judgement.kind === "ask" ? screenRequest(gate, run, call, plan, judgement) : judgement;
 }
 
+/** A write that has been told something since it passed the gate. Whatever once needed a card needs another. */
+export async function screenAnswers(gate: Gate, run: Run, call: Call, plan: Plan): Promise<Screening> {
+  let judgement = await judge(gate, plan, run.user);
+  const why = judgement.kind !== "refuse" && (await holdOn(gate, gate.db, run.user.id, plan, call.id));
+  if (why) return { kind: "refuse", why };
+  if (judgement.kind === "allow" && approvalOf(call)) judgement = ASK_THE_REQUESTER;
+  return judgement.kind === "ask" ? screenRequest(gate, run, call, plan, judgement) : judgement;
+}
+
 /** Whether a call that needs approval gets a card of its own, and who is asked. */
 export async function screenRequest(
   gate: Gate,

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { User } from "../channel-api/user.ts";
 import { pausedBy } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
-import { approvalOf, type Call, planOf } from "../store/records/run.ts";
+import { storeReply } from "../store/midway.ts";
+import { approvalOf, type Call, midwayOf, planOf } from "../store/records/run.ts";
 import { lastTwin, lockWrites, markStarted, type Write, writeOf } from "../store/writes.ts";
 import { fingerprintOf, holdOn } from "./holds.ts";
 import {
@@ -14,6 +15,7 @@ import {
   type Refusal,
   validVoters,
 } from "./judge.ts";
+import { argsAsAnswered } from "./policy/answers.ts";
 
 // The second check, just before a call is sent.
 
@@ -21,7 +23,7 @@ import {
 export type Clearance = { kind: "clear"; rule: string | null; quorum: number; voters: string[] };
 
 export type Start =
-  /** Send it, unless it holds the result of the attempt before. */
+  /** Send it, unless it holds the result of the attempt before, or was waiting midway and now has its reply. */
   | { kind: "started"; write: Write }
   | { kind: "paused"; by: User }
   /** The same write is being sent for someone else, and may yet turn out unknown. */
@@ -42,7 +44,9 @@ export function recheck(given: Authority, asker: User, call: Call): Promise<Refu
     const judgement = await judge(authority, plan, asker);
     if (judgement.kind === "refuse") return judgement;
     if (judgement.kind === "allow") return { kind: "clear", rule: judgement.rule, quorum: 0, voters: [] };
-    const approved = approval?.verdict === "approved" && isDeepStrictEqual(approval.args, plan.args);
+    const isOutdated = plan.effect === "write" && approval?.id === plan.dialogue?.outdated;
+    const approved =
+      approval?.verdict === "approved" && !isOutdated && isDeepStrictEqual(approval.args, plan.args);
     const voters = approved ? await validVoters(authority, approval, judgement.terms) : [];
     const { rule, quorum } = judgement.terms;
     return voters.length >= quorum ? { kind: "clear", rule, quorum, voters } : judgement;
@@ -55,12 +59,22 @@ export function recheck(given: Authority, asker: User, call: Call): Promise<Refu
  */
 export async function startWrite(authority: Authority, tx: Db, userId: string, call: Call): Promise<Start> {
   const plan = planOf(call);
-  const { tool, args, retryOf } = plan;
+  const { tool, retryOf } = plan;
+  // Caps are judged from these.
+  const args = argsAsAnswered(plan);
   const fingerprint = fingerprintOf(plan);
   await lockWrites(tx);
   const by = await pausedBy(tx);
   // A pause does not hold back the news that the attempt before has reported.
   if (by && !(await writeOf(tx, call.id))?.result) return { kind: "paused", by };
+
+  const midway = midwayOf(call);
+  if (midway) {
+    const why = await holdOn(authority, tx, userId, plan, call.id);
+    if (why) return { kind: "refuse", why };
+    const reply = plan.dialogue?.round?.answers.midway ?? null;
+    return { kind: "started", write: await storeReply(tx, call.id, midway, reply, args) };
+  }
 
   let idempotencyKey = call.id;
   if (!call.write) {

@@ -75,9 +75,10 @@ export async function outcomesOf(db: Db, shown: readonly Wait[]): Promise<Map<st
       sent: writes.state,
       ended: sql<boolean>`${calls.state} = 'settled'`,
       plan: calls.plan,
-      // Its votes lapsed, and whatever ran did so on another card's.
+      // Its votes lapsed or an answer outdated it, and whatever ran did so on another card's.
       askedAgain: sql<boolean>`exists (select from waits later where later.call_id = ${waits.callId}
-        and later.kind = 'approval' and later.created_at > ${waits.createdAt})`,
+        and later.kind = 'approval' and later.created_at > ${waits.createdAt}
+        and (later.verdict = 'approved' or ${writes.state} is null))`,
     })
     .from(waits)
     .innerJoin(calls, eq(calls.id, waits.callId))

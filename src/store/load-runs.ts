@@ -13,7 +13,7 @@ const WHOLE_RUN = {
     orderBy: sql`${calls.turn}, ${calls.position}`,
     with: {
       waits: { orderBy: asc(waits.createdAt) },
-      write: { columns: { state: true, attempts: true, result: true } },
+      write: { columns: { state: true, attempts: true, result: true, midway: true } },
     },
   },
   outbox: {

@@ -79,7 +79,7 @@ async function prune(tx: Db, ids: string[], cutoff: SQL): Promise<{ conversation
   const oldRuns = await idsOf(oldest);
   // A cap may keep a write's row for longer, but needs none of what the tool said.
   const theirCalls = tx.select({ id: calls.id }).from(calls).where(inArray(calls.runId, oldRuns));
-  await tx.update(writes).set({ result: null }).where(inArray(writes.callId, theirCalls));
+  await tx.update(writes).set({ result: null, midway: null }).where(inArray(writes.callId, theirCalls));
   await tx.delete(runs).where(inArray(runs.id, oldRuns));
 
   const empty = sql`not exists (select from ${runs} where ${eq(runs.conversationId, conversations.id)})

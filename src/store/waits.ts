@@ -8,6 +8,7 @@ import { appendAudit } from "./audit/append.ts";
 import type { AuditEvent } from "./audit/event.ts";
 import { type Db, fromNow } from "./database.ts";
 import { alone, findList, type ShownWaits } from "./lists.ts";
+import { isAbandoned } from "./midway.ts";
 import { postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import { type Verdict, votersOf, type Wait } from "./records/wait.ts";
@@ -178,9 +179,11 @@ export async function decideWaits(
   return [...ended, ...short];
 }
 
+/** Whether a wait is to expire or be reminded of, or a write's process has died while it waited midway. */
 export async function anyDue(db: Db, among: SQL): Promise<boolean> {
   const due = and(isOpen, or(overdue, remindable), within(among));
-  return (await db.select({ id: waits.id }).from(waits).where(due).limit(1)).length > 0;
+  const abandoned = db.select({ id: writes.callId }).from(writes).where(isAbandoned);
+  return (await db.select({ id: waits.id }).from(waits).where(due).unionAll(abandoned).limit(1)).length > 0;
 }
 
 export function expireWaits({ db, queue }: Store, among: SQL): Promise<Wait[]> {

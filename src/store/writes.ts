@@ -1,5 +1,4 @@
 import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
-import type { JsonObject } from "../json/json.ts";
 import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
 import { followJob } from "./jobs.ts";
@@ -41,9 +40,9 @@ export function recentWrites(
   db: Db,
   windowMs: number,
   userIds: string[] | null,
-): Promise<{ tool: string; args: JsonObject }[]> {
+): Promise<Pick<Write, "callId" | "tool" | "args">[]> {
   return db
-    .select({ tool: writes.tool, args: writes.args })
+    .select({ callId: writes.callId, tool: writes.tool, args: writes.args })
     .from(writes)
     .where(
       and(
@@ -60,7 +59,7 @@ export async function markStarted(tx: Db, write: typeof writes.$inferInsert): Pr
   const [started] = await tx
     .insert(writes)
     .values({ ...write, startedAt: sql`clock_timestamp()` })
-    .onConflictDoUpdate({ target: writes.callId, set: { attempts } })
+    .onConflictDoUpdate({ target: writes.callId, set: { attempts, midway: null, heldUntil: null } })
     .returning();
   return started as Write;
 }
@@ -96,7 +95,10 @@ export async function storeResult(
     // A failure speaks only for its own attempt, and a later one may succeed.
     if (!succeeded && (write.attempts !== sent.attempts || +write.startedAt !== +sent.startedAt)) return;
     const state = succeeded ? "done" : "failed";
-    await tx.update(writes).set({ state, result }).where(eq(writes.callId, callId));
+    await tx
+      .update(writes)
+      .set({ state, result, midway: null, heldUntil: null })
+      .where(eq(writes.callId, callId));
     if (succeeded && result.job) await followJob(tx, queue, run, write, result.job);
     if (write.state === (succeeded ? "not_happened" : "done")) {
       await post(tx, queue, run, [{ kind: "reply", markdown: report.correction }]);

@@ -6,7 +6,7 @@ import type { Part } from "../parts/part.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Language } from "../text/language.ts";
 import type { Job } from "./job.ts";
-import type { Ask } from "./question.ts";
+import type { Ask, Question, Values } from "./question.ts";
 
 export type Effect = "read" | "write";
 
@@ -37,6 +37,14 @@ export interface ToolContext {
    * @throws `ToolError` where nobody can answer, as in a program's call or a task.
    */
   ask?: Ask;
+  /** Given to `run` once the questions of its latest `AnswersNeeded` have been answered, under the same keys. */
+  answered?: { answers: Record<string, Values>; state?: Json };
+  /**
+   * Given to a write's `run` in a chat, for when it cannot stop and start again. The write stays in memory, for ten
+   * minutes at most, while the person answers and the answer passes the gate. After a restart its outcome is unknown.
+   * Null means no answer. Fire `withdrawn` once none is wanted any more.
+   */
+  askMidway?(question: Question, withdrawn: AbortSignal): Promise<Values | null>;
   /** Given to a write's second `resolve`, just before it runs: the arguments must keep the meaning that they had. */
   settled?: boolean;
   /** Given to an idempotent write's `run` when an earlier attempt may have acted. */

@@ -3,7 +3,7 @@ import { channelOf, type People } from "../gate/people.ts";
 import type { Db } from "../store/database.ts";
 import { askersIn } from "../store/messages.ts";
 import type { Direct } from "../store/outbox.ts";
-import { type Call, planOf, type Run } from "../store/records/run.ts";
+import { type Call, midwayOf, planOf, type Run } from "../store/records/run.ts";
 import { newCode, type Wait } from "../store/records/wait.ts";
 import type { NewWait } from "../store/waits.ts";
 
@@ -28,10 +28,13 @@ export function newWait(run: Run, call: Call, own: Pick<Wait, "kind" | "terms"> 
   const { tool, toolVersion, args, summary, editors = [] } = planOf(call);
   const { channel, conversationId, user: requester } = run;
   const id = randomUUID();
+  // A write that waits midway cannot wait as long as a card would.
+  const leftMs = Math.max(1, (midwayOf(call)?.until ?? Infinity) - Date.now());
   return {
     ...{ id, fingerprint: id, code: newCode((limit) => randomInt(limit)), runId: run.id, callId: call.id },
     ...{ channel, conversationId, requester, requesterId: requester.id, createdAt: new Date(), ...UNDECIDED },
     ...{ tool, toolVersion, args, summary, editors, facts: [], votes: [], ...own },
+    ...(own.lifeMs && { lifeMs: Math.min(own.lifeMs, leftMs) }),
   };
 }
 

@@ -1,9 +1,11 @@
 import type { SQL } from "drizzle-orm";
 import type { Log } from "../runtime/log.ts";
 import { repeat } from "../runtime/repeat.ts";
+import { isAbandoned, loseMidway } from "../store/midway.ts";
 import type { Store } from "../store/queue.ts";
 import { anyDue, cancelWaits, expireWaits, remind, toolsAskedFor } from "../store/waits.ts";
 import { plain } from "../text/markdown.ts";
+import { DIALOGUE_WORDING } from "../text/wording/dialogue.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import type { Registry } from "../tools/registry.ts";
 import { drawCard } from "./draw-list.ts";
@@ -37,6 +39,7 @@ export function startSweeping(sweeper: Sweeper): () => Promise<void> {
 
   const sweep = async (): Promise<void> => {
     while (await anyDue(store.db, duties.upkeep)) {
+      await loseMidway(store, isAbandoned, DIALOGUE_WORDING[words.language].lost);
       const expired = await expireWaits(store, duties.upkeep);
       for (const { id } of expired) log.info({ approvalId: id }, "approval expired");
       const reminded = await remind(store, duties.upkeep, (shown) => {

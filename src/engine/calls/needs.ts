@@ -1,4 +1,5 @@
 import type { Call, Failure, Shortfall } from "../../store/records/run.ts";
+import { askForAnswers } from "./dialogue.ts";
 import type { Calling } from "./request.ts";
 
 /**
@@ -6,11 +7,13 @@ import type { Calling } from "./request.ts";
  * if it is left as it is. Returns why it must fail instead.
  */
 export async function waitForNeed(
-  _needs: Calling,
-  _call: Call,
+  needs: Calling,
+  call: Call,
   shortfall: Shortfall,
 ): Promise<Failure | undefined> {
   switch (shortfall.need.kind) {
+    case "answers":
+      return askForAnswers(needs, call, shortfall.need);
     case "signIn":
       return shortfall;
   }

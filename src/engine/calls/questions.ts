@@ -1,5 +1,13 @@
 import { ASK_REQUESTER } from "../../gate/policy/rules.ts";
-import { type Call, failure, type Outcome, type Plan, type Run } from "../../store/records/run.ts";
+import {
+  type Call,
+  type Failure,
+  failure,
+  type Outcome,
+  type Plan,
+  type Run,
+} from "../../store/records/run.ts";
+import type { NewWait } from "../../store/waits.ts";
 import { ASK_USER } from "../../tools/own-names.ts";
 import { nobodyToAsk, type Posed } from "../../tools/question.ts";
 import { Unanswered } from "../../waits/kinds/question-replay.ts";
@@ -9,8 +17,10 @@ import type { RunDraft } from "../draft.ts";
 /** Ends a tool that words its question anew each time, or is never content. */
 const MOST_QUESTIONS = 10;
 
+type Asked = { tool: string; posed: Posed };
+
 /** An attempt that ended at a question. `why` is for a step that may no longer ask it. */
-export type ToolQuestion = { kind: "question"; tool: string; posed: Posed; why: string };
+export type ToolQuestion = Asked & { kind: "question"; why: string };
 
 /** What people bring needs no skill, and may raise a question. A model that asks unbidden is let through too. */
 export function mayAskWithoutSkill(run: Run, history: readonly Run[]): boolean {
@@ -39,25 +49,37 @@ export function settleOrAsk(
   result: Outcome | ToolQuestion,
   lifeMs: number,
 ): void {
-  if (result.kind === "question") ask(draft, call, result, lifeMs);
-  else draft.settle(call, result);
+  const ending = result.kind === "question" ? obstacleToAsking(draft.run, call, result) : result;
+  if (ending) draft.settle(call, ending);
+  else if (result.kind === "question") openQuestion(draft, call, result, { lifeMs });
 }
 
-function ask(draft: RunDraft, call: Call, { tool, posed }: ToolQuestion, lifeMs: number): void {
-  const giveUp = (why: string, hint: string): void => draft.settle(call, failure("unanswered", why, hint));
-  if (draft.run.workflow?.direct) giveUp(...nobodyToAsk(posed));
-  else if (call.waits.filter(({ kind }) => kind === "question").length >= MOST_QUESTIONS)
-    giveUp(
-      `The tool ${tool} has asked ${MOST_QUESTIONS} questions, and may ask no more.`,
-      "Tell the operator.",
-    );
-  else {
-    // The wait shows the question and not the call, which may have no plan yet.
-    const plan: Plan = {
-      ...{ skill: "", tool, toolVersion: "", effect: "read", repeatable: true, final: false },
-      ...{ args: posed, summary: posed.question },
-    };
-    const wait = newWait(draft.run, { ...call, plan }, { kind: "question", terms: ASK_REQUESTER, lifeMs });
-    draft.wait(call, wait);
-  }
+/** Why the call may not ask so many more questions, of which this is the first. */
+export function obstacleToAsking(
+  run: Run,
+  call: Call,
+  { tool, posed }: Asked,
+  count = 1,
+): Failure | undefined {
+  if (run.workflow?.direct) return failure("unanswered", ...nobodyToAsk(posed));
+  if (call.waits.filter(({ kind }) => kind === "question").length + count <= MOST_QUESTIONS) return undefined;
+  const why = `The tool ${tool} may ask ${MOST_QUESTIONS} questions, and no more.`;
+  return failure("unanswered", why, "Tell the operator.");
+}
+
+/** Returns the wait's id. */
+export function openQuestion(
+  draft: RunDraft,
+  call: Call,
+  { tool, posed }: Asked,
+  own: Partial<Pick<NewWait, "lifeMs" | "facts">>,
+): string {
+  // The wait shows the question and not the call, which may have no plan yet.
+  const plan: Plan = {
+    ...{ skill: "", tool, toolVersion: "", effect: "read", repeatable: true, final: false },
+    ...{ args: posed, summary: posed.question },
+  };
+  const wait = newWait(draft.run, { ...call, plan }, { kind: "question", terms: ASK_REQUESTER, ...own });
+  draft.wait(call, wait);
+  return wait.id;
 }

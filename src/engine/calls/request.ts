@@ -1,6 +1,9 @@
+import type { CardLine } from "../../channel-api/card.ts";
 import type { Asking, Refusal } from "../../gate/judge.ts";
 import { type Gate, type Screening, screenRequest } from "../../gate/screen.ts";
-import { approvalOf, type Call, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, type Plan, planOf } from "../../store/records/run.ts";
+import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
+import type { Wording } from "../../text/wording/wording.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
@@ -22,10 +25,20 @@ export async function obey(
   const { terms, fingerprint, warnings, expiresIn: lifeMs = runner.needs.limits.approval } = said;
   const facts = [
     ...warnings,
+    ...answersOn(planOf(call), gate.words),
     ...(await gatherFacts({ runner, registry: offer.registry }, call, gate.policy.facts)),
   ];
   const wait = newWait(draft.run, call, { kind: "approval", terms, facts, fingerprint, lifeMs });
   draft.wait(call, wait, await copiesOf(gate, wait, said.approvers));
+}
+
+/** The words are a tool's and the asker's, so the labels are ours. Like arguments, the answers are shown whole. */
+function answersOn({ dialogue }: Plan, { language }: Wording): CardLine[] {
+  const say = DIALOGUE_WORDING[language];
+  return (dialogue?.given ?? []).flatMap(({ question, lines }) => [
+    { label: say.question, value: question },
+    ...lines.map((value) => ({ label: say.answer, value })),
+  ]);
 }
 
 /** Acts on a second check that did not clear the call. */

@@ -27,7 +27,8 @@ export const LATE_RESULT_MS = 10 * 60_000;
 
 type Named = Pick<Tool, "name" | "timeoutMs">;
 
-type Sending = Required<Pick<ToolContext, "idempotencyKey" | "beforeSend">>;
+type Sending = Required<Pick<ToolContext, "idempotencyKey" | "beforeSend" | "signal">> &
+  Pick<ToolContext, "askMidway">;
 
 const NO_MASKING: Masker = { text: (text) => text, data: (value) => value };
 
@@ -37,6 +38,12 @@ const askTooLate = askWith(() => {
     "A write may ask only before its card. Ask in resolve, and put the answer in the arguments.",
   );
 });
+
+/** A look-up for a card runs under the same call with other arguments, and has asked nothing. */
+function answersFor(call: Call, args: JsonObject): ToolContext["answered"] {
+  const round = args === planOf(call).args ? planOf(call).dialogue?.round : undefined;
+  return round && !round.midway ? copyJson({ answers: round.answers, state: round.state }) : undefined;
+}
 
 /** Calls into tools for one run, within their limits. No other file runs a write. */
 export class ToolRunner {
@@ -84,7 +91,9 @@ export class ToolRunner {
     const tidying = tool === askUser ? { ...this.needs, masker: NO_MASKING } : this.needs;
     let question: ToolQuestion | undefined;
     const outcome = await this.#observed(call, tool, args, () =>
-      this.ask(tool, call, (context) => tool.run(copyJson(args), context))
+      this.ask(tool, call, (context) =>
+        tool.run(copyJson(args), { ...context, answered: answersFor(call, args) }),
+      )
         .then((output) => this.#successOf(tidying, call, output, args))
         .catch((error: unknown) => {
           question = questionIn(tool, error);
@@ -101,15 +110,14 @@ export class ToolRunner {
   write(call: Call, tool: Tool, attempt: number, sending: Sending, job?: Job): Promise<Outcome | null> {
     const { args } = planOf(call);
     const { log } = this.draft;
-    // Cancelling a write at its time limit would only make sure that its result is never learnt.
-    const signal = AbortSignal.timeout(this.limitOf(tool) + LATE_RESULT_MS);
     return this.#observed(call, tool, args, async () => {
       let output: ToolOutput;
       try {
         await sending.beforeSend();
         output = await tool.run(copyJson(args), {
-          ...this.#contextFor(call, signal, askTooLate),
+          ...this.#contextFor(call, sending.signal, askTooLate),
           ...sending,
+          answered: answersFor(call, args),
           repeat: attempt > 1,
         });
       } catch (err) {

@@ -1,6 +1,7 @@
 import { recheck } from "../../gate/start.ts";
-import { approvalOf, type Call, openWaitOf, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, isShortfall, openWaitOf, planOf } from "../../store/records/run.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { waitForNeed } from "../calls/needs.ts";
 import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 
@@ -27,7 +28,9 @@ export async function read(needs: Calling, calls: readonly Call[]): Promise<void
     const outcome = await runner.read(call, tool, args);
     preview?.activity({ ...activity, state: outcome.kind === "success" ? "done" : "failed" });
     if (approvalOf(call)) draft.record(call, "execution", { args, outcome: outcome.kind });
-    settleOrAsk(draft, call, outcome, runner.needs.limits.approval);
+    const result =
+      outcome.kind === "failure" && isShortfall(outcome) ? await waitForNeed(needs, call, outcome) : outcome;
+    if (result) settleOrAsk(draft, call, result, runner.needs.limits.approval);
   };
   await draft.savingMeanwhile(() => Promise.all(cleared.map(readOne)));
   // An approval is good for one read.

@@ -4,7 +4,6 @@ import type { Gate } from "../../gate/screen.ts";
 import type { JsonObject } from "../../json/json.ts";
 import type { Store } from "../../store/queue.ts";
 import {
-  approvalOf,
   type Call,
   failure,
   isInDoubt,
@@ -19,11 +18,12 @@ import { cancelEach, cancelWait } from "../../store/waits.ts";
 import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/markdown.ts";
 import type { Redact } from "../../text/secrets.ts";
+import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
 import { RESTORE_WORDING } from "../../text/wording/restore.ts";
-import type { Wording } from "../../text/wording/wording.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
+import { hearAnswer, isInDialogue } from "../calls/dialogue.ts";
 import { waitForNeed } from "../calls/needs.ts";
 import { receiptOf } from "../calls/receipt.ts";
 import type { Calling } from "../calls/request.ts";
@@ -38,17 +38,24 @@ const CAUSE_CHARS = 300;
 
 /** Acts on the end of a wait of any kind. */
 export async function resume(
-  { draft, words }: { draft: RunDraft; words: Wording },
+  needs: Calling,
   call: Call,
   wait: Wait,
   checkAgain: (args: JsonObject) => Promise<void>,
 ): Promise<void> {
-  const next = WAIT_KINDS[wait.kind].resume(wait, words, () => plain(cardOf(wait, words).status));
+  const { draft, gate } = needs;
+  const { words } = gate;
+  const status = (): string => plain(cardOf(wait, words).status);
+  const next = WAIT_KINDS[wait.kind].resume(wait, words, status);
+  if (next.kind === "replay" && isInDialogue(call, wait)) return hearAnswer(needs, call, wait);
   if (next.kind === "go_on") return draft.update(call, { state: "ready" });
   if (next.kind === "replay") return draft.update(call, { state: call.plan ? "ready" : "proposed" });
   if (next.kind === "check_again") return checkAgain(next.args);
   if (next.kind === "cancel") return draft.refuse(call, "voided", next.why);
   if (next.notice) draft.sayAbout(call, next.notice);
+  // It had passed the gate, and people expect it to run.
+  else if (isInDialogue(call, wait) && planOf(call).effect === "write")
+    draft.sayAbout(call, (summary) => words.receipt.voided(summary, status()));
   else mention(draft, call);
   draft.settle(call, told(next.outcome));
 }
@@ -58,7 +65,9 @@ export async function settleWrite(
   call: Call,
   result: Outcome,
 ): Promise<void> {
-  await cancelWait(store, openWaitOf(call), words.card.resultArrived);
+  const isMidway = call.plan?.dialogue?.round?.midway && !isInDoubt(call);
+  const why = isMidway ? DIALOGUE_WORDING[words.language].ended : words.card.resultArrived;
+  await cancelWait(store, openWaitOf(call), why);
   draft.sayAbout(call, (summary) => {
     if (result.kind === "failure") return words.receipt.failed(summary, plain(result.why));
     const receipt = receiptOf(words, planOf(call), result.output);
@@ -81,16 +90,19 @@ export async function markUnknown({ draft, gate, store, conceal }: Needs, call: 
   const { card, receipt, language } = gate.words;
   const { tool, editors = [] } = planOf(call);
   // A restore cancels a request that may have been approved since, and its approvers are the ones to ask.
-  const approval = approvalOf(call);
-  const governs = approval?.verdict === "approved" || approval?.verdict === "voided";
-  const terms = { ...(governs ? approval.terms : ASK_REQUESTER), quorum: 1 };
+  const governing = call.waits.findLast(
+    ({ kind, verdict }) => kind === "approval" && (verdict === "approved" || verdict === "voided"),
+  );
+  const terms = { ...(governing?.terms ?? ASK_REQUESTER), quorum: 1 };
   // First, since this step is taken again if a directory is down.
   const found = await findApprovers(gate, terms, { requester: run.user, editors });
-  await cancelWait(store, openWaitOf(call), card.stopped);
+  const lost = call.write?.midway?.lost;
+  const doubt = lost || call.doubt;
+  const why = doubt && clip(conceal(doubt.slice(0, CAUSE_CHARS * 10)), CAUSE_CHARS);
+  await cancelWait(store, openWaitOf(call), (lost && why) || card.stopped);
 
   // Only a restore marks a write unknown before its run does.
   const { unknown } = call.write?.state === "unknown" ? RESTORE_WORDING[language] : receipt;
-  const why = call.doubt && clip(conceal(call.doubt.slice(0, CAUSE_CHARS * 10)), CAUSE_CHARS);
   draft.sayAbout(
     call,
     (summary) => unknown(summary, run.id) + (why ? `\n\n${receipt.cause(plain(why))}` : ""),

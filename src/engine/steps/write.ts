@@ -7,15 +7,17 @@ import { hasCode } from "../../runtime/errors.ts";
 import type { Db } from "../../store/database.ts";
 import { type Lease, startLease } from "../../store/lease.ts";
 import type { Store } from "../../store/queue.ts";
-import { approvalOf, type Call, type Outcome, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, midwayOf, type Outcome, planOf } from "../../store/records/run.ts";
 import { isAtVersion } from "../../store/runs.ts";
-import { storeResult, type Write } from "../../store/writes.ts";
+import { storeResult, type Write, writeOf } from "../../store/writes.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { newWait } from "../../waits/open.ts";
+import { MidwayAsker } from "../calls/midway.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
 import { configuredJob } from "../tasks/configured-job.ts";
+import { awaitReport } from "./midway.ts";
 
 /** `signal` also aborts on `/stop`. */
 type Needs = Calling & { store: Store; signal: AbortSignal; shutdown: AbortSignal };
@@ -28,17 +30,21 @@ const PAUSE_MS = 500;
  */
 export async function write(needs: Needs, call: Call, markUnknown: () => Promise<void>): Promise<void> {
   const { draft, gate, runner, signal } = needs;
-  if (call.write) await sleep(PAUSE_MS * call.write.attempts);
+  // One that waits midway is not sent again. Its answer is, after the same checks.
+  const midway = midwayOf(call);
+  const sent = !midway && call.write;
+  if (sent) await sleep(PAUSE_MS * sent.attempts);
   const tool = await toolStillFitting(needs, call);
-  if ("why" in tool) return call.write ? markUnknown() : draft.refuse(call, "voided", tool.why);
+  if ("why" in tool) return sent ? markUnknown() : draft.refuse(call, "voided", tool.why);
   const checked = await recheck(gate, draft.run.user, call);
-  if (call.write && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown();
+  if (sent && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown();
   if (checked.kind !== "clear") return turnBack(needs, call, checked);
 
   // It waits, for as long as a call may take, while the same write is being sent for someone else.
   for (const deadline = Date.now() + runner.limitOf(tool); ; await sleep(PAUSE_MS, undefined, { signal })) {
     const lease = startLease();
     const start = await draft.commitDeciding((tx) => begin(needs, tx, call, checked));
+    if (start?.kind === "started" && midway) return awaitReport(needs, call);
     if (start?.kind === "started")
       return start.write.result ? undefined : send(needs, call, tool, start.write, lease);
     if (start?.kind === "ask") return turnBack(needs, call, start);
@@ -86,9 +92,12 @@ async function begin(
   }
   if (start.kind === "started") {
     call.write = start.write;
-    const { args, attempts: attempt, idempotencyKey, result } = start.write;
+    const { attempts: attempt, idempotencyKey, result, midway } = start.write;
+    const { args, dialogue } = planOf(call);
     const { rule, quorum, voters } = clearance;
-    if (!result) draft.record(call, "execution", { args, attempt, idempotencyKey, rule, quorum, voters });
+    const answers = dialogue?.given.map(({ question, lines }) => ({ question, lines }));
+    if (!result && !midway?.lost)
+      draft.record(call, "execution", { args, answers, attempt, idempotencyKey, rule, quorum, voters });
   }
   return start;
 }
@@ -103,7 +112,12 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
     if (!(await persist(needs, tool, "could not learn whether a delayed write may still be sent", isOpen)))
       throw new ToolError(gate.words.receipt.neverSent);
   };
+  // Cancelling a write at its time limit would only make sure that its result is never learnt.
+  const lifeMs = runner.limitOf(tool) + LATE_RESULT_MS;
+  const asker = new MidwayAsker({ ...runner.needs, store, run: draft.run, log: draft.log }, started, lifeMs);
+  const askMidway = draft.run.workflow?.direct ? undefined : asker.ask.bind(asker);
   const report = async (result: Outcome | null): Promise<Outcome | null> => {
+    await asker.end(result ? undefined : (call.doubt ?? ""));
     if (!result) return null;
     const correction = runner.needs.redact(correctionOf(gate.words, planOf(call), result));
     const storing = () => storeResult(store, draft.run, started, { result, correction });
@@ -115,10 +129,16 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
   const activity = { id: call.id, title: tool.name };
   draft.preview?.activity({ ...activity, state: "running" });
   const job = configuredJob({ ...gate, registry: needs.offer.registry }, tool.name) ?? tool.job;
-  const reporting = runner.write(call, tool, attempt, { idempotencyKey, beforeSend }, job).then(report);
+  const sending = { idempotencyKey, beforeSend, askMidway, signal: asker.signal };
+  const reporting = runner.write(call, tool, attempt, sending, job).then(report);
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.
-    started.result = await runner.within(tool, () => reporting, shutdown);
+    const heard = await runner.within(tool, () => Promise.race([reporting, asker.asked]), shutdown);
+    if (heard === "asked") {
+      call.write = (await writeOf(store.db, call.id)) ?? started;
+      return;
+    }
+    started.result = heard;
   } catch (error) {
     if (!hasCode(error, "tool_timeout")) throw error;
     call.doubt ??= runner.failureOf(tool, error).why;

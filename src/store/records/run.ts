@@ -7,6 +7,7 @@ import type { Need } from "../../tools/need.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
+import type { Dialogue, Midway } from "./dialogue.ts";
 import type { StartedJob } from "./job.ts";
 import type { Wait, WaitKindName } from "./wait.ts";
 
@@ -90,6 +91,7 @@ export type Plan = {
   editors?: User[];
   /** The call that someone said did not happen, and that this one tries again. */
   retryOf?: string;
+  dialogue?: Dialogue;
 };
 
 /** What the chat has yet to be told of a call, in its turn's receipt. */
@@ -117,7 +119,7 @@ export interface Call {
   /** Oldest first. Only the last can be open. */
   waits: Wait[];
   /** Set while it may have acted, and once it has reported. */
-  write: Pick<typeof writes.$inferSelect, "state" | "attempts" | "result"> | null;
+  write: Pick<typeof writes.$inferSelect, "state" | "attempts" | "result" | "midway"> | null;
 }
 
 export interface Turn {
@@ -213,6 +215,13 @@ const WAITING_AS: Record<WaitKindName, string> = {
   question: "asking",
   signIn: "signing_in",
 };
+
+/** The question for whose reply its write waits, while it is under way. */
+export function midwayOf(call: Call): Midway | undefined {
+  const { state, result, midway } = call.write ?? {};
+  const isUnderWay = state === "started" && !result && !isInDoubt(call);
+  return isUnderWay && midway && midway.reply === undefined && midway.lost === undefined ? midway : undefined;
+}
 
 /** Where a call stands, in the words of the API. */
 export function progressOf({ state, waits, write }: Call): string {

@@ -12,10 +12,12 @@ import {
   TOO_DEEP,
 } from "../../json/json.ts";
 import { reasonOf } from "../../runtime/errors.ts";
+import type { Plan } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { planOfCall } from "../../store/runs.ts";
 import { waitsOfCall } from "../../store/waits.ts";
 import { visible } from "../../text/visible.ts";
+import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
 import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { contextOf } from "../../tools/context.ts";
@@ -23,8 +25,20 @@ import type { Tool } from "../../tools/tool.ts";
 import type { DecisionNeeds, Intent } from "../kind.ts";
 import { replaying } from "./question-replay.ts";
 
+/** Without `values` it asks for the form. A tool's questions were about the arguments as they are. */
+export async function edit(
+  needs: DecisionNeeds,
+  wait: Wait,
+  editor: User,
+  values: Record<string, string> | undefined,
+): Promise<Intent> {
+  const plan = await planOfCall(needs.store.db, wait.callId);
+  if (plan?.dialogue) return { kind: "refuse", why: DIALOGUE_WORDING[needs.words.language].cannotEdit };
+  return values ? checkEdit(needs, wait, plan, editor, values) : editForm(needs, wait);
+}
+
 /** The arguments as fields, followed by those that the tool takes and the call left out. */
-export function editForm({ registry, words }: DecisionNeeds, { id, tool, args, requesterId }: Wait): Intent {
+function editForm({ registry, words }: DecisionNeeds, { id, tool, args, requesterId }: Wait): Intent {
   const found = registry.viewFor(requesterId).lookUp(tool);
   const schema = found.kind === "found" ? found.tool.parameters : {};
   const required = Array.isArray(schema.required) ? schema.required : [];
@@ -47,9 +61,10 @@ export function editForm({ registry, words }: DecisionNeeds, { id, tool, args, r
  * Tries the new arguments against the schema and the policy, so that a bad edit leaves the card as it
  * is. The run checks them again, as it would any call, before it posts the new card.
  */
-export async function checkEdit(
+async function checkEdit(
   needs: DecisionNeeds,
   wait: Wait,
+  plan: Plan | null | undefined,
   editor: User,
   values: Record<string, string>,
 ): Promise<Intent> {
@@ -57,7 +72,7 @@ export async function checkEdit(
   const { callId, requester } = wait;
   const registry = needs.registry.viewFor(requester.id);
   const badEdit = (why: string): Intent => ({ kind: "refuse", why: words.click.badEdit(why) });
-  const [found, plan] = await Promise.all([registry.find(wait.tool), planOfCall(store.db, callId)]);
+  const found = await registry.find(wait.tool);
   if (found.kind === "signIn")
     return badEdit(SIGN_IN_WORDING[words.language].beforeEdit(requester.name, found.needed.service));
   if (found.kind !== "found" || !plan) return { kind: "refuse", why: words.card.toolGone(wait.tool) };

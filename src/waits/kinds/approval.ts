@@ -5,7 +5,7 @@ import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Status, WaitCard, WaitKind } from "../kind.ts";
-import { checkEdit, editForm } from "./approval-edit.ts";
+import { edit } from "./approval-edit.ts";
 
 const LONGEST_REASON = 1_000;
 
@@ -26,7 +26,7 @@ const status: Status = ({ verdict, terms, votes, reason, leftOut }, { who, by, a
 const intent: WaitCard["intent"] = (needs, wait, { action, values, user, approver }, { summary: intro }) => {
   const { card, form } = needs.words;
   if (action === "approve") return { kind: "vote" };
-  if (action === "edit") return values ? checkEdit(needs, wait, user, values) : editForm(needs, wait);
+  if (action === "edit") return edit(needs, wait, user, values);
   if (action === "denyWithReason") {
     const fields = [{ name: "reason", label: form.reason, value: "", optional: true }];
     const labels = { title: card.button.deny, submit: card.button.deny, cancel: form.cancel };

@@ -1,0 +1,70 @@
+import type { JsonObject } from "../../json/json.ts";
+import type { Plan } from "../../store/records/run.ts";
+import { ADMIN, REQUESTER, type Rule } from "./config.ts";
+import { type Case, governs, type Ruling, rulingFor, rulingOf } from "./rules.ts";
+
+// An answer to a write's question may stand in for any of its arguments, under any name.
+
+type Answered = Pick<Plan, "args" | "dialogue">;
+
+export function hasAnswers({ dialogue }: Pick<Plan, "dialogue">): boolean {
+  return Boolean(dialogue?.given.length);
+}
+
+/** The arguments, with each answer in the place of the one that has its name. Of two numbers the larger counts. */
+export function argsAsAnswered({ args, dialogue }: Answered): JsonObject {
+  const merged = new Map(Object.entries(args));
+  for (const [name, value] of (dialogue?.given ?? []).flatMap(({ values }) => Object.entries(values))) {
+    const old = merged.get(name);
+    merged.set(name, typeof old === "number" && typeof value === "number" ? Math.max(old, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/**
+ * No condition on the arguments can be trusted any more, so the strictest rule that some arguments would meet
+ * decides. A refusal that the write might meet, but is not known to, needs someone other than the requester.
+ */
+export function rulingOnAnswers(rules: readonly Rule[], call: Case, plan: Answered): Ruling {
+  const asSent = rulingFor(rules, call);
+  if (asSent.kind === "refuse" || asSent.kind === "broken") return asSent;
+  const asAnswered = rulingFor(rules, { ...call, args: argsAsAnswered(plan) });
+  if (asAnswered.kind === "refuse") return asAnswered;
+
+  const possible = possibleRulings(rules, call);
+  const inPlaceOfRefusals = possible.flatMap((each): Ruling[] =>
+    each.kind === "refuse"
+      ? [{ kind: "ask", terms: { approvers: [ADMIN], quorum: 1, rule: each.rule }, expiresIn: undefined }]
+      : [],
+  );
+  return [asAnswered, ...possible, ...inPlaceOfRefusals].reduce(
+    (strictest, each) => (strictnessOf(each) > strictnessOf(strictest) ? each : strictest),
+    asAnswered.kind === "broken" ? asSent : asAnswered,
+  );
+}
+
+function possibleRulings(rules: readonly Rule[], call: Case): Ruling[] {
+  const possible: Ruling[] = [];
+  for (const [index, rule] of rules.entries()) {
+    const matches =
+      governs(rule, { name: call.tool, effect: call.effect }) && whateverTheArguments(rule, call);
+    if (matches !== false) possible.push(rulingOf(rule, index));
+    if (matches === true) return possible;
+  }
+  return [...possible, rulingFor([], call)];
+}
+
+/** Undefined where it depends on them. CEL can often tell without, as `false && args.amount > 5` is false. */
+function whateverTheArguments({ when }: Rule, { tool, args, ...others }: Case): boolean | undefined {
+  try {
+    return when ? when.evaluate(others) === true : true;
+  } catch {
+    return undefined;
+  }
+}
+
+function strictnessOf(ruling: Ruling): number {
+  if (ruling.kind !== "ask") return 0;
+  const { approvers, quorum } = ruling.terms;
+  return approvers.includes(REQUESTER) ? quorum - 0.5 : quorum;
+}
