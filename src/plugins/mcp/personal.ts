@@ -65,7 +65,6 @@ export class PersonalSources implements ToolSource {
       kind: this.kind,
       signIn: this.signIn,
       tools: () => own()?.tools() ?? null,
-      prompts: () => own()?.prompts() ?? [],
       signInNeeded: () => own()?.signInNeeded(),
       health: () => (own() ?? this).health(),
       connect: () => this.use(userId).connect(),

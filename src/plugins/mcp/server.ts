@@ -108,7 +108,8 @@ export class McpSource implements ToolSource, Connection {
     const onChange = (): void => this.announce();
     const connection = person?.connection ?? (() => this);
     this.toolList = new ToolList({ server: name, config, connection, log, onChange });
-    if (config.prompts) {
+    // A prompt is a command, and commands are the same for everyone.
+    if (config.prompts && !person) {
       this.promptList = new PromptList({
         server: name,
         connection: this,

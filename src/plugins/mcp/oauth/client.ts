@@ -15,7 +15,7 @@ import { noToken } from "./fetch.ts";
 import { type Authority, Denied, type OAuthClient, requestTokens } from "./tokens.ts";
 
 const REGISTER_BY_HAND =
-  "Register an OAuth app there with Deskhand's redirect URL, and give its id and secret as oauth.clientId and oauth.clientSecret.";
+  "Register an OAuth app there with the redirect address that doctor prints, and give its id and secret as oauth.clientId and oauth.clientSecret.";
 
 /** A server that people sign in to. */
 export interface Service {
@@ -81,6 +81,15 @@ export async function registeredClient(
     kept = (await keep()) as Registered;
   }
   return { ...kept.client, keptAs };
+}
+
+/** The next sign-in then registers again. */
+export async function forgetIfUnknown(
+  { name, vault }: Service,
+  { keptAs }: StoredClient,
+  error: unknown,
+): Promise<void> {
+  if (keptAs && error instanceof Denied && error.unknownClient) await vault.forget(name, keptAs);
 }
 
 type Registered = { client: OAuthClient; record?: { url: string; token: string } };

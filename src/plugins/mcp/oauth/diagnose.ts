@@ -17,7 +17,7 @@ export async function checkSignIn(
     const { found, clientId } = await survey(config, signal);
     const who = config.signIn === "each" ? "each person signs" : "an admin signs";
     const client = clientId
-      ? `The client ${clientId} must allow the redirect URL that ends in /oauth/callback.`
+      ? `The client ${clientId} must allow Deskhand's redirect address, which ends in /oauth/callback.`
       : "Deskhand registers itself there at the first sign-in.";
     const finding = found.metadata
       ? ok(`${name} is up, and ${who} in at ${new URL(found.url).host}. ${client}`)

@@ -8,12 +8,11 @@ import { Fault } from "../fault.ts";
 
 const REQUEST_MS = 10_000;
 const MOST_REDIRECTS = 3;
-export const CHECK_AUTHORITY = "Check its authorisation server.";
 
 const LOOPBACK = subnets("127.0.0.0/8", "0.0.0.0/8", "::/127");
 const LINK_LOCAL = subnets("169.254.0.0/16", "fe80::/10");
 
-export function noToken(why: string, remedy = CHECK_AUTHORITY): Fault {
+export function noToken(why: string, remedy = "Check its authorisation server."): Fault {
   return new Fault(`needs an OAuth token, but ${why}`, { unseen: true, remedy });
 }
 

@@ -4,7 +4,7 @@ import { SignInNeeded } from "../../../tools/sign-in.ts";
 import type { Grant } from "../../vault.ts";
 import { Fault } from "../fault.ts";
 import type { Challenge } from "./challenge.ts";
-import { type Service, withSecret } from "./client.ts";
+import { forgetIfUnknown, type Service, withSecret } from "./client.ts";
 import { Credentials } from "./credentials.ts";
 import { strictFetch } from "./fetch.ts";
 import { type GrantSecret, serverOf, type Wanted } from "./sign-in.ts";
@@ -67,27 +67,15 @@ export class GrantCredentials extends Credentials {
       if (this.servesUntil("expiresAt")) return;
       if (this.challenge && this.justSignedInAgain) throw refusesNewToken();
     }
-    const { name, vault } = this.service;
-    let deadClient: string | undefined;
-    const renewed = await vault
-      .renew(grant, (signal) =>
-        this.refreshed(grant.secret as GrantSecret, signal, (key) => {
-          deadClient = key;
-        }),
-      )
+    const renewed = await this.service.vault
+      .renew(grant, (signal) => this.refreshed(grant.secret as GrantSecret, signal))
       .catch((error) => Promise.reject(vaultFault(error)));
     this.adopt(renewed?.id === grant.id ? renewed : null);
-    // Not under the vault's lock, which may hold the only connection to the database.
-    if (deadClient) await vault.forget(name, deadClient);
     if (this.lack) throw this.lack;
   }
 
   /** Null if the grant is over. An outage throws, and so does a fault in the config, which signing in would not mend. */
-  private async refreshed(
-    secret: GrantSecret,
-    signal: AbortSignal,
-    onDeadClient: (key: string | undefined) => void,
-  ): Promise<GrantSecret | null> {
+  private async refreshed(secret: GrantSecret, signal: AbortSignal): Promise<GrantSecret | null> {
     if (!secret.refreshToken) return null;
     const { config } = this.service;
     const parties = { ...secret, client: withSecret(secret.client, config) };
@@ -102,7 +90,7 @@ export class GrantCredentials extends Credentials {
     } catch (error) {
       if (!(error instanceof Denied)) throw error;
       if (error.unknownClient && secret.client.client_id === config.oauth?.clientId) throw error;
-      if (error.unknownClient) onDeadClient(secret.client.keptAs);
+      await forgetIfUnknown(this.service, secret.client, error);
       return null;
     }
   }

@@ -9,11 +9,18 @@ import { digest } from "../../../tools/remote/names.ts";
 import type { SignIn } from "../../../tools/sign-in.ts";
 import type { SignInServerConfig } from "../config.ts";
 import { within } from "../deadline.ts";
-import type { Fault } from "../fault.ts";
+import { Fault } from "../fault.ts";
 import { describeFault } from "../secrets.ts";
 import { accountOf } from "./account.ts";
 import { knock } from "./challenge.ts";
-import { givenClientId, registeredClient, type Service, type StoredClient, withSecret } from "./client.ts";
+import {
+  forgetIfUnknown,
+  givenClientId,
+  registeredClient,
+  type Service,
+  type StoredClient,
+  withSecret,
+} from "./client.ts";
 import { type Discovered, discover } from "./discovery.ts";
 import { noToken, oauthFault, strictFetch } from "./fetch.ts";
 import { type Access, type Authority, Denied, postAsClient, requestTokens } from "./tokens.ts";
@@ -134,11 +141,12 @@ function authorityOf({ url, metadata }: Discovered): Authority {
 }
 
 async function finish(
-  { name, config, vault }: Service,
+  service: Service,
   { terms, again, redirectUrl, verifier }: Attempt,
   query: URLSearchParams,
   fetchFn: FetchLike,
 ): ReturnType<SignIn["finish"]> {
+  const { config } = service;
   const { authority, client } = terms;
   if (terms.server !== serverOf(config)) throw noToken("its url has changed meanwhile", "Sign in again.");
   assertIssuer(query.get("iss") ?? undefined, authority);
@@ -152,8 +160,7 @@ async function finish(
     redirect_uri: redirectUrl,
   };
   const tokens = await requestTokens(parties, grant, fetchFn).catch(async (error) => {
-    if (error instanceof Denied && error.unknownClient && client.keptAs)
-      await vault.forget(name, client.keptAs);
+    await forgetIfUnknown(service, client, error);
     throw error;
   });
   const { access, refresh_token: refreshToken, scope = terms.scope } = tokens;
@@ -182,5 +189,5 @@ async function revoke(config: SignInServerConfig, secret: GrantSecret, fetchFn: 
   const parties = { ...secret, client: withSecret(secret.client, config) };
   const token = secret.refreshToken ?? secret.access.token;
   const { ok, status } = await postAsClient(parties, endpoint, { token }, fetchFn);
-  if (!ok) throw new Error(`HTTP ${status}`, { cause: { code: `HTTP ${status}` } });
+  if (!ok) throw new Fault(`did not revoke a token (HTTP ${status})`);
 }

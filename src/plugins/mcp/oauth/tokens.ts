@@ -7,7 +7,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { OAuthTokensSchema } from "@modelcontextprotocol/core";
 import { Fault } from "../fault.ts";
-import { CHECK_AUTHORITY, noToken, oauthFault } from "./fetch.ts";
+import { noToken, oauthFault } from "./fetch.ts";
 
 const RENEW_EARLY_MS = 60_000;
 const CHECK_SETTINGS = "Check clientId, clientSecret and scope in its oauth.";
@@ -81,7 +81,7 @@ export async function requestTokens(
 
 function accessOf({ access_token: token, expires_in: seconds }: OAuthTokens, askedAt: number): Access {
   // fetch would quote it in its complaint about the header.
-  if (!/^[!-~]+$/.test(token)) throw noToken("the token is not usable in a header", CHECK_AUTHORITY);
+  if (!/^[!-~]+$/.test(token)) throw noToken("the token is not usable in a header");
   if (!seconds) return { token };
   const expiresAt = askedAt + seconds * 1000;
   return { token, expiresAt, renewAt: expiresAt - Math.min(RENEW_EARLY_MS, seconds * 500) };
@@ -103,7 +103,11 @@ export async function postAsClient(
   if (secret && method === "client_secret_post") body.set("client_secret", secret);
   if (signing) {
     const sign = createPrivateKeyJwtAuth({ issuer: id, subject: id, ...signing });
-    await sign(headers, body, endpoint, authority as OAuthMetadata);
+    try {
+      await sign(headers, body, endpoint, authority as OAuthMetadata);
+    } catch {
+      throw noToken(`its privateKey cannot sign with ${signing.alg}`, "Check the key, and oauth.algorithm.");
+    }
   }
   return fetchFn(endpoint, { method: "POST", headers, body });
 }
