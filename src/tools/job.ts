@@ -13,6 +13,8 @@ export const paceKeys = {
   within: duration.refine((ms) => ms <= LONGEST_JOB_MS, "write 30d or less").prefault("1h"),
 };
 
+export const USUAL_PACE: Pick<Job, "every" | "within"> = z.object(paceKeys).parse({});
+
 export const jobShape = z.object({
   id: z.instanceof(Function, { error: "give a function that finds the job's id in the result" }),
   poll: z.instanceof(Function, { error: "give a function that asks how the job is doing" }),

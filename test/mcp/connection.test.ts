@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { GET_ORDER, REFUND, SLOW_REFUND } from "../support/mcp/index.ts";
+import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 import { connected, shopFor, sourceFor } from "./fixture.ts";
 
 describe.each(["stdio", "http", "sse"] as const)("over %s", (kind) => {
@@ -50,15 +50,14 @@ test("polling finds unannounced changes, and a server that hangs", async () => {
 
 test("malformed tools and unknown names are warned of once, and the rest work", async () => {
   const shop = await shopFor("http");
-  const task = { ...SLOW_REFUND, execution: { taskSupport: "required" } };
-  shop.set({ tools: [null, { name: "no_type", inputSchema: {} }, task, REFUND, REFUND] });
+  shop.set({ tools: [null, { name: "no_type", inputSchema: {} }, REFUND, REFUND] });
   const { source, names, warnings, run } = sourceFor(shop.config);
   await source.connect();
   await run("refund");
   expect(names()).toEqual(["shop__refund"]);
   expect(warnings).toEqual(
-    ["no name", '"no_type": inputSchema.type', "task", "earlier tool", 'readOnly names "get_order"'].map(
-      (part) => expect.stringContaining(part),
+    ["no name", '"no_type": inputSchema.type', "earlier tool", 'readOnly names "get_order"'].map((part) =>
+      expect.stringContaining(part),
     ),
   );
 });

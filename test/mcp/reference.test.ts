@@ -24,6 +24,26 @@ test("server-everything gives tools, resources, templates and prompts", async ()
   expect(await prompt!.render({ city: "北京" }, context())).toContain("北京");
 });
 
+test("a tool that runs only as a task is a write with a job, or a read that waits", {
+  tags: "slow",
+}, async () => {
+  const script = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
+  const name = "simulate-research-query";
+  const server = { command: process.execPath, args: [script] };
+  const [writing, reading] = [sourceFor(server), sourceFor({ ...server, readOnly: [name] })];
+  await Promise.all([writing.source.connect(), reading.source.connect()]);
+  const read = reading.run(name, { topic: "owls" });
+
+  const job = writing.tool(name).job!;
+  const id = job.handleIn(await writing.run(name, { topic: "cats", ambiguous: true }), {})!;
+  expect(await job.poll(id, {}, context())).toEqual({ state: "running" });
+  await expect
+    .poll(() => job.poll(id, {}, context()), { interval: 250 })
+    .toMatchObject({ state: "done", output: { text: expect.stringContaining("Research Report: cats") } });
+  await expect(job.poll("lost", {}, context())).rejects.toThrow(/not found/i);
+  expect((await read).text).toContain("Research Report: owls");
+});
+
 test("server-memory remembers in the file that its envFile names", async () => {
   const baseDir = mkdtempSync(join(tmpdir(), "deskhand-memory-"));
   onTestFinished(() => rmSync(baseDir, { recursive: true }));

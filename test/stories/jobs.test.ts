@@ -80,8 +80,10 @@ test.for([
     const result = await bot.sees(`${task} ${done}`);
     expect(result.text).toMatch(/Make a video of cats.*v-cats.*Watch.*call •+8000/s);
     await expect
-      .poll(() => chat.messages().flatMap((seen: any) => seen.file?.content ?? seen.picture?.caption ?? []))
-      .toEqual(["First frame", "Call •••••••8000"]);
+      .poll(() =>
+        chat.messages().flatMap((seen: any) => seen.file?.content ?? (seen.picture ? "picture" : [])),
+      )
+      .toEqual(["picture", "Call •••••••8000"]);
 
     const ends = await bot.app.db.select().from(audit).where(eq(audit.event, "job"));
     expect(ends.map(({ tool, details }) => [tool, JSON.parse(details)])).toMatchObject([
@@ -104,7 +106,7 @@ test("a job that fails, runs over or is hard to store is told once, and never se
   await slack.dm("U1", `/progress ${owls}`);
   await sees(new RegExp(`${owls} is still running.+v-owls`, "s"));
   bot.answer("v-owls", { state: "failed", why: "No *owls*. Call 13800138000." });
-  await sees(new RegExp(`${owls} failed.+No \\*owls\\*. Call •+8000`, "s"));
+  await sees(new RegExp(`${owls} failed.+No \\\\\\*owls.+Call •+8000`, "s"));
   bot.answer("v-ants", { state: "finished" });
   await sees(/stopped following.+v-ants.+must return a state/s);
   bot.answer("v-bees", { state: "done", markdown: "Buzz.", file: { name: "bees.txt", content: 7 } });

@@ -1,6 +1,7 @@
 import { keptPictures, type Picture } from "../../parts/picture.ts";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { backoff } from "../../runtime/backoff.ts";
+import { reasonOf } from "../../runtime/errors.ts";
 import { endJob, type JobTask, pollLater } from "../../store/jobs.ts";
 import { postNotice } from "../../store/outbox.ts";
 import type { TaskEnd } from "../../store/tasks.ts";
@@ -44,7 +45,8 @@ export async function pollJob(services: Services, task: JobTask, shutdown: Abort
     polled = await ask(services, task, shutdown);
   } catch (err) {
     shutdown.throwIfAborted();
-    const why = whyFailed(err, words, how);
+    // Without its hint, which is about a call and may say that nothing was changed.
+    const why = fitted(reasonOf(err), how);
     services.log.warn({ runId: task.runId, taskId: task.id, why }, "a job could not be polled");
     const failures = task.attempts + 1;
     if (leftMs <= 0 && failures >= FEWEST_TRIES)

@@ -5,6 +5,7 @@ import { Fault, faultOf, wrapsFault } from "./fault.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 import type { Session } from "./session.ts";
+import { asTask } from "./task-call.ts";
 
 export const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
 
@@ -49,8 +50,9 @@ export async function callTool(
     meta: { "deskhand.app/user": user.id, "deskhand.app/idempotency-key": idempotencyKey },
     async work(ask) {
       await beforeSend?.();
+      const send = tool.onlyAsTask ? asTask(ask, tool.effect) : ask;
       const { output, failed } = readResult(
-        await ask("tools/call", { name: tool.remoteName, arguments: args }),
+        await send("tools/call", { name: tool.remoteName, arguments: args }),
       );
       if (!failed) return output;
       const refused = tool.effect === "read" || (tool.trustErrors && !wrapsFault(output.text));

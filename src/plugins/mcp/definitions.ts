@@ -23,6 +23,8 @@ export interface Definition
   checkArguments(args: JsonObject): void;
   /** Whether a result with `isError` means that nothing was changed. */
   trustErrors?: boolean;
+  /** The server answers a call with a task, whose result is fetched later. */
+  onlyAsTask?: boolean;
   /** Takes the place of `tools/call`, for a read that the server does not list as a tool. */
   read?(ask: Ask, args: JsonObject): Promise<string>;
 }
@@ -73,9 +75,6 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
     );
   }
   const { name, annotations, execution } = parsed.data;
-  if (execution?.taskSupport === "required")
-    throw new Error("it runs only as a task, which is not supported");
-
   const trusted = config.trustAnnotations && annotations?.readOnlyHint === true;
   const effect = trusted || config.readOnly.includes(name) ? "read" : "write";
   const schema = raw.inputSchema as JsonObject;
@@ -87,6 +86,7 @@ function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definiti
     effect,
     idempotent: config.idempotent.includes(name),
     trustErrors: config.trustErrors,
+    onlyAsTask: execution?.taskSupport === "required",
     // Rounded, as in the versions that waiting approvals hold.
     version: digest(withPlainNumbers(defined)),
     ...compileCheck(schema),

@@ -4,15 +4,18 @@ import { Fault } from "./fault.ts";
 
 const MAX_PAGES = 200;
 
+/** The SDK leaves tasks out of its own list. */
+export type Method = RequestMethod | "tasks/get" | "tasks/result";
+
 /**
  * Sends one request.
  *
  * @throws `Fault`
  */
-export type Ask = (method: RequestMethod, params: JsonObject) => Promise<Result>;
+export type Ask = (method: Method, params: JsonObject) => Promise<Result>;
 
 /** A whole list, unparsed: the SDK's own methods give one page, and throw if one item is malformed. */
-export async function everyPage(ask: Ask, method: RequestMethod, key: string): Promise<unknown[]> {
+export async function everyPage(ask: Ask, method: Method, key: string): Promise<unknown[]> {
   const pages: unknown[][] = [];
   let cursor: string | undefined;
   while (pages.length < MAX_PAGES) {

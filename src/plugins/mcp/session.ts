@@ -7,7 +7,6 @@ import {
   INVALID_REQUEST,
   type Progress,
   ProtocolError,
-  type RequestMethod,
   type RequestOptions,
   type Result,
   type Tool,
@@ -23,7 +22,7 @@ import { createSseTransport, HttpTransport } from "./http-transport.ts";
 import { DURING, resultOf } from "./incoming.ts";
 import { type Greeting, LateAnswer, type Negotiator } from "./negotiate.ts";
 import type { Credentials } from "./oauth/credentials.ts";
-import { type Ask, everyPage } from "./pages.ts";
+import { type Ask, everyPage, type Method } from "./pages.ts";
 import { subscribe } from "./subscription.ts";
 
 // The SDK's timeout cannot be turned off; this is the longest that a timer takes.
@@ -51,7 +50,7 @@ export interface Listeners {
 }
 
 interface OpenRequest {
-  method: RequestMethod;
+  method: Method;
   listeners: Listeners;
   answer: Promise<unknown>;
 }
@@ -114,7 +113,7 @@ export class Session {
   }
 
   private async request(
-    method: RequestMethod,
+    method: Method,
     params: JsonObject,
     signal: AbortSignal,
     listeners: Listeners,

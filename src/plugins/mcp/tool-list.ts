@@ -7,6 +7,7 @@ import type { McpServerConfig } from "./config.ts";
 import { type Definition, readDefinitions } from "./definitions.ts";
 import { resourceTools } from "./resources.ts";
 import type { Session } from "./session.ts";
+import { taskJob } from "./task-job.ts";
 
 interface ToolListOptions {
   server: string;
@@ -71,6 +72,7 @@ export class ToolList {
       remoteName: _name,
       read: _read,
       trustErrors: _trust,
+      onlyAsTask,
       title,
       checkArguments,
       ...described
@@ -84,6 +86,7 @@ export class ToolList {
         return args;
       },
       ...(title && { preview: async () => title }),
+      ...(onlyAsTask && definition.effect === "write" && { job: taskJob(connection) }),
       run: (args, context) => callTool(connection(), definition, args, context),
     };
   }
