@@ -28,6 +28,8 @@ export type CardLine = {
 export type Card = {
   /** `unknown` asks whether a write happened. A card without a kind is an approval. */
   kind?: "approval" | "list" | "question" | "unknown";
+  /** A question that is answered by signing in. Its `answer` takes no words, and asks for a new link. */
+  signIn?: boolean;
   /** Opaque. A click hands it back. */
   approvalId: string;
   /** What to type where there are no buttons, as in `approve K7Q2MX`. */

@@ -12,6 +12,7 @@ import { closeAfterFollowUp, hearNextMessage } from "./next-message.ts";
 import { isWaiting, nextStep } from "./next-step.ts";
 import { forgetsAfterMsIn } from "./prompt/history.ts";
 import type { Services } from "./services.ts";
+import { endIfSignedIn } from "./sign-in/end.ts";
 import { giveUp } from "./steps/settle.ts";
 import { type Stint, wireSteps } from "./wiring.ts";
 
@@ -35,6 +36,7 @@ export async function advance(
   // Each is loaded when its turn comes, since it may have been stopped or decided meanwhile.
   for (let isInterrupted = retried; ; isInterrupted = false) {
     const runs = await loadUnfinished(db, conversationId);
+    if (isInterrupted) await endIfSignedIn(services, runs.filter(isWaiting));
     const [run, next] = runs.filter((each) => !isWaiting(each));
     if (!run) return;
     // After the load, so that any later takeover raises the version that was loaded.
@@ -102,6 +104,7 @@ async function advanceRun(services: Services, stint: Stint): Promise<void> {
     }
   }
   await draft.commitAndReply();
+  await endIfSignedIn(services, [run]);
   draft.log.info(
     { skill: run.skill, end: run.end, workedMs: run.workedMs },
     run.end ? "run ended" : "run waits",

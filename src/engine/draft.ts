@@ -159,12 +159,22 @@ export class RunDraft {
     this.update(call, { plan: { ...plan, dialogue } });
   }
 
-  /** Holds the call until the wait ends, and posts its card if it has one. */
-  wait(call: Call, wait: NewWait, copies: readonly Direct[] = []): void {
-    const { id, kind, args, summary, terms, facts, code, tool } = wait;
+  /** Holds the call until the wait ends, and shows nothing. */
+  waitUnseen(call: Call, wait: NewWait): void {
     call.waits.push(wait);
     this.update(call, { state: "waiting" });
     this.#changes.waits.push(wait);
+  }
+
+  /** For a conversation that its asker alone fetches. No model, timeline or backup gets it. */
+  showLink({ id: waitId }: NewWait, markdown: string): void {
+    this.#changes.outgoing.push({ kind: "link", markdown, waitId, recipient: this.run.user });
+  }
+
+  /** Holds the call until the wait ends, and posts its card if it has one. */
+  wait(call: Call, wait: NewWait, copies: readonly Direct[] = []): void {
+    const { id, kind, args, summary, terms, facts, code, tool } = wait;
+    this.waitUnseen(call, wait);
     const { card } = WAIT_KINDS[kind];
     if (!card) return;
     // Whoever decides should first learn what was not read.

@@ -1,13 +1,16 @@
 import { type Access, toolsOpenTo } from "../gate/access.ts";
 import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
-import { awaitedFor, type ResolvedTools, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
+import { awaitedFor, resolveToolNames, signInToolOf, unmetNeeds } from "../skills/tool-names.ts";
 import type { Plan, Run } from "../store/records/run.ts";
 import { whyUnavailable } from "../text/wording/sources.ts";
 import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
+import type { ToolSource } from "../tools/source.ts";
 import { statusOf } from "../tools/source-state.ts";
 import type { Tool } from "../tools/tool.ts";
+import type { Accounts } from "./sign-in/accounts.ts";
+import { placeholderFor } from "./sign-in/placeholders.ts";
 
 /** Tools that the engine offers by itself, under a skill or under none. */
 export type BuiltIn = (skill: Skill | undefined) => Tool[] | Promise<Tool[]>;
@@ -19,7 +22,8 @@ export class Offer {
 
   constructor(
     private readonly run: Run,
-    private readonly access: Access & { registry: Registry },
+    /** With the asker's view of the registry. */
+    private readonly access: Access & { registry: Registry; accounts: Accounts },
     /** The skills that the asker may not use here, each with the reason. */
     private readonly barred: ReadonlyMap<string, string>,
     private readonly builtIns: readonly BuiltIn[] = [],
@@ -34,7 +38,7 @@ export class Offer {
 
   /** Those that the asker may use here, and whose services are there. */
   get skills(): Skill[] {
-    const available = this.#toolNames();
+    const available = this.registry.names();
     return this.installed.filter(
       (skill) => !this.barred.has(skill.name) && unmetNeeds(skill, available).length === 0,
     );
@@ -91,11 +95,41 @@ export class Offer {
   }
 
   async #listedBy(skill: Skill): Promise<Tool[]> {
-    const resolve = (): ResolvedTools => resolveToolNames(skill, this.#toolNames());
+    const { registry } = this;
     // Only a skill that lacks a tool waits for servers that are still starting.
-    if (resolve().missing.length > 0) await this.registry.listed();
-    const names = [...resolve().names, ...(skill.files?.length ? [READ_SKILL_FILE] : [])];
-    return this.registry.all().filter(({ name }) => names.includes(name));
+    if (resolveToolNames(skill, registry.names()).missing.length > 0) await registry.listed();
+    const used = this.#signInSourcesOf(skill);
+    await Promise.all(used.map((source) => this.access.accounts.connect(source)));
+    const tools = registry.all();
+    const available = tools.map(({ name }) => name);
+    const names = [
+      ...resolveToolNames(skill, available).names,
+      ...(skill.files?.length ? [READ_SKILL_FILE] : []),
+    ];
+    return [
+      ...tools.filter(({ name }) => names.includes(name)),
+      ...used.flatMap((source) => placeholdersOf(skill, source)),
+    ];
+  }
+
+  /** The sources that take a sign-in, and that a skill names. No other is connected for it. */
+  #signInSourcesOf(skill: Skill): ToolSource[] {
+    return this.registry.sources.filter((source) => source.signIn && namesIn(skill, source).length > 0);
+  }
+
+  /** For a tool that was not offered, where the active skill would allow it and its server's list takes a sign-in. */
+  placeholderOf(name: string): Tool | undefined {
+    const found = this.registry.lookUp(name);
+    const isAllowed = this.active && resolveToolNames(this.active, [name]).names.length > 0;
+    return found.kind === "signIn" && isAllowed ? placeholderFor(name, found.needed) : undefined;
+  }
+
+  /** Whether this is the placeholder for all of a server's tools, and they are now known. */
+  isSpentPlaceholder(name: string): boolean {
+    const used = this.active ? this.#signInSourcesOf(this.active) : [];
+    return (
+      used.some((source) => signInToolOf(source.name) === name) && this.registry.lookUp(name).kind === "gone"
+    );
   }
 
   /** The tools that this one may hand over to. The model is not shown them. */
@@ -119,18 +153,29 @@ export class Offer {
     return this.targetsOf(called).find((tool) => tool.name === name && !this.obstacleToTarget(tool, skill));
   }
 
-  /** The tool of a call that has passed its checks, if it is still offered and has not changed. */
+  /** The tool of a call that has passed its checks, if it is still offered and has not changed. @throws `SignInNeeded` */
   async asPlanned(plan: Plan): Promise<Tool | { why: string }> {
     const { card } = this.access.words;
+    const source = this.registry.sourceOf(plan.tool);
+    if (source?.signIn) await this.access.accounts.seen(source.name);
     const found = await this.registry.find(plan.tool);
+    if (found.kind === "signIn") throw found.needed;
     if (found.kind === "unreachable") return { why: card.serverDown(found.server) };
     const tool = await this.toolOf(plan);
     if (!tool) return { why: this.barred.get(plan.skill) ?? card.toolGone(plan.tool) };
     const same = tool.version === plan.toolVersion && tool.effect === plan.effect;
     return same ? tool : { why: card.toolChanged(plan.tool) };
   }
+}
 
-  #toolNames(): string[] {
-    return this.registry.all().map(({ name }) => name);
-  }
+/** What a skill would have of a source whose list is unknown. */
+function namesIn(skill: Skill, { name }: ToolSource): string[] {
+  return resolveToolNames(skill, [`${name}__*`]).names;
+}
+
+function placeholdersOf(skill: Skill, source: ToolSource): Tool[] {
+  const needed = source.signInNeeded?.();
+  return needed && !source.tools()?.length
+    ? namesIn(skill, source).map((name) => placeholderFor(name, needed))
+    : [];
 }

@@ -14,6 +14,7 @@ import { Offer } from "./offer.ts";
 import { SkillFinder } from "./prompt/catalogue.ts";
 import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
 import type { Services } from "./services.ts";
+import { Accounts } from "./sign-in/accounts.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
 import { askMidway, decline } from "./steps/midway.ts";
@@ -44,7 +45,7 @@ export async function wireSteps(
     store,
     channel,
     model,
-    registry,
+    connections,
     ranker,
     skills,
     observer,
@@ -56,7 +57,9 @@ export async function wireSteps(
   } = services;
   const { run } = draft;
   const room = channel.directory?.roomOf(run.address);
-  const access = { ...gate, skills, registry };
+  const registry = services.registry.viewFor(run.user.id);
+  const accounts = new Accounts(run.user, registry, connections);
+  const access = { ...gate, skills, registry, accounts };
   let loading: Promise<Run[]> | undefined;
   const history = (): Promise<Run[]> =>
     (loading ??= loadHistory(store.db, run).then((past) =>
@@ -79,7 +82,8 @@ export async function wireSteps(
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);
   const how = { language: words.language, timezone: words.timezone, redact, masker, signal, spare: "" };
   const files = model && { db, channel, shelf, limits, seesPictures: services.seesPictures, how };
-  const calling = { draft, gate, offer, runner, corrections };
+  const signIns = { draft, gate, store, registry, accounts, connections, limits };
+  const calling = { signIns, draft, gate, offer, runner, corrections };
   // A turn's calls share their look-ups. Each is checked afresh before it runs.
   const gates: Gate[] = [];
   const screening = (turn: number): Gate => (gates[turn] ??= { ...gate, people: gate.people.remembering() });

@@ -71,8 +71,9 @@ export async function screenRequest(
     if (sibling.outcome) return repeatInRun("This exact call has already been turned down in this request.");
     return repeatInRun("The same call is made twice in this turn. Use that call's result.");
   }
-  // A card that only its requester can decide is no use to anyone else who asks for the same.
-  const personal = isRead || asking.terms.approvers.every((name) => name === REQUESTER);
+  // A card that only its requester can decide, or that uses their own account, is no use to anyone else who asks for the same.
+  const personal =
+    isRead || plan.account?.shared === false || asking.terms.approvers.every((name) => name === REQUESTER);
   const fingerprint = fingerprintOf(plan, personal ? people.personOf(run.user.id) : null);
   const twin = await findTwin(db, { fingerprint, runId: run.id, callId: call.id });
   // Reading again does no harm, and the answer may have changed.

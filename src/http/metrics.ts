@@ -51,6 +51,7 @@ function gaugesOf({ channels, servers }: Status, backlog: Backlog | null): Regis
   add("mcp_server_up", "1 while the MCP server is connected.", serversUp);
   if (!backlog) return registry;
   add("pending_approvals", "Approvals that wait for a decision.", [[{}, backlog.pendingApprovals]]);
+  add("pending_sign_ins", "Calls that wait for a sign-in.", [[{}, backlog.pendingSignIns]]);
   add("unknown_writes", "Writes whose outcome nobody has settled.", [[{}, backlog.unknownWrites]]);
   add("undelivered_messages", "Messages that are still being tried, or were given up on.", [
     [{ state: "pending" }, backlog.pendingMessages],

@@ -7,6 +7,7 @@ import { readUndelivered } from "./undelivered.ts";
 /** What waits, across every replica. */
 export interface Backlog {
   pendingApprovals: number;
+  pendingSignIns: number;
   unknownWrites: number;
   /** Still being tried. */
   pendingMessages: number;
@@ -19,6 +20,7 @@ export interface Backlog {
 export async function readBacklog(db: Db): Promise<Backlog> {
   return {
     pendingApprovals: await db.$count(waits, and(isNull(waits.verdict), eq(waits.kind, "approval"))),
+    pendingSignIns: await db.$count(waits, and(isNull(waits.verdict), eq(waits.kind, "signIn"))),
     unknownWrites: await db.$count(writes, eq(writes.state, "unknown")),
     pendingMessages: await db.$count(outbox, and(eq(outbox.state, "pending"), not(outbox.notice))),
     failedMessages: await db.$count(outbox, and(eq(outbox.state, "failed"), not(outbox.notice))),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { and, asc, eq, inArray } from "drizzle-orm";
+import { and, asc, eq, inArray, sql } from "drizzle-orm";
 import type { Card } from "../channel-api/card.ts";
 import type { Place } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
@@ -15,14 +15,23 @@ import { conversations, lists, outbox } from "./schema.ts";
 export type Outgoing =
   | { kind: "reply"; markdown: string; taskId?: string; pictures?: Picture[] }
   | { kind: "card"; waitId: string; listId?: string }
+  /** A sign-in link, where its asker alone fetches the conversation's messages. It is kept until its wait ends. */
+  | { kind: "link"; markdown: string; waitId: string; recipient: User }
   | { kind: "file"; taskId: string };
 
 export type MenuCard = { kind: "card"; id: string; menu: Card };
 
 /** A message to one person, outside the run's own conversation. */
-export type Direct<Message = Outgoing> = { channel: string; place: Place; recipient: User; message: Message };
+export type Direct<Message = Exclude<Outgoing, { kind: "link" }>> = {
+  channel: string;
+  place: Place;
+  recipient: User;
+  message: Message;
+};
 
 type Row = typeof outbox.$inferInsert & ConversationRef;
+
+export const isKeptLink = sql`(${outbox.kind} = 'reply' and ${outbox.waitId} is not null)`;
 
 async function add(tx: Db, queue: Queue, first: Row, ...more: Row[]): Promise<void> {
   await tx.insert(outbox).values([first, ...more]);
@@ -45,6 +54,7 @@ export async function post(
 
 /** A picture is a row of its own, tied to its reply as a redraw is to its card. */
 function rowsOf(message: Outgoing): Omit<Row, "runId" | "channel" | "conversationId">[] {
+  if (message.kind === "link") return [{ ...message, kind: "reply", state: "sent" }];
   if (message.kind !== "reply") return [message];
   const { pictures = [], ...reply } = message;
   const id = randomUUID();
@@ -58,7 +68,7 @@ export async function postDirect(
   tx: Db,
   queue: Queue,
   run: RunRef,
-  direct: Direct<Outgoing | MenuCard>,
+  direct: Direct<Direct["message"] | MenuCard>,
 ): Promise<void> {
   const { channel, place, recipient, message } = direct;
   const conversationId = await openConversation(tx, channel, place);
@@ -70,6 +80,11 @@ export async function postNotice(tx: Db, queue: Queue, run: RunRef, markdown: st
   const { id: runId, channel, conversationId } = run;
   if ((await tx.$count(outbox, and(eq(outbox.runId, runId), eq(outbox.markdown, markdown)))) > 0) return;
   await add(tx, queue, { channel, conversationId, runId, kind: "reply", markdown, notice: true });
+}
+
+export async function forgetLinks(tx: Db, ended: readonly Wait[]): Promise<void> {
+  const ids = ended.filter(({ kind }) => kind === "signIn").map(({ id }) => id);
+  if (ids.length > 0) await tx.delete(outbox).where(and(isKeptLink, inArray(outbox.waitId, ids)));
 }
 
 /** Queues one redraw of each card that shows any of these waits. */

@@ -1,11 +1,15 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, isNull, lt, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
+import { takeLock } from "./locks.ts";
 import type { Queue } from "./queue.ts";
+import type { Run } from "./records/run.ts";
 import type { Wait } from "./records/wait.ts";
-import { waits } from "./schema.ts";
+import { runs, waits } from "./schema.ts";
 import { endWaits } from "./waits.ts";
 
 // A sign-in wait is for a service and not for one of its tools, so its `tool` holds the service's name.
+
+const LOCK = "sign-ins";
 
 /** `reason` is shown in the conversation that waits, which others may read. */
 export type SignInEnding = { kind: "signedIn" } | { kind: "failed"; reason: string };
@@ -14,15 +18,34 @@ export type SignInEnding = { kind: "signedIn" } | { kind: "failed"; reason: stri
  * Ends what waits for these identities to sign in to a service, or with null whatever waits for it, and queues
  * the conversations. It takes the audit lock, so it comes last in the caller's transaction.
  */
-export function endSignInWaits(
+export async function endSignInWaits(
   tx: Db,
   queue: Queue,
   { service, identities }: { service: string; identities: readonly string[] | null },
   ending: SignInEnding,
 ): Promise<Wait[]> {
+  await takeLock(tx, LOCK);
   const theirs = identities ? inArray(waits.requesterId, [...identities]) : undefined;
   const where = and(eq(waits.kind, "signIn"), eq(waits.tool, service), theirs);
   return ending.kind === "signedIn"
     ? endWaits(tx, queue, where, { verdict: "signedIn" })
     : endWaits(tx, queue, where, { verdict: "voided", reason: ending.reason });
+}
+
+/** After this, a grant can be read if its sign-in has ended waits without seeing one that was committed before. */
+export function afterSignInsUnderWay(db: Db): Promise<void> {
+  return db.transaction((tx) => takeLock(tx, LOCK));
+}
+
+/** Whether an earlier run of the same schedule waits for a sign-in, or is at work and about to. */
+export async function isBehindEarlierFiring(
+  db: Db,
+  { key, seq }: Pick<Run, "key" | "seq">,
+): Promise<boolean> {
+  const isSameSchedule = sql`starts_with(${runs.key}, ${key.slice(0, key.lastIndexOf(" ") + 1)})`;
+  const waitsForNothingElse = sql`coalesce((select bool_or(w.kind = 'signIn') from waits w
+    where w.run_id = runs.id and w.verdict is null), true)`;
+  return (
+    (await db.$count(runs, and(isNull(runs.end), lt(runs.seq, seq), isSameSchedule, waitsForNothingElse))) > 0
+  );
 }

@@ -1,4 +1,4 @@
-import { and, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, lte, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Tally } from "../runtime/tally.ts";
 import type { Db } from "./database.ts";
 import { tallies } from "./schema.ts";
@@ -17,6 +17,21 @@ export function createTally(db: Db): Tally {
 /** Raises a count to at least `least`, or starts it at `first`. */
 export function raiseTally(db: Db, name: string, least: number, first: number): Promise<number> {
   return setTally(db, name, first, sql`greatest(${tallies.count}, ${least})`);
+}
+
+/** True for one caller, and then for none until `everyMs` have passed. */
+export async function claimTally(db: Db, name: string, everyMs: number): Promise<boolean> {
+  const count = Date.now();
+  const claimed = await db
+    .insert(tallies)
+    .values({ name, count })
+    .onConflictDoUpdate({
+      target: tallies.name,
+      set: { count },
+      setWhere: lte(tallies.count, count - everyMs),
+    })
+    .returning();
+  return claimed.length > 0;
 }
 
 export async function forgetTallies(db: Db, prefix: string, except: string[]): Promise<void> {

@@ -9,7 +9,7 @@ import type { AuditEvent } from "./audit/event.ts";
 import { type Db, fromNow } from "./database.ts";
 import { alone, findList, type ShownWaits } from "./lists.ts";
 import { isAbandoned } from "./midway.ts";
-import { postBesideCards, redrawCards } from "./outbox.ts";
+import { forgetLinks, postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
 import { type Verdict, votersOf, type Wait } from "./records/wait.ts";
 import { calls, conversations, runs, waits, writes } from "./schema.ts";
@@ -251,6 +251,7 @@ async function announce(
 ): Promise<void> {
   // The audit has the pause and its end, once for all that it held.
   const shown = ended.filter(({ kind }) => kind !== "pause").sort((a, b) => Number(a.line) - Number(b.line));
+  await forgetLinks(tx, ended);
   await redrawCards(tx, queue, [...shown, ...changed]);
   for (const [wait] of grouped(ended, ({ conversationId }) => conversationId).values())
     await queue.enqueue(tx, "advance", wait, wait.decidedBy ? "urgent" : 0);

@@ -2,6 +2,7 @@ import type { Card, CardAction } from "../channel-api/card.ts";
 import type { Click } from "../channel-api/channel.ts";
 import { EXCEPT, parseDecision, TYPED_ANSWER } from "../channel-api/typed-decision.ts";
 import { isNeverMind } from "../text/intent.ts";
+import { SIGN_IN_WORDING } from "../text/wording/sign-in.ts";
 import { TERMINAL_WORDING } from "../text/wording/terminal.ts";
 import type { Wording } from "../text/wording/wording.ts";
 
@@ -15,10 +16,12 @@ const NO = /^(n|no|deny( all)?|否|(全部)?拒绝|未生效)$/i;
 const KEYS: Partial<Record<CardAction, RegExp>> = {
   ...{ approve: YES, happened: YES, deny: NO, notHappened: NO },
   edit: /^(e|edit|修改)$/i,
+  answer: /^r$/i,
 };
 
 export function promptFor(card: Card, { terminal, language }: Wording): string {
   const say = TERMINAL_WORDING[language];
+  if (card.signIn) return SIGN_IN_WORDING[language].atPrompt(card.code);
   if (card.kind === "question") return say.answer(card.code);
   if (card.kind === "list") return say.askAll(card.code);
   return card.kind === "unknown" ? terminal.inquire(card.code) : terminal.ask(card.code);
@@ -26,7 +29,7 @@ export function promptFor(card: Card, { terminal, language }: Wording): string {
 
 /** What a line at a card's prompt presses. Any other line is a message, which may answer a question too. */
 export function pressFor(card: OpenCard, line: string): Press | undefined {
-  if (card.kind === "question") {
+  if (card.kind === "question" && !card.signIn) {
     const isAnswer = card.elsewhere && /^[^/]/.test(line) && !parseDecision(line);
     if (!isAnswer) return undefined;
     return isNeverMind(line) ? { action: "deny" } : { action: "answer", values: { [TYPED_ANSWER]: line } };

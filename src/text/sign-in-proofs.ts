@@ -22,6 +22,11 @@ export function proofIn(text: string): Proof | null {
   return code ? { code: CODE_PREFIX + code.toUpperCase() } : null;
 }
 
+/** Also spoils the links that begin a sign-in, so never use it on a message that delivers one. */
+export function withoutLinksOrProofs(text: string): string {
+  return withoutProofs(text).replace(new RegExp(STATE, "g"), "state=[secret]");
+}
+
 export function withoutProofs(text: string): string {
   // A platform may show a shortened copy of an address beside the whole.
   return (STATE.test(text) ? text.replace(QUERY, "[secret]") : text).replace(CODE, "[secret]");

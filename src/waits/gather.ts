@@ -24,7 +24,7 @@ export function gatherCards(run: Run, changes: RunChanges): RunChanges {
   const lists = new Map<string, ShownWaits["waits"]>();
   const isFor = (message: Outgoing, id: string): boolean => message.kind === "card" && message.waitId === id;
   const isGathered = (message: Outgoing): boolean => all.some(({ id }) => isFor(message, id));
-  const cardFor = (messages: readonly Outgoing[]): Outgoing => {
+  const cardFor = (messages: readonly Outgoing[]): Direct["message"] => {
     const shown = all.filter(({ id }) =>
       messages.some((message) => isFor(message, id)),
     ) as ShownWaits["waits"];

@@ -7,6 +7,8 @@ import { type Call, midwayOf, planOf, type Run } from "../store/records/run.ts";
 import { newCode, type Wait } from "../store/records/wait.ts";
 import type { NewWait } from "../store/waits.ts";
 
+export type Mailbox = Omit<Direct, "message">;
+
 /** A larger group finds its cards under `/approvals`, rather than all being written to. */
 const MOST_COPIES = 25;
 
@@ -46,23 +48,32 @@ export async function copiesOf(
 ): Promise<Direct[]> {
   const others = deciders.filter((id) => !people.isAmong(id, [wait.requesterId]));
   const present = others.length > 0 ? await askersIn(db, wait.conversationId) : [];
-  const absent = others.filter((id) => !people.isAmong(id, present)).slice(0, MOST_COPIES);
-  const copies = absent.map(async (decider): Promise<Direct[]> => {
-    for (const id of people.identitiesOf(decider)) {
-      const place = people.directoryOf(id)?.directTo(id, wait.id);
+  const absent = others.filter((id) => !people.isAmong(id, present));
+  const mailboxes = await mailboxesOf(people, absent, wait.id);
+  return mailboxes.map((mailbox) => ({ ...mailbox, message: { kind: "card", waitId: wait.id } }));
+}
+
+/** Where each of these people can be written to alone, if anywhere. The identity `first` goes before their others. */
+export async function mailboxesOf(
+  people: People,
+  ids: readonly string[],
+  topic: string,
+  first = "",
+): Promise<Mailbox[]> {
+  const found = ids.slice(0, MOST_COPIES).map(async (person): Promise<Mailbox[]> => {
+    const identities = people.identitiesOf(person);
+    for (const id of identities.includes(first) ? [first, ...identities] : identities) {
+      const place = people.directoryOf(id)?.directTo(id, topic);
       // Someone who is kept out, or cannot be looked up, is not shown the request either.
       const admission = place && (await people.admit({ id, name: people.personOf(id) }).catch(() => null));
-      if (!place || !admission || admission.barred) continue;
-      return [
-        {
-          channel: channelOf(id),
-          place,
-          recipient: admission.user,
-          message: { kind: "card", waitId: wait.id },
-        },
-      ];
+      if (place && admission && !admission.barred)
+        return [{ channel: channelOf(id), place, recipient: admission.user }];
     }
     return [];
   });
-  return (await Promise.all(copies)).flat();
+  return (await Promise.all(found)).flat();
+}
+
+export function directTo(mailbox: Mailbox, markdown: string): Direct {
+  return { ...mailbox, message: { kind: "reply", markdown } };
 }

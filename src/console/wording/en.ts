@@ -157,6 +157,7 @@ export const en = {
       proposed: "proposed",
       awaiting: "awaiting approval",
       asking: "awaiting an answer",
+      signing_in: "awaiting a sign-in",
       ready: "ready to run",
       held: "held",
       started: "running",

@@ -131,6 +131,7 @@ export const zh: Words = {
       proposed: "已提出",
       awaiting: "等待审批",
       asking: "等待回答",
+      signing_in: "等待登录",
       ready: "待执行",
       held: "已暂缓",
       started: "执行中",

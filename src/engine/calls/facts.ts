@@ -66,6 +66,7 @@ function fetchFacts(needs: Needs, call: Call, entry: Configured): Promise<CardLi
 
 async function fetchResult({ runner, registry }: Needs, call: Call, entry: Configured): Promise<unknown> {
   const found = await registry.find(entry.from);
+  if (found.kind === "signIn") throw found.needed;
   if (found.kind !== "found" || found.tool.effect !== "read")
     throw new Error(`${entry.from} is no known read-only tool`);
   const { args } = planOf(call);

@@ -1,4 +1,6 @@
 import type { Call, Failure, Shortfall } from "../../store/records/run.ts";
+import { plain } from "../../text/markdown.ts";
+import { waitForSignIn } from "../sign-in/ask.ts";
 import { askForAnswers } from "./dialogue.ts";
 import type { Calling } from "./request.ts";
 
@@ -15,6 +17,16 @@ export async function waitForNeed(
     case "answers":
       return askForAnswers(needs, call, shortfall.need);
     case "signIn":
-      return shortfall;
+      return waitForSignIn(needs.signIns, call, shortfall, shortfall.need);
   }
+}
+
+/** For a call that has not been sent. What keeps it from a sign-in is said by code, since the remedy must arrive. */
+export async function waitOrFail(needs: Calling, call: Call, shortfall: Shortfall): Promise<void> {
+  const { draft } = needs;
+  const obstacle = await waitForNeed(needs, call, shortfall);
+  if (!obstacle) return;
+  if (shortfall.need.kind !== "signIn") return draft.settle(call, obstacle);
+  draft.sayOnce(plain(obstacle.why));
+  draft.settle(call, { ...obstacle, told: true });
 }

@@ -7,11 +7,13 @@ import type { Wording } from "../../text/wording/wording.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
+import { accountLine } from "../sign-in/accounts.ts";
+import type { SignInNeeds } from "../sign-in/ask.ts";
 import { gatherFacts } from "./facts.ts";
 import type { ToolRunner } from "./runner.ts";
 
 /** What a step needs in order to take a call to the gate. */
-export type Calling = { draft: RunDraft; gate: Gate; offer: Offer; runner: ToolRunner };
+export type Calling = { draft: RunDraft; gate: Gate; offer: Offer; runner: ToolRunner; signIns: SignInNeeds };
 
 /** The call is refused, becomes ready, or becomes a card, as the gate has said. */
 export async function obey(
@@ -23,9 +25,11 @@ export async function obey(
   if (said.kind === "refuse") return draft.refuse(call, "refused", said.why);
   if (said.kind === "repeat") return draft.refuse(call, "repeated", said.why, said);
   const { terms, fingerprint, warnings, expiresIn: lifeMs = runner.needs.limits.approval } = said;
+  const { account } = planOf(call);
   const facts = [
     ...warnings,
     ...answersOn(planOf(call), gate.words),
+    ...(account ? [accountLine(account, draft.run.user, gate.words)] : []),
     ...(await gatherFacts({ runner, registry: offer.registry }, call, gate.policy.facts)),
   ];
   const wait = newWait(draft.run, call, { kind: "approval", terms, facts, fingerprint, lifeMs });

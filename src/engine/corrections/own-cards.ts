@@ -22,15 +22,23 @@ export function withItsAskers(run: Run, others: readonly Run[]): Run[] {
   return asker ? [run, ...withItsAskers(asker, others)] : [run];
 }
 
-/** The call's latest approval or pause. A pause between a write's attempts is none, since the write may have acted. */
+/** The call's latest approval or pause, or a sign-in that holds it. A pause between a write's attempts is none, since the write may have acted. */
 export function lastHoldOn(call: Call): Wait | undefined {
+  const latest = call.waits.at(-1);
+  if (latest?.kind === "signIn" && latest.verdict !== "signedIn") return latest;
   const last = call.waits.findLast(({ kind }) => kind === "approval" || kind === "pause");
   return call.write && !last?.verdict ? approvalOf(call) : last;
 }
 
 /** Whether its change may yet be made, or has been. */
 export function stands({ verdict }: Wait): boolean {
-  return !verdict || verdict === "approved" || verdict === "edited" || verdict === "resumed";
+  return (
+    !verdict ||
+    verdict === "approved" ||
+    verdict === "edited" ||
+    verdict === "resumed" ||
+    verdict === "renewed"
+  );
 }
 
 export function isWithdrawn({ verdict }: Wait): boolean {

@@ -9,18 +9,22 @@ import {
   type Failure,
   type FailureCode,
   failure,
+  isShortfall,
   isSwitch,
   type Outcome,
   openWaitOf,
   type Plan,
+  type PlannedAccount,
   planOf,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
 import { noticeOf } from "../../text/wording/sources.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
+import { isSignInNeeded } from "../../tools/sign-in.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
+import { waitOrFail } from "../calls/needs.ts";
 import { isToolError } from "../calls/outcomes.ts";
 import { questionIn, settleOrAsk, type ToolQuestion } from "../calls/questions.ts";
 import { type Calling, obey } from "../calls/request.ts";
@@ -36,6 +40,11 @@ type Needs = Proposing & { finder: SkillFinder; limits: Limits };
 
 /** How a tool's own check of a call can fail. */
 const UNFIT: FailureCode[] = ["bad_arguments", "not_allowed", "tool_failed", "timeout", "unavailable"];
+
+const SIGNED_IN: Outcome = {
+  kind: "success",
+  output: { text: "The person has signed in. Go on with the tools that are now offered." },
+};
 
 /** Is the tool in the skill, and do the arguments fit? If so, the gate has the next word. */
 export async function check(needs: Needs, call: Call): Promise<void> {
@@ -62,8 +71,10 @@ async function checkOne(needs: Needs, call: Call): Promise<void> {
   if (name === SEARCH_SKILLS && !draft.run.workflow) return draft.settle(call, await finder.search(args));
 
   const tool = await allowedTool(needs, name);
+  if ("kind" in tool && needs.offer.isSpentPlaceholder(name)) return draft.settle(call, SIGNED_IN);
   if ("kind" in tool) draft.record(call, "refusal", { tool: name, why: tool.why });
   const plan = "kind" in tool ? tool : await planFor(needs, call, tool, args);
+  if ("kind" in plan && plan.kind === "failure" && isShortfall(plan)) return waitOrFail(needs, call, plan);
   if ("kind" in plan) return settleOrAsk(draft, call, plan, limits.approval);
   if (tool === withdrawCard) return needs.corrections.withdraw(call, plan);
   // The engine's own reads touch nothing that a rule is there to guard.
@@ -153,7 +164,7 @@ async function allowedTool({ draft, gate, offer }: Calling, name: string): Promi
   const exact = tools.find((tool) => tool.name === name || tool.name === fullName);
   // A skill's instructions and workflow may use an MCP tool's bare name.
   const [bare, ...others] = tools.filter((tool) => tool.name.endsWith(`__${name}`));
-  const tool = exact ?? (others.length === 0 ? bare : undefined);
+  const tool = exact ?? (others.length === 0 ? bare : undefined) ?? offer.placeholderOf(fullName);
   if (tool) return tool;
 
   const skill = offer.active;
@@ -198,13 +209,20 @@ async function planFor(
 }
 
 async function ownPlan(
-  { draft, runner }: Calling,
+  { draft, runner, signIns }: Calling,
   call: Call,
   tool: Tool,
   given: JsonObject,
 ): Promise<Plan | Failure | ToolQuestion> {
   const { words, redact } = runner.needs;
   const { name, effect, final, version: toolVersion } = tool;
+  let account: PlannedAccount | undefined;
+  try {
+    account = await signIns.accounts.behind(tool);
+  } catch (error) {
+    if (isSignInNeeded(error)) return runner.failureOf(tool, error);
+    throw error;
+  }
   let args: JsonObject | undefined;
   try {
     args = await runner.ask(tool, call, (context) => tool.check(given, context));
@@ -222,6 +240,7 @@ async function ownPlan(
       final,
       toolVersion,
       summary,
+      ...(account && { account }),
       ...(tool.usesContent && { usesContent: true }),
     };
   } catch (error) {

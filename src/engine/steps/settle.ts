@@ -29,6 +29,7 @@ import { receiptOf } from "../calls/receipt.ts";
 import type { Calling } from "../calls/request.ts";
 import { turnReceipt } from "../calls/turn-receipt.ts";
 import type { RunDraft } from "../draft.ts";
+import { endFollowers } from "../sign-in/end.ts";
 
 // Whatever becomes of a write, code tells the chat from its row. The model only comments afterwards.
 
@@ -43,6 +44,7 @@ export async function resume(
   wait: Wait,
   checkAgain: (args: JsonObject) => Promise<void>,
 ): Promise<void> {
+  if (wait.kind === "signIn") await endFollowers(needs.signIns.store, needs.draft.run, wait);
   const { draft, gate } = needs;
   const { words } = gate;
   const status = (): string => plain(cardOf(wait, words).status);

@@ -12,7 +12,9 @@ import { isAtVersion } from "../../store/runs.ts";
 import { storeResult, type Write, writeOf } from "../../store/writes.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { newWait } from "../../waits/open.ts";
+import { toolAsPlanned, type Unfit, unfitBy } from "../calls/as-planned.ts";
 import { MidwayAsker } from "../calls/midway.ts";
+import { waitOrFail } from "../calls/needs.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
@@ -35,7 +37,11 @@ export async function write(needs: Needs, call: Call, markUnknown: () => Promise
   const sent = !midway && call.write;
   if (sent) await sleep(PAUSE_MS * sent.attempts);
   const tool = await toolStillFitting(needs, call);
-  if ("why" in tool) return sent ? markUnknown() : draft.refuse(call, "voided", tool.why);
+  if ("why" in tool) {
+    if (sent) return markUnknown();
+    if (tool.shortfall && !midway) return waitOrFail(needs, call, tool.shortfall);
+    return draft.refuse(call, "voided", tool.why);
+  }
   const checked = await recheck(gate, draft.run.user, call);
   if (sent && (checked.kind !== "clear" || !tool.idempotent)) return markUnknown();
   if (checked.kind !== "clear") return turnBack(needs, call, checked);
@@ -53,12 +59,10 @@ export async function write(needs: Needs, call: Call, markUnknown: () => Promise
   }
 }
 
-async function toolStillFitting(
-  { offer, runner, gate }: Calling,
-  call: Call,
-): Promise<Tool | { why: string }> {
+async function toolStillFitting(needs: Calling, call: Call): Promise<Tool | Unfit> {
+  const { runner, gate } = needs;
   const plan = planOf(call);
-  const tool = await offer.asPlanned(plan);
+  const tool = await toolAsPlanned(needs, call);
   if ("why" in tool) return tool;
   try {
     const checked = await runner.ask(tool, call, (context) =>
@@ -68,7 +72,7 @@ async function toolStillFitting(
       ? tool
       : { why: gate.words.card.toolChanged(plan.tool) };
   } catch (error) {
-    return runner.failureOf(tool, error);
+    return unfitBy(needs, tool, error);
   }
 }
 
@@ -95,9 +99,19 @@ async function begin(
     const { attempts: attempt, idempotencyKey, result, midway } = start.write;
     const { args, dialogue } = planOf(call);
     const { rule, quorum, voters } = clearance;
+    const { account } = planOf(call);
     const answers = dialogue?.given.map(({ question, lines }) => ({ question, lines }));
     if (!result && !midway?.lost)
-      draft.record(call, "execution", { args, answers, attempt, idempotencyKey, rule, quorum, voters });
+      draft.record(call, "execution", {
+        args,
+        account,
+        answers,
+        attempt,
+        idempotencyKey,
+        rule,
+        quorum,
+        voters,
+      });
   }
   return start;
 }

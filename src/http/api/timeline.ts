@@ -82,7 +82,7 @@ function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
         at: approval.createdAt.toISOString(),
         ms: approval.decidedAt && approval.decidedAt.getTime() - approval.createdAt.getTime(),
         card: cardOf(approval, words),
-        question: approval.kind === "question",
+        question: approval.kind === "question" || approval.kind === "signIn",
       }),
     );
   return [

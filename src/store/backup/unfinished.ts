@@ -19,7 +19,15 @@ export interface Doubting {
 }
 
 const LAST_RESTORED_RUN = "last restored run";
-const MAY_LEAD_TO_A_WRITE: (Verdict | null)[] = [null, "approved", "edited", "resumed", "answered"];
+const MAY_LEAD_TO_A_WRITE: (Verdict | null)[] = [
+  null,
+  "approved",
+  "edited",
+  "resumed",
+  "signedIn",
+  "renewed",
+  "answered",
+];
 
 /** Whether the run came out of a backup, and so may already have gone further than its rows say. */
 export async function wasRestored(db: Db, run: Pick<Run, "seq">): Promise<boolean> {

@@ -1,9 +1,9 @@
-import { and, desc, eq, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, inArray, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../database.ts";
 import type { Wait } from "../records/wait.ts";
 import { waits } from "../schema.ts";
 import { involves, onePerCard, type Waiting } from "../waiting.ts";
-import { isListed } from "../waits.ts";
+import { isForAsker, isListed } from "../waits.ts";
 
 export interface ApprovalFilter {
   open?: boolean;
@@ -33,12 +33,13 @@ export function findApprovals(db: Db, filter: ApprovalFilter, limit: number): Pr
     .limit(limit);
 }
 
-/** The open questions to these identities, newest first. */
+/** The open questions and sign-ins of these identities, newest first. */
 export function findQuestions(db: Db, identities: string[], limit: number): Promise<Wait[]> {
+  const isOnCard = sql`exists (select from outbox where outbox.wait_id = waits.id)`;
   return db
     .select()
     .from(waits)
-    .where(and(eq(waits.kind, "question"), isNull(waits.verdict), inArray(waits.requesterId, identities)))
+    .where(and(isForAsker, isOnCard, isNull(waits.verdict), inArray(waits.requesterId, identities)))
     .orderBy(desc(waits.createdAt))
     .limit(limit);
 }

@@ -5,6 +5,7 @@ import type { DeliveryTrouble } from "../../runtime/obstacle.ts";
 import type { Workflow } from "../../skills/skill.ts";
 import type { Need } from "../../tools/need.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
+import type { Account } from "../../tools/sign-in.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
 import type { Dialogue, Midway } from "./dialogue.ts";
@@ -70,6 +71,8 @@ export type Outcome = { kind: "success"; output: ToolOutput; job?: StartedJob } 
 /** A call is `waiting` until its run has acted on the end of its latest wait. A sent write's fate is in its own row. */
 export type CallState = "proposed" | "waiting" | "ready" | "settled";
 
+export type PlannedAccount = Account & { service: string; grantId: string; shared: boolean };
+
 /** A call that passed its checks: exactly what would run. */
 export type Plan = {
   /** The skill that allowed it, which the run may since have left. */
@@ -87,6 +90,8 @@ export type Plan = {
   summary: string;
   /** The tool that was called, where it handed over to `tool`, and what it has the card say. */
   via?: { tool: string; notes: { label: string; value: string }[] };
+  /** Whose account it is made with, where its tool's source takes a sign-in. */
+  account?: PlannedAccount;
   /** Who has changed the arguments. */
   editors?: User[];
   /** The call that someone said did not happen, and that this one tries again. */

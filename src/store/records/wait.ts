@@ -20,6 +20,8 @@ export type Verdict =
   | "resumed"
   | "answered"
   | "signedIn"
+  /** The asker wanted a new sign-in link, which comes with a new wait. */
+  | "renewed"
   /** The asker's next message closed the question. */
   | "passed"
   /** The asker called the request off, so its run says no more. */
