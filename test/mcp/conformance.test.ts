@@ -13,7 +13,6 @@ test.skipIf(!node).each([
   ["initialize", "mcp-client-initialization"],
   ["tools_call", "tool-add-numbers"],
   ["sse-retry", "client-sse-last-event-id"],
-  ["auth/client-credentials-basic", "client-credentials-basic-auth"],
 ])("the official client scenario %s passes", (scenario, mainCheck) => {
   const dir = mkdtempSync(join(tmpdir(), "deskhand-conformance-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));

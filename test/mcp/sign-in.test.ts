@@ -142,6 +142,18 @@ test("a wider scope gets a client of its own, while the first still serves its t
   expect([authority.registered.length, tracker.calls.length]).toEqual([2, 2]);
 });
 
+test("a scope that was withheld is asked for once more, and the extra ones can be chosen", async () => {
+  const scope = "issues.read issues.write offline_access";
+  const { authority, begin, signIn, run } = await setUp({ entry: { oauth: { scope } } });
+  expect(new URL((await begin()).url).searchParams.get("scope")).toBe(scope);
+  authority.settings.withheld = "issues.write";
+  await signIn("mei");
+  const { wanted } = await run("mei", "close_issue").catch((error) => error);
+  expect(wanted).toEqual({ scope });
+  await signIn("mei", "mei", wanted);
+  expect(await outcome(run("mei", "close_issue"))).toContain("permission that it needs");
+});
+
 test("signing in is asked for only while it could help", async () => {
   const { tracker, signIn, run } = await setUp();
   await signIn("mei");

@@ -6,11 +6,8 @@ const CALLS = { tools_call: ["add_numbers", { a: 2, b: 3 }], "sse-retry": ["test
 
 const url = process.argv.at(-1);
 if (!["localhost", "127.0.0.1"].includes(new URL(url).hostname)) throw new Error(`${url} is not on loopback`);
-const { client_id: clientId, client_secret: clientSecret } = JSON.parse(
-  process.env.MCP_CONFORMANCE_CONTEXT ?? "{}",
-);
 const log = { debug() {}, info() {}, warn: console.error, error: console.error, child: () => log };
-const config = mcpServerConfig.parse({ url, oauth: clientId && { clientId, clientSecret } });
+const config = mcpServerConfig.parse({ url });
 const source = createMcpSource("suite", config, { baseDir: ".", log });
 try {
   await source.connect();

@@ -20,7 +20,7 @@ export async function startAuthorisationServer(resource: string, { emails, clien
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as any).port}`;
-  const settings = { tokenSeconds: 3600, down: false };
+  const settings = { tokenSeconds: 3600, down: false, withheld: "" };
   /** Every token that it has given out, to be looked for where none may be. */
   const tokens: string[] = [];
   const refreshes: string[] = [];
@@ -82,6 +82,7 @@ export async function startAuthorisationServer(resource: string, { emails, clien
     const grant = new provider.Grant({ accountId: login, clientId: params.client_id });
     grant.addOIDCScope(params.scope);
     grant.addResourceScope(resource, params.scope);
+    if (settings.withheld) grant.rejectResourceScope(resource, settings.withheld);
     const id = await grant.save();
     grants.push({ id, login });
     const result = { login: { accountId: login }, consent: { grantId: id } };

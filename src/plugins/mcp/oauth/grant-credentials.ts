@@ -49,8 +49,11 @@ export class GrantCredentials extends Credentials {
         ? refusesNewToken()
         : this.needing("lapsed", { scope: secret.scope, again: true });
     }
-    const scope = computeScopeUnion(secret.scope, challenge.scope);
-    if (isStrictScopeSuperset(scope, secret.scope)) return this.needing("scope", { scope });
+    if (isStrictScopeSuperset(challenge.scope, secret.decided)) {
+      return this.needing("scope", {
+        scope: computeScopeUnion(secret.scope ?? secret.decided, challenge.scope),
+      });
+    }
     const remedy = "Ask its administrator for that permission, then sign in again with /connections.";
     const what = challenge.scope ? ` (${challenge.scope})` : "";
     return new Fault(`does not give this account the permission that it needs${what}`, {

@@ -42,8 +42,14 @@ type Terms = {
 
 /** `again` is set when the grant before this one was refused. */
 export type Wanted = { scope?: string; again?: boolean };
-type Attempt = { terms: Terms; again?: boolean; redirectUrl: string; verifier: string };
-export type GrantSecret = Terms & { access: Access; refreshToken?: string; signedInAgainAt?: number };
+type Attempt = { terms: Terms; wanted: Wanted; redirectUrl: string; verifier: string };
+export type GrantSecret = Terms & {
+  access: Access;
+  refreshToken?: string;
+  /** The scopes that were granted, or denied although a call needed them. Asking for one again would not help. */
+  decided?: string;
+  signedInAgainAt?: number;
+};
 
 export function serverOf({ url }: SignInServerConfig): string {
   const { origin, pathname } = new URL(url);
@@ -105,11 +111,11 @@ async function begin(
   signal: AbortSignal,
 ): ReturnType<SignIn["begin"]> {
   const { config } = service;
-  const { scope: wider, again } = wanted as Wanted;
   const { found, clientId, scope: first } = await survey(config, signal);
   const { metadata, about } = found;
-  const own = computeScopeUnion(first, wider);
-  const extras = EXTRA_SCOPES.filter((each) => metadata?.scopes_supported?.includes(each));
+  const own = computeScopeUnion(first, (wanted as Wanted).scope);
+  const areChosen = EXTRA_SCOPES.some((each) => config.oauth?.scope?.split(" ").includes(each));
+  const extras = areChosen ? [] : EXTRA_SCOPES.filter((each) => metadata?.scopes_supported?.includes(each));
   // Naming only the extras would lose what the server grants when no scope is named.
   const scope = own && computeScopeUnion(own, ...extras);
   const authority = authorityOf(found);
@@ -124,7 +130,7 @@ async function begin(
     },
   );
   const terms = { server: serverOf(config), authority, client, resource, scope: own };
-  return { url: authorizationUrl.href, attempt: { terms, again, redirectUrl, verifier } satisfies Attempt };
+  return { url: authorizationUrl.href, attempt: { terms, wanted, redirectUrl, verifier } };
 }
 
 function authorityOf({ url, metadata }: Discovered): Authority {
@@ -142,7 +148,7 @@ function authorityOf({ url, metadata }: Discovered): Authority {
 
 async function finish(
   service: Service,
-  { terms, again, redirectUrl, verifier }: Attempt,
+  { terms, wanted, redirectUrl, verifier }: Attempt,
   query: URLSearchParams,
   fetchFn: FetchLike,
 ): ReturnType<SignIn["finish"]> {
@@ -168,7 +174,8 @@ async function finish(
     ...terms,
     access,
     refreshToken,
-    ...(again && { signedInAgainAt: Date.now() }),
+    decided: computeScopeUnion(scope, wanted.scope),
+    ...(wanted.again && { signedInAgainAt: Date.now() }),
   };
   return { secret, account: await accountOf(tokens, parties, fetchFn), scope };
 }
