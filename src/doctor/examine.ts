@@ -5,9 +5,11 @@ import { type Config, type ConfigOptions, loadConfig } from "../config/load.ts";
 import type { Check } from "../plugins/plugin.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { error, type Finding, failure, off, ok, partsOf } from "../runtime/findings.ts";
+import type { SourceStatus } from "../runtime/source-status.ts";
 import { loadSkills } from "../skills/load.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import type { Registry } from "../tools/registry.ts";
+import type { ToolSource } from "../tools/source.ts";
 import { statusOf } from "../tools/source-state.ts";
 import { checkConnections } from "./connections.ts";
 import { checkDatabase } from "./database.ts";
@@ -81,7 +83,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
   const listing: Promise<Listing> = Promise.all([loadSkills(skillFolders), registry.listed()]).then(
     ([{ skills, problems }]) => ({
       ...{ skills, problems, channels, tools: registry.all() },
-      ...{ names: registry.names(), sources: registry.sources.map(statusOf) },
+      ...{ names: registry.names(), sources: registry.sources.map(statusWithoutAccounts) },
       prompts: registry.sources.flatMap((source) => source.prompts?.() ?? []),
     }),
   );
@@ -105,6 +107,11 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
     { name: "schedules", run: async () => checkSchedules(config, await listing) },
     { name: "targets", run: () => checkTargets(config, channels, postsTo) },
   ];
+}
+
+/** `doctor` reads no sign-in, and such a server has a check of its own. */
+function statusWithoutAccounts(source: ToolSource): SourceStatus {
+  return { ...statusOf(source), ...(source.signIn && { state: "sign_in" }) };
 }
 
 function configErrors(thrown: unknown): Finding[] {

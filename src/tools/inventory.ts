@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SourceStatus } from "../runtime/source-status.ts";
+import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
 import { awaitedFor, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
 import type { Origin } from "./listing-shape.ts";
@@ -35,13 +35,14 @@ export async function takeInventory(
 ): Promise<Inventory> {
   const { local, sources } = userId === null ? toolbox : toolbox.viewFor(userId);
   // Someone may have signed in or out since, on another replica.
-  const accounts = sources
-    .filter(({ signIn, viewFor }) => signIn && !viewFor)
+  const accounts = [...new Set([...toolbox.sources, ...sources])]
+    .filter(({ signIn }) => signIn)
     .map((source) => source.connect());
   await Promise.race([
     Promise.all([toolbox.listed(), ...accounts]),
     sleep(waitMs, undefined, { ref: false }),
   ]);
+  const down = toolbox.sources.map(statusOf).filter(isDown);
   return {
     tools: [
       ...local.map((tool) => entryOf(tool, toolbox.origins.get(tool.name) ?? BUILT_IN)),
@@ -52,7 +53,10 @@ export async function takeInventory(
       ),
     ],
     names: toolbox.names(),
-    sources: sources.map(statusOf),
+    // Signing in is of no use while the server is down.
+    sources: sources
+      .map(statusOf)
+      .map((own) => (own.state === "sign_in" && down.find(({ name }) => name === own.name)) || own),
   };
 }
 

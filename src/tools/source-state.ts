@@ -11,7 +11,7 @@ export function statusOf(source: ToolSource): SourceStatus {
   const { name, kind = "plugin" } = source;
   const { ready, detail = `The server "${name}" does not answer.` } = healthOf(source);
   const listed = source.tools() !== null;
-  const lacksAccount = source.viewFor || source.signInNeeded?.();
+  const lacksAccount = source.viewFor ? ready : source.signInNeeded?.();
   const state = lacksAccount ? "sign_in" : ready ? "ready" : "down";
   return {
     ...({ name, kind, state, signIn: source.signIn?.mode ?? null, listed } as const),

@@ -3,6 +3,7 @@ import { isJsonObject, type Json, type JsonObject, withPlainNumbers } from "../.
 import { messageOf } from "../../runtime/errors.ts";
 import { type ArgumentCheck, compileCheck } from "../../tools/remote/arguments.ts";
 import { digest, fullName } from "../../tools/remote/names.ts";
+import type { UnusableTool } from "../../tools/source.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { McpServerConfig } from "./config.ts";
 import type { Ask } from "./pages.ts";
@@ -34,11 +35,12 @@ export function readDefinitions(
   server: string,
   config: McpServerConfig,
   listed: readonly unknown[],
-): { definitions: Definition[]; problems: string[] } {
+): { definitions: Definition[]; problems: string[]; unusable: UnusableTool[] } {
   const remoteNames = listed.map((tool) => (isJsonObject(tool) ? tool.name : undefined));
   const names = remoteNames.filter((name) => typeof name === "string");
   const definitions: Definition[] = [];
   const problems: string[] = [];
+  const unusable: UnusableTool[] = [];
   const partlyChecked: string[] = [];
   for (const [index, tool] of listed.entries()) {
     const remoteName = remoteNames[index];
@@ -50,6 +52,7 @@ export function readDefinitions(
       definitions.push({ name: fullName(server, `${remoteName}`, names), ...definition });
       if (unchecked.length > 0) partlyChecked.push(`${remoteName} (${unchecked.join(", ")})`);
     } catch (error) {
+      unusable.push({ name: String(remoteName || index + 1), reason: `${messageOf(error)}.` });
       problems.push(`Skipped tool ${JSON.stringify(remoteName || index + 1)}: ${messageOf(error)}.`);
     }
   }
@@ -63,7 +66,7 @@ export function readDefinitions(
       problems.push(`${key} names "${name}", which the server does not list. It lists: ${names.join(", ")}.`);
     }
   }
-  return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
+  return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), problems, unusable };
 }
 
 function readDefinition(raw: JsonObject, config: McpServerConfig): Omit<Definition, "name"> & ArgumentCheck {

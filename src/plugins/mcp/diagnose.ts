@@ -1,6 +1,7 @@
-import { counted, error, type Finding, ok, partsOf, warning } from "../../runtime/findings.ts";
+import { counted, error, type Finding, ok, warning } from "../../runtime/findings.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { ToolSource } from "../../tools/source.ts";
+import { statusOf } from "../../tools/source-state.ts";
 
 /** A server that keeps failing in new words must not fill the memory. */
 const MOST_NOTES = 500;
@@ -24,19 +25,17 @@ export function noting(log: Log, notes: Set<string>): Log {
 
 export async function checkServer(source: ToolSource, logged: ReadonlySet<string>): Promise<Finding[]> {
   await source.connect();
-  const { ready, detail = "" } = source.health();
+  const { state, cause, remedy: mend, output } = statusOf(source);
   const remedy = `Correct mcpServers.${source.name} in deskhand.yaml, or the server itself.`;
   const subject = `MCP server "${source.name}": `;
   const notes = [...logged]
     .filter((line) => line.startsWith(subject))
     .map((line) => line.slice(subject.length));
   const warnings = notes.length > 0 ? [warning(subject + merged(notes).join("\n"), remedy)] : [];
-  if (source.viewFor || source.signInNeeded?.()) return warnings;
-  if (ready)
+  if (source.viewFor || state === "sign_in") return warnings;
+  if (state === "ready")
     return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
-  const [fault = "", ...stderr] = detail.split(" Its last output: ");
-  const [message, mend] = partsOf(fault.replace(" If this lasts, see its own log.", ""), remedy);
-  return [error([message, ...stderr].join("\nIts stderr: "), mend), ...warnings];
+  return [error(`${cause}${output ? `\nIts stderr: ${output}` : ""}`, mend ?? remedy), ...warnings];
 }
 
 /** Notes that differ only in the name that they quote become one. */

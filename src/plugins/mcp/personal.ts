@@ -65,6 +65,7 @@ export class PersonalSources implements ToolSource {
       kind: this.kind,
       signIn: this.signIn,
       tools: () => own()?.tools() ?? null,
+      unusable: () => own()?.unusable() ?? [],
       signInNeeded: () => own()?.signInNeeded(),
       health: () => (own() ?? this).health(),
       connect: () => this.use(userId).connect(),

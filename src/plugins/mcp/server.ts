@@ -4,7 +4,7 @@ import type { Health } from "../../runtime/health.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Prompt } from "../../skills/skill.ts";
 import type { SignIn, SignInNeeded } from "../../tools/sign-in.ts";
-import type { ToolSource } from "../../tools/source.ts";
+import type { ToolSource, UnusableTool } from "../../tools/source.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { type Connection, TRY_LATER } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
@@ -132,6 +132,10 @@ export class McpSource implements ToolSource, Connection {
 
   tools(): readonly Tool[] | null {
     return this.toolList.current;
+  }
+
+  unusable(): readonly UnusableTool[] {
+    return this.toolList.unusable;
   }
 
   onChange(listener: () => void): void {

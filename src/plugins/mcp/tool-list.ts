@@ -1,6 +1,7 @@
 import { isJsonObject } from "../../json/json.ts";
 import type { Log } from "../../runtime/log.ts";
 import { digest } from "../../tools/remote/names.ts";
+import type { UnusableTool } from "../../tools/source.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { type Connection, callTool } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
@@ -22,6 +23,7 @@ interface ToolListOptions {
 export class ToolList {
   /** Null before the first list. */
   current: readonly Tool[] | null = null;
+  unusable: readonly UnusableTool[] = [];
   private readonly options: ToolListOptions;
   private listDigest = "";
 
@@ -36,7 +38,8 @@ export class ToolList {
     if (listDigest === this.listDigest) return;
     this.listDigest = listDigest;
 
-    const { definitions, problems } = readDefinitions(server, config, listed);
+    const { definitions, problems, unusable } = readDefinitions(server, config, listed);
+    this.unusable = unusable;
     for (const problem of problems) log.warn({}, `MCP server "${server}": ${problem}`);
     const taken = [...config.disabledTools, ...listed.map((tool) => isJsonObject(tool) && tool.name)];
     for (const tool of readable ? resourceTools(server, config.resources) : []) {
@@ -52,6 +55,7 @@ export class ToolList {
   clear(): void {
     if (!this.current) return;
     this.current = null;
+    this.unusable = [];
     this.listDigest = "";
     this.options.onChange();
   }
