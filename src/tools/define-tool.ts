@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../json/json.ts";
 import type { Part } from "../parts/part.ts";
 import { AppError } from "../runtime/errors.ts";
 import { withAsk } from "./context.ts";
-import { definedJob, type JobDefinition, jobShape } from "./job.ts";
+import { definedJob, type JobDefinition, jobShape } from "./define-job.ts";
 import { outputOf, pictureOutput } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 import {

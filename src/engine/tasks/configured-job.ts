@@ -45,7 +45,7 @@ export function configuredJob(needs: Needs, write: string): Job | undefined {
 export async function toolNamed({ registry, words }: Needs, name: string): Promise<Tool> {
   const found = await registry.find(name);
   if (found.kind === "found") return found.tool;
-  if ("needed" in found) throw found.needed;
+  if (found.kind === "signIn") throw found.needed;
   throw new Error(found.kind === "gone" ? words.card.toolGone(name) : words.card.serverDown(found.server));
 }
 
