@@ -56,6 +56,7 @@ test("a server that is down is called down, and only admins see its output", asy
     await answerTo("/refund ORD-1"),
     await answerTo("/count"),
     await answerTo("/help"),
+    await answerTo("/shop__summarise"),
     JSON.stringify((await mei.get("/api/skills")).body.skills.filter(({ name }) => name === "refund")),
   ];
   for (const text of told) expect(text).toContain("The server shop is down.");

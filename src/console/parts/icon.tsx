@@ -7,7 +7,7 @@ const PATHS = {
   approvals: "M12 3 4.5 6v6c0 4.5 3.2 7.5 7.5 9 4.3-1.5 7.5-4.5 7.5-9V6zM9 12l2.2 2.2L15 10",
   runs: "M3 12h4l3-7 4 14 3-7h4",
   skills: "M13 3 5 13.5h6L10.5 21 19 10h-6z",
-  tools: "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3",
+  tools: "M3 8h18v12H3zM9 8V4h6v4M3 13h18M9 12v3M15 12v3",
   overview: "M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6",
   tickets: "M3 6h18v4a2 2 0 0 0 0 4v4H3v-4a2 2 0 0 0 0-4zM14 6v2M14 11v2M14 16v2",
   audit: "M5 3h14v18H5zM9 8h6M9 12h6M9 16h3",

@@ -11,6 +11,7 @@ import type { Redact } from "../../text/secrets.ts";
 import { nearestTo } from "../../text/spelling.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
+import { noticeOf, SOURCE_WORDING } from "../../text/wording/sources.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { ToolRunner } from "../calls/runner.ts";
 import { problemNotes } from "../content/notes.ts";
@@ -47,6 +48,8 @@ export async function route(needs: Needs): Promise<void> {
       .filter(Boolean)
       .join("\n\n");
   const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
+  // It may be a prompt of that server's.
+  const down = command && offer.down.find(({ name }) => command.name.startsWith(`${name.toLowerCase()}__`));
   const meant = command && !skill && meantBy(needs, command);
 
   const unread = hasModel || command ? [] : attachmentsIn(run.parts).filter(isUnread);
@@ -60,6 +63,8 @@ export async function route(needs: Needs): Promise<void> {
     const isExplained = unread.every(({ problem }) => problem);
     draft.end("answered", isExplained ? "" : words.help.unreadable);
   } else if (command && skill) await activate(needs, skill, command);
+  else if (down)
+    draft.end("refused", plain(words.join(noticeOf(down, words), SOURCE_WORDING[words.language].tryLater)));
   else if (command?.name === "help") draft.end("answered", help());
   else if (command?.name === "new" && command.rest === "") startAfresh(needs);
   else if (command && meant) {
