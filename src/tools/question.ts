@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { AppError } from "../runtime/errors.ts";
 
+export const FIELD_NAME = /^\p{L}[\p{L}\p{N}_]{0,39}$/u;
+export const FORMATS = ["email", "uri", "date", "date-time"] as const;
+
 /** A choice that is shown as it is, or a value with the words that are shown for it. */
 export type Choice = string | { value: string; label: string };
 
@@ -31,7 +34,7 @@ export interface QuestionField {
   minLength?: number;
   maxLength?: number;
   pattern?: string;
-  format?: "email" | "uri" | "date" | "date-time";
+  format?: (typeof FORMATS)[number];
 }
 
 /** With `choices` one is picked, with `fields` a form is filled in, and with neither the answer is any text. */
@@ -96,7 +99,7 @@ const choices = z
 
 const field = z
   .object({
-    name: z.string().regex(/^\p{L}[\p{L}\p{N}_]{0,39}$/u, "use up to 40 letters, digits and _"),
+    name: z.string().regex(FIELD_NAME, "use up to 40 letters, digits and _"),
     label: words(200).optional(),
     type: z.enum(["text", "number", "choice"]).default("text"),
     choices,
@@ -112,7 +115,7 @@ const field = z
     minLength: z.number().optional(),
     maxLength: z.number().optional(),
     pattern: z.string().refine(isPattern, "it is no regular expression").optional(),
-    format: z.enum(["email", "uri", "date", "date-time"]).optional(),
+    format: z.enum(FORMATS).optional(),
   })
   .refine(({ type, choices }) => type !== "choice" || choices.length > 0, "give its choices")
   .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max")

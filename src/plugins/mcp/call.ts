@@ -1,10 +1,11 @@
 import type { JsonObject } from "../../json/json.ts";
 import { type ToolContext, ToolError, type ToolOutput, UnknownOutcome } from "../../tools/tool.ts";
 import type { Definition } from "./definitions.ts";
+import { Elicitation } from "./elicit.ts";
 import { Fault, faultOf, wrapsFault } from "./fault.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
-import type { Session } from "./session.ts";
+import { type Listeners, type Session, USER_KEY } from "./session.ts";
 import { asTask } from "./task-call.ts";
 
 export const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
@@ -33,31 +34,44 @@ interface Job<T> {
   tool?: Definition;
   signal: AbortSignal;
   meta: JsonObject;
-  work(ask: Ask): Promise<T>;
+  listeners?: Listeners;
+  /** Whether it has shown that it began, so that nothing may send it again. */
+  hasBegun?(): boolean;
+  work(ask: Ask, modern: boolean): Promise<T>;
 }
 
 export async function callTool(
   connection: Connection,
   tool: Definition,
   args: JsonObject,
-  { user, idempotencyKey, signal, beforeSend }: ToolContext,
+  context: ToolContext,
 ): Promise<ToolOutput> {
+  const { user, idempotencyKey, signal, beforeSend } = context;
   const { read } = tool;
   if (read) return { text: await readFrom(connection, { user, signal, tool }, (ask) => read(ask, args)) };
+  const elicitation = new Elicitation(tool.effect, context, (text) => connection.hideSecrets(text));
   return perform(connection, {
     tool,
     signal,
-    meta: { "deskhand.app/user": user.id, "deskhand.app/idempotency-key": idempotencyKey },
-    async work(ask) {
+    meta: { [USER_KEY]: user.id, "deskhand.app/idempotency-key": idempotencyKey },
+    listeners: {
+      allowInputRequired: true,
+      onElicit: (params, withdrawn) => elicitation.onElicit(params as JsonObject, withdrawn),
+    },
+    hasBegun: () => elicitation.hasAskedMidway,
+    async work(ask, modern) {
       await beforeSend?.();
       const send = tool.onlyAsTask ? asTask(ask, tool.effect) : ask;
       const { output, failed } = readResult(
-        await send("tools/call", { name: tool.remoteName, arguments: args }),
+        await elicitation.call(modern, (more) =>
+          send("tools/call", { name: tool.remoteName, arguments: args, ...more }),
+        ),
       );
-      if (!failed) return output;
+      const text = elicitation.note + output.text;
+      if (!failed) return { ...output, text };
       const refused = tool.effect === "read" || (tool.trustErrors && !wrapsFault(output.text));
-      if (refused) throw new ToolError(connection.hideSecrets(output.text));
-      throw new Fault(`reported an error: ${output.text}`, { sessionIntact: true });
+      if (refused) throw new ToolError(connection.hideSecrets(text));
+      throw new Fault(`reported an error: ${text}`, { sessionIntact: true });
     },
   });
 }
@@ -77,7 +91,7 @@ export function readFrom<T>(
       if (error instanceof ToolError || faultOf(error).facts.code === undefined) throw error;
       throw new ToolError(connection.describe(faultOf(error)), "Check what was asked for.");
     });
-  return perform(connection, { tool, signal, meta: { "deskhand.app/user": user.id }, work });
+  return perform(connection, { tool, signal, meta: { [USER_KEY]: user.id }, work });
 }
 
 function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
@@ -88,7 +102,8 @@ function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
 /** A write goes out a second time only if the first provably went unseen, or it is idempotent. */
 async function attemptOrRepeat<T>(connection: Connection, job: Job<T>, askedAt: number): Promise<T> {
   const first = await attempt(connection, job, askedAt);
-  const again = first.kind === "fault" && !job.signal.aborted && mayRepeat(job.tool, first.fault);
+  const again =
+    first.kind === "fault" && !job.signal.aborted && !job.hasBegun?.() && mayRepeat(job.tool, first.fault);
   const last = again ? await attempt(connection, job, Date.now()) : first;
   if (last.kind === "done") return last.output;
 
@@ -109,7 +124,7 @@ function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
 
 async function attempt<T>(
   connection: Connection,
-  { tool, signal, meta, work }: Job<T>,
+  { tool, signal, meta, listeners, work }: Job<T>,
   askedAt: number,
 ): Promise<Attempt<T>> {
   let session: Session;
@@ -122,7 +137,7 @@ async function attempt<T>(
     };
   }
   try {
-    return { kind: "done", output: await work(session.asker(signal, meta)) };
+    return { kind: "done", output: await work(session.asker(signal, meta, listeners), session.modern) };
   } catch (error) {
     if (error instanceof ToolError) return { kind: "failed", error };
     const fault = faultOf(error);

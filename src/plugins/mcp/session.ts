@@ -1,7 +1,6 @@
 import {
   type CallToolRequestParams,
   Client,
-  type ClientCapabilities,
   type ElicitRequestParams,
   type ElicitResult,
   INVALID_REQUEST,
@@ -27,14 +26,17 @@ import { subscribe } from "./subscription.ts";
 
 // The SDK's timeout cannot be turned off; this is the longest that a timer takes.
 const NEVER_MS = 2 ** 31 - 1;
+const RELATED_TASK = "io.modelcontextprotocol/related-task";
+const ABANDONED_MS = 10 * 60_000;
 const SSE_FALLBACK_STATUSES = new Set([400, 404, 405]);
+
+/** Where a request's `_meta` names the person. */
+export const USER_KEY = "deskhand.app/user";
 
 interface SessionOptions extends ChildOptions {
   credentials: Credentials | undefined;
   /** One for each server, since it remembers across sessions. */
   negotiator: Negotiator;
-  /** The kinds of question that the server is told it may ask. */
-  elicitation?: ClientCapabilities["elicitation"];
   /** The list of tools or prompts may have changed. */
   onStale(): void;
   onLost(fault: Fault): void;
@@ -51,6 +53,8 @@ export interface Listeners {
 
 interface OpenRequest {
   method: Method;
+  /** In whose name it was sent. */
+  user: unknown;
   listeners: Listeners;
   answer: Promise<unknown>;
 }
@@ -61,6 +65,8 @@ type Link = Transport & { fault?: Fault };
 export class Session {
   private readonly options: SessionOptions;
   private readonly requests = new Map<unknown, OpenRequest>();
+  /** When each person's last call was given up on. The server may still be at work on it, and ask. */
+  private readonly abandoned = new Map<unknown, number>();
   private requestCount = 0;
   private listed: unknown[] = [];
   private client: Client | undefined;
@@ -142,10 +148,12 @@ export class Session {
             toolDefinition: this.inputOf(params),
           })
         : client.request({ method, params }, ResultSchema, options);
-    this.requests.set(number, { method, listeners, answer });
+    const user = isJsonObject(params._meta) ? params._meta[USER_KEY] : undefined;
+    this.requests.set(number, { method, user, listeners, answer });
     try {
       return this.finished(resultOf(await answer, this.options.credentials?.secrets()), listeners);
     } catch (error) {
+      if (signal.aborted && user) this.abandoned.set(user, performance.now());
       throw signal.aborted ? cancelled(false) : (this.ended ?? faultOf(error));
     } finally {
       this.requests.delete(number);
@@ -229,11 +237,11 @@ export class Session {
   }
 
   private createClient(probeMs: number | undefined): Client {
-    const { elicitation, onStale } = this.options;
+    const { onStale } = this.options;
     const client = new Client(
       { name: "deskhand", version: "1" },
       {
-        capabilities: { elicitation },
+        capabilities: { elicitation: { form: {} } },
         versionNegotiation:
           probeMs === undefined
             ? undefined
@@ -242,21 +250,24 @@ export class Session {
     );
     client.setNotificationHandler("notifications/tools/list_changed", onStale);
     client.setNotificationHandler("notifications/prompts/list_changed", onStale);
-    if (elicitation) {
-      client.setRequestHandler("elicitation/create", { params: z.looseObject({}) }, (params, { mcpReq }) => {
-        const { [DURING]: during, ...question } = params;
-        const onElicit = this.requestBehind(during)?.listeners.onElicit;
-        if (onElicit) return onElicit(question as ElicitRequestParams, mcpReq.signal);
-        throw new ProtocolError(INVALID_REQUEST, "Deskhand cannot tell whom this question is for.");
-      });
-    }
+    client.setRequestHandler("elicitation/create", { params: z.looseObject({}) }, (params, { mcpReq }) => {
+      const { [DURING]: during, ...question } = params;
+      const onElicit = this.requestBehind(during, question)?.listeners.onElicit;
+      if (onElicit) return onElicit(question as ElicitRequestParams, mcpReq.signal);
+      throw new ProtocolError(INVALID_REQUEST, "Deskhand cannot tell whom this question is for.");
+    });
     return client;
   }
 
   /** Only Streamable HTTP says which request a question belongs to. A guess could put it to the wrong person. */
-  private requestBehind(during: unknown): OpenRequest | undefined {
+  private requestBehind(during: unknown, { _meta }: Record<string, unknown>): OpenRequest | undefined {
     if (during !== undefined) return this.requests.get(during);
     const open = [...this.requests.values()].filter(({ method }) => !method.endsWith("/list"));
-    return open.length === 1 ? open[0] : undefined;
+    const [only, ...more] = open;
+    // A task runs on with no request open, so its question belongs only to a request for its result.
+    if (isJsonObject(_meta) && RELATED_TASK in _meta && only?.method !== "tasks/result") return undefined;
+    const isTheirs = ([user, at]: [unknown, number]): boolean =>
+      user === only?.user || performance.now() - at > ABANDONED_MS;
+    return more.length === 0 && [...this.abandoned].every(isTheirs) ? only : undefined;
   }
 }

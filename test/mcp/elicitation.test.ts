@@ -1,0 +1,165 @@
+import { createRequire } from "node:module";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
+import { formOf } from "../../src/plugins/mcp/elicit-form.ts";
+import { wordingFor } from "../../src/text/wording/wording.ts";
+import { poseMidway, type Question, valuesOf } from "../../src/tools/question.ts";
+import { ToolError } from "../../src/tools/tool.ts";
+import { readAnswers } from "../../src/waits/kinds/question-answer.ts";
+import { askingModern, askingOld } from "../support/mcp/asking.mjs";
+import { context, sourceFor } from "./fixture.ts";
+
+const words = wordingFor("en", "UTC");
+
+/** What a tool is given when someone types this, or what they are told instead. */
+function typing(question: Question, text: string): any {
+  const posed = poseMidway(question, ["Yes", "No"]);
+  const read = readAnswers(posed, { [TYPED_ANSWER]: text }, words);
+  return "problem" in read ? read.problem : valuesOf(posed, read.answers);
+}
+
+async function connect(starting: Promise<any>) {
+  const shop = await starting;
+  onTestFinished(shop.close);
+  const { source, tool } = sourceFor(shop.config);
+  await source.connect();
+  const run = (name: string, more = {}): Promise<any> =>
+    tool(name)
+      .run({}, { ...context(), ...more })
+      .catch((error) => error);
+  return { shop, run };
+}
+
+function answering({ questions, state }: any, ...texts: string[]) {
+  const answers = Object.entries(questions).map(([key, each]: any, at) => [key, typing(each, texts[at]!)]);
+  return { answered: JSON.parse(JSON.stringify({ state, answers: Object.fromEntries(answers) })) };
+}
+
+const picks = { type: "array", items: { enum: ["a", "b, c", "d"] }, maxItems: 2 };
+const titled = [
+  { const: "x1", title: "One" },
+  { const: "x2", title: "Two" },
+];
+
+test.for<[object, string, unknown]>([
+  [{ type: "string", minLength: 2, maxLength: 3 }, "长", /at least 2 characters and at most 3/],
+  [{ type: "string", format: "email" }, "mei@", /an email address/],
+  [{ type: "string", format: "date" }, "2026-02-30", /a date, such as/],
+  [{ type: "string", format: "date-time" }, "2026-02-03T09:00:00+08:00", "2026-02-03T09:00:00+08:00"],
+  [{ type: "string", format: "uri" }, "example", /a full address/],
+  [{ type: "string", pattern: "^A\\d$" }, "B1", /fit the pattern/],
+  [{ type: "string", pattern: "(?P<x>a)", format: "hostname" }, "any", "any"],
+  [{ type: "string", default: "" }, "-", ""],
+  [{ type: "integer" }, "1.5", /a whole number/],
+  [{ type: "number", exclusiveMinimum: 0 }, "0", /above 0/],
+  [{ anyOf: [{ type: "number" }, { type: "null" }], default: null }, "1,000", 1000],
+  [{ type: "number", default: 0 }, "-", 0],
+  [{ type: "boolean" }, "no", false],
+  [{ type: ["boolean", "null"], default: false }, "-", false],
+  [{ type: "string", oneOf: titled }, "two", "x2"],
+  [{ type: "string", enum: ["", " "], enumNames: ["None", "Gap"] }, "none", ""],
+  [{ type: "integer", enum: [10, 0] }, "0", 0],
+  [{ $ref: "#/$defs/Size" }, "L", "L"],
+  [picks, "1+3", ["a", "d"]],
+  [picks, "b, c", ["b, c"]],
+  [picks, "1 2 3", /number of choices must be at most 2/],
+  [{ type: "array", items: { anyOf: titled }, default: ["x2"] }, "-", ["x2"]],
+])("a field %j takes %j as %s", ([schema, text, expected]) => {
+  for (const name of ["plain", "first name", "__proto__"]) {
+    const properties = Object.fromEntries([[name, schema]]);
+    const requestedSchema = { properties, required: [name], $defs: { Size: { enum: ["S", "L"] } } };
+    const form = formOf({ message: "Which?", requestedSchema } as any, "en");
+    const read = typing(form.question, text);
+    if (expected instanceof RegExp) expect(read).toMatch(expected);
+    else expect(Object.entries(form.contentOf(read))).toEqual([[name, expected]]);
+  }
+});
+
+test("whatever a server sends is a question that can be asked, or is refused with the reason", () => {
+  const keys = ["type", "enum", "oneOf", "anyOf", "items", "default", "title", "$ref", "const", "minimum"];
+  const types = fc.constantFrom("string", "array", "boolean", "integer", "#");
+  const schema = fc.dictionary(fc.constantFrom(...keys), fc.oneof(types, fc.jsonValue({ maxDepth: 2 })));
+  fc.assert(
+    fc.property(fc.dictionary(fc.string(), schema, { maxKeys: 2 }), fc.string(), (properties, text) => {
+      try {
+        const form = formOf({ message: text, requestedSchema: { properties } } as any, "zh");
+        const read = typing(form.question, text);
+        if (typeof read !== "string") expect(properties).toMatchObject(keysIn(form.contentOf(read)));
+      } catch (error) {
+        expect(error).toBeInstanceOf(ToolError);
+        expect(`${error}`).not.toMatch(/is not a function|Cannot read/);
+      }
+    }),
+    { seed: 15, numRuns: 300 },
+  );
+  const url = { mode: "url", message: "Open it", url: "https://shop.example" };
+  expect(() => formOf(url, "en")).toThrow("it is not a form");
+});
+
+const keysIn = (content: object) => Object.fromEntries(Object.keys(content).map((key) => [key, {}]));
+
+test("a 2026 server gets each answer with its state, and the same answers again once that has expired", async () => {
+  const { shop, run } = await connect(askingModern());
+  const first = await run("stock");
+  expect(first.message).toMatch(/nobody can answer it here: Which depot\? Count damaged/);
+  const second = await run("stock", answering(first, "south", "yes"));
+  shop.expire();
+  await run("stock", answering(second, "yes"));
+  expect(shop.effects).toEqual([{ name: "stock", depot: "South", damaged: true }]);
+
+  const asked = await run("refund");
+  asked.state.requests.sum.params.message = "How much, at the old rate?";
+  shop.expire();
+  expect(await run("refund", answering(asked, "5"))).toHaveProperty("questions");
+  expect((await run("nest")).message).toContain('its field "address" is no text');
+  expect(shop.effects).toHaveLength(1);
+});
+
+test("an older server's read is replayed with its answers, and its write says why it got none", async () => {
+  const { shop, run } = await connect(askingOld());
+  let result = await run("stock");
+  for (const text of ["north", "no", "yes"]) result = await run("stock", answering(result, text));
+  expect(shop.effects).toEqual([{ name: "stock", depot: "North", damaged: false }]);
+  expect((await run("purge")).text).toMatch(/nobody can answer it here: Really purge.*\nLeft as it was/);
+  expect((await run("nest", { askMidway: expect.unreachable })).text).toContain("cannot be shown");
+});
+
+test.for([
+  ["http", ["slack:U1: How much", "slack:U2: Really p"]],
+  ["sse", []],
+] as const)("over %s, two people's questions reach their own asker or nobody", async ([type, expected]) => {
+  const { shop, run } = await connect(askingOld(type));
+  const asked: string[] = [];
+  const as = (id: string, signal = context().signal) => ({
+    ...{ user: { id }, signal },
+    askMidway: async ({ question }: Question) => void asked.push(`${id}: ${question.slice(0, 8)}`),
+  });
+  const overlap = async (between = async () => {}, signal?: AbortSignal) => {
+    const count = shop.calls.length;
+    let release = () => {};
+    shop.delay = new Promise<void>((resolve) => (release = resolve));
+    const both = Promise.all([run("refund", as("slack:U1", signal)), run("purge", as("slack:U2"))]);
+    await expect.poll(() => shop.calls.length).toBe(count + 2);
+    await between();
+    release();
+    await both;
+    return asked.splice(0).sort();
+  };
+  expect(await overlap()).toEqual(expected);
+  const stop = new AbortController();
+  expect(await overlap(async () => stop.abort(), stop.signal)).toEqual(expected.slice(1));
+});
+
+test("server-everything's form is filled in, with its defaults", { tags: "slow" }, async () => {
+  const script = createRequire(import.meta.url).resolve(
+    "@modelcontextprotocol/server-everything/dist/index.js",
+  );
+  const { run } = await connect(
+    Promise.resolve({ config: { command: process.execPath, args: [script] }, close() {} }),
+  );
+  const askMidway = async (question: Question) =>
+    typing(question, "name=Mei check=yes titledMultipleSelectEnum=tuna+trout");
+  const { text } = await run("trigger-elicitation-request", { askMidway });
+  expect(text).toMatch(/Name: Mei.*Agreed to terms: true.*Favorite Integer: 42.*"fish-1",\s+"fish-3"/s);
+});
