@@ -39,7 +39,7 @@ async function setUp({ entry = {}, timings = {}, ...options }: any = {}) {
   }
   const run = async (userId: string, name = "my_issues") => (await toolOf(userId, name))();
   const doctor = () =>
-    checkSignIn(source, mcpServerConfig.parse({ ...tracker.config, ...entry }) as any, new Set(), signal);
+    checkSignIn("shop", mcpServerConfig.parse({ ...tracker.config, ...entry }) as any, signal);
   return {
     tracker,
     authority: tracker.authority,
@@ -193,9 +193,7 @@ test("a configured client's secret stays in the config, and a wrong one ends no 
   });
   const { secret } = await signIn("mei");
   expect(JSON.stringify(secret)).not.toContain(oauth.clientSecret);
-  expect(await doctor()).toMatchObject([
-    { status: "ok", message: expect.stringContaining("/oauth/callback") },
-  ]);
+  expect(await doctor()).toMatchObject({ status: "ok", message: expect.stringContaining("/oauth/callback") });
 
   await authority.expire("mei");
   const mistaken = await view("mei", replica({ oauth: { ...oauth, clientSecret: "sample-wrong" } }).source);
@@ -257,20 +255,22 @@ test("the session that was used longest ago makes room", async () => {
 
 test("doctor registers nothing, and says what is missing or down", async () => {
   const open = await setUp();
-  expect(await open.doctor()).toMatchObject([{ status: "ok" }]);
+  expect(await open.doctor()).toMatchObject({ status: "ok" });
   expect(open.authority.registered).toEqual([]);
 
   const { tracker, replica, view, doctor } = await setUp({ clients: [] });
-  expect(await doctor()).toMatchObject([
-    { status: "error", remedy: expect.stringContaining("oauth.clientId") },
-  ]);
+  expect(await doctor()).toMatchObject({
+    status: "error",
+    remedy: expect.stringContaining("oauth.clientId"),
+  });
   expect((await view("mei", replica({ signIn: undefined }).source)).health().detail).toContain(
     "add signIn: each",
   );
   tracker.stop();
-  expect(await doctor()).toMatchObject([
-    { status: "error", message: expect.stringContaining("cannot be reached") },
-  ]);
+  expect(await doctor()).toMatchObject({
+    status: "error",
+    message: expect.stringContaining("cannot be reached"),
+  });
   const down = await view("mei");
   expect([down.signInNeeded!(), down.health().ready]).toEqual([undefined, false]);
 });

@@ -26,16 +26,25 @@ export function noting(log: Log, notes: Set<string>): Log {
 export async function checkServer(source: ToolSource, logged: ReadonlySet<string>): Promise<Finding[]> {
   await source.connect();
   const { state, cause, remedy: mend, output } = statusOf(source);
-  const remedy = `Correct mcpServers.${source.name} in deskhand.yaml, or the server itself.`;
-  const subject = `MCP server "${source.name}": `;
+  const warnings = warningsOf(source.name, logged);
+  if (state === "ready")
+    return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
+  return [
+    error(`${cause}${output ? `\nIts stderr: ${output}` : ""}`, mend ?? correct(source.name)),
+    ...warnings,
+  ];
+}
+
+export function warningsOf(name: string, logged: ReadonlySet<string>): Finding[] {
+  const subject = `MCP server "${name}": `;
   const notes = [...logged]
     .filter((line) => line.startsWith(subject))
     .map((line) => line.slice(subject.length));
-  const warnings = notes.length > 0 ? [warning(subject + merged(notes).join("\n"), remedy)] : [];
-  if (source.viewFor || state === "sign_in") return warnings;
-  if (state === "ready")
-    return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
-  return [error(`${cause}${output ? `\nIts stderr: ${output}` : ""}`, mend ?? remedy), ...warnings];
+  return notes.length > 0 ? [warning(subject + merged(notes).join("\n"), correct(name))] : [];
+}
+
+function correct(name: string): string {
+  return `Correct mcpServers.${name} in deskhand.yaml, or the server itself.`;
 }
 
 /** Notes that differ only in the name that they quote become one. */

@@ -19,7 +19,7 @@ import type { Credentials } from "./oauth/credentials.ts";
 
 const GOODBYE_MS = 1_000;
 const ADD_SIGN_IN =
-  "If people sign in to it through a browser, add signIn: each or signIn: shared. Otherwise check the token in its headers.";
+  "If people sign in to it through a browser, add signIn: each (or shared), and otherwise check the token in its headers.";
 
 /** How requests reach one server. */
 interface Route {

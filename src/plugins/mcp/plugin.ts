@@ -3,7 +3,7 @@ import { sourcesConfig } from "../../tools/remote/config.ts";
 import type { ConfigKey, JsonSchema } from "../config-key.ts";
 import { definePlugin } from "../plugin.ts";
 import { mcpServerConfig, signsIn } from "./config.ts";
-import { checkServer, noting } from "./diagnose.ts";
+import { checkServer, noting, warningsOf } from "./diagnose.ts";
 import { acceptPasted, asPasted } from "./pasted.ts";
 
 export const mcpKey: ConfigKey = {
@@ -34,6 +34,7 @@ export const mcp = definePlugin({
   async setup(entries, { baseDir, log, toolCallMs, vault }) {
     if (Object.keys(entries).length === 0) return { checks: [{ run: () => NOT_SET_UP }] };
     const { createMcpSource } = await import("./source.ts");
+    const { checkSignIn } = await import("./oauth/diagnose.ts");
     const servers = Object.entries(entries).map(([name, entry]) => {
       const notes = new Set<string>();
       const config = { ...entry, timeout: entry.timeout ?? toolCallMs };
@@ -48,7 +49,7 @@ export const mcp = definePlugin({
       checks: servers.map(({ source, config, notes }) => ({
         run: async (signal) =>
           signsIn(config)
-            ? (await import("./oauth/diagnose.ts")).checkSignIn(source, config, notes, signal)
+            ? [await checkSignIn(source.name, config, signal), ...warningsOf(source.name, notes)]
             : checkServer(source, notes),
       })),
       start() {

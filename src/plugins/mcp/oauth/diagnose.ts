@@ -1,32 +1,27 @@
 import { type Finding, failure, ok, warning } from "../../../runtime/findings.ts";
-import type { ToolSource } from "../../../tools/source.ts";
 import type { SignInServerConfig } from "../config.ts";
-import { checkServer } from "../diagnose.ts";
 import { oauthFault } from "./fetch.ts";
 import { signInError, survey } from "./sign-in.ts";
 
-/** Whether people could sign in. It registers nothing. */
+/** Whether people could sign in. It registers nothing, and uses nobody's account. */
 export async function checkSignIn(
-  source: ToolSource,
+  name: string,
   config: SignInServerConfig,
-  logged: ReadonlySet<string>,
   signal: AbortSignal,
-): Promise<Finding[]> {
-  const { name } = source;
+): Promise<Finding> {
   try {
     const { found, clientId } = await survey(config, signal);
     const who = config.signIn === "each" ? "each person signs" : "an admin signs";
     const client = clientId
       ? `The client ${clientId} must allow Deskhand's redirect address, which ends in /oauth/callback.`
       : "Deskhand registers itself there at the first sign-in.";
-    const finding = found.metadata
+    return found.metadata
       ? ok(`${name} is up, and ${who} in at ${new URL(found.url).host}. ${client}`)
       : warning(
           `${name} asks for a token, but does not say how to sign in.`,
           "Deskhand will try /authorize on its host. If it takes a fixed token, put that in its headers and remove signIn.",
         );
-    return [finding, ...(await checkServer(source, logged))];
   } catch (error) {
-    return [failure(signInError(name, config, oauthFault(error)))];
+    return failure(signInError(name, config, oauthFault(error)));
   }
 }
