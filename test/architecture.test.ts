@@ -82,6 +82,7 @@ const PLAIN_HELPERS = [
   "text/totals.ts",
   "text/workbook/",
   "tools/remote/",
+  "tools/source-state.ts",
   "tools/tool.ts#MAX_",
 ];
 

@@ -58,15 +58,17 @@ function describeSkill(skill: Skill, inventory: Inventory): string {
   const needsNoModel = skill.workflow && handoversOf(skill.workflow).length === 0;
   const note = needs.length > 0 ? "  (not available)" : needsNoModel ? "  (needs no model)" : "";
   const lacking = needs.map((need) => need.replaceAll("|", " or ")).join(", ");
+  const namesServer = (name: string): boolean => skill.tools.some((tool) => tool.includes(`${name}__`));
   const held = serversHolding(skill, inventory).map(
-    ({ name, state }) => `${name}, which ${state === "down" ? "is down" : "needs a sign-in"}`,
+    ({ name, state }) =>
+      `  Its tools ${namesServer(name) ? "need" : "may be those of"} ${name}, which ${state === "down" ? "is down" : "needs a sign-in"}.`,
   );
   return [
     `${usageOf(skill)}${note}`,
     `  ${skill.description.replace(/\s+/g, " ")}`,
     `  Tools: ${skill.tools.join(", ") || "none"}`,
     ...(lacking ? [`  Needs: ${lacking}. ${held.length > 0 ? "" : skill.requires?.setup}`.trimEnd()] : []),
-    ...(held.length > 0 ? [`  Waits for: ${held.join("; ")}.`] : []),
+    ...held,
   ].join("\n");
 }
 

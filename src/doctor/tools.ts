@@ -35,9 +35,9 @@ export async function checkSkills(config: Config, listing: Listing): Promise<Fin
     ok(`${counted(skills.length - waiting.length - held.length, "skill")} ready.`),
     ...[...new Set(held.flatMap(heldBy))].map((server) => {
       const lacking = held.filter((skill) => heldBy(skill).includes(server)).map(({ name }) => name);
-      return warning(
-        `The server ${server.name} is down, and these lack tools: ${lacking.join(", ")}.`,
-        `${server.remedy}`,
+      return off(
+        `The server ${server.name} is down, and may have the tools that these lack: ${lacking.join(", ")}.`,
+        "Mend it, and run deskhand doctor again.",
       );
     }),
     ...(waiting.length > 0

@@ -117,5 +117,5 @@ test("commands see each person's own tools and the shared account's, with a bot 
   expect(tracker.calls).toEqual([]);
 
   tracker.stop();
-  expect((await seenBy("slack:U2"))[0]).toBe("down");
+  await bot.restart(async () => expect(await seenBy("slack:U2")).toEqual(["down", "down"]));
 });
