@@ -176,7 +176,7 @@ test("the config follows any tool's job, as the requester and within the policy"
   const { slack, sees } = bot;
   bot.answer(LONG_ID, { lapsed: true });
   await slack.dm("U2", `/export ${LONG_ID}`);
-  await sees(/billing needs a new sign-in.+\/deskhand connections/);
+  await sees(/billing needs a new sign-in.+\/connections/);
   await bot.pollsAgain(LONG_ID);
   bot.answer(LONG_ID, { state: "ready", url: LINK, owner: "<!channel> 13800138000" });
   const { text } = await sees("is done.");
