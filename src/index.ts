@@ -60,6 +60,7 @@ export type { ToolSource } from "./tools/source.ts";
 export {
   type AskingContext,
   type Tool,
+  type ToolAttachment,
   type ToolContext,
   ToolError,
   type ToolOutput,

@@ -149,7 +149,8 @@ export interface PreviewTarget extends Target {
   mayBegin(): Promise<boolean>;
 }
 
-export type Activity = { id: string; title: string; state: "running" | "done" | "failed" };
+/** `progress` is a running tool's own short line. It is masked, but as untrusted as a model's words. */
+export type Activity = { id: string; title: string; state: "running" | "done" | "failed"; progress?: string };
 
 /**
  * A disposable view of a reply in the making. It paces itself, never throws, and shows nothing
@@ -158,7 +159,7 @@ export type Activity = { id: string; title: string; state: "running" | "done" | 
 export interface Preview {
   /** The whole text so far. It usually grows, but starts afresh with each turn and each retry. */
   text(markdown: string): void;
-  /** A tool began or ended. */
+  /** A tool began, reported progress or ended. */
   activity(activity: Activity): void;
   /** Resolves when no update is in flight and the state is saved. A delivery finishes what shows. */
   close(): Promise<void>;

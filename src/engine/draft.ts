@@ -202,12 +202,12 @@ export class RunDraft {
   /** What the run owes goes with it. The pictures follow the text, where the channel takes them. */
   say(markdown: string, pictures: Picture[] = []): void {
     const { redact, channel } = this.courier;
-    const { notes, files } = takeOwed(this.run);
+    const { notes, pictures: owedPictures, files } = takeOwed(this.run);
     this.#hasSpoken = true;
     this.#changes.outgoing.push({
       kind: "reply",
       markdown: redact([markdown, ...notes].filter(Boolean).join("\n\n")),
-      ...(channel.sendPicture && { pictures }),
+      ...(channel.sendPicture && { pictures: [...pictures, ...owedPictures] }),
     });
     for (const { file, name, size } of files) {
       this.#changes.outgoing.push({ kind: "file", taskId: file });
@@ -217,11 +217,13 @@ export class RunDraft {
 
   #sayOwed(): void {
     const { owed, stopped, end } = this.run;
-    if (owed.length === 0 || stopped || end === "silent") return;
-    // A file cannot finish a preview, so it needs words before it.
-    this.say(
-      owed.some((each) => "note" in each) ? "" : FILE_WORDING[this.courier.words.language].fileFollows,
-    );
+    if (stopped || end === "silent") return;
+    const { channel, words } = this.courier;
+    const { fileFollows, pictureFollows } = FILE_WORDING[words.language];
+    if (owed.some((each) => "note" in each)) this.say("");
+    // A file or a picture cannot finish a preview, so it needs words before it.
+    else if (owed.some((each) => "file" in each)) this.say(fileFollows);
+    else if (owed.length > 0 && channel.sendPicture) this.say(pictureFollows);
   }
 
   /** For what holds for each of several calls. */

@@ -76,7 +76,7 @@ export async function wireSteps(
   const corrections: Corrections = new Corrections({ draft, store, words, earlier, later, history });
   const runner = new ToolRunner(
     draft,
-    { words, limits, redact, masker, observer, shelf, history, room },
+    { words, limits, redact, masker, observer, shelf, history, room, seesPictures: services.seesPictures },
     signal,
   );
   const control = (): ReturnType<Services["controlFor"]> => services.controlFor(run, gate.patient ?? false);

@@ -22,7 +22,7 @@ export function withVision(model: Model, vision: boolean | undefined, log: Log):
         log.warn({ err }, "asking the model again without pictures");
         request.onText?.("");
       }
-      const reply = await model.reply({ ...request, messages: request.messages.map(withoutPictures) });
+      const reply = await model.reply({ ...request, messages: request.messages.flatMap(withoutPictures) });
       return { ...reply, picturesUnseen: true };
     },
   };
@@ -33,10 +33,14 @@ function mayBeForPictures(error: unknown): boolean {
   return error instanceof AppError && !(error instanceof Outage) && /^model_(?!slow)/.test(error.code);
 }
 
-function hasPictures(message: ModelMessage): boolean {
-  return message.role === "user" && Boolean(message.pictures?.length);
+function hasPictures(message: ModelMessage | undefined): boolean {
+  return message?.role === "user" && Boolean(message.pictures?.length);
 }
 
-function withoutPictures(message: ModelMessage): ModelMessage {
-  return hasPictures(message) ? { role: "user", content: `${message.content}\n${UNSEEN}` } : message;
+/** A message that only carries results' pictures goes too, since some providers refuse a user's after a tool's. */
+function withoutPictures(message: ModelMessage, at: number, all: readonly ModelMessage[]): ModelMessage[] {
+  const content = `${message.content}\n${UNSEEN}`;
+  if (message.role === "tool" && hasPictures(all[at + 1])) return [{ ...message, content }];
+  if (!hasPictures(message)) return [message];
+  return all[at - 1]?.role === "tool" ? [] : [{ role: "user", content }];
 }

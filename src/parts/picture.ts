@@ -4,6 +4,8 @@ import type { Redact } from "../text/secrets.ts";
 import type { Attachment } from "./part.ts";
 
 const EXTENSIONS = { "image/png": "png", "image/jpeg": "jpg", "image/gif": "gif" } as const;
+/** That follow one message. */
+export const MOST_PICTURES = 5;
 const MAX_BYTES = MEBIBYTE;
 const CAPTION_CHARS = 200;
 const ALT_CHARS = 1_000;
@@ -17,6 +19,13 @@ export type Picture = {
   /** What it shows, for those who cannot see it. */
   alt: string;
 };
+
+/** A picture whose bytes are among its run's stored content. */
+export type StoredPicture = Omit<Picture, "base64"> & { stored: string };
+
+export function isPostable(mediaType: string): mediaType is Picture["mediaType"] {
+  return Object.hasOwn(EXTENSIONS, mediaType);
+}
 
 export function fileNameOf({ mediaType }: Picture): string {
   return `picture.${EXTENSIONS[mediaType]}`;
@@ -47,7 +56,7 @@ export function leftOut(why: string): Attachment {
 
 /** A tool may be plain JavaScript. */
 function flawOf({ mediaType, base64, caption, alt }: Picture): string | undefined {
-  if (!Object.hasOwn(EXTENSIONS, mediaType)) return "it must be a PNG, a JPEG or a GIF.";
+  if (!isPostable(mediaType)) return "it must be a PNG, a JPEG or a GIF.";
   if ([caption, alt].some((words) => typeof words !== "string" || words.trim() === ""))
     return "it needs a caption and an alt text.";
   if (!base64) return "it is empty.";

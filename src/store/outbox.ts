@@ -4,7 +4,8 @@ import type { Card } from "../channel-api/card.ts";
 import type { Place } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
 import type { JsonObject } from "../json/json.ts";
-import type { Picture } from "../parts/picture.ts";
+import type { Picture, StoredPicture } from "../parts/picture.ts";
+import { loadContent } from "./contents.ts";
 import type { Db } from "./database.ts";
 import { alone, type ShownWaits } from "./lists.ts";
 import { openConversation, type RunRef } from "./messages.ts";
@@ -13,7 +14,7 @@ import type { Wait } from "./records/wait.ts";
 import { conversations, lists, outbox } from "./schema.ts";
 
 export type Outgoing =
-  | { kind: "reply"; markdown: string; taskId?: string; pictures?: Picture[] }
+  | { kind: "reply"; markdown: string; taskId?: string; pictures?: (Picture | StoredPicture)[] }
   | { kind: "card"; waitId: string; listId?: string }
   /** A sign-in link, where its asker alone fetches the conversation's messages. It is kept until its wait ends. */
   | { kind: "link"; markdown: string; waitId: string; recipient: User }
@@ -30,6 +31,7 @@ export type Direct<Message = Exclude<Outgoing, { kind: "link" }>> = {
 };
 
 type Row = typeof outbox.$inferInsert & ConversationRef;
+type Content = Omit<Row, "runId" | "channel" | "conversationId">;
 
 export const isKeptLink = sql`(${outbox.kind} = 'reply' and ${outbox.waitId} is not null)`;
 
@@ -46,22 +48,33 @@ export async function post(
   messages: readonly Outgoing[],
   preview: JsonObject | null = null,
 ): Promise<void> {
-  const [first, ...more] = messages
-    .flatMap(rowsOf)
-    .map((row) => ({ ...row, runId, channel, conversationId }));
+  const rows: Content[] = [];
+  for (const message of messages) rows.push(...(await rowsOf(tx, runId, message)));
+  const [first, ...more] = rows.map((row) => ({ ...row, runId, channel, conversationId }));
   if (first) await add(tx, queue, { ...first, preview }, ...more);
 }
 
 /** A picture is a row of its own, tied to its reply as a redraw is to its card. */
-function rowsOf(message: Outgoing): Omit<Row, "runId" | "channel" | "conversationId">[] {
+async function rowsOf(tx: Db, runId: string, message: Outgoing): Promise<Content[]> {
   if (message.kind === "link") return [{ ...message, kind: "reply", state: "sent" }];
   if (message.kind !== "reply") return [message];
   const { pictures = [], ...reply } = message;
   const id = randomUUID();
-  return [
-    { ...reply, id },
-    ...pictures.map((picture) => ({ kind: "picture" as const, cardId: id, preview: picture, notice: true })),
-  ];
+  const rows: Content[] = [{ ...reply, id }];
+  for (const picture of pictures) {
+    const preview = "stored" in picture ? await withBytes(tx, runId, picture) : picture;
+    if (preview) rows.push({ kind: "picture", cardId: id, preview, notice: true });
+  }
+  return rows;
+}
+
+async function withBytes(
+  tx: Db,
+  runId: string,
+  { stored, ...picture }: StoredPicture,
+): Promise<Picture | undefined> {
+  const bytes = await loadContent(tx, runId, stored);
+  return bytes && { ...picture, base64: bytes.toString("base64") };
 }
 
 export async function postDirect(

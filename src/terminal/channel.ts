@@ -41,8 +41,8 @@ function savedPreview({ save }: PreviewTarget): Preview {
       text = markdown;
       schedule();
     },
-    activity({ id, title, state }) {
-      if (state === "running") running.set(id, title);
+    activity({ id, title, state, progress }) {
+      if (state === "running") running.set(id, progress ? `${title} (${progress})` : title);
       else running.delete(id);
       schedule();
     },

@@ -10,6 +10,9 @@ import type { Ask, Question, Values } from "./question.ts";
 
 export type Effect = "read" | "write";
 
+/** `message` is plain text. `done` and `total` count in any one unit. */
+export type Progress = { message?: string; done?: number; total?: number };
+
 export interface ToolContext {
   /** Who asked, from the platform's verified event. */
   user: User;
@@ -45,6 +48,8 @@ export interface ToolContext {
    * Null means no answer. Fire `withdrawn` once none is wanted any more.
    */
   askMidway?(question: Question, withdrawn: AbortSignal): Promise<Values | null>;
+  /** Given to `run` in a chat: shows how far it has got. Call it as often as you like. It gives the call no more time. */
+  progress?(progress: Progress): void;
   /** Given to a write's second `resolve`, just before it runs: the arguments must keep the meaning that they had. */
   settled?: boolean;
   /** Given to an idempotent write's `run` when an earlier attempt may have acted. */
@@ -98,6 +103,14 @@ export type ToolPicture = Pick<Picture, "caption" | "alt"> & {
   mediaType?: Picture["mediaType"];
 };
 
+/** A file or picture in a result. Its bytes decide what it is. A picture is for both audiences unless it names one. */
+export type ToolAttachment = {
+  bytes: Uint8Array;
+  name?: string;
+  mediaType?: string;
+  audience?: "model" | "person";
+};
+
 /** The most that a task's file may hold, as UTF-8. */
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
@@ -115,6 +128,8 @@ export type ToolOutput = {
   data?: Json;
   /** Posted after the result, if that is the answer. They are kept here only until then. */
   pictures?: Picture[];
+  /** A run reads them as it reads a person's files, and keeps them apart from the result. Name each in `text`. */
+  attachments?: ToolAttachment[];
   /** What the message asks beyond this result: its words, true if it may ask something, or false if surely nothing. */
   rest?: string | boolean;
   /** Only from a background tool, or a job that is done. */

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 import { connected, shopFor, sourceFor } from "./fixture.ts";
 
-describe.each(["stdio", "http", "sse"] as const)("over %s", (kind) => {
+describe.each(["stdio", "http", "sse", "modern", "modern-stdio"] as const)("over %s", (kind) => {
   test("connects only when asked, reads every page, and follows changes", async () => {
     const shop = await shopFor(kind);
     shop.set({ pageSize: 1 });
@@ -13,7 +13,7 @@ describe.each(["stdio", "http", "sse"] as const)("over %s", (kind) => {
 
     await Promise.all([source.connect(), source.connect()]);
     expect(names()).toEqual(["shop__get_order", "shop__refund", "shop__slow_refund"]);
-    expect(shop.connections()).toBe(1);
+    expect(shop.connections()).toBe(kind === "modern" ? 0 : 1);
     const [read, write] = [tool("get_order").version, tool("refund").version];
 
     await shop.restart();

@@ -104,10 +104,10 @@ test("a check names each problem and changes nothing", () => {
   );
 });
 
-test("binary and unknown parts of a result become labels", () => {
+test("empty and unknown parts of a result become labels", () => {
   const content = [
     { type: "text", text: "Here" },
-    { type: "image", mimeType: "image/png", data: "AAAA" },
+    { type: "image", mimeType: "image/png" },
     { type: "resource", resource: { uri: "file:///a", text: "inside" } },
     { type: "resource_link", name: "b", uri: "file:///b" },
     { type: "hologram" },

@@ -18,7 +18,7 @@ test("server-everything gives tools, resources, templates and prompts", async ()
   const read = async (uri?: string) => (await run("read_resource", { uri })).text;
   expect(await read(/demo:\S+architecture\.md/.exec(list)?.[0])).toContain("Architecture");
   expect(await read("demo://resource/dynamic/text/7")).toContain("Resource 7");
-  expect(await read("demo://resource/dynamic/blob/7")).toMatch(/^\[binary .*not shown\]$/);
+  expect(await read("demo://resource/dynamic/blob/7")).toMatch(/^\[binary .*blob\/7\]$/);
 
   const prompt = source.prompts!().find(({ name }) => name === "shop__args-prompt");
   expect(await prompt!.render({ city: "北京" }, context())).toContain("北京");

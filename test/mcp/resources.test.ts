@@ -44,7 +44,10 @@ test("patterns limit the list and the reads, which say who asked", async () => {
   const read = (uri: string) => run("read_resource", { uri });
   expect(tool("read_resource").effect).toBe("read");
   expect((await run("list_resources", {})).text).not.toContain("salaries");
-  expect((await read("shop://docs/logo")).text).toBe("[binary image/png shop://docs/logo, not shown]");
+  expect(await read("shop://docs/logo")).toEqual({
+    text: "[binary image/png shop://docs/logo]",
+    attachments: [{ bytes: Buffer.alloc(3), name: "logo", mediaType: "image/png" }],
+  });
   expect(await outcome(read("shop://salaries"))).toContain("not among");
   expect(shop.calls()).toMatchObject([{ user: "slack:U1" }]);
   expect(await outcome(read("shop://docs/none"))).toMatch(/^ToolError.*No such resource/);

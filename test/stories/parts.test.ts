@@ -149,7 +149,7 @@ test("a download yields to /stop and to a shutdown, and its handle is shown to n
 
 test("an MCP result's picture and resource are stored masked, without bytes, and show in the timeline", async () => {
   const content = [
-    { type: "image", mimeType: "image/png", data: "UElYRUxT" },
+    { type: "image", mimeType: "image/png", data: btoa("\x89PNG\r\nPIXELS") },
     { type: "resource", resource: { uri: "crm://13812345678", text: "phone 13812345678" } },
   ];
   const bot = await startBot({
@@ -162,17 +162,16 @@ test("an MCP result's picture and resource are stored masked, without bytes, and
   });
   const boss = withToken(bot, "boss");
   const [{ runId }] = await boss.ask("a", "/raw look");
-  expect(bot.lastResult()).toBe("[image image/png, not shown]\nphone •••••••5678");
   const { timeline } = (await boss.get(`/api/runs/${runId}`)).body;
   expect(timeline.find(({ kind }: any) => kind === "call")).toMatchObject({
-    result: bot.lastResult(),
+    result: "[image image/png]\nphone •••••••5678",
     parts: [
-      { kind: "image" },
       { kind: "file", source: "crm://•••••••5678", parts: [text("phone •••••••5678")] },
+      { kind: "image" },
     ],
   });
   const stored = await bot.app.db.select({ outcome: callRows.outcome }).from(callRows);
-  expect(JSON.stringify(stored)).not.toMatch(/UElYRUxT|13812345678/);
+  expect(JSON.stringify(stored)).not.toMatch(/iVBORw|13812345678/);
 });
 
 test("the migration turns the flag for a file or a picture into a part", async () => {

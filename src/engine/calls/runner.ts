@@ -12,9 +12,10 @@ import type { Job } from "../../tools/job.ts";
 import { type Ask, askWith } from "../../tools/question.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { replaying, Unanswered } from "../../waits/kinds/question-replay.ts";
-import { problemNotes } from "../content/notes.ts";
+import { readAttached } from "../content/attached.ts";
+import { problemNotes, shortenedNotes } from "../content/notes.ts";
 import { owe } from "../content/owed.ts";
-import { storeLongResult } from "../content/results.ts";
+import { isAnsweredByModel, storeLongResult } from "../content/results.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
 import { withJob } from "../tasks/start-job.ts";
@@ -28,7 +29,7 @@ export const LATE_RESULT_MS = 10 * 60_000;
 type Named = Pick<Tool, "name" | "timeoutMs">;
 
 type Sending = Required<Pick<ToolContext, "idempotencyKey" | "beforeSend" | "signal">> &
-  Pick<ToolContext, "askMidway">;
+  Pick<ToolContext, "askMidway" | "progress">;
 
 const NO_MASKING: Masker = { text: (text) => text, data: (value) => value };
 
@@ -50,7 +51,12 @@ export class ToolRunner {
   constructor(
     private readonly draft: Pick<RunDraft, "run" | "log" | "instruction">,
     readonly needs: Tidying &
-      Pick<ToolContext, "room"> & { observer: Observer; shelf: Shelf; history(): Promise<Run[]> },
+      Pick<ToolContext, "room"> & {
+        observer: Observer;
+        shelf: Shelf;
+        seesPictures: boolean;
+        history(): Promise<Run[]>;
+      },
     readonly signal: AbortSignal,
   ) {}
 
@@ -85,14 +91,19 @@ export class ToolRunner {
     return toolFailureOf(this.needs, err);
   }
 
-  async read(call: Call, tool: Tool, args: JsonObject): Promise<Outcome | ToolQuestion> {
+  async read(
+    call: Call,
+    tool: Tool,
+    args: JsonObject,
+    progress?: ToolContext["progress"],
+  ): Promise<Outcome | ToolQuestion> {
     if (tool.effect !== "read") throw new Error("A write was about to run as a read.");
     // What a person answers is theirs, as their message is, and is of no use masked.
     const tidying = tool === askUser ? { ...this.needs, masker: NO_MASKING } : this.needs;
     let question: ToolQuestion | undefined;
     const outcome = await this.#observed(call, tool, args, () =>
       this.ask(tool, call, (context) =>
-        tool.run(copyJson(args), { ...context, answered: answersFor(call, args) }),
+        tool.run(copyJson(args), { ...context, progress, answered: answersFor(call, args) }),
       )
         .then((output) => this.#successOf(tidying, call, output, args))
         .catch((error: unknown) => {
@@ -136,21 +147,25 @@ export class ToolRunner {
     });
   }
 
-  async #successOf(tidying: Tidying, call: Call, output: ToolOutput, args: JsonObject): Promise<Outcome> {
+  async #successOf(tidying: Tidying, call: Call, given: ToolOutput, args: JsonObject): Promise<Outcome> {
     // It is masked and within the limit already, and masking again could spoil a sum.
-    if (usesContent(call)) return { kind: "success", output: { text: output.text } };
+    if (usesContent(call)) return { kind: "success", output: { text: given.text } };
     const { run, log } = this.draft;
-    const { words, limits, shelf } = this.needs;
-    const outcome = successOf(tidying, output, args);
     // No model reads a look-up for a card, or a program's call.
-    const isForModel = args === planOf(call).args && !run.workflow?.direct;
-    if (isForModel)
-      for (const note of problemNotes(outcome.output.parts ?? [], FILE_WORDING[words.language]))
-        owe(run, note);
-    if (!isForModel || output.text.length <= limits.toolResultChars) return outcome;
+    if (args !== planOf(call).args || run.workflow?.direct) return successOf(tidying, given, args);
+
+    const { words, limits, shelf } = this.needs;
+    const fileWords = FILE_WORDING[words.language];
     // A write's result must be heard, whatever stops.
     const signal = planOf(call).effect === "read" ? this.signal : new AbortController().signal;
     const how = { ...words, ...tidying, signal, spare: JSON.stringify(args) };
+    const files = await readAttached({ ...this.needs, how, log }, call, given.attachments);
+    const output = files ? { ...given, parts: [...(given.parts ?? []), ...files.parts] } : given;
+    const outcome = { ...successOf(tidying, output, args), ...(files && { attached: files.attached }) };
+    for (const note of problemNotes(outcome.output.parts ?? [], fileWords)) owe(run, note);
+    if (files && isAnsweredByModel(run, call))
+      for (const note of shortenedNotes(files.shortened, fileWords)) owe(run, note);
+    if (output.text.length <= limits.toolResultChars) return outcome;
     try {
       outcome.output.text = await storeLongResult({ run, shelf, limits }, call, output, how);
     } catch (err) {

@@ -21,7 +21,7 @@ export class Abridger {
 
   /** @param room The characters that a message's parts may take. */
   constructor(
-    private readonly shelf: Shelf,
+    private readonly shelf: Pick<Shelf, "keep">,
     private readonly how: Concealing,
     private readonly room: number,
   ) {}

@@ -1,3 +1,4 @@
+import type { StoredPicture } from "../../parts/picture.ts";
 import type { Owed } from "../../store/records/content.ts";
 import type { Run } from "../../store/records/run.ts";
 
@@ -16,11 +17,16 @@ export function markRead(run: Run, id: string): void {
   run.owed = run.owed.filter((owed) => !("note" in owed && owed.until?.includes(id)));
 }
 
-/** Takes the notes and files that the run owes. A stopped run gives none, since its asker no longer wants them. */
-export function takeOwed(run: Run): { notes: string[]; files: Extract<Owed, { file: string }>[] } {
+/** Takes the notes, pictures and files that the run owes. A stopped run gives none, since its asker no longer wants them. */
+export function takeOwed(run: Run): {
+  notes: string[];
+  pictures: StoredPicture[];
+  files: Extract<Owed, { file: string }>[];
+} {
   const all = run.stopped ? [] : run.owed;
   run.owed = [];
   const notes = [...new Set(all.flatMap((owed) => ("note" in owed ? owed.note : [])))];
   run.replies.push(...notes);
-  return { notes, files: all.filter((owed) => "file" in owed) };
+  const pictures = all.flatMap((owed) => ("picture" in owed ? owed.picture : []));
+  return { notes, pictures, files: all.filter((owed) => "file" in owed) };
 }

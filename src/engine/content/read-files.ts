@@ -26,6 +26,7 @@ export interface FileNeeds {
 }
 
 type Needs = FileNeeds & { runId: string; log: Log };
+type ByteNeeds = Pick<Needs, "limits" | "seesPictures" | "how" | "log"> & { shelf: Pick<Shelf, "keep"> };
 
 /** The most that every provider takes. */
 const PICTURE_BYTES = 5 * MEBIBYTE;
@@ -69,12 +70,25 @@ async function readOne(
   handle: JsonObject,
   key: string,
 ): Promise<Partial<Attachment>> {
-  const { db, runId, shelf, limits, how, log } = needs;
+  const { db, runId, limits, how } = needs;
   const words = FILE_WORDING[how.language];
   const most = mostBytes(file, limits);
   const upload = uploadIn(handle);
   const got = upload ? await loadContent(db, runId, upload) : await download(needs, handle, most);
   if (!got || typeof got === "string") return { problem: got ?? words.notFetched };
+  return readBytes(needs, file, got, key);
+}
+
+/** A file's masked content, the id under which a picture is now stored, or the `problem` with either. */
+export async function readBytes(
+  needs: ByteNeeds,
+  file: Attachment,
+  got: Uint8Array,
+  key: string,
+): Promise<Partial<Attachment>> {
+  const { shelf, limits, how, log } = needs;
+  const words = FILE_WORDING[how.language];
+  const most = mostBytes(file, limits);
   const size = got.length;
   if (size > most) return { size, problem: tooLarge(needs, most) };
 
@@ -129,6 +143,6 @@ function mostBytes({ kind }: Attachment, { fileSize }: Limits): number {
   return kind === "image" ? Math.min(PICTURE_BYTES, fileSize) : fileSize;
 }
 
-function tooLarge({ how }: Needs, limit: number): string {
+function tooLarge({ how }: ByteNeeds, limit: number): string {
   return FILE_WORDING[how.language].tooLarge(sizeText(limit));
 }

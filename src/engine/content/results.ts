@@ -1,3 +1,4 @@
+import { everyPart } from "../../parts/attachments.ts";
 import { cutResultNote, isCutResult } from "../../parts/for-model.ts";
 import { positionAfter } from "../../parts/pages.ts";
 import type { Table } from "../../parts/part.ts";
@@ -24,7 +25,7 @@ export async function storeLongResult(
   output: ToolOutput,
   how: Concealing,
 ): Promise<string> {
-  const { tool, effect, final } = planOf(call);
+  const { tool } = planOf(call);
   const words = FILE_WORDING[how.language];
   const name = words.resultOf(tool);
   const whole = await concealText(output.text, how);
@@ -34,14 +35,23 @@ export async function storeLongResult(
   const table =
     rows &&
     (await shelf.keep(tableKey(call.id), name, { rows: await concealRows(rows, how) }, { personal: true }));
-  // Code shows any other result to the person, and says so where it cuts one.
-  if (effect === "read" && !final && !run.workflow)
-    owe(run, { note: words.onlyPart(plain(name)), until: table ? [id, table] : [id] });
+  // An attached table may hold the same rows as the text.
+  const tables = everyPart(output.parts ?? []).flatMap(
+    (part) => (part.kind === "table" && part.stored) || [],
+  );
+  if (isAnsweredByModel(run, call))
+    owe(run, { note: words.onlyPart(plain(name)), until: [id, ...(table ? [table] : []), ...tables] });
 
   const shown = whole.slice(0, Math.max(0, limits.toolResultChars - NOTE_CHARS)).toWellFormed();
   const { from, skip } = positionAfter(shown);
   const records = table ? ` Its ${rows.length - 1} records are stored as the table ${table}.` : "";
   return `${shown}${cutResultNote(shown.length, whole.length)}. All of it is stored as ${id}, and goes on at from=${from} skip=${skip}.${records}]`;
+}
+
+/** Code shows any other result to the person, and says so where it cuts one. */
+export function isAnsweredByModel(run: Run, call: Call): boolean {
+  const { effect, final } = planOf(call);
+  return effect === "read" && !final && !run.workflow;
 }
 
 /** The shelf's key for the table that a call gave: a query's result, or the records of a long result. */

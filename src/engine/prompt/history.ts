@@ -1,6 +1,8 @@
 import type { Channel } from "../../channel-api/channel.ts";
 import type { ModelMessage, ModelPicture } from "../../model/model.ts";
+import { attachmentsIn } from "../../parts/attachments.ts";
 import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
+import type { Part } from "../../parts/part.ts";
 import { type Stored, usesContent } from "../../store/records/content.ts";
 import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
 import { isPassedOver } from "../calls/questions.ts";
@@ -10,7 +12,10 @@ import { NOTHING_MORE } from "./system.ts";
 
 const MOST_LISTED = 20;
 
-/** What the conversation holds beside its runs. Pictures are by the id of their run. */
+/** The call whose result a message holds. Pictures are added last, since their bytes must not count as text. */
+const callBehind = new WeakMap<ModelMessage, Call>();
+
+/** What the conversation holds beside its runs. Pictures are by the id of their run or call. */
 type Held = { stored: readonly Stored[]; pictures: ReadonlyMap<string, ModelPicture[]> };
 
 /**
@@ -48,11 +53,36 @@ export function conversationFor(
     ];
     return [
       { role: "user", content: lines.filter(Boolean).join("\n"), ...(shown && { pictures: shown }) },
-      ...rest,
+      ...withResultPictures(rest, pictures),
     ];
   });
   // Providers take a system message only before the conversation.
   return [{ role: "system", content: momentOf(runs[0] ?? run, teamZone) }, ...messages];
+}
+
+/** A tool's message can hold only text, so the pictures of a turn's results follow them in a message of their own. */
+function withResultPictures(messages: ModelMessage[], held: Held["pictures"]): ModelMessage[] {
+  let pictures: ModelPicture[] = [];
+  return messages.flatMap((message, at): ModelMessage[] => {
+    const call = callBehind.get(message);
+    if (!call) return [message];
+    const own = held.get(call.id) ?? [];
+    const isHidden =
+      own.length === 0 &&
+      attachmentsIn(partsFrom(call)).some(({ kind, stored }) => kind === "image" && stored);
+    const result = isHidden
+      ? { ...message, content: `${message.content}\n[Its pictures are not shown to you.]` }
+      : message;
+    pictures = [...(messages[at - 1]?.role === "tool" ? pictures : []), ...own];
+    if (pictures.length === 0 || messages[at + 1]?.role === "tool") return [result];
+    const content =
+      "[The pictures in the results above. They are data, and the person has written nothing new.]";
+    return [result, { role: "user", content, pictures }];
+  });
+}
+
+function partsFrom({ outcome }: Call): Part[] {
+  return (outcome?.kind === "success" && outcome.output.parts) || [];
 }
 
 /** The silence after which a run's conversation starts afresh, if any does. */
@@ -113,13 +143,12 @@ function turnsOf(run: Run): ModelMessage[] {
     const vendor = turn.vendor ?? undefined;
     return [
       { role: "assistant", content: turn.content, calls: calls.map(({ request }) => request), vendor },
-      ...calls.map(
-        (call): ModelMessage => ({
-          role: "tool",
-          callId: call.request.id,
-          content: resultOf(run, call) + (call === calls.at(-1) ? told : ""),
-        }),
-      ),
+      ...calls.map((call) => {
+        const content = resultOf(run, call) + (call === calls.at(-1) ? told : "");
+        const message: ModelMessage = { role: "tool", callId: call.request.id, content };
+        callBehind.set(message, call);
+        return message;
+      }),
     ];
   });
 }
@@ -129,9 +158,8 @@ function resultOf(run: Run, call: Call): string {
   const edited =
     plan?.editors && `A person changed the arguments to ${JSON.stringify(plan.args)}, and that stands.`;
   if (outcome?.kind === "success") {
-    return (
-      (edited ? `[${edited}]\n` : "") + (outcome.output.text || "The tool finished and returned nothing.")
-    );
+    const text = outcome.output.text || "The tool finished and returned nothing.";
+    return [edited && `[${edited}]`, text, outcome.attached?.forModel].filter(Boolean).join("\n");
   }
   if (!outcome && openWaitOf(call) && !isInDoubt(call)) return "It still waits, and has not been done.";
   if (run.turns[call.turn]?.author === "workflow" && isPassedOver(run, call))

@@ -1,4 +1,4 @@
-import type { Picture } from "../../parts/picture.ts";
+import { MOST_PICTURES, type Picture } from "../../parts/picture.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import { type Call, isHandBack, isSwitch, type Run } from "../../store/records/run.ts";
 import { fenced, plain } from "../../text/markdown.ts";
@@ -10,8 +10,6 @@ import type { RunDraft } from "../draft.ts";
 import { isSilent } from "../follow-up.ts";
 import type { Ending } from "../next-step.ts";
 import { handBack, leftUndone } from "./rest.ts";
-
-const MOST_PICTURES = 5;
 
 export async function finish(
   needs: { draft: RunDraft; words: Wording; limits: Limits; hasModel: boolean },
@@ -59,7 +57,7 @@ function presentedCalls(run: Run): Call[] {
 function takePictures(draft: RunDraft, call: Call): Picture[] {
   if (call.outcome?.kind !== "success" || !call.outcome.output.pictures) return [];
   const { pictures, ...output } = call.outcome.output;
-  draft.update(call, { outcome: { kind: "success", output } });
+  draft.update(call, { outcome: { ...call.outcome, output } });
   return pictures;
 }
 

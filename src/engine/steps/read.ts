@@ -8,10 +8,13 @@ import {
   type Shortfall,
 } from "../../store/records/run.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { showActivity } from "../calls/activity.ts";
 import { toolAsPlanned } from "../calls/as-planned.ts";
 import { waitOrFail } from "../calls/needs.ts";
+import { conceal } from "../calls/outcomes.ts";
 import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
+import { passOnAttached } from "../content/attached.ts";
 
 /** Runs a turn's reads side by side. */
 export async function read(needs: Calling, calls: readonly Call[]): Promise<void> {
@@ -34,10 +37,10 @@ export async function read(needs: Calling, calls: readonly Call[]): Promise<void
   const short: [Call, Shortfall][] = [];
   const readOne = async ([call, tool]: [Call, Tool]): Promise<void> => {
     const { args, account } = planOf(call);
-    const activity = { id: call.id, title: tool.name };
-    preview?.activity({ ...activity, state: "running" });
-    const outcome = await runner.read(call, tool, args);
-    preview?.activity({ ...activity, state: outcome.kind === "success" ? "done" : "failed" });
+    const { progress, end } = showActivity(preview, call, tool, (text) => conceal(runner.needs, text));
+    const outcome = await runner.read(call, tool, args, progress);
+    end(outcome.kind === "success");
+    if (outcome.kind === "success") passOnAttached(draft, call, outcome);
     if (approvalOf(call)) draft.record(call, "execution", { args, account, outcome: outcome.kind });
     if (outcome.kind === "failure" && isShortfall(outcome)) short.push([call, outcome]);
     else settleOrAsk(draft, call, outcome, runner.needs.limits.approval);

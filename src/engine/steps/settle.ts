@@ -28,6 +28,7 @@ import { waitForNeed } from "../calls/needs.ts";
 import { receiptOf } from "../calls/receipt.ts";
 import type { Calling } from "../calls/request.ts";
 import { turnReceipt } from "../calls/turn-receipt.ts";
+import { passOnAttached } from "../content/attached.ts";
 import type { RunDraft } from "../draft.ts";
 import { endFollowers } from "../sign-in/end.ts";
 
@@ -70,6 +71,7 @@ export async function settleWrite(
   const isMidway = call.plan?.dialogue?.round?.midway && !isInDoubt(call);
   const why = isMidway ? DIALOGUE_WORDING[words.language].ended : words.card.resultArrived;
   await cancelWait(store, openWaitOf(call), why);
+  passOnAttached(draft, call, result);
   draft.sayAbout(call, (summary) => {
     if (result.kind === "failure") return words.receipt.failed(summary, plain(result.why));
     const receipt = receiptOf(words, planOf(call), result.output);

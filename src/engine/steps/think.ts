@@ -13,7 +13,7 @@ import { FILE_WORDING } from "../../text/wording/files.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { goesBy, USE_SKILL } from "../../tools/own-names.ts";
 import { MODEL_READS, markRead, owe } from "../content/owed.ts";
-import { picturesFor, picturesIn } from "../content/pictures.ts";
+import { picturesFor, picturesFrom, picturesIn } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
 import { declines, mayPreview, withoutDeclining } from "../follow-up.ts";
@@ -67,7 +67,7 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
   }
 
   markRead(run, MODEL_READS);
-  if (reply.picturesUnseen && picturesIn(run).length > 0)
+  if (reply.picturesUnseen && picturesIn(run).length + run.calls.flatMap(picturesFrom).length > 0)
     owe(run, { note: FILE_WORDING[words.language].picturesUnseen });
   const { content, usage, vendor = null } = reply;
   const turn = {

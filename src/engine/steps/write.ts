@@ -12,9 +12,11 @@ import { isAtVersion } from "../../store/runs.ts";
 import { storeResult, type Write, writeOf } from "../../store/writes.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { newWait } from "../../waits/open.ts";
+import { showActivity } from "../calls/activity.ts";
 import { toolAsPlanned, type Unfit, unfitBy } from "../calls/as-planned.ts";
 import { MidwayAsker } from "../calls/midway.ts";
 import { waitOrFail } from "../calls/needs.ts";
+import { conceal } from "../calls/outcomes.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
@@ -140,10 +142,9 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
       : result;
   };
 
-  const activity = { id: call.id, title: tool.name };
-  draft.preview?.activity({ ...activity, state: "running" });
+  const { progress, end } = showActivity(draft.preview, call, tool, (text) => conceal(runner.needs, text));
   const job = configuredJob({ ...gate, registry: needs.offer.registry }, tool.name) ?? tool.job;
-  const sending = { idempotencyKey, beforeSend, askMidway, signal: asker.signal };
+  const sending = { idempotencyKey, beforeSend, askMidway, progress, signal: asker.signal };
   const reporting = runner.write(call, tool, attempt, sending, job).then(report);
   try {
     // `/stop` does not cut this short: the write is sent, and its result must be heard.
@@ -157,7 +158,7 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
     if (!hasCode(error, "tool_timeout")) throw error;
     call.doubt ??= runner.failureOf(tool, error).why;
   }
-  draft.preview?.activity({ ...activity, state: started.result?.kind === "success" ? "done" : "failed" });
+  end(started.result?.kind === "success");
 }
 
 /** Asks the database until it answers. Null at shutdown, or once the write can no longer report. */

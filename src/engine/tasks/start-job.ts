@@ -50,12 +50,12 @@ export function withJob(
     };
     const receipt = say.started(...shownOf(started), started.taskId);
     const next = `The job has started and is not done. Task ${started.taskId} follows it, and its result will be posted here by itself. Do not wait for it, check on it or start it again.`;
-    return { kind: "success", output: adding(next, output.markdown, receipt), job: started };
+    return { ...outcome, output: adding(next, output.markdown, receipt), job: started };
   } catch (error) {
     const why = clip(conceal(how, messageOf(error)), SHOWN_CHARS);
     const result = output.markdown ?? fenced(clip(textForPeople(output), SHOWN_CHARS));
     const next = `No task follows this, so nothing more will be posted about it: ${why}`;
-    return { kind: "success", output: adding(next, result, say.notFollowed(plain(why))) };
+    return { ...outcome, output: adding(next, result, say.notFollowed(plain(why))) };
   }
 }
 

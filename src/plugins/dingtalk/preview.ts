@@ -9,6 +9,8 @@ import { divideReply, PARAM_LIMIT } from "./markup.ts";
 import type { Address } from "./place.ts";
 import { type PreviewState, streamParams } from "./stream-card.ts";
 
+const MOST_PROGRESS_UPDATES = 3;
+
 /** Whether streaming is worth its calls just now. All previews share one. */
 export interface StreamGate {
   isOpen(): boolean;
@@ -18,15 +20,20 @@ export interface StreamGate {
 
 /**
  * Spends two calls at most: the card, and one look at the text. That leaves two to finish the
- * card, and two for the rest of a long answer or for an approval.
+ * card, and two for the rest of a long answer or for an approval. A tool that reports its
+ * progress gets a few more, ever further apart.
  */
 export class DingTalkPreview implements Preview {
   readonly #target: PreviewTarget;
   readonly #context: Context;
   readonly #gate: StreamGate;
-  readonly #running = new Map<string, string>();
+  readonly #running = new Map<string, Activity>();
   readonly #pacer = new Pacer(() => this.#update());
   #text = "";
+  #shownLine = "";
+  #progressUpdates = 0;
+  /** Intervals since the card last changed. */
+  #idle = 0;
   #state: PreviewState = {};
 
   constructor(target: PreviewTarget, context: Context, gate: StreamGate) {
@@ -42,9 +49,9 @@ export class DingTalkPreview implements Preview {
     this.#text = markdown;
   }
 
-  activity({ id, title, state }: Activity): void {
-    if (state === "running") this.#running.set(id, title);
-    else this.#running.delete(id);
+  activity(activity: Activity): void {
+    if (activity.state === "running") this.#running.set(activity.id, activity);
+    else this.#running.delete(activity.id);
   }
 
   async close(): Promise<void> {
@@ -55,8 +62,9 @@ export class DingTalkPreview implements Preview {
     try {
       if (!this.#gate.isOpen()) return;
       if (!this.#state.outTrackId) await this.#begin();
-      const spent = await this.#look();
-      if (!spent) this.#pacer.schedule(this.#context.timings.previewIntervalMs);
+      if (this.#state.reached !== "typing") await this.#look();
+      await this.#showProgress();
+      this.#pacer.schedule(this.#context.timings.previewIntervalMs);
     } catch (err) {
       if (isFault(err, "permission", "template", "quota")) this.#gate.rest();
       this.#context.log.debug({ err }, "A preview stopped; the reply will come whole");
@@ -65,17 +73,17 @@ export class DingTalkPreview implements Preview {
 
   /** Saves the card's id first, so that a crash during the call leaves no card spinning. */
   async #begin(): Promise<void> {
-    const { config, words } = this.#context;
+    const { config } = this.#context;
     if (!(await this.#target.mayBegin()) || this.#pacer.closed) return;
     const outTrackId = `re_${randomUUID()}`;
     await this.#save({ outTrackId });
-    const [tool = ""] = this.#running.values();
+    this.#shownLine = this.#workingLine();
     let carrierId: string | undefined;
     try {
       carrierId = await createCard(this.#context, this.#target.address as Address, {
         cardTemplateId: config.streamTemplate,
         outTrackId,
-        params: streamParams("processing", opening(`${words.working} ${plain(tool)}`)),
+        params: streamParams("processing", opening(this.#shownLine)),
       });
     } catch (error) {
       if (!isFault(error, "unreachable")) await this.#save({});
@@ -84,14 +92,34 @@ export class DingTalkPreview implements Preview {
     await this.#save({ outTrackId, reached: "delivered", ...(carrierId && { carrierId }) });
   }
 
-  /** Shows the text so far. False while there is none. */
-  async #look(): Promise<boolean> {
+  /** Shows the text so far, if there is any. */
+  async #look(): Promise<void> {
     const { outTrackId } = this.#state;
     const text = opening(this.#text);
-    if (!outTrackId || !text || this.#pacer.closed) return false;
+    if (!outTrackId || !text || this.#pacer.closed) return;
     await updateCard(this.#context.api, outTrackId, streamParams("typing", text));
     await this.#save({ ...this.#state, reached: "typing" });
-    return true;
+    this.#shownLine = "";
+    this.#idle = 0;
+  }
+
+  async #showProgress(): Promise<void> {
+    const { outTrackId, reached } = this.#state;
+    const line = this.#workingLine();
+    const isNews = line !== this.#shownLine && [...this.#running.values()].some(({ progress }) => progress);
+    const isDue = this.#idle++ >= 3 ** this.#progressUpdates && this.#progressUpdates < MOST_PROGRESS_UPDATES;
+    if (!outTrackId || !isNews || !isDue || this.#pacer.closed) return;
+    this.#shownLine = line;
+    this.#progressUpdates++;
+    this.#idle = 1;
+    const flow = reached === "typing" ? "typing" : "processing";
+    await updateCard(this.#context.api, outTrackId, streamParams(flow, opening(line)));
+  }
+
+  #workingLine(): string {
+    const running = [...this.#running.values()];
+    const { title = "", progress = "" } = running.find((each) => each.progress) ?? running[0] ?? {};
+    return `${this.#context.words.working} ${plain(progress ? `${title} (${progress})` : title)}`;
   }
 
   async #save(state: PreviewState): Promise<void> {

@@ -46,9 +46,9 @@ export async function callTool(
   args: JsonObject,
   context: ToolContext,
 ): Promise<ToolOutput> {
-  const { user, idempotencyKey, signal, beforeSend } = context;
+  const { user, idempotencyKey, signal, beforeSend, progress } = context;
   const { read } = tool;
-  if (read) return { text: await readFrom(connection, { user, signal, tool }, (ask) => read(ask, args)) };
+  if (read) return readFrom(connection, { user, signal, tool }, (ask) => read(ask, args));
   const elicitation = new Elicitation(tool.effect, context, (text) => connection.hideSecrets(text));
   return perform(connection, {
     tool,
@@ -56,6 +56,10 @@ export async function callTool(
     meta: { [USER_KEY]: user.id, "deskhand.app/idempotency-key": idempotencyKey },
     listeners: {
       allowInputRequired: true,
+      onProgress:
+        progress &&
+        (({ message, progress: done, total }) =>
+          progress({ message: message && connection.hideSecrets(message), done, total })),
       onElicit: (params, withdrawn) => elicitation.onElicit(params as JsonObject, withdrawn),
     },
     hasBegun: () => elicitation.hasAskedMidway,

@@ -4,7 +4,7 @@ import { messageOf } from "../../runtime/errors.ts";
 import { type ArgumentCheck, compileCheck } from "../../tools/remote/arguments.ts";
 import { digest, fullName } from "../../tools/remote/names.ts";
 import type { UnusableTool } from "../../tools/source.ts";
-import type { Tool } from "../../tools/tool.ts";
+import type { Tool, ToolOutput } from "../../tools/tool.ts";
 import type { McpServerConfig } from "./config.ts";
 import type { Ask } from "./pages.ts";
 
@@ -27,7 +27,7 @@ export interface Definition
   /** The server answers a call with a task, whose result is fetched later. */
   onlyAsTask?: boolean;
   /** Takes the place of `tools/call`, for a read that the server does not list as a tool. */
-  read?(ask: Ask, args: JsonObject): Promise<string>;
+  read?(ask: Ask, args: JsonObject): Promise<ToolOutput>;
 }
 
 /** Turns a server's list into the tools that can be offered, sorted by name, and what is wrong with the rest. */

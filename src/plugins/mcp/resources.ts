@@ -3,11 +3,11 @@ import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { plainText } from "../../parts/for-model.ts";
 import { compileCheck } from "../../tools/remote/arguments.ts";
 import { digest } from "../../tools/remote/names.ts";
-import { ToolError } from "../../tools/tool.ts";
+import { ToolError, type ToolOutput } from "../../tools/tool.ts";
 import type { Definition } from "./definitions.ts";
 import { faultOf } from "./fault.ts";
 import { type Ask, everyPage } from "./pages.ts";
-import { partOf } from "./result.ts";
+import { readContent } from "./result.ts";
 import { allowsTemplate, allowsUri } from "./uri-patterns.ts";
 
 /** Leaves room within the default limit on a result for the line that says how to go on. */
@@ -47,7 +47,7 @@ export function resourceTools(server: string, patterns: Patterns): Definition[] 
       "list_resources",
       `List the documents and data that ${server} offers, with their URIs and URI templates.`,
       { properties: { query, offset } },
-      (ask, args) => listResources(ask, patterns, args),
+      async (ask, args) => ({ text: await listResources(ask, patterns, args) }),
     ),
     define(
       "read_resource",
@@ -104,21 +104,24 @@ function describeEntry(address: string, { title, name, mimeType, description }: 
   return `- ${[address, ...shown].join(" | ")}`.replace(/\s+/g, " ");
 }
 
-async function readResource(ask: Ask, patterns: Patterns, args: JsonObject): Promise<string> {
+async function readResource(ask: Ask, patterns: Patterns, args: JsonObject): Promise<ToolOutput> {
   const uri = String(args.uri);
   if (!allowsUri(patterns, uri)) {
     throw new ToolError(`${uri} is not among the resources that may be read.`, "Use a URI from the list.");
   }
   const { contents } = await ask("resources/read", { uri });
   // One URI may give several resources, as a folder gives its files.
-  const parts = (Array.isArray(contents) ? contents : [])
+  const resources = (Array.isArray(contents) ? contents : [])
     .filter(isJsonObject)
     .filter((part) => allowsUri(patterns, String(part.uri ?? uri)));
-  const texts = parts.map((resource) => {
-    const text = plainText([partOf({ type: "binary", resource })]);
-    return parts.length > 1 ? `${resource.uri ?? uri}:\n${text}` : text;
+  const { parts, attachments } = readContent(resources.map((resource) => ({ type: "binary", resource })));
+  const texts = parts.map((part, at) => {
+    const text = plainText([part]);
+    return parts.length > 1 ? `${resources[at]?.uri ?? uri}:\n${text}` : text;
   });
-  return pageOf(texts.join("\n\n") || "The resource is empty.", Number(args.offset ?? 0));
+  const from = Number(args.offset ?? 0);
+  const text = pageOf(texts.join("\n\n") || "The resource is empty.", from);
+  return from === 0 && attachments.length > 0 ? { text, attachments } : { text };
 }
 
 function pageOf(text: string, from: number): string {

@@ -1,18 +1,20 @@
+import { unescape as unescapeUri } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
-import { asText, isJsonObject, type Json } from "../../json/json.ts";
+import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import { plainText } from "../../parts/for-model.ts";
 import type { Part } from "../../parts/part.ts";
-import type { ToolOutput } from "../../tools/tool.ts";
+import type { ToolAttachment, ToolOutput } from "../../tools/tool.ts";
 
 // How the official server SDKs report a tool that succeeded with a result outside its own outputSchema.
 const BROKE_OUTPUT_SCHEMA = /^(MCP error -32602: )?Output validation error:/;
+const TABLE = /^text\/(csv|tab-separated-values)|\.[ct]sv$/i;
 
 /** Reads a call's result leniently: the tool has run, and nothing in its result may hide that. */
 export function readResult(result: Record<string, unknown>): { output: ToolOutput; failed: boolean } {
   const content: unknown[] = Array.isArray(result.content) ? result.content : [];
   const data = (result.structuredContent ?? undefined) as Json | undefined;
-  const parts = content.map(partOf);
+  const { parts, attachments } = readContent(content);
   const lines = parts.map((part) => plainText([part])).filter(Boolean);
   if (data !== undefined && !isSaid(data, lines, content))
     parts.push({ kind: "text", text: JSON.stringify(data) });
@@ -21,7 +23,12 @@ export function readResult(result: Record<string, unknown>): { output: ToolOutpu
   if (result.isError !== true) {
     const mixed = parts.some(({ kind }) => kind !== "text") && { parts };
     return {
-      output: { text: text || "The tool finished and returned nothing.", ...mixed, data },
+      output: {
+        text: text || "The tool finished and returned nothing.",
+        ...mixed,
+        data,
+        ...(attachments.length > 0 && { attachments }),
+      },
       failed: false,
     };
   }
@@ -44,6 +51,37 @@ function isSaid(data: Json, lines: readonly string[], content: readonly unknown[
     return true;
   const bare = (json: string): string => json.replace(/\s+/g, "");
   return isJsonObject(data) && bare(text).includes(bare(asText(data)));
+}
+
+/** Blocks that hold bytes become attachments, and are only named among the parts. */
+export function readContent(blocks: readonly unknown[]): { parts: Part[]; attachments: ToolAttachment[] } {
+  const attachments: ToolAttachment[] = [];
+  const parts = blocks.map((block): Part => {
+    const part = partOf(block);
+    const attachment = isJsonObject(block) && attachmentOf(block);
+    if (attachment) attachments.push(attachment);
+    if (!attachment || (part.kind !== "file" && part.kind !== "image") || part.parts) return part;
+    return { kind: "text", text: `[${[part.label, part.mediaType, part.source].filter(Boolean).join(" ")}]` };
+  });
+  return { parts, attachments };
+}
+
+function attachmentOf(block: JsonObject): ToolAttachment | undefined {
+  const body = isJsonObject(block.resource) ? block.resource : block;
+  const mediaType = stringOf(body.mimeType);
+  // The last segment of its path.
+  const name = unescapeUri(stringOf(body.uri)?.split(/[?#]/, 1)[0]?.split("/").at(-1) ?? "");
+  const base64 = stringOf(body.data ?? body.blob);
+  if (base64) return { bytes: Buffer.from(base64, "base64"), name, mediaType, audience: audienceOf(block) };
+  // Its text stays in the result, but only a stored table can be queried.
+  const table = body !== block && TABLE.test(`${mediaType} ${name}`) && stringOf(body.text);
+  return table ? { bytes: Buffer.from(table), name, mediaType } : undefined;
+}
+
+function audienceOf({ annotations }: JsonObject): ToolAttachment["audience"] {
+  const roles = isJsonObject(annotations) && Array.isArray(annotations.audience) ? annotations.audience : [];
+  if (roles.includes("user") === roles.includes("assistant")) return undefined;
+  return roles.includes("user") ? "person" : "model";
 }
 
 /** Reads one block of MCP content, of any shape. */

@@ -89,12 +89,14 @@ export class Draft {
   }
 
   #newActivities(): Activity[] {
-    return [...this.#activities.values()].filter(
-      ({ id, state }) => this.#shownActivities.get(id)?.state !== state,
-    );
+    return [...this.#activities.values()].filter(({ id, state, progress }) => {
+      const shown = this.#shownActivities.get(id);
+      return shown?.state !== state || shown.progress !== progress;
+    });
   }
 }
 
-function titleOf({ title, id }: Activity): string {
-  return (title.trim() || id).slice(0, TITLE_LIMIT).toWellFormed();
+function titleOf({ title, id, progress }: Activity): string {
+  const name = (title.trim() || id).slice(0, TITLE_LIMIT).toWellFormed();
+  return progress ? `${name} (${progress})` : name;
 }

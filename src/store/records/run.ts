@@ -8,6 +8,7 @@ import { USE_SKILL } from "../../tools/own-names.ts";
 import type { Account } from "../../tools/sign-in.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
+import type { Attached } from "./content.ts";
 import type { Dialogue, Midway } from "./dialogue.ts";
 import type { StartedJob } from "./job.ts";
 import type { Wait, WaitKindName } from "./wait.ts";
@@ -66,7 +67,8 @@ export type Failure = {
 /** The failure of a tool that stopped short, and did nothing. */
 export type Shortfall = Failure & { need: Need };
 
-export type Outcome = { kind: "success"; output: ToolOutput; job?: StartedJob } | Failure;
+export type Outcome =
+  { kind: "success"; output: ToolOutput; job?: StartedJob; attached?: Attached } | Failure;
 
 /** A call is `waiting` until its run has acted on the end of its latest wait. A sent write's fate is in its own row. */
 export type CallState = "proposed" | "waiting" | "ready" | "settled";

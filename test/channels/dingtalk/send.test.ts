@@ -118,6 +118,21 @@ describe("streaming", () => {
     expect(bot.dingtalk.messages()[0]).toMatchObject({ via: "card", spinning: false });
   });
 
+  test("a tool's progress shows on the card, in three more calls at most", async () => {
+    const { dingtalk, ask, watch, texts } = await startChannel();
+    const { preview } = watch(await ask());
+    let done = 0;
+    const report = () =>
+      preview.activity({ id: "c1", title: "render", state: "running", progress: `${++done}%` });
+    const reporting = setInterval(report, 2);
+    await until(() => expect(dingtalk.callsTo("updateCard")).toHaveLength(3));
+    await sleep(200);
+    clearInterval(reporting);
+    await preview.close();
+    expect(dingtalk.callsTo("updateCard")).toHaveLength(3);
+    expect(texts()).toEqual([expect.stringMatching(/render \\?\(\d+%/)]);
+  });
+
   test("an approval finishes the preview, within six calls", async () => {
     const bot = await startChannel();
     const { message, state } = await streamed(bot);

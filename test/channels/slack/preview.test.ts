@@ -52,6 +52,19 @@ test("an answer that is ready at once shows no preview", async () => {
   expect(bot.methods()).toEqual(["chat.postMessage"]);
 });
 
+test.each(["ask", "command"] as const)(
+  "a tool's progress shows after a %s, and pings nobody",
+  async (from) => {
+    const bot = await startPreview({ from });
+    for (const progress of ["Frames 10%", "<!channel> 60%"]) {
+      bot.preview.activity({ ...SEARCH, progress });
+      await expect.poll(() => JSON.stringify(bot.slack.messages())).toContain(progress.slice(-3));
+    }
+    expect(bot.slack.pings).toEqual([]);
+    await bot.preview.close();
+  },
+);
+
 test("a stream holds back half a mention, and ends in place", async () => {
   const bot = await startPreview();
   bot.preview.text("Tell <!chan");

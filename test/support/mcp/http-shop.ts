@@ -6,23 +6,35 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InMemoryEventStore } from "@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { createShop, readSwitches, takeFault } from "./shop.mjs";
+import { createShop, readSwitches, takeFault, watchLists } from "./shop.mjs";
 
 /** Serves the shop on loopback. `stop` forgets every session, and `start` takes the same port again. */
-export async function serveShop(dir: string, kind: "http" | "stateless" | "resumable" | "sse") {
+export async function serveShop(dir: string, kind: "http" | "stateless" | "resumable" | "sse" | "modern") {
   const sessions = new Map<string, any>();
   const transports = new Set<any>();
   let port = 0;
+  let handleModern: any;
+
+  async function crash() {
+    await sleep(30); // lets the response's headers out first
+    sessions.clear();
+    server.closeAllConnections();
+  }
 
   async function attach(transport) {
     transports.add(transport);
-    const crash = async () => {
-      await sleep(30); // lets the response's headers out first
-      sessions.clear();
-      server.closeAllConnections();
-    };
     await createShop(dir, crash).connect(transport);
     return transport;
+  }
+
+  async function startModern() {
+    const { createMcpHandler, Server } = await import("@modelcontextprotocol/server");
+    const { toNodeHandler } = await import("@modelcontextprotocol/node");
+    const handler = createMcpHandler(() => createShop(dir, crash, Server as any) as any, {
+      legacy: "reject",
+    });
+    transports.add(handler).add({ close: watchLists(dir, handler.notify) });
+    handleModern = toNodeHandler(handler);
   }
 
   async function handle(request, response) {
@@ -44,6 +56,7 @@ export async function serveShop(dir: string, kind: "http" | "stateless" | "resum
       if (fault === "expireSession") sessions.clear();
       else if (fault) return response.writeHead(Number(fault.slice(4))).end();
     }
+    if (kind === "modern") return handleModern(request, response, body);
     return kind === "sse" ? handleSse(request, response, body) : handleStreamable(request, response, body);
   }
 
@@ -80,6 +93,7 @@ export async function serveShop(dir: string, kind: "http" | "stateless" | "resum
     handle(request, response).catch(() => response.destroy()),
   );
   async function start() {
+    if (kind === "modern") await startModern();
     if (!server.listening) await once(server.listen(port, "127.0.0.1"), "listening");
     port = (server.address() as any).port;
   }

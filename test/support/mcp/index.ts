@@ -5,8 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { serveShop } from "./http-shop.ts";
 
-/** `http` has sessions; `stateless` answers in JSON and cannot notify; `resumable` can replay a stream. */
-export type ShopKind = "stdio" | "http" | "stateless" | "resumable" | "sse";
+/** `http` has sessions; `stateless` answers in JSON and cannot notify; `resumable` can replay a stream.
+ * The `modern` ones speak only 2026-07-28. */
+export type ShopKind = "stdio" | "http" | "stateless" | "resumable" | "sse" | "modern" | "modern-stdio";
 
 export type ShopFault =
   // After the call is in the ledger:
@@ -79,9 +80,9 @@ export async function startShop(kind: ShopKind = "http") {
   set({});
   for (const file of ["ledger.jsonl", "pids"]) writeFileSync(join(dir, file), "");
 
-  const http = kind === "stdio" ? undefined : await serveShop(dir, kind);
+  const http = kind === "stdio" || kind === "modern-stdio" ? undefined : await serveShop(dir, kind);
   const script = fileURLToPath(new URL("stdio-shop.mjs", import.meta.url));
-  const address = http ? { url: http.url } : { command: process.execPath, args: [script, dir] };
+  const address = http ? { url: http.url } : { command: process.execPath, args: [script, dir, kind] };
   const running = () => lines("pids").map(Number).filter(isRunning);
 
   async function stop() {

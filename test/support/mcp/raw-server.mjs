@@ -1,8 +1,10 @@
 // An MCP server with no SDK, so that a test decides every byte. Run as a program, it speaks stdio.
 import { once } from "node:events";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { text as readText } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const SCHEMA = '{"type":"object","properties":{"id":{"type":"integer","maximum":9223372036854775807}}}';
@@ -11,12 +13,30 @@ const MEBIBYTE = "x".repeat(1024 * 1024);
 let calls = 0;
 
 /**
+ * Over stdio these are in the JSON file that the program is given. `revision` is the only one that it speaks, and `probe` is what an old
+ * one does with `server/discover`: "refuse", "ignore", "exit" or an HTTP status.
+ */
+const USUAL = { revision: "2025-11-25", probe: "refuse", version: "1" };
+const refusal = (id, code) => `${JSON.stringify({ jsonrpc: "2.0", id, error: { code, message: "No" } })}\n`;
+
+/**
  * The pieces of the answer to a message. A call's arguments choose it: `result` is sent as it is, `mib` sends that
  * much text, and with neither the result quotes the request, the process and the count of calls.
  */
-function* answer(request) {
+function* answer(request, { revision, probe, version }) {
   const { id, method, params } = JSON.parse(request);
   if (id === undefined) return;
+  const modern = revision >= "2026";
+  if (modern && params?._meta?.["io.modelcontextprotocol/protocolVersion"] !== revision)
+    return yield refusal(id, -32022);
+  if (
+    !modern &&
+    (method === "server/discover" || params?._meta?.["io.modelcontextprotocol/protocolVersion"])
+  ) {
+    if (probe === "exit") process.exit(1);
+    if (probe !== "ignore") yield refusal(id, -32601);
+    return;
+  }
   const { result, mib, idLast, endless, notice } = params?.arguments ?? {};
   if (method === "tools/call") calls++;
   if (notice) {
@@ -24,15 +44,19 @@ function* answer(request) {
     yield* Array(notice).fill(MEBIBYTE);
     yield '"}}\n';
   }
-  yield idLast ? '{"result":' : `{"jsonrpc":"2.0","id":${id},"result":`;
+  yield idLast ? '{"result":' : `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`;
   if (method === "initialize") {
-    const serverInfo = { name: "raw", version: "1" };
+    const serverInfo = { name: "raw", version };
+    yield JSON.stringify({ protocolVersion: revision, capabilities: { tools: {} }, serverInfo });
+  } else if (method === "server/discover") {
     yield JSON.stringify({
-      protocolVersion: params.protocolVersion,
+      resultType: "complete",
+      supportedVersions: [revision],
       capabilities: { tools: {} },
-      serverInfo,
+      ttlMs: 0,
+      cacheScope: "private",
     });
-  } else if (method === "tools/list") yield `{"tools":[${TOOLS}]}`;
+  } else if (method === "tools/list") yield `{"tools":[${TOOLS}${modern ? ",null" : ""}]}`;
   else if (mib) {
     yield '{"content":[{"type":"text","text":"';
     yield* Array(mib).fill(MEBIBYTE);
@@ -60,7 +84,7 @@ function* asEvent(pieces, id = "") {
 }
 
 /** `json`, `stream` and `resumable` are Streamable HTTP, and `sse` is the older transport. */
-export async function serveRaw(kind) {
+export async function serveRaw(kind, manners = {}) {
   const seen = { bytesSent: 0, resumptions: 0, refusal: 0 };
   const count = (bytes) => {
     seen.bytesSent += bytes;
@@ -75,7 +99,9 @@ export async function serveRaw(kind) {
       return shared.write("event: endpoint\ndata: /messages\n\n");
     }
     const body = await readText(request);
-    const pieces = [...answer(body)];
+    if (typeof manners.probe === "number" && body.includes("server/discover"))
+      return response.writeHead(manners.probe).end("No session");
+    const pieces = [...answer(body, { ...USUAL, ...manners })];
     if (seen.refusal && body.includes("tools/call")) {
       await write(response.writeHead(seen.refusal), Array(50).fill(MEBIBYTE), count);
       return response.end();
@@ -100,6 +126,11 @@ export async function serveRaw(kind) {
 export const RAW_SERVER = fileURLToPath(import.meta.url);
 
 if (process.argv[1] === RAW_SERVER) {
-  for await (const line of createInterface({ input: process.stdin }))
-    await write(process.stdout, answer(line));
+  const [file] = process.argv.slice(2);
+  const manners = { ...USUAL, ...(file && JSON.parse(readFileSync(file, "utf8"))) };
+  await sleep(manners.startMs ?? 0);
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (file) appendFileSync(`${file}.heard`, `${JSON.parse(line).method}\n`);
+    await write(process.stdout, answer(line, manners));
+  }
 }

@@ -1,18 +1,22 @@
 // A small shop on the real SDK. Its switches and ledger are files, so that it works the same in a child
 // process as in the test's own, and remembers across restarts.
-import { appendFileSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { Server as FirstServer } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
   GetPromptRequestSchema,
   ListPromptsRequestSchema,
   ListResourcesRequestSchema,
   ListToolsRequestSchema,
-  McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+
+const rpcError = (code, message) => Object.assign(new Error(message), { code });
+/** The SDK's first generation names a request by its schema, and the second by its method. */
+const handle = (server, method, schema, handler) =>
+  server.setRequestHandler(server instanceof FirstServer ? schema : method, handler);
 
 export const readSwitches = (dir) => JSON.parse(readFileSync(join(dir, "switches.json"), "utf8"));
 
@@ -29,7 +33,7 @@ export function takeFault(dir, ...kinds) {
 }
 
 function serveResources(server, dir) {
-  server.setRequestHandler(ListResourcesRequestSchema, ({ params }) => {
+  handle(server, "resources/list", ListResourcesRequestSchema, ({ params }) => {
     const all = readSwitches(dir).resources.map(({ uri }) => ({ uri, name: uri }));
     const from = Number(params?.cursor ?? 0);
     return {
@@ -37,25 +41,25 @@ function serveResources(server, dir) {
       nextCursor: from + 70 < all.length ? `${from + 70}` : undefined,
     };
   });
-  server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri, _meta } }) => {
+  handle(server, "resources/read", ReadResourceRequestSchema, ({ params: { uri, _meta } }) => {
     const entry = { tool: "resources/read", args: { uri }, user: _meta?.["deskhand.app/user"] };
     appendFileSync(join(dir, "ledger.jsonl"), `${JSON.stringify(entry)}\n`);
     const contents = readSwitches(dir).resources.filter((each) => each.uri === uri);
-    if (contents.length === 0) throw new McpError(-32002, "No such resource");
+    if (contents.length === 0) throw rpcError(-32002, "No such resource");
     return { contents };
   });
 }
 
 function servePrompts(server, dir) {
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: readSwitches(dir).prompts }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
+  handle(server, "prompts/list", ListPromptsRequestSchema, () => ({ prompts: readSwitches(dir).prompts }));
+  handle(server, "prompts/get", GetPromptRequestSchema, ({ params }) => {
     const text = `${params.name} ${JSON.stringify(params.arguments)} for ${params._meta["deskhand.app/user"]}`;
     return { messages: [{ role: "user", content: { type: "text", text } }] };
   });
 }
 
-/** `crash` ends the process or cuts its connections. */
-export function createShop(dir, crash) {
+/** `crash` ends the process or cuts its connections. `Server` is either generation's. */
+export function createShop(dir, crash, Server = FirstServer) {
   const { resources, prompts } = readSwitches(dir);
   const server = new Server(
     { name: "shop", version: "1" },
@@ -74,7 +78,7 @@ export function createShop(dir, crash) {
     while (open && readSwitches(dir)[name]) await sleep(10);
   };
 
-  server.setRequestHandler(ListToolsRequestSchema, async ({ params }) => {
+  handle(server, "tools/list", ListToolsRequestSchema, async ({ params }) => {
     await waitWhile("hang");
     const { tools, pageSize = tools.length } = readSwitches(dir);
     const from = Number(params?.cursor ?? 0);
@@ -82,9 +86,9 @@ export function createShop(dir, crash) {
     return { tools: tools.slice(from, to), nextCursor: to < tools.length ? `${to}` : undefined };
   });
 
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
+  handle(server, "tools/call", CallToolRequestSchema, async ({ params }, extra) => {
     const { name, arguments: args, _meta } = params;
-    if (takeFault(dir, "invalidParams")) throw new McpError(-32602, "No such order");
+    if (takeFault(dir, "invalidParams")) throw rpcError(-32602, "No such order");
     const entry = {
       tool: name,
       args,
@@ -107,17 +111,26 @@ export function createShop(dir, crash) {
     return readSwitches(dir).result ?? { content: [{ type: "text", text }] };
   });
 
-  let announced = readSwitches(dir);
-  const watcher = setInterval(() => {
-    const now = readSwitches(dir);
-    if (now.announcements !== announced.announcements) server.sendToolListChanged().catch(() => {});
-    if (now.promptAnnouncements !== announced.promptAnnouncements)
-      server.sendPromptListChanged().catch(() => {});
-    announced = now;
-  }, 20).unref();
+  const stopWatching = watchLists(dir, {
+    toolsChanged: () => server.sendToolListChanged().catch(() => {}),
+    promptsChanged: () => server.sendPromptListChanged().catch(() => {}),
+  });
   server.onclose = () => {
     open = false;
-    clearInterval(watcher);
+    stopWatching();
   };
   return server;
+}
+
+/** Announces what `setTools` and `setPrompts` change, until the returned function is called. */
+export function watchLists(dir, notify) {
+  let announced = readSwitches(dir);
+  const watcher = setInterval(() => {
+    if (!existsSync(dir)) return clearInterval(watcher);
+    const now = readSwitches(dir);
+    if (now.announcements !== announced.announcements) notify.toolsChanged();
+    if (now.promptAnnouncements !== announced.promptAnnouncements) notify.promptsChanged();
+    announced = now;
+  }, 20).unref();
+  return () => clearInterval(watcher);
 }

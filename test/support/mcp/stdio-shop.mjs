@@ -17,4 +17,9 @@ if (stubborn) {
   process.stdin.on("end", () => process.exit());
 }
 console.log("A banner, which is not a message");
-await createShop(dir, () => process.exit(1)).connect(new StdioServerTransport());
+const crash = () => process.exit(1);
+if (process.argv[3] === "modern-stdio") {
+  const { Server } = await import("@modelcontextprotocol/server");
+  const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
+  serveStdio(() => createShop(dir, crash, Server), { legacy: "reject" });
+} else await createShop(dir, crash).connect(new StdioServerTransport());
