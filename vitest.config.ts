@@ -20,7 +20,7 @@ class LongestFirst extends BaseSequencer {
 const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
   ...["providers", "slow-model", "many-skills", "skills", "colleague"],
-  ...["real-work", "refunds", "operations", "data"],
+  ...["real-work", "refunds", "operations", "data", "apis"],
 ];
 
 // The other stories run once on each database.

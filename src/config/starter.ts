@@ -62,6 +62,13 @@ roles:
 #     url: http://127.0.0.1:8080/mcp
 #     readOnly: [get_order_details]
 
+## REST APIs. Each chosen operation of the OpenAPI document becomes a tool.
+# apis:
+#   billing:
+#     openapi: ./billing.yaml
+#     url: http://127.0.0.1:8081
+#     operations: [getInvoice, voidInvoice]
+
 ## A folder of documents to answer from.
 # knowledge:
 #   folder: ./docs

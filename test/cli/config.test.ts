@@ -63,6 +63,12 @@ test.for([
   ["tools:\n  - ${NOPE}/a.mjs", /:2: tools.0: the variable NOPE is not set/],
   ["language: en\n\tdemo: true", /:2: this is not valid YAML. This line has a tab/],
   ["mcpServers:\n  my__shop: { command: x }", /:2: mcpServers.my__shop: name the server/],
+  [
+    "mcpServers:\n  shop: { command: x }\napis:\n  shop: { openapi: a.yaml, operations: [a] }",
+    /:4: apis.shop: mcpServers has this name too/,
+  ],
+  ["apis:\n  shop:\n    openapi: a.yaml", /:2: apis.shop.operations: write a list of operations/],
+  ["apis:\n  shop:\n    opnapi: a.yaml", /:3: apis.shop.opnapi: unknown key. Did you mean "openapi"/],
   ...["#ops", "slack:#ops", "slack:general", "C123"].map(
     (room) => [`mcp:\n  approvalsIn: "${room}"`, /:2: mcp.approvalsIn: .*by its id/] as const,
   ),

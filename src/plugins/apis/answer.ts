@@ -1,12 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
 import { MIMEType } from "node:util";
+import { parse as parseDisposition } from "content-disposition";
 import LinkHeader from "http-link-header";
 import { asText, isJsonObject, type Json } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
-import { plainText } from "../../parts/for-model.ts";
-import type { Part } from "../../parts/part.ts";
-import { reasonOf } from "../../runtime/errors.ts";
 import { clip } from "../../text/clip.ts";
 import type { ToolOutput } from "../../tools/tool.ts";
 import type { Answer } from "./http.ts";
@@ -23,16 +21,17 @@ export function outputOf(answer: Answer, hide: Hide): ToolOutput {
   const lines = Object.entries(notes).flatMap(([label, value]) => (value ? `${label}: ${value}` : []));
   const head = hide([statusOf(answer), ...lines].join("\n"));
   if (body instanceof Error)
-    return { text: `${head}\nIt succeeded, but its answer cannot be read: ${reasonOf(body)}.` };
+    return { text: `${head}\nIt succeeded, but its answer cannot be read: ${body.message}.` };
   if (body.length === 0) return { text: head };
   const content = contentOf(answer, body, hide);
-  if (content !== undefined) return { text: `${head}\n${asText(content)}`, data: content };
+  if (content !== undefined) return { text: `${head}\nBody: ${asText(content)}`, data: content };
   const mediaType = typeOf(answer)?.essence;
-  const parts: Part[] = [
-    { kind: "text", text: head },
-    { kind: mediaType?.startsWith("image/") ? "image" : "file", mediaType, size: body.length },
-  ];
-  return { text: plainText(parts), parts };
+  const name = attempt(() => parseDisposition(header("content-disposition") ?? "").parameters.filename);
+  const label = ["file", name, mediaType].filter(Boolean).join(" ");
+  return {
+    text: `${head}\n[${hide(label)}]`,
+    attachments: [{ bytes: body, name: name && hide(name), mediaType }],
+  };
 }
 
 /** The status of an answer that is no success, and what it says. */

@@ -45,7 +45,7 @@ export async function read(
   if (answer.status >= 300) throw refusal(api, answer);
   if (answer.body instanceof Error)
     throw new ToolError(
-      said(api, `gave an answer that cannot be read: ${reasonOf(answer.body)}`),
+      said(api, `gave an answer that cannot be read: ${answer.body.message}`),
       "Ask for less at a time, or try again.",
     );
   return outputOf(answer, hidingCredentials(api));

@@ -31,7 +31,7 @@ export const apiConfig = z.strictObject({
 
 export type ApiConfig = z.output<typeof apiConfig>;
 
-const CREDENTIAL = /auth|key|token|secret|pass|cookie|sig|session|credential|^code$/i;
+const CREDENTIAL = /auth(?!or$)|key|token|secret|pass|cookie|sig|session|credential|^code$/i;
 
 /** The headers and query values that go with every call, apart by whether their names suggest a secret. */
 export function settingsOf({ headers, url }: ApiConfig): { secrets: string[]; others: string[][] } {

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { CORE_SCHEMA, intCoreTag, load, mergeTag, YAMLException } from "js-yaml";
+import { CORE_SCHEMA, intCoreTag, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { asJson, isJsonObject, type JsonObject, numberFrom } from "../../json/json.ts";
 import { withDeadline } from "../../runtime/abort.ts";
 import { MEBIBYTE, sizeText } from "../../runtime/body.ts";
@@ -66,17 +66,17 @@ async function download({ openapi, url: api, headers }: ApiConfig, closed: Abort
   if (status === 401 || status === 403)
     throw failed(`HTTP ${status}`, "Check headers, which are sent only if url has the document's origin.");
   if (status !== 200) throw failed(`HTTP ${status}`);
-  if (body instanceof Error) throw failed(reasonOf(body));
+  if (body instanceof Error) throw failed(body.message);
   return body;
 }
 
 function parse(text: string): unknown {
   if (/^\s*</.test(text)) throw flawed("is a web page. Give the JSON or YAML file that the page shows.");
   const json = asJson(text);
-  if (json !== text || text.trim() === "") return json;
+  if (json !== text) return json;
   try {
     // With `json`, a repeated key replaces the earlier one.
-    return load(text, { schema: YAML, json: true });
+    return loadAll(text, { schema: YAML, json: true })[0];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const where = error.mark ? ` at line ${error.mark.line + 1}` : "";

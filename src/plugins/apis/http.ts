@@ -1,6 +1,7 @@
 import { request } from "undici";
 import { openAgent } from "../../runtime/agent.ts";
 import { sizeText } from "../../runtime/body.ts";
+import { reasonOf } from "../../runtime/errors.ts";
 
 const MOST_REDIRECTS = 5;
 
@@ -58,7 +59,7 @@ export async function send({ url, ...outgoing }: Outgoing, limits: Limits): Prom
       status,
       header,
       redirect,
-      body: await bytesOf(body, limits.mostBytes).catch((error) => error),
+      body: await bytesOf(body, limits.mostBytes).catch((cause) => new Error(reasonOf(cause))),
     };
   } finally {
     clearTimeout(timer);

@@ -38,8 +38,10 @@ export function listOperations(document: JsonObject): Listed[] {
     uses.set(name, (uses.get(name) ?? 0) + 1);
   return found.map(({ spelt, ...each }) => {
     const { id, route } = each;
-    if (id && uses.get(id) === 1) return { ...each, name: id, label: id };
-    return { ...each, name: uses.get(spelt) === 1 ? spelt : route, label: route };
+    const label = id && uses.get(id) === 1 ? id : route;
+    // A tool's name is ASCII, and would keep nothing of an id in Chinese.
+    if (label === id && /^[ -~]+$/.test(id)) return { ...each, name: id, label };
+    return { ...each, name: uses.get(spelt) === 1 ? spelt : route, label };
   });
 }
 

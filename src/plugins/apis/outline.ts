@@ -5,33 +5,20 @@ import { listOr, mapParts, objectOr } from "./schema.ts";
 /** About 3,000 tokens, which a model is sent on every turn. */
 const MOST_CHARACTERS = 12_000;
 const MOST_SCHEMAS = 600;
-const MOST_CHOICES = 60;
 const MOST_ARGUMENTS = 100;
 
-/** Less and less detail: how deep objects are shown, and how long a description may be at the top and below it. */
+/** Less and less detail: how deep objects are shown, how long descriptions are at the top and below, and enums. */
 const DETAIL = [
-  { depth: 8, top: 600, below: 300 },
-  { depth: 4, top: 300, below: 100 },
-  { depth: 3, top: 200, below: 0 },
-  { depth: 2, top: 150, below: 0 },
-  { depth: 1, top: 150, below: 0 },
-  { depth: 1, top: 0, below: 0 },
+  { depth: 8, top: 600, below: 300, choices: 500 },
+  { depth: 4, top: 300, below: 100, choices: 300 },
+  { depth: 3, top: 200, below: 0, choices: 100 },
+  { depth: 2, top: 150, below: 0, choices: 50 },
+  { depth: 1, top: 150, below: 0, choices: 50 },
+  { depth: 1, top: 0, below: 0, choices: 10 },
 ];
 
-const ALTERNATIVES = ["allOf", "anyOf", "oneOf"];
-const SHOWN = new Set([
-  ...["type", "enum", "const", "format", "pattern", "default", "examples", "items", ...ALTERNATIVES],
-  ...[
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-  ],
-]);
+const TYPE = /^(string|number|integer|boolean|null|array|object)$/;
+const BOUND = /^((min|max)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
 const FIELDS = new Set(["properties", "required", "additionalProperties"]);
 
 /** What a model is shown of a schema: as much as fits, with no references. It is never stricter than the whole. */
@@ -54,7 +41,7 @@ export function outlineOf(whole: JsonObject): JsonObject {
 
 function outlineAt(
   whole: JsonObject,
-  { depth, top, below }: (typeof DETAIL)[number],
+  { depth, top, below, choices }: (typeof DETAIL)[number],
 ): JsonObject | undefined {
   let room = MOST_SCHEMAS;
 
@@ -71,9 +58,9 @@ function outlineAt(
       ]);
     }
     const kept = Object.entries(node).filter(([keyword, value]) => {
-      if (keyword === "enum") return listOr(value).length <= MOST_CHOICES;
+      if (keyword === "enum") return Array.isArray(value) && value.length <= choices;
       if (keyword === "additionalProperties" && node.patternProperties) return false;
-      return SHOWN.has(keyword) || (level < depth && FIELDS.has(keyword));
+      return FIELDS.has(keyword) ? level < depth : isShown(keyword, value);
     });
     const shown = mapParts(Object.fromEntries(kept), (part, keyword) =>
       show(part, FIELDS.has(keyword) ? level + 1 : level, open),
@@ -90,6 +77,15 @@ function outlineAt(
 
   const outline = show(whole, 0, []) as JsonObject;
   return room < 0 ? undefined : outline;
+}
+
+/** A provider refuses the whole request for one malformed keyword, such as `type: file`. */
+function isShown(keyword: string, value: Json | undefined): boolean {
+  if (keyword === "type") return [value].flat().every((type) => TYPE.test(String(type)));
+  if (keyword === "format" || keyword === "pattern") return typeof value === "string";
+  if (BOUND.test(keyword)) return typeof value === "number";
+  if (["allOf", "anyOf", "oneOf"].includes(keyword)) return listOr(value).length > 0;
+  return ["const", "default", "examples", "items"].includes(keyword);
 }
 
 /** `clip` would take seconds over the thousands of descriptions in a large document. */

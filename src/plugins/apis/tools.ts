@@ -99,7 +99,7 @@ async function toolFor(
   const { schema, places, body } = inputsOf({ method, path }, await resolveInputs(listed, document), settled);
   const target: Target = { method, base, path, headers, places, body };
   const [summary = "", details = ""] = [listed.operation.summary, listed.operation.description].map((text) =>
-    typeof text === "string" ? text.replace(/<\/?(p|a|code|strong|em|br)\b[^<>]*>/g, "").trim() : "",
+    typeof text === "string" ? text.replace(/<\/?(p|a|b|i|code|strong|em|br)\b[^<>]*>/g, "").trim() : "",
   );
   const about = [summary.replace(/\.$/, ""), `(${route}).`, details === summary ? "" : details].join(" ");
   const description = shortened(about, DESCRIPTION_CHARACTERS);
