@@ -68,7 +68,7 @@ function together(server: string, flags: readonly Flag[]): Finding {
   });
   const count = new Set(flags.flatMap(({ tools }) => tools)).size;
   return warning(
-    [`The MCP server "${server}" describes ${counted(count, "tool")} unclearly.`, ...lines].join("\n"),
+    [`The server "${server}" describes ${counted(count, "tool")} unclearly.`, ...lines].join("\n"),
     "List only the tools that a skill needs, and say in the skill when to use each and with what formats.",
   );
 }

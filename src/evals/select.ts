@@ -140,7 +140,7 @@ function checkNames(test: EvalCase, world: World, problems: FileProblems): strin
       problems.error(
         line,
         `There is no tool "${name}".`,
-        "Correct the name, or add its module or MCP server.",
+        "Correct the name, or add its module, MCP server or API.",
       );
     return found;
   };

@@ -95,7 +95,7 @@ export async function toolProblems(
   const lineOf = (name: string): number => listed.find((tool) => tool.name === name)?.line ?? 1;
   const problems = new FileProblems(skill.file);
   for (const name of unknown) {
-    const remedy = "Correct the name, or add its module or MCP server to deskhand.yaml.";
+    const remedy = "Correct the name, or add its module, MCP server or API to deskhand.yaml.";
     problems.warn(lineOf(name), `There is no tool "${name}".`, remedy);
   }
   for (const { name, candidates } of ambiguous) {
