@@ -63,10 +63,11 @@ export class Offer {
     );
   }
 
-  /** The servers that are down and have never listed their tools. Where each signs in, only a call finds that out. */
+  /** The servers that are down and have never listed their tools. Where each signs in, only a run that uses one knows. */
   get down(): SourceStatus[] {
     return this.registry.sources
-      .filter((source) => source.signIn?.mode !== "each" && source.tools() === null)
+      .filter((source) => source.signIn?.mode !== "each" || this.access.accounts.hasTried(source))
+      .filter((source) => source.tools() === null)
       .map(statusOf)
       .filter(isDown);
   }

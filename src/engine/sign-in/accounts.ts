@@ -1,7 +1,7 @@
 import type { CardLine } from "../../channel-api/card.ts";
 import type { User } from "../../channel-api/user.ts";
 import type { Connections, Serving } from "../../connections/connections.ts";
-import { approvalOf, type Call, type PlannedAccount, planOf } from "../../store/records/run.ts";
+import { type Call, type PlannedAccount, planOf } from "../../store/records/run.ts";
 import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Registry } from "../../tools/registry.ts";
@@ -33,6 +33,10 @@ export class Accounts {
     return connected;
   }
 
+  hasTried({ name }: ToolSource): boolean {
+    return this.#connected.has(name);
+  }
+
   /**
    * The account with which a call would be made now, if its tool's source has one.
    *
@@ -60,8 +64,8 @@ export function isAsApproved(call: Call, now: PlannedAccount | undefined): boole
   const [was, is] = [then, now].map(({ id, email, name }) => id ?? email ?? name);
   if (was !== undefined || is !== undefined) return was === is;
   // Where the service names nobody, only a sign-in that this very call asked for carries its approval on.
-  const since = call.waits.slice(call.waits.findIndex((wait) => wait === approvalOf(call)));
-  return since.some(({ verdict }) => verdict === "signedIn");
+  const last = call.waits.findLast(({ kind, verdict }) => kind === "approval" || verdict === "signedIn");
+  return last?.verdict === "signedIn";
 }
 
 export function accountLine(account: PlannedAccount, asker: User, { language }: Wording): CardLine {

@@ -71,7 +71,7 @@ export async function waitForSignIn(
   const earlier = call.waits.filter(({ kind }) => kind === "signIn");
   const signIns = earlier.filter(({ verdict }) => verdict === "signedIn");
   if (signIns.length >= MOST_SIGN_INS || earlier.length >= MOST_LINKS) return refuse(say.tooOften(service));
-  if (openSignIns(run, service).length > 0)
+  if (openSignIns(run, service).some((wait) => !signInOf(wait).follows))
     return void draft.waitUnseen(call, await waitOf(needs, call, wanted, true));
 
   if (mode === "shared" && !(await gate.people.isAdmin(run.user.id))) {

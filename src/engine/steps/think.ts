@@ -109,6 +109,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
   const catalogue = await finder.catalogueFor(topicOf(run));
   const { active } = offer;
   const handedBack = run.turns.some((turn) => isHandBack(run, turn));
+  const tools: ToolSpec[] = last ? [] : await offer.tools();
   const system = systemMessages({
     catalogue,
     active,
@@ -119,7 +120,6 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     handedBack,
     down: offer.down.map(({ name }) => name),
   });
-  const tools: ToolSpec[] = last ? [] : await offer.tools();
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
   const examples = routing ? routingExamples(catalogue.skills) : [];

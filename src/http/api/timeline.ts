@@ -4,6 +4,7 @@ import type { RunRow, RunSteps } from "../../store/console/runs.ts";
 import { progressOf } from "../../store/records/run.ts";
 import { parseCommand } from "../../text/command.ts";
 import { mapStrings, type Redact } from "../../text/secrets.ts";
+import { withoutLinksOrProofs } from "../../text/sign-in-proofs.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
@@ -36,7 +37,8 @@ export function timelineOf(
   const events = [...firstRoute(run, calls), ...steps, ...errors, ...posted].sort(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
-  return mapStrings(events, redact);
+  // In the console and the terminal, a link that was asked for is an ordinary reply.
+  return mapStrings(events, (text) => withoutLinksOrProofs(redact(text)));
 }
 
 /** The text of a message to one person is left out: it may be a sign-in link, or another's request. */

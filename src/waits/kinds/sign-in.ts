@@ -39,7 +39,7 @@ function draw(wait: Wait, words: Wording): Card {
     title: titles[verdict ?? "open"] ?? card.title.voided,
     summary: say.summary[signInOf(wait).reason](wait.tool),
     args: [],
-    facts: [...expiry, { label: card.code, value: code }],
+    facts: [...expiry, { label: say.code, value: code }],
     status: oneLine(statusOf(wait, words)),
     buttons: verdict ? [] : buttons,
   };
