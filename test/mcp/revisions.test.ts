@@ -20,10 +20,10 @@ async function connect(entry: object, timings = {}) {
   return { ...client, echo, isModern: async () => (await echo()).request.includes(NEWEST) };
 }
 
-async function overHttp(kind: string, manners: object) {
+async function overHttp(kind: string, manners: object, timings = {}) {
   const server = await serveRaw(kind, manners);
   onTestFinished(server.close);
-  return connect({ url: server.url, type: kind === "sse" ? "sse" : "http" });
+  return connect({ url: server.url, type: kind === "sse" ? "sse" : "http" }, timings);
 }
 
 async function overStdio(manners: object, timings = {}) {
@@ -66,7 +66,9 @@ test.each([...OLDER, NEWEST])(
 test.each([400, 403, 404, 405, 500, 502, "ignore"])(
   "an old HTTP server may answer the probe with %s",
   async (probe) => {
-    expect(await (await overHttp("json", { probe })).isModern()).toBe(false);
+    expect(
+      await (await overHttp("json", { probe }, probe === "ignore" ? { probeMs: 20 } : {})).isModern(),
+    ).toBe(false);
   },
 );
 

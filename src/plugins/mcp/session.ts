@@ -28,6 +28,8 @@ import { subscribe } from "./subscription.ts";
 const NEVER_MS = 2 ** 31 - 1;
 const RELATED_TASK = "io.modelcontextprotocol/related-task";
 const ABANDONED_MS = 10 * 60_000;
+/** An HTTP server seldom ignores the probe, but may have to wake up, or want a token first. */
+const HTTP_PATIENCE = 4;
 const SSE_FALLBACK_STATUSES = new Set([400, 404, 405]);
 
 /** Where a request's `_meta` names the person. */
@@ -194,15 +196,18 @@ export class Session {
 
   private async connect(config: McpServerConfig): Promise<unknown> {
     const { options } = this;
-    const negotiate = (link: () => Link): Promise<void> =>
-      options.negotiator.connect((probeMs) => this.greet(link, probeMs));
+    const negotiate = (link: () => Link, patience = 1): Promise<void> =>
+      options.negotiator.connect((probeMs) => this.greet(link, probeMs && probeMs * patience));
     if (config.type === "stdio") return negotiate(() => new ChildTransport(config, options));
     // The 2026 revision does not have this transport.
     const overSse = (): Promise<Greeting> =>
       this.greet(() => createSseTransport(config, options.credentials));
     if (config.type === "sse") return overSse();
     try {
-      return await negotiate(() => new HttpTransport(config, options.credentials, options.onStale));
+      return await negotiate(
+        () => new HttpTransport(config, options.credentials, options.onStale),
+        HTTP_PATIENCE,
+      );
     } catch (error) {
       if (!SSE_FALLBACK_STATUSES.has(faultOf(error).facts.status ?? 0)) throw error;
       return overSse().catch(() => Promise.reject(error));
