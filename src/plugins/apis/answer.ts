@@ -28,8 +28,8 @@ export function outputOf(answer: Answer, hide: Hide): ToolOutput {
   const mediaType = typeOf(answer)?.essence;
   const name = attempt(() => parseDisposition(header("content-disposition") ?? "").parameters.filename);
   const label = ["file", name, mediaType].filter(Boolean).join(" ");
-  const file = { attachments: [{ bytes: body, name: name && hide(name), mediaType }] };
-  return { text: `${head}\n[${hide(label)}]`, ...file };
+  const attachments = [{ bytes: body, name: name && hide(name), mediaType }];
+  return { text: `${head}\n[${hide(label)}]`, attachments };
 }
 
 /** The status of an answer that is no success, and what it says. */
