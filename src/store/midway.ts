@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
 import type { Values } from "../tools/question.ts";
 import { type Db, fromNow } from "./database.ts";
 import type { RunRef } from "./messages.ts";
@@ -19,8 +19,7 @@ export const isAbandoned = lt(writes.heldUntil, sql`now()`);
 
 /** Its attempt is the latest, has not reported, and nobody has been asked what became of it. */
 export function underWay({ callId, attempts }: Sent): SQL | undefined {
-  const isLive = and(eq(writes.state, "started"), isNull(sql`${writes.midway}->'lost'`));
-  return and(eq(writes.callId, callId), eq(writes.attempts, attempts), isLive);
+  return and(eq(writes.callId, callId), eq(writes.attempts, attempts), eq(writes.state, "started"));
 }
 
 /** Stores the question and wakes the run. False if the write is no longer under way. */
@@ -37,10 +36,13 @@ export function openMidway({ db, queue }: Store, run: RunRef, sent: Sent, midway
 export async function collectReply(db: Db, sent: Sent): Promise<Values | null | undefined> {
   const [write] = await db
     .update(writes)
-    .set({ heldUntil: sql`case when ${writes.midway}->'reply' is null then ${fromNow(HOLD_MS)} end` })
-    .where(underWay(sent))
+    .set({ heldUntil: fromNow(HOLD_MS) })
+    .where(and(underWay(sent), isNotNull(writes.heldUntil)))
     .returning({ midway: writes.midway });
-  return write?.midway ? write.midway.reply : null;
+  if (!write?.midway) return null;
+  const { reply } = write.midway;
+  if (reply !== undefined) await db.update(writes).set({ heldUntil: null }).where(underWay(sent));
+  return reply;
 }
 
 /** Leaves the reply for the process that waits for it, and returns the write as it then stands. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDecision } from "../../src/channel-api/typed-decision.ts";
 import { isWaiting, MAX_ATTEMPTS, nextStep, roundsOf } from "../../src/engine/next-step.ts";
-import { approvalOf, isInDoubt, openWaitOf } from "../../src/store/records/run.ts";
+import { approvalOf, isInDoubt, midwayOf, openWaitOf } from "../../src/store/records/run.ts";
 import { newCode } from "../../src/store/records/wait.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
 import { WITHDRAW_CARD } from "../../src/tools/own-names.ts";
@@ -28,6 +28,13 @@ const cancel = (call: any) => Object.assign(openWaitOf(call) ?? {}, { verdict: "
 
 /** What the worker and the tools do at each step, and what must hold when it comes. */
 function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown> {
+  /** A write that waited midway then reports, asks again, or is heard of no more. */
+  function reply({ write, waits }: any, given: object | null) {
+    write.midway.reply = given;
+    const fate = roll(4);
+    if (fate < 2) write.result = success;
+    if (fate === 2 && given) write.midway = { id: waits.length };
+  }
   return {
     open: () => Object.assign(run, { opened: true }),
     think() {
@@ -60,12 +67,14 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
       expect(call.write?.result).toBeUndefined();
       const next = WAIT_KINDS[wait.kind].resume({ ...wait, requester: {} }, words, () => "");
       // Nobody may be told that nothing was changed by a write that was sent.
-      if (call.write)
+      if (midwayOf(call)) expect(next.kind).toBeOneOf(["go_on", "replay"]);
+      else if (call.write)
         expect([wait.kind, next.kind]).toBeOneOf([
           ["unknown", "settle"],
           ["pause", "go_on"],
         ]);
       if (next.kind === "go_on") call.state = "ready";
+      else if (next.kind === "replay" && call.plan?.effect === "write") hold(call, "approval");
       else if (next.kind === "replay") call.state = call.plan ? "ready" : "proposed";
       else if (next.kind !== "check_again") settle(call, { kind: "failure" });
       else {
@@ -84,13 +93,28 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
       expect(approvalOf(call)).toMatchObject({ verdict: "approved", args: call.plan.args });
       expect([call.state, call.write?.result, isInDoubt(call)]).toEqual(["ready", undefined, false]);
       if (run.paused) return hold(call, "pause");
+      if (midwayOf(call)) {
+        expect(call.waits.findLast(({ kind }: any) => kind !== "pause").verdict).toBe("approved");
+        return reply(call, {});
+      }
       call.write = { state: "started", attempts: (call.write?.attempts ?? 0) + 1 };
       // A crash may come before the write is sent, or before it reports.
-      const fate = roll(5);
-      if (fate === 1 || fate === 2) call.sends++;
+      const fate = roll(7);
+      if (fate === 1 || fate === 2 || fate > 4) call.sends++;
+      if (fate > 4) call.write.midway = { id: call.waits.length };
       if (fate === 2) call.write.result = success;
       // A repeat that stops short says nothing about the attempt before it.
-      if (fate > 2 && call.write.attempts === 1) call.write[fate === 3 ? "result" : "late"] = shortfall;
+      if ((fate === 3 || fate === 4) && call.write.attempts === 1)
+        call.write[fate === 3 ? "result" : "late"] = shortfall;
+    },
+    askMidway({ call, midway }) {
+      call.plan.dialogue = { round: { midway: midway.id, withheld: roll(8) === 7 } };
+      if (!call.plan.dialogue.round.withheld) hold(call, "question");
+    },
+    decline({ call }) {
+      cancel(call);
+      call.state = "ready";
+      reply(call, null);
     },
     stopShort({ call }) {
       expect([call.sends, run.stopped, isInDoubt(call)]).toEqual([0, false, false]);
@@ -131,8 +155,13 @@ function remediesFor(run: any, roll: Roll): (() => unknown)[] {
       if (wait.verdict === "edited") wait.editedArgs = {};
       if (wait.kind === "pause") run.paused = false;
     }
+    const lose = () => Object.assign(call.write.midway, { lost: "Its process died." });
     const report = () => Object.assign(call.write, { result: call.write.late ?? success });
-    return [...(wait ? [end] : []), ...(late ? [report] : [])];
+    return [
+      ...(wait ? [end] : []),
+      ...(late ? [report] : []),
+      ...(midwayOf(call) && roll(4) === 3 ? [lose] : []),
+    ];
   });
 }
 
@@ -155,7 +184,7 @@ function play(roll: Roll, seen: Set<string>) {
     seen.add(step.kind).add(step.ending).add(step.wait?.verdict);
     expect(isWaiting(run)).toBe(step.kind === "wait");
     if (run.stopped)
-      expect(["drop", "settle", "markUnknown", "resume", "wait", "finish"]).toContain(step.kind);
+      expect(["drop", "decline", "settle", "markUnknown", "resume", "wait", "finish"]).toContain(step.kind);
     if (step.kind === "finish" || (step.kind === "think" && step.last)) return run;
     if (step.kind !== "wait") worker[step.kind]!(step);
 

@@ -12,11 +12,12 @@ if (!node) process.stderr.write(`${SKIPPED}\n`);
 test.skipIf(!node).each([
   ["initialize", "mcp-client-initialization"],
   ["tools_call", "tool-add-numbers"],
+  ["elicitation-sep1034-client-defaults", "client-elicitation-sep1034-boolean-default"],
   ["sse-retry", "client-sse-last-event-id"],
 ])("the official client scenario %s passes", (scenario, mainCheck) => {
   const dir = mkdtempSync(join(tmpdir(), "deskhand-conformance-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));
-  const command = `"${node}" test/support/mcp/conformance-client.mjs`;
+  const command = `"${node}" --experimental-transform-types test/support/mcp/conformance-client.mjs`;
   const args = ["client", "--command", command, "--scenario", scenario, "--timeout", "120000", "-o", dir];
   const { stderr } = spawnSync(node!, [SUITE, ...args], { encoding: "utf8", timeout: 150_000 });
 

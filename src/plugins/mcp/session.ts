@@ -1,9 +1,9 @@
 import {
   type CallToolRequestParams,
   Client,
-  type ElicitRequestParams,
   type ElicitResult,
   INVALID_REQUEST,
+  METHOD_NOT_FOUND,
   type Progress,
   ProtocolError,
   type RequestOptions,
@@ -12,7 +12,6 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { ResultSchema } from "@modelcontextprotocol/core";
-import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { type ChildOptions, ChildTransport } from "./child-transport.ts";
 import type { McpServerConfig } from "./config.ts";
@@ -48,7 +47,7 @@ interface SessionOptions extends ChildOptions {
 export interface Listeners {
   onProgress?(progress: Progress): void;
   /** Answers a question that a server from before 2026 asks while the request is open. */
-  onElicit?(params: ElicitRequestParams, withdrawn: AbortSignal): Promise<ElicitResult>;
+  onElicit?(params: JsonObject, withdrawn: AbortSignal): Promise<ElicitResult>;
   /** Hands back a 2026 server's `input_required` result, which is otherwise a fault. */
   allowInputRequired?: boolean;
 }
@@ -255,12 +254,14 @@ export class Session {
     );
     client.setNotificationHandler("notifications/tools/list_changed", onStale);
     client.setNotificationHandler("notifications/prompts/list_changed", onStale);
-    client.setRequestHandler("elicitation/create", { params: z.looseObject({}) }, (params, { mcpReq }) => {
+    // With a handler of its own, the SDK would refuse the forms that schema generators write, such as "text or null".
+    client.fallbackRequestHandler = async ({ method, params = {} }, { mcpReq }) => {
+      if (method !== "elicitation/create") throw new ProtocolError(METHOD_NOT_FOUND, "Method not found");
       const { [DURING]: during, ...question } = params;
       const onElicit = this.requestBehind(during, question)?.listeners.onElicit;
-      if (onElicit) return onElicit(question as ElicitRequestParams, mcpReq.signal);
+      if (onElicit) return onElicit(question as JsonObject, mcpReq.signal);
       throw new ProtocolError(INVALID_REQUEST, "Deskhand cannot tell whom this question is for.");
-    });
+    };
     return client;
   }
 

@@ -1,8 +1,13 @@
 // The program that the conformance suite runs. Node 24 loads the TypeScript sources as they are.
 import { mcpServerConfig } from "../../../src/plugins/mcp/config.ts";
 import { createMcpSource } from "../../../src/plugins/mcp/source.ts";
+import { pose, valuesOf } from "../../../src/tools/question.ts";
 
-const CALLS = { tools_call: ["add_numbers", { a: 2, b: 3 }], "sse-retry": ["test_reconnection", {}] };
+const CALLS = {
+  tools_call: ["add_numbers", { a: 2, b: 3 }],
+  "sse-retry": ["test_reconnection", {}],
+  "elicitation-sep1034-client-defaults": ["test_client_elicitation_defaults", {}],
+};
 
 const url = process.argv.at(-1);
 if (!["localhost", "127.0.0.1"].includes(new URL(url).hostname)) throw new Error(`${url} is not on loopback`);
@@ -18,6 +23,9 @@ try {
     const context = {
       user: { id: "client:suite" },
       idempotencyKey: "k1",
+      language: "en",
+      // A person who leaves every field out.
+      askMidway: async (question) => valuesOf(pose(question), {}),
       signal: new AbortController().signal,
     };
     await tool.run(await tool.check(args, context), context);
