@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { asText } from "../json/json.ts";
+import { plainText } from "../parts/for-model.ts";
 import { type Job, paceKeys } from "./job.ts";
 import { pictureOutput } from "./output.ts";
 import { dataOf, type ToolContext, type ToolFile, type ToolPicture } from "./tool.ts";
@@ -47,8 +48,9 @@ export function definedJob<Output>(definition: JobDefinition<Output>): Job {
           return { state: "failed", why: asText(status.why) };
         case "done": {
           const { markdown = "", file, picture } = status;
-          const drawn = await pictureOutput(async () => picture, context.signal);
-          return { state: "done", output: { text: markdown, markdown, file, ...drawn } };
+          const { pictures, parts = [] } = await pictureOutput(async () => picture, context.signal);
+          const text = [markdown, plainText(parts)].filter(Boolean).join("\n\n");
+          return { state: "done", output: { text, markdown: text, file, pictures } };
         }
         default:
           return { state: "given_up", why: 'job.poll must return a state: "running", "done" or "failed".' };

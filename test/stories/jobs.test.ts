@@ -182,7 +182,11 @@ test("the config follows any tool's job, as the requester and within the policy"
   const { text } = await sees("is done.");
   expect(text).toContain(LONG_ID);
   expect(text).toContain(LINK);
-  expect(text).toMatch(/Owner: <!channel> •+8000\s.*Rows: could not be looked up/s);
+  expect(text).toMatch(/Owner: .<!channel> •+8000\s.*Rows: could not be looked up/s);
+  expect(text).toContain("fetch this from the service: invoices.pdf");
+  await expect
+    .poll(() => slack.messages().flatMap(({ file, picture }) => file ?? picture?.caption ?? []))
+    .toMatchObject(["chart.png", { name: "result.csv", content: "phone\n•••••••8000\n" }]);
   expect(bot.matching("needs a new sign-in")).toHaveLength(1);
   expect(new Set(bot.pollsOf(LONG_ID).map(({ account }) => account))).toEqual(new Set(["slack:U2"]));
 

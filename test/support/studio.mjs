@@ -60,7 +60,14 @@ export function studioFor(dir) {
         run() {},
       }),
       check: async (args) => args,
-      run: async ({ exportId }) => ({ text: JSON.stringify(statusOf(JSON.stringify(exportId), account)) }),
+      run: async ({ exportId }) => ({
+        text: JSON.stringify(statusOf(JSON.stringify(exportId), account)),
+        attachments: [
+          { name: "chart.png", bytes: Buffer.from(PIXEL, "base64") },
+          { mediaType: "text/csv", bytes: Buffer.from("phone\n13800138000\n") },
+          { name: "invoices.pdf", bytes: Buffer.from("%PDF-1.7") },
+        ],
+      }),
     },
   ];
   const source = (tools) => ({

@@ -29,7 +29,7 @@ type Needs = FileNeeds & { runId: string; log: Log };
 type ByteNeeds = Pick<Needs, "limits" | "seesPictures" | "how" | "log"> & { shelf: Pick<Shelf, "keep"> };
 
 /** The most that every provider takes. */
-const PICTURE_BYTES = 5 * MEBIBYTE;
+export const PICTURE_BYTES = 5 * MEBIBYTE;
 const DOWNLOAD_MS = 60_000;
 const ATTEMPTS = 3;
 const PACE = { firstMs: 500, jitter: true };

@@ -1,27 +1,24 @@
-import { keptPictures, type Picture } from "../../parts/picture.ts";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { backoff } from "../../runtime/backoff.ts";
 import { reasonOf } from "../../runtime/errors.ts";
 import { endJob, type JobTask, pollLater } from "../../store/jobs.ts";
 import { postNotice } from "../../store/outbox.ts";
-import type { TaskEnd } from "../../store/tasks.ts";
 import { AS_TYPED, inConversation } from "../../text/composer.ts";
 import { plain } from "../../text/markdown.ts";
 import { JOB_WORDING } from "../../text/wording/jobs.ts";
-import { type Concealing, conceal } from "../../tools/conceal.ts";
+import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
 import type { Polled } from "../../tools/job.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
 import type { Services } from "../services.ts";
 import { configuredJob, toolNamed } from "./configured-job.ts";
-import { doneWith, fitted, runIsBusy, whyFailed } from "./results.ts";
+import { type Ended, jobEndOf } from "./job-end.ts";
+import { fitted, runIsBusy } from "./results.ts";
 import { report } from "./tools.ts";
 
 const LONGEST_BACKOFF_MS = 5 * 60_000;
 /** A job that ended while the bot was down is worth this many tries, even past its deadline. */
 const FEWEST_TRIES = 3;
-
-type Ended = Exclude<Polled, { state: "running" }>;
 
 /** Polls once, and then posts the end or queues the next poll. Nothing here can reach the write's `run`. */
 export async function pollJob(services: Services, task: JobTask, shutdown: AbortSignal): Promise<void> {
@@ -97,28 +94,7 @@ async function tellToSignIn(
   await store.db.transaction((tx) => postNotice(tx, store.queue, { ...task, id: task.runId }, notice));
 }
 
-async function end(services: Services, task: JobTask, polled: Ended, how: Concealing): Promise<void> {
-  const ending = await endingOf(services, polled, how);
-  const drawn: Picture[] = (polled.state === "done" && polled.output.pictures) || [];
-  const { pictures } = keptPictures(drawn, (text) => conceal(text, how));
-  const markdown = report({ ...task, ...ending }, how.language);
-  await endJob(services.store, task, ending, { markdown, pictures });
-}
-
-async function endingOf({ words }: Services, polled: Ended, how: Concealing): Promise<TaskEnd> {
-  const say = JOB_WORDING[how.language];
-  if (polled.state !== "done") {
-    const why = fitted(polled.why, how) || say.noReason;
-    const said = polled.state === "failed" ? [why] : [why, say.mayStillFinish];
-    return { state: polled.state, text: said.join("\n"), markdown: said.map(plain).join("\n\n") };
-  }
-  try {
-    return await doneWith(polled.output, how);
-  } catch (error) {
-    how.signal.throwIfAborted();
-    // The job is done all the same, and must not be asked for again.
-    const why = whyFailed(error, words, how);
-    const { text, markdown } = await doneWith({ ...polled.output, file: undefined }, how);
-    return { state: "done", text: `${text}\n${why}`, markdown: `${markdown}\n\n${plain(why)}` };
-  }
+async function end({ store, words }: Services, task: JobTask, polled: Ended, how: Concealing): Promise<void> {
+  const { pictures, ...ending } = await jobEndOf(polled, words, how);
+  await endJob(store, task, ending, { markdown: report({ ...task, ...ending }, how.language), pictures });
 }

@@ -6,6 +6,9 @@ const en = {
   notFollowed: (why: string): string =>
     `I cannot follow this as a job, so nothing more will be posted about it (${why}). Check it where it runs.`,
   about: (summary: string, job: string): string => `${summary} (job ${job})`,
+  result: "result",
+  notPosted: (names: string[]): string =>
+    `I can post only a few pictures and one text file, so fetch this from the service: ${names.join(", ")}`,
   noReason: "The service gave no reason.",
   overdue: (limit: string): string => `It had not finished after ${limit}.`,
   unheard: (limit: string, why: string): string =>
@@ -22,6 +25,8 @@ const zh: typeof en = {
     `已开始，尚未完成：${summary}（作业 ${job}）。我会用任务 ${task} 跟进，完成后把结果发到这里。`,
   notFollowed: (why) => `我无法把它当作作业来跟进，之后不会再发相关消息（${why}）。请到对应的服务中查看。`,
   about: (summary, job) => `${summary}（作业 ${job}）`,
+  result: "结果",
+  notPosted: (names) => `我只能发送少量图片和一个文本文件，以下内容请到对应的服务中获取：${names.join("、")}`,
   noReason: "服务没有说明原因。",
   overdue: (limit) => `${limit}后仍未完成。`,
   unheard: (limit, why) => `${limit}后仍无法确认是否完成。最后一次查询失败：${why}`,
