@@ -26,7 +26,7 @@ export interface Settings {
   incomplete: string[];
 }
 
-export const SECRET_NAME = /token|secret|passw|api.?key|_key$|credential|authorization|cookie/i;
+export const SECRET_NAME = /token|secret|passw|(api|private).?key|_key$|credential|authorization|cookie/i;
 
 const PORT_REMEDY = "use a number from 0 to 65535";
 const optional = z.string().optional();
