@@ -1,0 +1,51 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { ownVariables, readVariables, secretsIn } from "../../src/config/variables.ts";
+import { Keyring } from "../../src/connections/keyring.ts";
+import { proofIn, withoutProofs } from "../../src/text/sign-in-proofs.ts";
+
+const KEYS = ["a".repeat(32), "b".repeat(32)];
+const STATE = `dh${"0f".repeat(24)}`;
+const SEEDED = { seed: 15, numRuns: 200 };
+
+test("a short key is refused with the remedy, and each key is a secret", () => {
+  const read = (keys: string) => readVariables([ownVariables], { DESKHAND_SECRET_KEY: keys });
+  expect(read(` ${KEYS.join(" , ")},`)).toMatchObject([{ DESKHAND_SECRET_KEY: KEYS }]);
+  expect(() => read(`${KEYS[0]},short`)).toThrow(/32 characters.*openssl rand -hex 32/);
+  expect(secretsIn({ DESKHAND_SECRET_KEY: KEYS.join() })).toEqual(expect.arrayContaining(KEYS));
+});
+
+test("what is sealed opens only whole, and only in its place", () => {
+  const keyring = new Keyring(KEYS);
+  fc.assert(
+    fc.property(fc.string({ unit: "binary" }), fc.nat(), (token, at) => {
+      const sealed = keyring.seal({ token }, ["here"]);
+      expect(keyring.open(sealed, ["here"])).toEqual({ token });
+      expect(keyring.open(sealed, ["there"])).toBeNull();
+      expect(keyring.open(sealed.slice(0, at % sealed.length), ["here"])).toBeNull();
+    }),
+    SEEDED,
+  );
+});
+
+test("an address is read and blanked, whatever its code and the words around it", () => {
+  const around = fc.constantFrom("@", "/connections @", "<@>", "Here: (@).", "网址是@，谢谢", '{"text":"@"}', "`@`");
+  fc.assert(
+    fc.property(fc.string({ minLength: 1 }), around, fc.boolean(), (code, words, isEscaped) => {
+      const query = String(new URLSearchParams({ code, state: STATE }));
+      const address = `http://127.0.0.1:3000/oauth/callback?${isEscaped ? query.replace("&", "&amp;") : query}`;
+      const text = words.split("@").join(address);
+      expect(String((proofIn(text) as { query: URLSearchParams }).query)).toBe(query);
+      expect(withoutProofs(text)).not.toMatch(/code=|state=/);
+    }),
+    SEEDED,
+  );
+});
+
+test.each(["SIGN-K7QM2X", "it says sign-k7qm2x.", "/connections k7qm2x", "验证码ＳＩＧＮ－Ｋ７ＱＭ２Ｘ"])("%s is a code", (text) => {
+  expect(proofIn(text)).toEqual({ code: "SIGN-K7QM2X" });
+});
+
+test.each(["approve K7QM2X", "DESIGN-K7QM2X", "why does /oauth/callback?code=1&state=2 fail?"])("%s is left alone", (text) => {
+  expect([proofIn(text), withoutProofs(text)]).toEqual([null, text]);
+});
