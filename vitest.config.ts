@@ -28,7 +28,7 @@ const onPostgres = {
   extends: true,
   test: {
     name: "postgres",
-    include: ["test/stories/*.test.ts", "test/store/{races,locks,prepared,dispatcher}.test.ts"],
+    include: ["test/stories/*.test.ts", "test/store/{races,locks,prepared,dispatcher,vault}.test.ts"],
     exclude: [`test/stories/{${ON_ONE_DATABASE.join(",")}}.test.ts`],
     provide: { database: "postgres" },
   },

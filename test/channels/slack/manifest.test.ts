@@ -21,7 +21,7 @@ test("takes only two names from the workspace's other apps", () => {
 test("on request, declares a command for each skill that people may run", () => {
   const skills = [skill("ticket", { argumentHint: "TICKET" }), skill("inner", { userInvocable: false })];
   const { manifest, problems } = slackManifest(skills, { allCommands: true });
-  expect(names(manifest)).toEqual(["/deskhand", "/approvals", "/pause", "/resume", "/stop", "/ticket"]);
+  expect(names(manifest)).toEqual(["/deskhand", "/approvals", "/connections", "/pause", "/resume", "/stop", "/ticket"]);
   expect(manifest.settings).toMatchObject({ socket_mode_enabled: true });
   expect(manifest).toMatchObject({
     features: { app_home: { home_tab_enabled: true } },
@@ -36,7 +36,7 @@ test.each(["https://x.test/bot", "https://x.test/bot/", "https://x.test/bot/slac
   (base) => {
     const url = "https://x.test/bot/slack/events";
     expect(slackManifest([skill("ticket")], { url: base, allCommands: true }).manifest).toMatchObject({
-      features: { slash_commands: Array(6).fill({ url }) },
+      features: { slash_commands: Array(7).fill({ url }) },
       settings: {
         socket_mode_enabled: false,
         interactivity: { request_url: url },
@@ -47,7 +47,7 @@ test.each(["https://x.test/bot", "https://x.test/bot/", "https://x.test/bot/slac
 );
 
 test("says how to reach what Slack cannot take", () => {
-  const many = Array.from({ length: 46 }, (_, n) => skill(`s${n}`));
+  const many = Array.from({ length: 45 }, (_, n) => skill(`s${n}`));
   const { manifest, problems } = slackManifest(
     [skill("stop"), skill("remind"), skill("x".repeat(32)), ...many],
     { allCommands: true },
@@ -57,7 +57,7 @@ test("says how to reach what Slack cannot take", () => {
     "/stop is Deskhand's own command. Rename the skill.",
     expect.stringMatching(/Slack's own.*\/deskhand remind/),
     expect.stringContaining("up to 31"),
-    expect.stringMatching(/limit of 50.*\/deskhand s45/),
+    expect.stringMatching(/limit of 50.*\/deskhand s44/),
   ]);
 });
 
