@@ -98,6 +98,7 @@ export async function buildServices(
   const tasks = createTasks(basics);
   const registry = await buildRegistry(config, plugins, tasks.wrap);
   onStop(registry.close);
+  onStop(() => Promise.all(signInSetup.revoking));
   library = await openSkills({ ...config, skills: plugins.skillFolders }, registry, log);
   onStop(library.close);
   const embedder = await createConfiguredEmbedder(config, log);

@@ -52,5 +52,6 @@ export function signInSetupOf(
     accounts,
     redirectUrl: () => new URL(CALLBACK_PATH, publicUrl ?? loopback()).href,
     loopback: !publicUrl,
+    revoking: new Set(),
   };
 }

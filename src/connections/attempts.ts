@@ -9,7 +9,7 @@ import { newCode } from "../store/records/wait.ts";
 import { CODE_PREFIX, STATE_BYTES, STATE_PREFIX } from "../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import type { LinkAnswer } from "./connections.ts";
-import { type Asked, type Given, ownerOf, revoke } from "./grants.ts";
+import { type Asked, type Given, ownerOf, revokeSoon } from "./grants.ts";
 import type { Binding } from "./keyring.ts";
 import { askService, type ConnectionNeeds } from "./needs.ts";
 import { admit } from "./rights.ts";
@@ -69,11 +69,10 @@ export function openPending(needs: ConnectionNeeds, row: AttemptRow): Pending | 
 
 /** Removes the attempts that have expired and any with these ids, and revokes the grants that they held back. */
 export async function dropAttempts(needs: ConnectionNeeds, ids: readonly string[] = []): Promise<void> {
-  const revoking = (await removeAttempts(needs.store.db, ids)).map(async (row) => {
+  for (const row of await removeAttempts(needs.store.db, ids)) {
     const pending = openPending(needs, row);
-    if (pending) await revoke(needs, { service: row.service, owner: ownerOf(row) }, pending);
-  });
-  await Promise.all(revoking);
+    if (pending) revokeSoon(needs, { service: row.service, owner: ownerOf(row) }, pending);
+  }
 }
 
 function save(

@@ -8,7 +8,7 @@ import { redactor } from "../text/secrets.ts";
 import type { Proof } from "../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import { dropAttempts, holdForCode, openAttempt, openPending } from "./attempts.ts";
-import { type Asked, type Given, nameOf, ownerOf, revoke, storeGrant } from "./grants.ts";
+import { type Asked, type Given, nameOf, ownerOf, revokeSoon, storeGrant } from "./grants.ts";
 import { askService, type ConnectionNeeds } from "./needs.ts";
 import { admit } from "./rights.ts";
 import { whoseAccount } from "./whose.ts";
@@ -124,7 +124,7 @@ async function exchange(
 }
 
 async function refuseAnothers(needs: ConnectionNeeds, row: AttemptRow, given: Given): Promise<Ending> {
-  void revoke(needs, { service: row.service, owner: ownerOf(row) }, given);
+  revokeSoon(needs, { service: row.service, owner: ownerOf(row) }, given);
   return fail(needs, row, wordingOf(needs).anothers(row.service));
 }
 

@@ -97,16 +97,22 @@ function revokeAfter(needs: ConnectionNeeds, tx: Db, rows: readonly GrantRow[]):
   afterCommit(tx, () => {
     for (const row of rows) {
       const { secret, lapsed } = openGrant(needs, row);
-      if (!lapsed) void revoke(needs, row, { secret, account: row.account });
+      if (!lapsed) revokeSoon(needs, row, { secret, account: row.account });
     }
   });
+}
+
+export function revokeSoon(needs: VaultNeeds, slot: Slot, given: Given): void {
+  const { revoking } = needs.signInSetup;
+  const done: Promise<void> = revoke(needs, slot, given).then(() => void revoking.delete(done));
+  revoking.add(done);
 }
 
 /**
  * Tells the service that these tokens are no longer wanted, and never throws. Many services then end all that the
  * account has granted, so it is not told while a stored grant may be for the same account.
  */
-export async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: Given): Promise<void> {
+async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: Given): Promise<void> {
   const { service, owner } = slot;
   const mayBeSame = (other: GrantRow): boolean =>
     other.sealed !== null &&

@@ -16,6 +16,8 @@ export interface SignInSetup {
   redirectUrl(): string;
   /** There is no `publicUrl`. */
   loopback: boolean;
+  /** The revocations under way, which no answer waits for but a stop does. */
+  revoking: Set<Promise<void>>;
 }
 
 /** Reading and renewing grants needs no running bot. */

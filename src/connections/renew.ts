@@ -11,7 +11,7 @@ import {
   saveRenewal,
 } from "../store/connections/grants.ts";
 import type { Grant } from "../tools/sign-in.ts";
-import { grantBinding, grantEvent, openGrant, revoke } from "./grants.ts";
+import { grantBinding, grantEvent, openGrant, revokeSoon } from "./grants.ts";
 import { askService, SERVICE_MS, type VaultNeeds } from "./needs.ts";
 
 type Renew = (signal: AbortSignal) => Promise<JsonObject | null>;
@@ -52,5 +52,5 @@ async function renewHeld(needs: VaultNeeds, row: GrantRow, renewer: string, rene
     return saved;
   });
   // Whoever disconnected it meanwhile revoked only the old tokens.
-  if (secret && !isSaved) await revoke(needs, row, { secret, account: row.account });
+  if (secret && !isSaved) revokeSoon(needs, row, { secret, account: row.account });
 }

@@ -33,7 +33,7 @@ function replica(service: string, keys = [KEY], db = database.db) {
     store: { db },
     log: silentLog,
     people: new People({ people: { mei: [MEI.id, "dingtalk:u100"] } } as any, new Map()),
-    signInSetup: { keyring: new Keyring(keys), signIns: new Map([[service, { revoke }]]) },
+    signInSetup: { keyring: new Keyring(keys), revoking: new Set(), signIns: new Map([[service, { revoke }]]) },
   };
   const vault = createVault(() => needs);
   return {

@@ -68,7 +68,7 @@ test("an account is connected only once something shows that it is the link's ow
   for (const _ of Array(4)) expect((await tell("U2", "connections A0AA0A")).text).toContain("not the code");
   expect((await tell("U2", "connections A0AA0A")).text).toContain("too many times");
   expect((await tell("U2", `connections ${guessed.code}`)).text).toContain("used or has expired");
-  expect(bot.revoked()).toEqual(["token-of-55", "token-of-66", "token-of-67"]);
+  await expect.poll(bot.revoked).toEqual(["token-of-55", "token-of-66", "token-of-67"]);
 
   // His own account takes the code once, and is known after that. `people` names Tomas's.
   const own = await bot.visit(await linkFor("U2"), { id: "8", name: "omar" });
