@@ -29,7 +29,15 @@ test("what is sealed opens only whole, and only in its place", () => {
 });
 
 test("an address is read and blanked, whatever its code and the words around it", () => {
-  const around = fc.constantFrom("@", "/connections @", "<@>", "Here: (@).", "网址是@，谢谢", '{"text":"@"}', "`@`");
+  const around = fc.constantFrom(
+    "@",
+    "/connections @",
+    "<@>",
+    "Here: (@).",
+    "网址是@，谢谢",
+    '{"text":"@"}',
+    "`@`",
+  );
   fc.assert(
     fc.property(fc.string({ minLength: 1 }), around, fc.boolean(), (code, words, isEscaped) => {
       const query = String(new URLSearchParams({ code, state: STATE }));
@@ -42,10 +50,16 @@ test("an address is read and blanked, whatever its code and the words around it"
   );
 });
 
-test.each(["SIGN-K7QM2X", "it says sign-k7qm2x.", "/connections k7qm2x", "验证码ＳＩＧＮ－Ｋ７ＱＭ２Ｘ"])("%s is a code", (text) => {
-  expect(proofIn(text)).toEqual({ code: "SIGN-K7QM2X" });
-});
+test.each(["SIGN-K7QM2X", "it says sign-k7qm2x.", "/connections k7qm2x", "验证码ＳＩＧＮ－Ｋ７ＱＭ２Ｘ"])(
+  "%s is a code",
+  (text) => {
+    expect(proofIn(text)).toEqual({ code: "SIGN-K7QM2X" });
+  },
+);
 
-test.each(["approve K7QM2X", "DESIGN-K7QM2X", "why does /oauth/callback?code=1&state=2 fail?"])("%s is left alone", (text) => {
-  expect([proofIn(text), withoutProofs(text)]).toEqual([null, text]);
-});
+test.each(["approve K7QM2X", "DESIGN-K7QM2X", "why does /oauth/callback?code=1&state=2 fail?"])(
+  "%s is left alone",
+  (text) => {
+    expect([proofIn(text), withoutProofs(text)]).toEqual([null, text]);
+  },
+);

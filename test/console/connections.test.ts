@@ -8,7 +8,9 @@ test.skipIf(!chromiumPath)("an admin connects with a code, and disconnects someo
   const bot = await startWithSignIns();
   const clerk = withToken(bot, "clerk");
   const { url } = (await clerk.post("/api/connections/link", { service: "crm" })).body;
-  await clerk.post("/api/connections/proof", { text: bot.addressFor(url, { id: "2", name: "<b>clerk</b>" }) });
+  await clerk.post("/api/connections/proof", {
+    text: bot.addressFor(url, { id: "2", name: "<b>clerk</b>" }),
+  });
 
   const page = await openPage(`${bot.app.url}/#/connections`);
   await page.getByLabel("Token").fill(tokenOf("boss"));

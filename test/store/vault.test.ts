@@ -33,7 +33,11 @@ function replica(service: string, keys = [KEY], db = database.db) {
     store: { db },
     log: silentLog,
     people: new People({ people: { mei: [MEI.id, "dingtalk:u100"] } } as any, new Map()),
-    signInSetup: { keyring: new Keyring(keys), revoking: new Set(), signIns: new Map([[service, { revoke }]]) },
+    signInSetup: {
+      keyring: new Keyring(keys),
+      revoking: new Set(),
+      signIns: new Map([[service, { revoke }]]),
+    },
   };
   const vault = createVault(() => needs);
   return {
@@ -56,7 +60,9 @@ test("of many who renew at once, one asks the service and all get what it gave",
     await sleep(50);
     return { token: "new" };
   });
-  const renewed = await Promise.all(Array.from({ length: 12 }, () => replica("racing").vault.renew(stale, renew)));
+  const renewed = await Promise.all(
+    Array.from({ length: 12 }, () => replica("racing").vault.renew(stale, renew)),
+  );
   expect(renew).toHaveBeenCalledOnce();
   expect(renewed).toEqual(Array(12).fill({ ...stale, revision: 1, secret: { token: "new" } }));
 });
@@ -83,11 +89,15 @@ test("a frozen holder's lock runs out, and what it hears late overwrites nothing
 
 test("a renewal brings back no grant that was disconnected or replaced meanwhile", async () => {
   const { vault, signIn, disconnect, grant, revoke } = replica("leaving");
-  const replaced = await vault.renew(await signIn("first"), () => signIn("second").then(() => ({ token: "late" })));
+  const replaced = await vault.renew(await signIn("first"), () =>
+    signIn("second").then(() => ({ token: "late" })),
+  );
   expect(replaced).toMatchObject({ secret: { token: "second" } });
   expect(await vault.renew(replaced!, () => disconnect().then(() => ({ token: "third" })))).toBeNull();
   expect(await grant()).toBeNull();
-  await expect.poll(() => revoke.mock.calls.map(([secret]) => secret)).toEqual(expect.arrayContaining([{ token: "second" }, { token: "third" }]));
+  await expect
+    .poll(() => revoke.mock.calls.map(([secret]) => secret))
+    .toEqual(expect.arrayContaining([{ token: "second" }, { token: "third" }]));
 });
 
 test("sign-ins that race leave a person one grant, which opens in no other row", async () => {
@@ -99,7 +109,8 @@ test("sign-ins that race leave a person one grant, which opens in no other row",
 });
 
 test("replicas keep the first secret that one makes, and a wrong key destroys nothing", async () => {
-  const kept = (keys: string[], id: number) => replica("kept", keys).vault.kept("kept", "client", async () => ({ id }));
+  const kept = (keys: string[], id: number) =>
+    replica("kept", keys).vault.kept("kept", "client", async () => ({ id }));
   const [first, ...rest] = await Promise.all([1, 2, 3].map((id) => kept([KEY], id)));
   expect(rest).toEqual([first, first]);
   const stale = await replica("kept").signIn("old");
@@ -114,14 +125,17 @@ test("replicas keep the first secret that one makes, and a wrong key destroys no
   expect([await kept([NEXT_KEY], 5), await wrong.grant()]).toEqual([first, stale]);
 });
 
-test.runIf(inject("database") === "embedded")("a backup holds a grant as ciphertext, and restores it whole", async () => {
-  const stored = await replica("backed-up").signIn("a-token-to-keep");
-  const folder = mkdtempSync(join(tmpdir(), "deskhand-"));
-  const restored = await openTestDatabase();
-  onTestFinished(() => restored.close().then(() => rmSync(folder, { recursive: true })));
-  const file = join(folder, "backup.gz");
-  await createBackups(database.db).write(file);
-  expect(gunzipSync(readFileSync(file)).toString()).not.toMatch(/a-token-to-keep|sign_in_attempts/);
-  await restoreInto(restored, file);
-  expect(await replica("backed-up", [KEY], restored.db).grant()).toEqual(stored);
-});
+test.runIf(inject("database") === "embedded")(
+  "a backup holds a grant as ciphertext, and restores it whole",
+  async () => {
+    const stored = await replica("backed-up").signIn("a-token-to-keep");
+    const folder = mkdtempSync(join(tmpdir(), "deskhand-"));
+    const restored = await openTestDatabase();
+    onTestFinished(() => restored.close().then(() => rmSync(folder, { recursive: true })));
+    const file = join(folder, "backup.gz");
+    await createBackups(database.db).write(file);
+    expect(gunzipSync(readFileSync(file)).toString()).not.toMatch(/a-token-to-keep|sign_in_attempts/);
+    await restoreInto(restored, file);
+    expect(await replica("backed-up", [KEY], restored.db).grant()).toEqual(stored);
+  },
+);

@@ -22,10 +22,13 @@ async function answerTo<T>(platform: { messages(): T[] }, act: () => unknown): P
 
 function talking(bot: Bot) {
   const tell = (user: string, text: string) =>
-    answerTo(bot.slack, () => bot.slack.command(user, `/deskhand ${text}`, { channel: bot.slack.dmOf(user) }));
+    answerTo(bot.slack, () =>
+      bot.slack.command(user, `/deskhand ${text}`, { channel: bot.slack.dmOf(user) }),
+    );
   return {
     tell,
-    linkFor: async (user: string, service = "crm") => linkIn(await tell(user, `connections connect ${service}`)),
+    linkFor: async (user: string, service = "crm") =>
+      linkIn(await tell(user, `connections connect ${service}`)),
   };
 }
 
@@ -53,7 +56,10 @@ test("an account is connected only once something shows that it is the link's ow
   const visits = await Promise.all([bot.visit(link, MEI), bot.visit(link, MEI)]);
   expect(visits.map(({ status }) => status).sort()).toEqual([200, 410]);
   expect(visits.map(({ page }) => page).join()).toContain("crm is connected as mei.");
-  expect(Object.fromEntries(visits[0].headers)).toMatchObject({ "cache-control": "no-store", "referrer-policy": "no-referrer" });
+  expect(Object.fromEntries(visits[0].headers)).toMatchObject({
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+  });
 
   // Omar forwards his links. Revoking what Mei's visit gave might end her own grant too.
   expect((await bot.visit(await linkFor("U2"), MEI)).page).toContain("belongs to someone other");
@@ -84,11 +90,15 @@ test("an account is connected only once something shows that it is the link's ow
   const stolen = bot.addressFor(await linkFor("U2"), { id: "68" });
   expect((await paste("U6", stolen)).text).toContain("it is cancelled");
   expect((await paste("U2", stolen)).text).toContain("used or has expired");
-  expect((await paste("U6", bot.addressFor(await linkFor("U6"), { id: "69", name: "aiko" }))).text).toContain("connected as aiko.");
+  expect((await paste("U6", bot.addressFor(await linkFor("U6"), { id: "69", name: "aiko" }))).text).toContain(
+    "connected as aiko.",
+  );
   await slack.mention("U2", "What was all that?", said);
   await bot.sees("Nothing to it.");
   expect(JSON.stringify(bot.model.requests)).toContain("It says [secret]");
-  expect(JSON.stringify(bot.model.requests) + (await bot.everythingKept())).not.toMatch(/token-of-\d|SIGN-|state=dh|code=/);
+  expect(JSON.stringify(bot.model.requests) + (await bot.everythingKept())).not.toMatch(
+    /token-of-\d|SIGN-|state=dh|code=/,
+  );
 
   const declined = await bot.visit(await linkFor("U1"), {}, { error: "access_denied" });
   expect([declined.status, declined.page]).toEqual([400, expect.stringContaining("was declined")]);
@@ -99,8 +109,17 @@ test("an account is connected only once something shows that it is the link's ow
   await answerTo(slack, async () => slack.click("U1", await tell("U1", "connections"), "Disconnect crm"));
   await bot.sees("crm is disconnected");
   await expect.poll(bot.revoked).toContain("token-of-7");
-  const events = (await bot.app.db.select().from(audit)).map(({ event, details }) => JSON.parse(details).proof ?? event);
-  expect(events.filter((event) => event !== "refusal")).toEqual(["email", "code", "earlier", "people", "address", "disconnect"]);
+  const events = (await bot.app.db.select().from(audit)).map(
+    ({ event, details }) => JSON.parse(details).proof ?? event,
+  );
+  expect(events.filter((event) => event !== "refusal")).toEqual([
+    "email",
+    "code",
+    "earlier",
+    "people",
+    "address",
+    "disconnect",
+  ]);
   expect(events.filter((event) => event === "refusal")).toHaveLength(7);
 });
 
@@ -114,7 +133,9 @@ test("admins manage the shared account and everyone's connections, which outlive
     (await examine({ cwd: desk.dir, env: desk.env }))
       .flatMap(({ check, status, message }) => (check === "connections" ? `${status} ${message}` : []))
       .join("\n");
-  expect(await doctor()).toMatch(/^ok .*\nwarning There is no publicUrl.*\nwarning .* wiki is not signed in\.$/);
+  expect(await doctor()).toMatch(
+    /^ok .*\nwarning There is no publicUrl.*\nwarning .* wiki is not signed in\.$/,
+  );
 
   expect((await tell("U1", "connections connect wiki")).text).toContain("only an admin");
   const demoted = await linkFor("U4", "wiki");
@@ -130,7 +151,9 @@ test("admins manage the shared account and everyone's connections, which outlive
   expect((await clerk.post("/api/connections/link", { service: "wiki" })).status).toBe(400);
   const { url } = (await boss.post("/api/connections/link", { service: "wiki" })).body;
   const { code } = await bot.visit(url, { id: "1", name: "robot" });
-  expect((await boss.post("/api/connections/proof", { text: code })).body).toEqual({ notice: "wiki is connected as robot for everyone." });
+  expect((await boss.post("/api/connections/proof", { text: code })).body).toEqual({
+    notice: "wiki is connected as robot for everyone.",
+  });
   expect((await tell("U1", "connections disconnect wiki")).text).toContain("only an admin");
 
   // What Mei connects on DingTalk is hers on Slack too.
@@ -139,7 +162,8 @@ test("admins manage the shared account and everyone's connections, which outlive
   await bot.visit(linkIn(await answerTo(dingtalk, () => dingtalk.click("u100", menu, "Connect crm"))), MEI);
   expect((await tell("U1", "connections")).text).toContain("crm: connected as mei");
 
-  const useKeys = (...keys: string[]) => bot.restart(() => Object.assign(desk.env, { DESKHAND_SECRET_KEY: keys.join(", ") }));
+  const useKeys = (...keys: string[]) =>
+    bot.restart(() => Object.assign(desk.env, { DESKHAND_SECRET_KEY: keys.join(", ") }));
   await useKeys(NEXT_KEY);
   expect((await tell("U1", "connections")).text).toContain("crm: needs signing in again");
   expect(await doctor()).toMatch(/No key opens 2 stored sign-ins.*wiki has lapsed/s);
@@ -152,7 +176,11 @@ test("admins manage the shared account and everyone's connections, which outlive
   const { others } = (await boss.get("/api/connections")).body;
   expect(others).toEqual([
     {
-      ...{ id: expect.any(String), at: expect.any(String), by: { id: "dingtalk:u100", name: expect.any(String) } },
+      ...{
+        id: expect.any(String),
+        at: expect.any(String),
+        by: { id: "dingtalk:u100", name: expect.any(String) },
+      },
       ...{ service: "crm", shared: false, account: "mei", scope: "read write", lapsed: false },
     },
   ]);
@@ -169,7 +197,10 @@ test("admins manage the shared account and everyone's connections, which outlive
 
 test("a skill named connections keeps the command", async () => {
   const skill = "---\nname: connections\ndescription: Count database connections.\n---\nCount them.";
-  const bot = await startWithSignIns({ script: [says("Twelve.")], files: { "skills/connections/SKILL.md": skill } });
+  const bot = await startWithSignIns({
+    script: [says("Twelve.")],
+    files: { "skills/connections/SKILL.md": skill },
+  });
   expect((await talking(bot).tell("U1", "help")).text.match(/deskhand connections/g)).toHaveLength(1);
   await bot.slack.mention("U1", "/connections");
   await bot.sees("Twelve.");

@@ -35,13 +35,20 @@ export async function startWithSignIns({ config, ...options }: Parameters<typeof
     async visit(...signIn: Parameters<typeof addressFor>) {
       const response = await fetch(addressFor(...signIn));
       const page = await response.text();
-      return { status: response.status, headers: response.headers, page, code: /id="code">([^<]+)/.exec(page)?.[1] };
+      return {
+        status: response.status,
+        headers: response.headers,
+        page,
+        code: /id="code">([^<]+)/.exec(page)?.[1],
+      };
     },
     revoked: () => (existsSync(revocations) ? readFileSync(revocations, "utf8").trim().split("\n") : []),
     /** Every row of every table, and the log. */
     async everythingKept() {
       const names = [...(await dataTables(bot.app.db)).map(({ name }) => name), "sign_in_attempts"];
-      const tables = await Promise.all(names.map((name) => bot.app.db.execute(sql`table ${sql.identifier(name)}`)));
+      const tables = await Promise.all(
+        names.map((name) => bot.app.db.execute(sql`table ${sql.identifier(name)}`)),
+      );
       return JSON.stringify([tables.map(({ rows }) => rows), bot.logs]);
     },
   });

@@ -23,7 +23,8 @@ export default definePlugin({
         }),
         async finish({ verifier }, query) {
           const code = query.get("code");
-          if (verifier !== "verifier-of-the-attempt" || !code.startsWith("{")) throw new Error(`<b>${code}</b> is no code.`);
+          if (verifier !== "verifier-of-the-attempt" || !code.startsWith("{"))
+            throw new Error(`<b>${code}</b> is no code.`);
           const account = JSON.parse(code);
           return { secret: { token: `token-of-${account.id}` }, account, scope: "read write" };
         },
