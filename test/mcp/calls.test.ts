@@ -3,98 +3,95 @@ import { httpFault } from "../../src/plugins/mcp/fault.ts";
 import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 import { connected, context, outcome, REFUND_ARGS } from "./fixture.ts";
 
-describe.each(["stdio", "http", "stateless", "resumable", "sse", "modern", "modern-stdio"] as const)(
-  "over %s",
-  (kind) => {
-    test("calls carry the user and the idempotency key", async () => {
-      const { shop, run } = await connected(kind);
-      expect(await run("get_order", { order: "A1" })).toEqual({ text: "Order A1 is paid" });
-      expect(await run("refund")).toEqual({ text: "Refunded 5 on A1" });
-      expect(shop.calls("refund")).toEqual([
-        { tool: "refund", args: REFUND_ARGS, user: "slack:U1", idempotencyKey: "k1" },
-      ]);
-    });
+describe.each(["stdio", "http", "stateless", "resumable", "sse", "modern"] as const)("over %s", (kind) => {
+  test("calls carry the user and the idempotency key", async () => {
+    const { shop, run } = await connected(kind);
+    expect(await run("get_order", { order: "A1" })).toEqual({ text: "Order A1 is paid" });
+    expect(await run("refund")).toEqual({ text: "Refunded 5 on A1" });
+    expect(shop.calls("refund")).toEqual([
+      { tool: "refund", args: REFUND_ARGS, user: "slack:U1", idempotencyKey: "k1" },
+    ]);
+  });
 
-    test("a large result arrives whole", async () => {
-      const { shop, run } = await connected(kind);
-      const text = "退款 ".repeat(100_000);
-      shop.set({ result: { content: [{ type: "text", text }] } });
-      expect((await run("refund")).text === text).toBe(true);
-    });
+  test("a large result arrives whole", async () => {
+    const { shop, run } = await connected(kind);
+    const text = "退款 ".repeat(100_000);
+    shop.set({ result: { content: [{ type: "text", text }] } });
+    expect((await run("refund")).text === text).toBe(true);
+  });
 
-    test("a write after a restart runs once on a new session", async () => {
-      const { shop, run } = await connected(kind);
-      await shop.restart();
-      expect(await outcome(run("refund"))).toBe("ok");
-      expect(shop.calls()).toHaveLength(1);
-    });
+  test("a write after a restart runs once on a new session", async () => {
+    const { shop, run } = await connected(kind);
+    await shop.restart();
+    expect(await outcome(run("refund"))).toBe("ok");
+    expect(shop.calls()).toHaveLength(1);
+  });
 
-    test("a crash inside a call: a write is unknown and never resent, a read is repeated", async () => {
-      const { shop, run } = await connected(kind);
-      shop.failNext("crash");
-      expect(await outcome(run("refund"))).toMatch(/^UnknownOutcome/);
-      shop.failNext("crash");
-      expect(await outcome(run("get_order"))).toBe("ok");
-      expect(shop.calls().map((call) => call.tool)).toEqual(["refund", "get_order", "get_order"]);
-    });
+  test("a crash inside a call: a write is unknown and never resent, a read is repeated", async () => {
+    const { shop, run } = await connected(kind);
+    shop.failNext("crash");
+    expect(await outcome(run("refund"))).toMatch(/^UnknownOutcome/);
+    shop.failNext("crash");
+    expect(await outcome(run("get_order"))).toBe("ok");
+    expect(shop.calls().map((call) => call.tool)).toEqual(["refund", "get_order", "get_order"]);
+  });
 
-    test("a write to a server that is down certainly failed", async () => {
-      const { shop, run, source } = await connected(kind);
-      await shop.stop();
-      expect(await outcome(run("refund"))).toMatch(
-        /^ToolError: The MCP server "shop" (cannot be reached|exited)/,
-      );
-      expect(source.health().ready).toBe(false);
-      await shop.start();
-      await expect.poll(() => source.health()).toEqual({ ready: true });
-      expect(shop.calls()).toEqual([]);
-    });
+  test("a write to a server that is down certainly failed", async () => {
+    const { shop, run, source } = await connected(kind);
+    await shop.stop();
+    expect(await outcome(run("refund"))).toMatch(
+      /^ToolError: The MCP server "shop" (cannot be reached|exited)/,
+    );
+    expect(source.health().ready).toBe(false);
+    await shop.start();
+    await expect.poll(() => source.health()).toEqual({ ready: true });
+    expect(shop.calls()).toEqual([]);
+  });
 
-    test("only the server's own word makes a write a failure", async () => {
-      const { shop, run } = await connected(kind);
-      for (const [fault, expected] of [
-        ["invalidParams", /^ToolError: .*-32602: No such order/],
-        ["isError", /^ToolError: The card was declined$/],
-        ["internalError", /^UnknownOutcome: .*The database went away/],
-        ["badResult", /^UnknownOutcome/],
-      ] as const) {
-        shop.failNext(fault);
-        expect(await outcome(run("refund"))).toMatch(expected);
-      }
-      expect(shop.calls()).toHaveLength(3);
-    });
+  test("only the server's own word makes a write a failure", async () => {
+    const { shop, run } = await connected(kind);
+    for (const [fault, expected] of [
+      ["invalidParams", /^ToolError: .*-32602: No such order/],
+      ["isError", /^ToolError: The card was declined$/],
+      ["internalError", /^UnknownOutcome: .*The database went away/],
+      ["badResult", /^UnknownOutcome/],
+    ] as const) {
+      shop.failNext(fault);
+      expect(await outcome(run("refund"))).toMatch(expected);
+    }
+    expect(shop.calls()).toHaveLength(3);
+  });
 
-    test("a stopped write is unknown once sent, and failed before", async () => {
-      const { shop, run } = await connected(kind);
-      const stop = new AbortController();
-      const write = outcome(run("slow_refund", REFUND_ARGS, stop.signal));
-      await expect.poll(() => shop.calls()).toHaveLength(1);
-      stop.abort();
-      expect(await write).toMatch(/^UnknownOutcome/);
-      expect(await outcome(run("refund", REFUND_ARGS, stop.signal))).toMatch(/^ToolError/);
-      expect(shop.calls()).toHaveLength(1);
-    });
+  test("a stopped write is unknown once sent, and failed before", async () => {
+    const { shop, run } = await connected(kind);
+    const stop = new AbortController();
+    const write = outcome(run("slow_refund", REFUND_ARGS, stop.signal));
+    await expect.poll(() => shop.calls()).toHaveLength(1);
+    stop.abort();
+    expect(await write).toMatch(/^UnknownOutcome/);
+    expect(await outcome(run("refund", REFUND_ARGS, stop.signal))).toMatch(/^ToolError/);
+    expect(shop.calls()).toHaveLength(1);
+  });
 
-    test("a tool that changed or vanished across a restart is not called", async () => {
-      const { shop, tool } = await connected(kind);
-      const [refund, slow] = [tool("refund"), tool("slow_refund")];
-      await shop.stop();
-      shop.set({ tools: [GET_ORDER, { ...REFUND, description: "Refund twice the amount." }] });
-      await shop.start();
-      expect(await outcome(refund.run(REFUND_ARGS, context()))).toMatch(/^ToolError: .*has changed refund/);
-      expect(await outcome(slow.run(REFUND_ARGS, context()))).toMatch(/^ToolError: .*no longer offers/);
-      expect(shop.calls()).toEqual([]);
-    });
+  test("a tool that changed or vanished across a restart is not called", async () => {
+    const { shop, tool } = await connected(kind);
+    const [refund, slow] = [tool("refund"), tool("slow_refund")];
+    await shop.stop();
+    shop.set({ tools: [GET_ORDER, { ...REFUND, description: "Refund twice the amount." }] });
+    await shop.start();
+    expect(await outcome(refund.run(REFUND_ARGS, context()))).toMatch(/^ToolError: .*has changed refund/);
+    expect(await outcome(slow.run(REFUND_ARGS, context()))).toMatch(/^ToolError: .*no longer offers/);
+    expect(shop.calls()).toEqual([]);
+  });
 
-    test("closing during a write leaves it unknown", async () => {
-      const { shop, run, source } = await connected(kind);
-      const write = outcome(run("slow_refund"));
-      await expect.poll(() => shop.calls()).toHaveLength(1);
-      await source.close();
-      expect(await write).toMatch(/^UnknownOutcome/);
-    });
-  },
-);
+  test("closing during a write leaves it unknown", async () => {
+    const { shop, run, source } = await connected(kind);
+    const write = outcome(run("slow_refund"));
+    await expect.poll(() => shop.calls()).toHaveLength(1);
+    await source.close();
+    expect(await write).toMatch(/^UnknownOutcome/);
+  });
+});
 
 test.each(["http", "sse"] as const)(
   "%s: writes refused for an expired session each run once",

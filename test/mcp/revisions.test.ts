@@ -95,6 +95,11 @@ test("a new server that is slow to start is not taken for an old one", async () 
   expect([probes(), await isModern()]).toEqual([3, true]);
 });
 
+test("nor is one that refuses the old handshake before it answers the probe", async () => {
+  const { source } = await connected("modern-stdio", {}, { probeMs: 1 });
+  expect(source.health()).toEqual({ ready: true });
+});
+
 test("a write to a server that has changed its era is sent once, in the new one", async () => {
   const manners = { revision: "2025-06-18" };
   const { echo, isModern } = await overHttp("json", manners);

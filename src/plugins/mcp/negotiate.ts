@@ -24,7 +24,8 @@ export class LateAnswer extends Error {}
  * at each connection. Those that ignore it or die of it are remembered, as are new ones that are slow to start.
  */
 export class Negotiator {
-  private probeMs: number;
+  private readonly probeMs: number;
+  private isSlow = false;
   private hurtByProbe: { identity: string; until: number } | undefined;
 
   constructor(probeMs: number) {
@@ -34,11 +35,12 @@ export class Negotiator {
   async connect(greet: Greet): Promise<void> {
     if (await this.isStillOld(greet)) return;
     try {
-      await this.probe(greet);
+      await this.probe(greet, this.isSlow ? Infinity : this.probeMs);
     } catch (error) {
-      if (!(error instanceof LateAnswer)) throw error;
-      this.probeMs = Infinity;
-      await this.probe(greet);
+      // After any other fault, it may have been replaced by one that ignores the probe.
+      this.isSlow = error instanceof LateAnswer;
+      if (!this.isSlow) throw error;
+      await this.probe(greet, Infinity);
     }
   }
 
@@ -54,26 +56,27 @@ export class Negotiator {
     return false;
   }
 
-  private async probe(greet: Greet): Promise<void> {
-    const greeting = await greet(this.probeMs).catch((error) => {
+  private async probe(greet: Greet, probeMs: number): Promise<void> {
+    const { identity, answeredProbe } = await greet(probeMs).catch((error) => {
       if (error instanceof LateAnswer) throw error;
-      return this.withoutProbe(greet, faultOf(error));
+      return withoutProbe(greet, faultOf(error), probeMs < Infinity);
     });
-    const { identity, answeredProbe } = greeting;
     if (!answeredProbe) this.hurtByProbe = { identity, until: Date.now() + REMEMBER_MS };
   }
+}
 
-  private async withoutProbe(greet: Greet, probeFault: Fault): Promise<Greeting> {
-    const { status, code, unseen } = probeFault.facts;
-    const answeredProbe = status !== undefined || code !== undefined;
-    // The server cannot be reached, or wants a token, whatever it is asked.
-    if (status === 401 || (unseen && !answeredProbe)) throw probeFault;
-    try {
-      return { ...(await greet()), answeredProbe };
-    } catch (error) {
-      if (faultOf(error).facts.code !== OTHER_REVISION) throw error;
-      // It is a new server after all, so what became of the probe is the real trouble.
-      throw answeredProbe || this.probeMs === Infinity ? probeFault : new LateAnswer();
-    }
+async function withoutProbe(greet: Greet, probeFault: Fault, mayBeLate: boolean): Promise<Greeting> {
+  const { status, code, unseen } = probeFault.facts;
+  const answeredProbe = status !== undefined || code !== undefined;
+  // A new server may refuse the `initialize` that followed the probe before it answers the probe itself.
+  if (code === OTHER_REVISION && mayBeLate) throw new LateAnswer();
+  // The server cannot be reached, or wants a token, whatever it is asked.
+  if (status === 401 || (unseen && !answeredProbe)) throw probeFault;
+  try {
+    return { ...(await greet()), answeredProbe };
+  } catch (error) {
+    if (faultOf(error).facts.code !== OTHER_REVISION) throw error;
+    // It is a new server after all, so what became of the probe is the real trouble.
+    throw mayBeLate && !answeredProbe ? new LateAnswer() : probeFault;
   }
 }
