@@ -113,6 +113,10 @@ test("no deadline is left where Node 20 would collect it", () => {
   expect(filesMatching(/AbortSignal\.any\([^;]*AbortSignal\.timeout/)).toEqual([]);
 });
 
-test("tools run in two places: a run's calls, and background reads", () => {
-  expect(filesMatching(/\btool\.run\(/)).toEqual(["engine/calls/runner.ts", "engine/tasks/tasks.ts"]);
+test("tools run in three places: a run's calls, a job's polls and background reads", () => {
+  expect(filesMatching(/\btool\.run\(/)).toEqual([
+    "engine/calls/runner.ts",
+    "engine/tasks/configured-job.ts",
+    "engine/tasks/tasks.ts",
+  ]);
 });

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Json, JsonObject } from "../json/json.ts";
 import { duration } from "../runtime/duration.ts";
 import type { ToolContext, ToolOutput } from "./tool.ts";
@@ -11,8 +10,6 @@ export const paceKeys = {
   every: duration.refine((ms) => ms >= SHORTEST_PAUSE_MS, "write 100ms or more").prefault("10s"),
   within: duration.refine((ms) => ms <= LONGEST_JOB_MS, "write 30d or less").prefault("1h"),
 };
-
-export const USUAL_PACE: Pick<Job, "every" | "within"> = z.object(paceKeys).parse({});
 
 export type Polled =
   | { state: "running" }

@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
 import { removeOld } from "../../src/store/retention.ts";
 import { tasks, writes } from "../../src/store/schema.ts";
@@ -43,7 +43,10 @@ async function startStudio(platform: "slack" | "dingtalk", config: object) {
 
 const taskIn = ({ text }: { text: string }) => /\b[A-Z]{8}\b/.exec(text)![0];
 
-test.for([
+/** For the stories in which the database makes no difference. */
+const once = test.runIf(inject("database") === "embedded");
+
+once.for([
   {
     platform: "slack",
     user: "U1",
@@ -153,7 +156,7 @@ test("a job that fails, runs over or is hard to store is told once, and never se
   expect(await db.$count(tasks)).toBe(8);
 });
 
-test("the config follows any tool's job, as the requester and within the policy", async () => {
+once("the config follows any tool's job, as the requester and within the policy", async () => {
   const bot = await startStudio("slack", {
     jobs: [
       {
@@ -185,7 +188,7 @@ test("the config follows any tool's job, as the requester and within the policy"
   expect(text).toMatch(/Owner: .<!channel> •+8000\s.*Rows: could not be looked up/s);
   expect(text).toContain("fetch this from the service: invoices.pdf");
   await expect
-    .poll(() => slack.messages().flatMap(({ file, picture }) => file ?? picture?.caption ?? []))
+    .poll(() => slack.messages().flatMap(({ file, picture }) => picture?.caption ?? file ?? []))
     .toMatchObject(["chart.png", { name: "result.csv", content: "phone\n•••••••8000\n" }]);
   expect(bot.matching("needs a new sign-in")).toHaveLength(1);
   expect(new Set(bot.pollsOf(LONG_ID).map(({ account }) => account))).toEqual(new Set(["slack:U2"]));

@@ -1,13 +1,17 @@
 import { isJsonObject, type Json } from "../../json/json.ts";
-import { type Job, type Polled, USUAL_PACE } from "../../tools/job.ts";
+import type { Job, Polled } from "../../tools/job.ts";
 import { type Connection, readFrom } from "./call.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 
+const EVERY_MS = 5_000;
+const WITHIN_MS = 3_600_000;
+
 /** Follows a write that `asTask` sent, as the 2025-11-25 revision has it. */
 export function taskJob(connection: () => Connection): Job {
   return {
-    ...USUAL_PACE,
+    every: EVERY_MS,
+    within: WITHIN_MS,
     handleIn: ({ data }) => (isJsonObject(data) ? data.mcpTaskId : undefined),
     poll: (taskId, _args, context) =>
       readFrom(connection(), context, (ask) => poll(connection(), ask, taskId)),
