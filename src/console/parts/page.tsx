@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { Icon } from "./icon.tsx";
 
 export function Page(props: {
   title: string;
@@ -35,6 +36,21 @@ export function Tabs({
         </a>
       ))}
     </nav>
+  );
+}
+
+export function SearchBox(props: { label: string; typed: string; onType(typed: string): void }): VNode {
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={props.label}
+        placeholder={props.label}
+        value={props.typed}
+        onInput={({ currentTarget }) => props.onType(currentTarget.value)}
+      />
+    </label>
   );
 }
 

@@ -2,8 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { RunList, RunSummary, SkillList } from "../../http/api/shapes.ts";
 import { useLocale } from "../context.ts";
-import { Icon } from "../parts/icon.tsx";
-import { Page, Table } from "../parts/page.tsx";
+import { Page, SearchBox, Table } from "../parts/page.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
 import { withQuery } from "../request.ts";
@@ -69,16 +68,7 @@ function Filters({ filter }: { filter: Filter }): VNode {
   }, [typed, filter]);
   return (
     <search class="row">
-      <label class="search">
-        <Icon name="search" />
-        <input
-          type="search"
-          aria-label={words.runs.search}
-          placeholder={words.runs.search}
-          value={typed}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
-      </label>
+      <SearchBox label={words.runs.search} typed={typed} onType={setTyped} />
       <select
         aria-label={words.runs.status}
         value={filter.status}

@@ -3,8 +3,7 @@ import { useState } from "preact/hooks";
 import type { SourceStatus } from "../../runtime/source-status.ts";
 import type { ListedTool, ToolListing } from "../../tools/listing-shape.ts";
 import { useLocale } from "../context.ts";
-import { Icon } from "../parts/icon.tsx";
-import { Page } from "../parts/page.tsx";
+import { Page, SearchBox } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { useResource } from "../resource.ts";
 
@@ -23,16 +22,7 @@ export function Tools(): VNode {
   return (
     <Page title={words.nav.tools} lead={words.tools.lead}>
       <search class="row">
-        <label class="search">
-          <Icon name="search" />
-          <input
-            type="search"
-            aria-label={words.tools.search}
-            placeholder={words.tools.search}
-            value={typed}
-            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          />
-        </label>
+        <SearchBox label={words.tools.search} typed={typed} onType={setTyped} />
         <select
           aria-label={words.tools.effect}
           value={effect}
