@@ -20,7 +20,7 @@ class LongestFirst extends BaseSequencer {
 const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
   ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague"],
-  ...["real-work", "refunds", "operations", "data", "apis"],
+  ...["real-work", "refunds", "operations", "data", "connections", "apis"],
 ];
 
 // The other stories run once on each database.

@@ -4,7 +4,7 @@ import { examine } from "../../src/doctor/examine.ts";
 import { audit } from "../../src/store/audit/schema.ts";
 import { signInAttempts } from "../../src/store/connections/schema.ts";
 import { withToken } from "../api/callers.ts";
-import { eventually, watching } from "../support/bot.ts";
+import { eventually, startBot, watching } from "../support/bot.ts";
 import { KEY, NEXT_KEY, startWithSignIns } from "../support/connections.ts";
 import { says } from "../support/model-stand-in.ts";
 
@@ -204,4 +204,17 @@ test("a skill named connections keeps the command", async () => {
   expect((await talking(bot).tell("U1", "help")).text.match(/deskhand connections/g)).toHaveLength(1);
   await bot.slack.mention("U1", "/connections");
   await bot.sees("Twelve.");
+});
+
+test("where nobody signs in, a plugin keeps its own callback", async () => {
+  const plugin = `import { definePlugin } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url).href)};
+    const routes = [{ method: "GET", path: "/oauth/callback", handle: (_, response) => response.end("mine") }];
+    export default definePlugin({ name: "own", setup: () => ({ routes }) });`;
+  const bot = await startBot({
+    files: { "own.mjs": plugin },
+    config: { plugins: [{ module: "./own.mjs" }] },
+  });
+  expect(await (await fetch(`${bot.app.url}/oauth/callback?state=1`)).text()).toBe("mine");
+  await bot.slack.mention("U1", "connections");
+  await bot.sees("No service here needs you to sign in.");
 });
