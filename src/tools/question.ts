@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { AppError } from "../runtime/errors.ts";
-
-export const FIELD_NAME = /^\p{L}[\p{L}\p{N}_]{0,39}$/u;
-export const FORMATS = ["email", "uri", "date", "date-time"] as const;
+import { FIELD_NAME, FORMATS, isPattern } from "./field-rules.ts";
 
 /** A choice that is shown as it is, or a value with the words that are shown for it. */
 export type Choice = string | { value: string; label: string };
@@ -135,14 +133,6 @@ const shape = z
     ({ fields }) => new Set(fields.map(({ name }) => name)).size === fields.length,
     "give each field a name of its own",
   );
-
-export function isPattern(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source, "u"));
-  } catch {
-    return false;
-  }
-}
 
 /** One that is not among the choices is no default. */
 function defaultOf(

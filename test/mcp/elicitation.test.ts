@@ -5,7 +5,6 @@ import { TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
 import { formOf } from "../../src/plugins/mcp/elicit-form.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
 import { poseMidway, type Question, valuesOf } from "../../src/tools/question.ts";
-import { ToolError } from "../../src/tools/tool.ts";
 import { readAnswers } from "../../src/waits/kinds/question-answer.ts";
 import { askingModern, askingOld } from "../support/mcp/asking.mjs";
 import { context, sourceFor } from "./fixture.ts";
@@ -87,7 +86,7 @@ test("whatever a server sends is a question that can be asked, or is refused wit
         const read = typing(form.question, text);
         if (typeof read !== "string") expect(properties).toMatchObject(keysIn(form.contentOf(read)));
       } catch (error) {
-        expect(error).toBeInstanceOf(ToolError);
+        expect(`${error}`).toMatch(/cannot be (shown|asked)/);
         expect(`${error}`).not.toMatch(/is not a function|Cannot read/);
       }
     }),

@@ -4,15 +4,8 @@ import { messageOf } from "../../runtime/errors.ts";
 import { clip } from "../../text/clip.ts";
 import type { Language } from "../../text/language.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
-import {
-  FIELD_NAME,
-  FORMATS,
-  isPattern,
-  pose,
-  type Question,
-  type QuestionField,
-  type Values,
-} from "../../tools/question.ts";
+import { FIELD_NAME, FORMATS, isPattern } from "../../tools/field-rules.ts";
+import type { Question, QuestionField, Values } from "../../tools/question.ts";
 import { ToolError } from "../../tools/tool.ts";
 
 const LABEL_CHARS = 190;
@@ -61,7 +54,6 @@ function readForm(
   });
   const text = typeof message === "string" ? message.trim() : "";
   const question = { question: text || "?", fields: properties.map(({ field }) => field) };
-  pose(question);
   return { question, contentOf: (values) => Object.fromEntries(properties.flatMap(entryFrom(values))) };
 }
 

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { type ElicitResult, INVALID_PARAMS, type Result } from "@modelcontextprotocol/client";
 import { copyJson, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
 import { pause } from "../../runtime/abort.ts";
+import { messageOf } from "../../runtime/errors.ts";
 import { mapStrings } from "../../text/secrets.ts";
 import { AnswersNeeded } from "../../tools/answers-needed.ts";
-import { nobodyToAsk, pose } from "../../tools/question.ts";
 import { type Effect, type ToolContext, ToolError } from "../../tools/tool.ts";
 import { type ElicitForm, formOf } from "./elicit-form.ts";
 import { faultOf } from "./fault.ts";
@@ -75,8 +75,7 @@ export class Elicitation {
         : this.#askMidway(this.#formFor(requests.only), withdrawn));
       return response as ElicitResult;
     } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      this.#obstacle = error;
+      this.#obstacle = error instanceof ToolError ? error : new ToolError(messageOf(error));
       return CANCEL;
     }
   }
@@ -131,7 +130,7 @@ export class Elicitation {
 
   async #askMidway({ question, contentOf }: ElicitForm, withdrawn: AbortSignal): Promise<JsonObject> {
     const { askMidway } = this.context;
-    if (!askMidway) throw new ToolError(...nobodyToAsk(pose(question)));
+    if (!askMidway) throw new AnswersNeeded({ question });
     this.hasAskedMidway = true;
     const values = await askMidway(question, withdrawn);
     return values ? { action: "accept", content: contentOf(values) } : CANCEL;
