@@ -34,7 +34,7 @@ export function ownerOf({ user, shared }: Asked): string {
 }
 
 /** The owners whose grants count as this one's. */
-export function ownersLike(people: People, owner: string): string[] {
+function ownersLike(people: People, owner: string): string[] {
   return owner === EVERYONE ? [EVERYONE] : people.identitiesOf(owner);
 }
 

@@ -1,7 +1,6 @@
 import type { JsonObject } from "../../json/json.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { RESERVED_NAMES } from "../../skills/skill-file.ts";
 import { APP_NAME, OWN_COMMAND } from "./composer.ts";
 import { EVENTS_PATH } from "./event.ts";
 import { shortened } from "./markup.ts";
@@ -58,9 +57,9 @@ export function slackManifest(
   options: { url?: string; allCommands?: boolean },
 ): { manifest: JsonObject; problems: string[] } {
   const url = options.url === undefined ? undefined : requestUrl(options.url);
-  // A skill may have the name of a later control command, and keeps it.
+  // That name is not reserved, so a skill that has it keeps it.
   const controls = CONTROLS.filter(
-    ({ name }) => RESERVED_NAMES.includes(name) || !skills.some((skill) => skill.name === name),
+    ({ name }) => name !== "connections" || !skills.some((skill) => skill.name === name),
   );
   const commands = options.allCommands ? [DESKHAND, ...controls] : [DESKHAND];
   const problems: string[] = [];
