@@ -19,6 +19,7 @@ class LongestFirst extends BaseSequencer {
 /** They are about a platform, a model or a toolkit, and other stories make the same queries. */
 const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
+  "elicitation",
   ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague"],
   ...["real-work", "refunds", "operations", "data", "connections", "apis"],
 ];

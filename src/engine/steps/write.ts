@@ -99,9 +99,8 @@ async function begin(
   if (start.kind === "started") {
     call.write = start.write;
     const { attempts: attempt, idempotencyKey, result, midway } = start.write;
-    const { args, dialogue } = planOf(call);
+    const { args, account, dialogue } = planOf(call);
     const { rule, quorum, voters } = clearance;
-    const { account } = planOf(call);
     const answers = dialogue?.given.map(({ question, lines }) => ({ question, lines }));
     if (!result && !midway?.lost)
       draft.record(call, "execution", {
