@@ -1,3 +1,4 @@
+// @module-tag slow
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -88,6 +89,11 @@ test.each([
     expect([probes(), await isModern()]).toEqual([2, isNew]);
   },
 );
+
+test("an old stdio server that the probe hangs is started again without it", async () => {
+  const { isModern } = await overStdio({ probe: "hang" }, { probeMs: 20, stuckMs: 20 });
+  expect(await isModern()).toBe(false);
+});
 
 test("a new server that is slow to start is not taken for an old one", async () => {
   const { isModern, probes, restart } = await overStdio({ revision: NEWEST, startMs: 100 }, { probeMs: 20 });

@@ -1,4 +1,4 @@
-import { type Fault, faultOf, OTHER_REVISION } from "./fault.ts";
+import { Fault, faultOf, OTHER_REVISION } from "./fault.ts";
 
 /** A server may be upgraded without a change to its name or version. */
 const REMEMBER_MS = 3_600_000;
@@ -19,6 +19,9 @@ export type Greet = (probeMs?: number) => Promise<Greeting>;
 
 export class LateAnswer extends Error {}
 
+/** A child has answered nothing since the probe. */
+export class Stuck extends Fault {}
+
 /**
  * Finds the newest revision that one server speaks. Most old servers refuse the 2026 probe at once, and are probed
  * at each connection. Those that ignore it or die of it are remembered, as are new ones that are slow to start.
@@ -26,7 +29,7 @@ export class LateAnswer extends Error {}
 export class Negotiator {
   private readonly probeMs: number;
   private isSlow = false;
-  private hurtByProbe: { identity: string; until: number } | undefined;
+  private hurtByProbe: { identity?: string; until: number } | undefined;
 
   constructor(probeMs: number) {
     this.probeMs = probeMs;
@@ -48,7 +51,9 @@ export class Negotiator {
     const known = this.hurtByProbe;
     if (!known || Date.now() > known.until) return false;
     try {
-      if ((await greet()).identity === known.identity) return true;
+      const { identity } = await greet();
+      known.identity ??= identity;
+      if (identity === known.identity) return true;
     } catch (error) {
       if (faultOf(error).facts.code !== OTHER_REVISION) throw error;
     }
@@ -59,9 +64,11 @@ export class Negotiator {
   private async probe(greet: Greet, probeMs: number): Promise<void> {
     const { identity, answeredProbe } = await greet(probeMs).catch((error) => {
       if (error instanceof LateAnswer) throw error;
+      // Noted at once: if it is only slow to start, this attempt may run out of time, and the next must not.
+      if (error instanceof Stuck) this.hurtByProbe = { until: Date.now() + REMEMBER_MS };
       return withoutProbe(greet, faultOf(error), probeMs < Infinity);
     });
-    if (!answeredProbe) this.hurtByProbe = { identity, until: Date.now() + REMEMBER_MS };
+    this.hurtByProbe = answeredProbe ? undefined : { identity, until: Date.now() + REMEMBER_MS };
   }
 }
 

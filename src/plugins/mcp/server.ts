@@ -265,6 +265,7 @@ export class McpSource implements ToolSource, Connection {
       baseDir: server.baseDir,
       graceMs: this.timings.graceMs,
       skipMs: this.timings.skipMs,
+      stuckMs: this.timings.stuckMs,
       log: this.log,
       onStale: () => this.markStale(),
       onLost: (fault) => this.drop(session, fault),

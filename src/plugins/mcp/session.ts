@@ -8,6 +8,7 @@ import {
   ProtocolError,
   type RequestOptions,
   type Result,
+  SdkErrorCode,
   type Tool,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -18,7 +19,7 @@ import type { McpServerConfig } from "./config.ts";
 import { Fault, faultOf } from "./fault.ts";
 import { createSseTransport, HttpTransport } from "./http-transport.ts";
 import { DURING, resultOf } from "./incoming.ts";
-import { type Greeting, LateAnswer, type Negotiator } from "./negotiate.ts";
+import { type Greeting, LateAnswer, type Negotiator, Stuck } from "./negotiate.ts";
 import type { Credentials } from "./oauth/credentials.ts";
 import { type Ask, everyPage, type Method } from "./pages.ts";
 import { subscribe } from "./subscription.ts";
@@ -38,6 +39,7 @@ interface SessionOptions extends ChildOptions {
   credentials: Credentials | undefined;
   /** One for each server, since it remembers across sessions. */
   negotiator: Negotiator;
+  stuckMs: number;
   /** The list of tools or prompts may have changed. */
   onStale(): void;
   onLost(fault: Fault): void;
@@ -230,11 +232,18 @@ export class Session {
       onmessage?.(message);
     };
     const began = performance.now();
-    const failure = await client.connect(transport, { timeout: NEVER_MS }).then(
-      () => undefined,
-      (error) => transport.fault ?? faultOf(error),
-    );
-    if (late === "result" && probeMs !== undefined && probeMs < Infinity) throw new LateAnswer();
+    const isHurried = probeMs !== undefined && probeMs < Infinity;
+    const mayStick = isHurried && transport instanceof ChildTransport;
+    const failure = await client
+      .connect(transport, { timeout: mayStick ? this.options.stuckMs : NEVER_MS })
+      .then(
+        () => undefined,
+        (error) =>
+          mayStick && error?.code === SdkErrorCode.RequestTimeout
+            ? new Stuck("did not answer")
+            : (transport.fault ?? faultOf(error)),
+      );
+    if (late === "result" && isHurried) throw new LateAnswer();
     if (failure) throw failure;
     const answeredProbe = this.modern || late !== undefined || performance.now() - began < (probeMs ?? 0);
     return { identity: JSON.stringify(client.getServerVersion()), answeredProbe };

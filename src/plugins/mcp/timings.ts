@@ -3,6 +3,8 @@ export const TIMINGS = {
   connectMs: 20_000,
   /** How long a server may be silent on whether it speaks the 2026 revision. */
   probeMs: 2_000,
+  /** How long a child then has to answer `initialize`, before it is started again without the probe. */
+  stuckMs: 8_000,
   /** Short, because connecting waits for it. */
   listPromptsMs: 5_000,
   firstRetryMs: 500,

@@ -14,7 +14,7 @@ let calls = 0;
 
 /**
  * Over stdio these are in the JSON file that the program is given. `revision` is the only one that it speaks, and `probe` is what an old
- * one does with `server/discover`: "refuse", "ignore", "exit" or an HTTP status.
+ * one does with `server/discover`: "refuse", "ignore", "exit", "hang" or an HTTP status.
  */
 const USUAL = { revision: "2025-11-25", probe: "refuse", version: "1" };
 const refusal = (id, code) => `${JSON.stringify({ jsonrpc: "2.0", id, error: { code, message: "No" } })}\n`;
@@ -129,8 +129,10 @@ if (process.argv[1] === RAW_SERVER) {
   const [file] = process.argv.slice(2);
   const manners = { ...USUAL, ...(file && JSON.parse(readFileSync(file, "utf8"))) };
   await sleep(manners.startMs ?? 0);
+  let hung = false;
   for await (const line of createInterface({ input: process.stdin })) {
     if (file) appendFileSync(`${file}.heard`, `${JSON.parse(line).method}\n`);
-    await write(process.stdout, answer(line, manners));
+    hung ||= manners.probe === "hang" && line.includes("server/discover");
+    if (!hung) await write(process.stdout, answer(line, manners));
   }
 }
