@@ -159,7 +159,13 @@ export class ToolRunner {
     // A write's result must be heard, whatever stops.
     const signal = planOf(call).effect === "read" ? this.signal : new AbortController().signal;
     const how = { ...words, ...tidying, signal, spare: JSON.stringify(args) };
-    const files = await readAttached({ ...this.needs, how, log }, call, given.attachments);
+    const files = await readAttached({ ...this.needs, how, log }, call, given.attachments).catch(
+      (err: unknown) => {
+        signal.throwIfAborted();
+        log.warn({ err }, "a result's files could not be stored, and are only named");
+        return undefined;
+      },
+    );
     const output = files ? { ...given, parts: [...(given.parts ?? []), ...files.parts] } : given;
     const outcome = { ...successOf(tidying, output, args), ...(files && { attached: files.attached }) };
     for (const note of problemNotes(outcome.output.parts ?? [], fileWords)) owe(run, note);
