@@ -3,8 +3,6 @@ import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent, setGlobalDisp
 import { proxyFor } from "./proxy.ts";
 import { Unreached } from "./unreached.ts";
 
-export { unreachedIn } from "./unreached.ts";
-
 type Connector = buildConnector.connector;
 
 /** Connections of its own, for undici's `fetch`. It obeys the proxy variables, and leaves deadlines to the caller. */

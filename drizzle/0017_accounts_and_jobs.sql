@@ -33,5 +33,9 @@ CREATE TABLE "sign_in_attempts" (
 );
 --> statement-breakpoint
 ALTER TABLE "outbox" ADD COLUMN "menu" json;--> statement-breakpoint
+ALTER TABLE "tasks" ADD COLUMN "job" json;--> statement-breakpoint
+ALTER TABLE "writes" ADD COLUMN "midway" json;--> statement-breakpoint
+ALTER TABLE "writes" ADD COLUMN "held_until" timestamp with time zone;--> statement-breakpoint
 CREATE UNIQUE INDEX "grants_service_owner_index" ON "grants" USING btree ("service","owner");--> statement-breakpoint
-CREATE INDEX "sign_in_attempts_expires_at_index" ON "sign_in_attempts" USING btree ("expires_at");
+CREATE INDEX "sign_in_attempts_expires_at_index" ON "sign_in_attempts" USING btree ("expires_at");--> statement-breakpoint
+CREATE INDEX "writes_held" ON "writes" USING btree ("held_until") WHERE "writes"."held_until" is not null;
