@@ -60,7 +60,7 @@ test("each example loads when uncommented, alone and with the others, and fits t
   );
   const uncomment = (block: string) => block.replace(/^( *)# /gm, "$1");
   const examples = blocks.filter((block) => uncomment(block) !== block);
-  expect(examples).toHaveLength(13);
+  expect(examples).toHaveLength(14);
   for (const chosen of [...examples.map((example) => [example]), examples]) {
     const yaml = blocks.map((block) => (chosen.includes(block) ? uncomment(block) : block)).join("\n\n");
     writeFileSync(join(cwd, "deskhand.yaml"), yaml);

@@ -21,7 +21,15 @@ test("takes only two names from the workspace's other apps", () => {
 test("on request, declares a command for each skill that people may run", () => {
   const skills = [skill("ticket", { argumentHint: "TICKET" }), skill("inner", { userInvocable: false })];
   const { manifest, problems } = slackManifest(skills, { allCommands: true });
-  expect(names(manifest)).toEqual(["/deskhand", "/approvals", "/connections", "/pause", "/resume", "/stop", "/ticket"]);
+  expect(names(manifest)).toEqual([
+    "/deskhand",
+    "/approvals",
+    "/connections",
+    "/pause",
+    "/resume",
+    "/stop",
+    "/ticket",
+  ]);
   expect(manifest.settings).toMatchObject({ socket_mode_enabled: true });
   expect(manifest).toMatchObject({
     features: { app_home: { home_tab_enabled: true } },
