@@ -5,6 +5,7 @@ import { MAKE_A_KEY, SHORTEST_KEY } from "../connections/keyring.ts";
 import { OPENAI_URL } from "../model/config.ts";
 import { AppError } from "../runtime/errors.ts";
 import { webAddress } from "../runtime/web-address.ts";
+import { proxiesIn } from "./proxies.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -103,8 +104,8 @@ export function secretsIn(env: Environment): string[] {
     value && SECRET_NAME.test(name) ? value.trim() : [],
   );
   named.push(...keysIn(env.DESKHAND_SECRET_KEY ?? ""));
-  const addresses = Object.entries(env).filter(([name]) => /^(DATABASE_URL|HTTPS?_PROXY)$/i.test(name));
-  const passwords = addresses.flatMap(([, value]) => URL.parse(value ?? "")?.password || []);
+  const { https, http } = proxiesIn(env).proxies;
+  const passwords = [env.DATABASE_URL, https, http].flatMap((url) => URL.parse(url ?? "")?.password || []);
   // A password such as "postgres" or "deskhand" is also a word, so it is hidden only inside its URL.
   return [...named, ...passwords.map((password) => `:${password}@`)];
 }

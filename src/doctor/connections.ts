@@ -4,8 +4,8 @@ import { noKeyFor, SET_A_KEY } from "../connections/keyring.ts";
 import type { SignInSetup } from "../connections/needs.ts";
 import { MISSING_KEY_REMEDY } from "../connections/upkeep.ts";
 import { ADMIN } from "../gate/policy/config.ts";
-import { LOOPBACK } from "../http/hosts.ts";
 import { counted, error, type Finding, ok, warning } from "../runtime/findings.ts";
+import { LOOPBACK } from "../runtime/loopback.ts";
 import type { Census } from "../store/connections/census.ts";
 import type { ToolSource } from "../tools/source.ts";
 

@@ -1,9 +1,8 @@
 import type { Agent } from "node:http";
+import { LOOPBACK } from "./loopback.ts";
 
 /** What `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` say. */
 export type Proxies = { https?: string; http?: string; except?: string };
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 // For the whole process, as the global `fetch` is.
 let proxies: Proxies = {};
@@ -21,9 +20,9 @@ export function proxyFor(address: string | URL): string | undefined {
   const secure = protocol === "https:" || protocol === "wss:";
   // A proxy would read the key of a local model, and then look for that model on its own machine.
   if (!secure && LOOPBACK.test(hostname)) return undefined;
-  const names = [`.${hostname}`, `.${hostname}:${port || (secure ? 443 : 80)}`];
+  const names = [hostname, hostname.replace(/[[\]]/g, ""), `${hostname}:${port || (secure ? 443 : 80)}`];
   const isExcepted = (proxies.except?.toLowerCase().match(/[^\s,]+/g) ?? []).some(
-    (entry) => entry === "*" || names.some((name) => name.endsWith(entry.replace(/^\*?\.?/, "."))),
+    (entry) => entry === "*" || names.some((name) => `.${name}`.endsWith(entry.replace(/^\*?\.?/, "."))),
   );
   return isExcepted ? undefined : secure ? proxies.https : proxies.http;
 }

@@ -12,7 +12,7 @@ import { says } from "../support/model-stand-in.ts";
 
 test("an address goes by the proxy of its scheme, unless it is excepted or plain HTTP to this machine", async () => {
   onTestFinished(() => useProxies({}));
-  const NO_PROXY = "Corp.test, .dot.test *.star.test,port.test:8443";
+  const NO_PROXY = "Corp.test, .dot.test *.star.test,port.test:8443,::1";
   await useProxies(
     proxiesIn({ HTTPS_PROXY: "http://no.test", https_proxy: "s.test:1", HTTP_PROXY: "p.test:2", NO_PROXY })
       .proxies,
@@ -25,7 +25,7 @@ test("an address goes by the proxy of its scheme, unless it is excepted or plain
     "https://port.test:8443",
     "http://localhost:11434",
     "ws://127.0.0.1:1",
-    "http://[::1]",
+    "https://[::1]",
   ];
   const secure = [
     "https://notcorp.test",
@@ -42,7 +42,7 @@ test("an address goes by the proxy of its scheme, unless it is excepted or plain
 });
 
 test("doctor names a proxy without its password, and says that a SOCKS proxy is ignored", () => {
-  const env = { HTTPS_PROXY: "http://bot:hunter22@proxy.test:3128", http_proxy: "socks5://proxy.test:1080" };
+  const env = { HTTPS_PROXY: "bot:hunter22@proxy.test:3128", http_proxy: "socks5://proxy.test:1080" };
   expect(checkProxies(proxiesIn(env)).map(({ message }) => message)).toEqual([
     "HTTPS requests go through the proxy proxy.test:3128.",
     "HTTP_PROXY names no HTTP proxy, and is ignored.",

@@ -1,5 +1,6 @@
 import type { Request, RequestHandler } from "express";
-import { hostnameOf, LOOPBACK } from "../hosts.ts";
+import { LOOPBACK } from "../../runtime/loopback.ts";
+import { hostnameOf } from "../hosts.ts";
 import { type ApiNeeds, HttpError } from "./needs.ts";
 import { wordingOf } from "./request.ts";
 

@@ -2,8 +2,9 @@ import express, { type ErrorRequestHandler, type RequestHandler, type Response, 
 import type { ToolCalls } from "../../intake/tool-calls.ts";
 import { parseOutside } from "../../json/outside.ts";
 import type { Log } from "../../runtime/log.ts";
+import { LOOPBACK } from "../../runtime/loopback.ts";
 import { type Clients, clientOf } from "../clients.ts";
-import { hostnameOf, LOOPBACK } from "../hosts.ts";
+import { hostnameOf } from "../hosts.ts";
 
 export interface McpOptions {
   calls: ToolCalls;
