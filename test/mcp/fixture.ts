@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { mcpServerConfig } from "../../src/plugins/mcp/config.ts";
-import { createMcpSource } from "../../src/plugins/mcp/source.ts";
+import { createMcpSource } from "../../src/plugins/mcp/create-source.ts";
 import { type ShopKind, startShop } from "../support/mcp/index.ts";
 import { memoryVault } from "../support/sign-in/vault.ts";
 

@@ -19,7 +19,7 @@ async function stubbornBehindShell() {
 function host(entry: object, last: string) {
   const script = `
     import { mcpServerConfig } from "./src/plugins/mcp/config.ts";
-    import { createMcpSource } from "./src/plugins/mcp/source.ts";
+    import { createMcpSource } from "./src/plugins/mcp/create-source.ts";
     const log = { debug() {}, info() {}, warn() {}, error() {}, child: () => log };
     const source = createMcpSource("shop", mcpServerConfig.parse(${JSON.stringify(entry)}), { baseDir: ".", log });
     await source.connect();

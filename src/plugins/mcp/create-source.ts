@@ -5,9 +5,10 @@ import type { Vault } from "../vault.ts";
 import { type McpServerConfig, signsIn } from "./config.ts";
 import { Negotiator } from "./negotiate.ts";
 import { createSignIn } from "./oauth/sign-in.ts";
+import { STANDING } from "./pacing.ts";
 import { PersonalSources } from "./personal.ts";
 import { Presence } from "./presence.ts";
-import { McpSource } from "./server.ts";
+import { McpSource } from "./source.ts";
 import { TIMINGS, type Timings } from "./timings.ts";
 
 interface McpSourceOptions {
@@ -30,9 +31,11 @@ export function createMcpSource(
   const negotiator = new Negotiator(timings.probeMs);
   const server = { name, config, baseDir: options.baseDir, log, timings, ceiling, negotiator };
   for (const warning of config.warnings) log.warn({}, `MCP server "${name}": ${warning}`);
-  if (!signsIn(config)) return new McpSource(server);
+  if (!signsIn(config)) return new McpSource(server, STANDING);
 
   const service = { name, config, vault: options.vault };
-  const accounts = { service, signIn: createSignIn(service), presence: new Presence(config, timings) };
-  return config.signIn === "shared" ? new McpSource(server, accounts) : new PersonalSources(server, accounts);
+  const signing = { service, signIn: createSignIn(service), presence: new Presence(config, timings) };
+  return config.signIn === "shared"
+    ? new McpSource(server, STANDING, signing)
+    : new PersonalSources(server, signing);
 }

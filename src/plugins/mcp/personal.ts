@@ -2,8 +2,10 @@ import type { Health } from "../../runtime/health.ts";
 import type { SignIn } from "../../tools/sign-in.ts";
 import type { ToolSource } from "../../tools/source.ts";
 import { Fault } from "./fault.ts";
+import { ON_DEMAND } from "./pacing.ts";
 import { describeFault } from "./secrets.ts";
-import { type Accounts, McpSource, type Server } from "./server.ts";
+import type { Server, SignInParts } from "./server.ts";
+import { McpSource } from "./source.ts";
 
 /** Past this many, the session that was used longest ago makes room. */
 export const MOST_SESSIONS = 200;
@@ -14,7 +16,7 @@ export class PersonalSources implements ToolSource {
   readonly kind = "mcp";
   readonly signIn: SignIn;
   private readonly server: Server;
-  private readonly accounts: Accounts;
+  private readonly signing: SignInParts;
   private readonly listeners: ((userId?: string) => void)[] = [];
   /** In the order of their last use. */
   private readonly open = new Map<string, { source: McpSource; idle: NodeJS.Timeout }>();
@@ -23,11 +25,11 @@ export class PersonalSources implements ToolSource {
   private down: Fault | undefined = new Fault("is not connected yet");
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(server: Server, accounts: Accounts) {
+  constructor(server: Server, signing: SignInParts) {
     this.name = server.name;
-    this.signIn = accounts.signIn;
+    this.signIn = signing.signIn;
     this.server = server;
-    this.accounts = accounts;
+    this.signing = signing;
   }
 
   tools(): null {
@@ -41,7 +43,7 @@ export class PersonalSources implements ToolSource {
   /** Only watches whether the server is up. */
   async connect(): Promise<void> {
     const before = this.down;
-    this.down = await this.accounts.presence.check(this.closed.signal);
+    this.down = await this.signing.presence.check(this.closed.signal);
     if (this.closed.signal.aborted) return;
     if (this.down && this.down.message !== before?.message)
       this.server.log.warn({}, this.health().detail ?? "");
@@ -95,9 +97,14 @@ export class PersonalSources implements ToolSource {
   }
 
   private create(userId: string): { source: McpSource; idle: NodeJS.Timeout } {
-    const { server, accounts } = this;
+    const { server, signing } = this;
     const person = { userId, connection: () => this.use(userId) };
-    const source = new McpSource({ ...server, log: server.log.child({ user: userId }) }, accounts, person);
+    const source = new McpSource(
+      { ...server, log: server.log.child({ user: userId }) },
+      ON_DEMAND,
+      signing,
+      person,
+    );
     source.onChange(() => {
       for (const listener of this.listeners) listener(userId);
     });

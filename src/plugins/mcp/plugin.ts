@@ -33,7 +33,7 @@ export const mcp = definePlugin({
   accounts: (entries) => Object.entries(entries).flatMap(([name, entry]) => (signsIn(entry) ? name : [])),
   async setup(entries, { baseDir, log, toolCallMs, vault }) {
     if (Object.keys(entries).length === 0) return { checks: [{ run: () => NOT_SET_UP }] };
-    const { createMcpSource } = await import("./source.ts");
+    const { createMcpSource } = await import("./create-source.ts");
     const { checkSignIn } = await import("./oauth/diagnose.ts");
     const servers = Object.entries(entries).map(([name, entry]) => {
       const notes = new Set<string>();

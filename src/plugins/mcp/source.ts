@@ -1,5 +1,4 @@
 import { backoff } from "../../runtime/backoff.ts";
-import type { Ceiling } from "../../runtime/concurrency.ts";
 import type { Health } from "../../runtime/health.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Prompt } from "../../skills/skill.ts";
@@ -12,14 +11,14 @@ import { Overdue, within } from "./deadline.ts";
 import type { Definition } from "./definitions.ts";
 import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
-import type { Negotiator } from "./negotiate.ts";
-import type { Service } from "./oauth/client.ts";
 import { ClientCredentials } from "./oauth/client-credentials.ts";
 import type { Credentials } from "./oauth/credentials.ts";
 import { GrantReader } from "./oauth/grant-reader.ts";
+import type { Pacing } from "./pacing.ts";
 import type { Presence } from "./presence.ts";
 import { PromptList } from "./prompts.ts";
 import { describeFault, hideSecrets } from "./secrets.ts";
+import type { Server, SignInParts } from "./server.ts";
 import { Session } from "./session.ts";
 import type { Timings } from "./timings.ts";
 import { ToolList } from "./tool-list.ts";
@@ -28,32 +27,13 @@ const NOTIFICATION_BURST_MS = 50;
 const DEFAULT_TIMEOUT_MS = 60_000;
 const NOT_CONNECTED = { fault: new Fault("is not connected yet"), lastWords: "" };
 
-/** What all of a server's connections have in common. */
-export interface Server {
-  name: string;
-  config: McpServerConfig;
-  /** The config file's folder. */
-  baseDir: string;
-  log: Log;
-  timings: Timings;
-  ceiling: Ceiling;
-  negotiator: Negotiator;
-}
-
-/** The same, where people sign in. */
-export interface Accounts {
-  service: Service;
-  signIn: SignIn;
-  presence: Presence;
-}
-
 interface Person {
   userId: string;
   /** This person's source as of now. */
   connection(): Connection;
 }
 
-/** A server as one account sees it. It stays connected, unless it is one person's: then it does nothing unasked. */
+/** A server as one account sees it. */
 export class McpSource implements ToolSource, Connection {
   readonly name: string;
   readonly kind = "mcp";
@@ -62,7 +42,7 @@ export class McpSource implements ToolSource, Connection {
   private readonly server: Server;
   private readonly log: Log;
   private readonly timings: Timings;
-  private readonly onDemand: boolean;
+  private readonly pacing: Pacing;
   private readonly listeners: (() => void)[] = [];
   private readonly closed = new AbortController();
   /** Sessions that are no longer used and not yet closed. */
@@ -89,7 +69,7 @@ export class McpSource implements ToolSource, Connection {
   private down = NOT_CONNECTED;
   private stale = false;
 
-  constructor(server: Server, accounts?: Accounts, person?: Person) {
+  constructor(server: Server, pacing: Pacing, signing?: SignInParts, person?: Person) {
     const { name, config, log, timings } = server;
     this.name = name;
     this.config = config;
@@ -97,11 +77,11 @@ export class McpSource implements ToolSource, Connection {
     this.log = log;
     this.timings = timings;
     this.started = config;
-    this.onDemand = person !== undefined;
-    this.signIn = accounts?.signIn;
-    this.presence = accounts?.presence;
+    this.pacing = pacing;
+    this.signIn = signing?.signIn;
+    this.presence = signing?.presence;
     const closed = this.closed.signal;
-    if (accounts) this.grants = new GrantReader(accounts.service, person?.userId ?? null);
+    if (signing) this.grants = new GrantReader(signing.service, person?.userId ?? null);
     else if (config.type !== "stdio" && config.oauth) {
       this.credentials = new ClientCredentials(config.url, config.oauth, closed);
     }
@@ -162,7 +142,7 @@ export class McpSource implements ToolSource, Connection {
       return;
     }
     const isOld = this.stale || performance.now() - this.listedAt > this.timings.pollMs;
-    if (this.onDemand && isOld) await this.refresh();
+    if (this.pacing.listsOnUse && isOld) await this.refresh();
     await this.ensureSession();
     await this.firstPrompts;
   }
@@ -283,7 +263,7 @@ export class McpSource implements ToolSource, Connection {
       if (credentials !== this.credentials) throw NOT_CONNECTED.fault;
       this.session = session;
       this.connectedAt = performance.now();
-      this.log[this.onDemand ? "debug" : "info"]({ tools: listed.length }, "Connected to an MCP server");
+      this.log[this.pacing.connectedLevel]({ tools: listed.length }, "Connected to an MCP server");
       this.listedAt = performance.now();
       this.toolList.adopt(listed, session);
       this.pollLater();
@@ -358,7 +338,7 @@ export class McpSource implements ToolSource, Connection {
     const { firstRetryMs: firstMs, lastRetryMs: longestMs } = this.timings;
     const retryMs = backoff(this.failures++, { firstMs, longestMs });
     this.down = { fault, lastWords };
-    const expected = repeated || (this.onDemand && fault.facts.signIn);
+    const expected = repeated || this.pacing.isRoutine(fault);
     this.log[expected ? "debug" : "warn"]({ retryMs }, this.health().detail ?? "");
     this.later(retryMs, () => this.connect());
   }
@@ -372,6 +352,6 @@ export class McpSource implements ToolSource, Connection {
 
   private later(ms: number, work: () => Promise<void>): void {
     clearTimeout(this.timer);
-    if (!this.closed.signal.aborted && !this.onDemand) this.timer = setTimeout(work, ms).unref();
+    if (!this.closed.signal.aborted) this.timer = this.pacing.later(ms, work);
   }
 }

@@ -1,6 +1,6 @@
 // The program that the conformance suite runs. Node 24 loads the TypeScript sources as they are.
 import { mcpServerConfig } from "../../../src/plugins/mcp/config.ts";
-import { createMcpSource } from "../../../src/plugins/mcp/source.ts";
+import { createMcpSource } from "../../../src/plugins/mcp/create-source.ts";
 import { pose, valuesOf } from "../../../src/tools/question.ts";
 
 const CALLS = {
