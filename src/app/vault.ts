@@ -16,7 +16,7 @@ import type { ToolSource } from "../tools/source.ts";
 const refuse = (): Promise<never> =>
   Promise.reject(new AppError("no_vault", "This command has no database, so it knows of no sign-in."));
 
-export const NO_VAULT: Vault = { grant: refuse, renew: refuse, kept: refuse, forget: refuse };
+export const NO_VAULT: Vault = { grant: refuse, renew: refuse, secret: refuse, deleteSecret: refuse };
 
 /** `needs` is asked for late, because the plugins that are lent the vault bring part of it. */
 export function createVault(needs: () => VaultNeeds): Vault {
@@ -27,8 +27,8 @@ export function createVault(needs: () => VaultNeeds): Vault {
   return {
     grant: async (service, userId) => grantOf(keyed(), { service, owner: userId ?? EVERYONE }),
     renew: async (stale, renew) => renewGrant(keyed(), stale, renew),
-    kept: async (service, name, make) => keep(keyed(), { service, name }, make),
-    forget: async (service, name) => forget(keyed(), { service, name }),
+    secret: async (service, name, make) => keep(keyed(), { service, name }, make),
+    deleteSecret: async (service, name) => forget(keyed(), { service, name }),
   };
 }
 

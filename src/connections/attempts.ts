@@ -9,7 +9,7 @@ import { newCode } from "../store/records/wait.ts";
 import { CODE_PREFIX, STATE_BYTES, STATE_PREFIX } from "../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import type { LinkAnswer } from "./connections.ts";
-import { type Asked, type Given, ownerOf, revokeSoon } from "./grants.ts";
+import { type LinkRequest, type NewGrant, ownerOf, revokeSoon } from "./grants.ts";
 import type { Binding } from "./keyring.ts";
 import { askService, type ConnectionNeeds } from "./needs.ts";
 import { admit } from "./rights.ts";
@@ -18,7 +18,7 @@ import { admit } from "./rights.ts";
 export const LIFE_MINUTES = 10;
 const TRIES = 5;
 
-export type Pending = Given & { code: string };
+export type Pending = NewGrant & { code: string };
 
 export async function makeLink(
   needs: ConnectionNeeds,
@@ -52,7 +52,7 @@ export async function makeLink(
 }
 
 /** Holds a grant back until its link's owner sends the code that this returns. */
-export async function holdForCode(needs: ConnectionNeeds, row: AttemptRow, given: Given): Promise<string> {
+export async function holdForCode(needs: ConnectionNeeds, row: AttemptRow, given: NewGrant): Promise<string> {
   const code = CODE_PREFIX + newCode(randomInt);
   await save(needs, row.id, row, { ...given, code } satisfies Pending, TRIES);
   return code;
@@ -78,7 +78,7 @@ export async function dropAttempts(needs: ConnectionNeeds, ids: readonly string[
 function save(
   { store, signInSetup }: ConnectionNeeds,
   id: string,
-  { service, user, shared }: Asked,
+  { service, user, shared }: LinkRequest,
   value: JsonObject,
   triesLeft: number | null,
 ): Promise<Date> {
@@ -87,6 +87,6 @@ function save(
   return saveAttempt(store.db, { ...row, sealed }, LIFE_MINUTES * 60_000);
 }
 
-function attemptBinding({ id, service, user, shared }: Asked & { id: string }): Binding {
+function attemptBinding({ id, service, user, shared }: LinkRequest & { id: string }): Binding {
   return ["attempt", id, service, user.id, shared];
 }

@@ -7,7 +7,7 @@ import { grantOf } from "./grants.ts";
 import type { ConnectionNeeds } from "./needs.ts";
 
 /** Works once. Send it to its owner alone, as a message with a `recipient`. */
-export type Link = {
+export type ConnectionLink = {
   service: string;
   url: string;
   expiresAt: Date;
@@ -18,10 +18,10 @@ export type Link = {
 };
 
 /** `why` is plain text for the person, in the bot's language. */
-export type LinkAnswer = { kind: "link"; link: Link } | { kind: "refuse"; why: string };
+export type LinkAnswer = { kind: "link"; link: ConnectionLink } | { kind: "refuse"; why: string };
 
 /** A grant without its secret. */
-export type Serving = {
+export type ServingGrant = {
   /** New with each sign-in. */
   grantId: string;
   shared: boolean;
@@ -43,7 +43,7 @@ export interface Connections {
    */
   link(user: User, service: string, wanted?: JsonObject): Promise<LinkAnswer>;
   /** The account with which a call of this user's would be made now. Null if there is none. */
-  serving(service: string, userId: string): Promise<Serving | null>;
+  serving(service: string, userId: string): Promise<ServingGrant | null>;
 }
 
 export function createConnections(needs: ConnectionNeeds): Connections {

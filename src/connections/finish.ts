@@ -8,22 +8,22 @@ import { redactor } from "../text/secrets.ts";
 import type { Proof } from "../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import { dropAttempts, holdForCode, openAttempt, openPending } from "./attempts.ts";
-import { type Asked, type Given, nameOf, ownerOf, revokeSoon, storeGrant } from "./grants.ts";
+import { type LinkRequest, type NewGrant, nameOf, ownerOf, revokeSoon, storeGrant } from "./grants.ts";
 import { askService, type ConnectionNeeds } from "./needs.ts";
 import { admit } from "./rights.ts";
 import { whoseAccount } from "./whose.ts";
 
 /** `notice` is plain text. A `stale` link or code is one that nothing here waits for. */
-export type Ending = { kind: "connected" | "failed" | "stale"; notice: string };
+export type SignInOutcome = { kind: "connected" | "failed" | "stale"; notice: string };
 
 /** Nothing shows that the account is its link's owner's, so they must send this code. */
-export type Unproved = { kind: "unproved"; asked: Asked; account: string; code: string };
+export type Unproved = { kind: "unproved"; asked: LinkRequest; account: string; code: string };
 
 /** Takes the query with which a service sent some browser back. */
 export async function finishInBrowser(
   needs: ConnectionNeeds,
   query: URLSearchParams,
-): Promise<Ending | Unproved> {
+): Promise<SignInOutcome | Unproved> {
   const row = await takeLink(needs, query);
   if (!row) return stale(needs);
   const given = await exchange(needs, row, query);
@@ -39,11 +39,15 @@ export async function finishInBrowser(
 }
 
 /** Takes the address or the code that someone has sent to the bot. From the link's owner, either is proof. */
-export function finishWithProof(needs: ConnectionNeeds, sender: User, proof: Proof): Promise<Ending> {
+export function finishWithProof(needs: ConnectionNeeds, sender: User, proof: Proof): Promise<SignInOutcome> {
   return "code" in proof ? takeCode(needs, sender, proof.code) : takeAddress(needs, sender, proof.query);
 }
 
-async function takeAddress(needs: ConnectionNeeds, sender: User, query: URLSearchParams): Promise<Ending> {
+async function takeAddress(
+  needs: ConnectionNeeds,
+  sender: User,
+  query: URLSearchParams,
+): Promise<SignInOutcome> {
   // Even from the wrong person it uses the link up, or its owner could copy the address and send it again.
   const row = await takeLink(needs, query);
   if (!row) return stale(needs);
@@ -56,7 +60,7 @@ async function takeAddress(needs: ConnectionNeeds, sender: User, query: URLSearc
   return connected(needs, row, given);
 }
 
-async function takeCode(needs: ConnectionNeeds, sender: User, code: string): Promise<Ending> {
+async function takeCode(needs: ConnectionNeeds, sender: User, code: string): Promise<SignInOutcome> {
   const { db } = needs.store;
   const say = wordingOf(needs);
   const hasCode = (row: AttemptRow): boolean => openPending(needs, row)?.code === code;
@@ -95,7 +99,7 @@ function takeLink({ store }: ConnectionNeeds, query: URLSearchParams): Promise<A
   return takeAttempt(store.db, digestOf(query.get("state") ?? ""));
 }
 
-function owns({ people }: ConnectionNeeds, sender: User, { user }: Asked): boolean {
+function owns({ people }: ConnectionNeeds, sender: User, { user }: LinkRequest): boolean {
   return !sender.anonymous && !sender.delegated && people.isAmong(sender.id, [user.id]);
 }
 
@@ -103,7 +107,7 @@ async function exchange(
   needs: ConnectionNeeds,
   row: AttemptRow,
   query: URLSearchParams,
-): Promise<Given | Ending> {
+): Promise<NewGrant | SignInOutcome> {
   const { service } = row;
   const say = wordingOf(needs);
   if (query.get("error") === "access_denied") return fail(needs, row, say.declined(service));
@@ -123,13 +127,22 @@ async function exchange(
   }
 }
 
-async function refuseAnothers(needs: ConnectionNeeds, row: AttemptRow, given: Given): Promise<Ending> {
+async function refuseAnothers(
+  needs: ConnectionNeeds,
+  row: AttemptRow,
+  given: NewGrant,
+): Promise<SignInOutcome> {
   revokeSoon(needs, { service: row.service, owner: ownerOf(row) }, given);
   return fail(needs, row, wordingOf(needs).anothers(row.service));
 }
 
 /** The link is gone, so whatever its owner had waiting is told why. */
-async function fail(needs: ConnectionNeeds, asked: Asked, why: string, by?: User): Promise<Ending> {
+async function fail(
+  needs: ConnectionNeeds,
+  asked: LinkRequest,
+  why: string,
+  by?: User,
+): Promise<SignInOutcome> {
   const { store, people } = needs;
   const { service, user } = asked;
   const details = { action: "connect", service, owner: ownerOf(asked), why };
@@ -141,11 +154,15 @@ async function fail(needs: ConnectionNeeds, asked: Asked, why: string, by?: User
   return { kind: "failed", notice: why };
 }
 
-function connected(needs: ConnectionNeeds, { service, shared }: Asked, { account }: Given): Ending {
+function connected(
+  needs: ConnectionNeeds,
+  { service, shared }: LinkRequest,
+  { account }: NewGrant,
+): SignInOutcome {
   return { kind: "connected", notice: wordingOf(needs).connected(service, nameOf(account), shared) };
 }
 
-function stale(needs: ConnectionNeeds): Ending {
+function stale(needs: ConnectionNeeds): SignInOutcome {
   return { kind: "stale", notice: wordingOf(needs).stale };
 }
 

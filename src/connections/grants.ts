@@ -18,10 +18,10 @@ import type { Binding } from "./keyring.ts";
 import { askService, type ConnectionNeeds, type VaultNeeds } from "./needs.ts";
 
 /** What a service gave for a sign-in. */
-export type Given = Awaited<ReturnType<SignIn["finish"]>>;
+export type NewGrant = Awaited<ReturnType<SignIn["finish"]>>;
 
 /** Who was sent a link, and what for. */
-export type Asked = { service: string; user: User; shared: boolean };
+export type LinkRequest = { service: string; user: User; shared: boolean };
 
 type Slot = Pick<GrantRow, "service" | "owner">;
 
@@ -29,7 +29,7 @@ export function grantBinding({ id, service, owner }: Slot & { id: string }): Bin
   return ["grant", id, service, owner];
 }
 
-export function ownerOf({ user, shared }: Asked): string {
+export function ownerOf({ user, shared }: LinkRequest): string {
   return shared ? EVERYONE : user.id;
 }
 
@@ -59,8 +59,8 @@ export async function grantOf(needs: VaultNeeds, { service, owner }: Slot): Prom
 export async function storeGrant(
   needs: ConnectionNeeds,
   tx: Db,
-  asked: Asked,
-  { secret, account, scope }: Given,
+  asked: LinkRequest,
+  { secret, account, scope }: NewGrant,
   proof: string,
 ): Promise<void> {
   const { service, user, shared } = asked;
@@ -102,7 +102,7 @@ function revokeAfter(needs: ConnectionNeeds, tx: Db, rows: readonly GrantRow[]):
   });
 }
 
-export function revokeSoon(needs: VaultNeeds, slot: Slot, given: Given): void {
+export function revokeSoon(needs: VaultNeeds, slot: Slot, given: NewGrant): void {
   const { revoking } = needs.signInSetup;
   const done: Promise<void> = revoke(needs, slot, given).then(() => void revoking.delete(done));
   revoking.add(done);
@@ -112,7 +112,7 @@ export function revokeSoon(needs: VaultNeeds, slot: Slot, given: Given): void {
  * Tells the service that these tokens are no longer wanted, and never throws. Many services then end all that the
  * account has granted, so it is not told while a stored grant may be for the same account.
  */
-async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: Given): Promise<void> {
+async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: NewGrant): Promise<void> {
   const { service, owner } = slot;
   const mayBeSame = (other: GrantRow): boolean =>
     other.sealed !== null &&

@@ -1,6 +1,6 @@
 import { EVERYONE, findGrants } from "../store/connections/grants.ts";
 import type { Account } from "../tools/sign-in.ts";
-import { type Asked, ownerOf } from "./grants.ts";
+import { type LinkRequest, ownerOf } from "./grants.ts";
 import type { ConnectionNeeds } from "./needs.ts";
 
 /** An account is the link's owner's, by this `proof`, or is someone else's, or nothing shows whose it is. */
@@ -10,7 +10,7 @@ export type Whose =
 /** Anyone may have opened the link, so only what the service and the platform vouch for counts. */
 export async function whoseAccount(
   needs: ConnectionNeeds,
-  asked: Asked,
+  asked: LinkRequest,
   { id, email }: Account,
 ): Promise<Whose> {
   const { people, store, signInSetup } = needs;

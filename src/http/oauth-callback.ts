@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Router } from "express";
 import { LIFE_MINUTES } from "../connections/attempts.ts";
-import { type Ending, finishInBrowser, type Unproved } from "../connections/finish.ts";
+import { finishInBrowser, type SignInOutcome, type Unproved } from "../connections/finish.ts";
 import type { ConnectionNeeds } from "../connections/needs.ts";
 import { AS_TYPED } from "../text/composer.ts";
 import { CALLBACK_PATH } from "../text/sign-in-proofs.ts";
@@ -42,7 +42,7 @@ export function callbackRouter(needs: ConnectionNeeds): Router {
   });
 }
 
-function pageOf(needs: ConnectionNeeds, ending: Ending | Unproved): string {
+function pageOf(needs: ConnectionNeeds, ending: SignInOutcome | Unproved): string {
   const { language } = needs.words;
   const say = CONNECTION_WORDING[language].page;
   const title = escaped(say.title[ending.kind]);

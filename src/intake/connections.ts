@@ -3,7 +3,7 @@ import { makeLink } from "../connections/attempts.ts";
 import { finishWithProof } from "../connections/finish.ts";
 import { disconnect } from "../connections/grants.ts";
 import { linkText } from "../connections/link-text.ts";
-import { type Standing, standingsOf } from "../connections/list.ts";
+import { type ServiceEntry, servicesOf } from "../connections/list.ts";
 import type { ConnectionNeeds } from "../connections/needs.ts";
 import { type Admitted, admit } from "../connections/rights.ts";
 import type { Control, Said } from "../engine/services.ts";
@@ -60,7 +60,7 @@ export async function connectionsControl(
   const admission = await admit(needs, message.user);
   if (admission.kind === "refuse") return answer(admission.why);
   const { user, admin } = admission;
-  const standings = await standingsOf(needs, user.id);
+  const standings = await servicesOf(needs, user.id);
   if (!name && standings.length === 0) return answer(say.none);
   if (!name) {
     const items = standings.map((standing) => itemOf(standing, admission, words));
@@ -85,7 +85,7 @@ export async function connectionsControl(
 }
 
 function itemOf(
-  { service, shared, offered, grant }: Standing,
+  { service, shared, offered, grant }: ServiceEntry,
   { admin }: Admitted,
   words: Wording,
 ): Menu["items"][0] {

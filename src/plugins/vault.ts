@@ -17,6 +17,6 @@ export interface Vault {
    */
   renew(stale: Grant, renew: (signal: AbortSignal) => Promise<JsonObject | null>): Promise<Grant | null>;
   /** A secret of the installation, such as a registered client. The first that `make` gives is kept, for all replicas. */
-  kept(service: string, key: string, make: () => Promise<JsonObject>): Promise<JsonObject>;
-  forget(service: string, key: string): Promise<void>;
+  secret(service: string, key: string, make: () => Promise<JsonObject>): Promise<JsonObject>;
+  deleteSecret(service: string, key: string): Promise<void>;
 }

@@ -110,7 +110,7 @@ test("sign-ins that race leave a person one grant, which opens in no other row",
 
 test("replicas keep the first secret that one makes, and a wrong key destroys nothing", async () => {
   const kept = (keys: string[], id: number) =>
-    replica("kept", keys).vault.kept("kept", "client", async () => ({ id }));
+    replica("kept", keys).vault.secret("kept", "client", async () => ({ id }));
   const [first, ...rest] = await Promise.all([1, 2, 3].map((id) => kept([KEY], id)));
   expect(rest).toEqual([first, first]);
   const stale = await replica("kept").signIn("old");
@@ -118,7 +118,7 @@ test("replicas keep the first secret that one makes, and a wrong key destroys no
   const wrong = replica("kept", [NEXT_KEY]);
   expect(await kept([NEXT_KEY], 4)).toEqual({ id: 4 });
   expect(await wrong.vault.renew(stale, async () => null)).toMatchObject({ lapsed: true, revision: 0 });
-  await wrong.vault.forget("kept", "client");
+  await wrong.vault.deleteSecret("kept", "client");
   await expect(replica("kept", []).grant()).rejects.toThrow("DESKHAND_SECRET_KEY");
 
   await reseal(replica("kept", [NEXT_KEY, KEY]).needs);
@@ -134,7 +134,7 @@ test.runIf(inject("database") === "embedded")(
     onTestFinished(() => restored.close().then(() => rmSync(folder, { recursive: true })));
     const file = join(folder, "backup.gz");
     await createBackups(database.db).write(file);
-    expect(gunzipSync(readFileSync(file)).toString()).not.toMatch(/a-token-to-keep|sign_in_attempts/);
+    expect(gunzipSync(readFileSync(file)).toString()).not.toMatch(/a-token-to-keep|connection_attempts/);
     await restoreInto(restored, file);
     expect(await replica("backed-up", [KEY], restored.db).grant()).toEqual(stored);
   },

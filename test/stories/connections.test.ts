@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { examine } from "../../src/doctor/examine.ts";
 import { audit } from "../../src/store/audit/schema.ts";
-import { signInAttempts } from "../../src/store/connections/schema.ts";
+import { connectionAttempts } from "../../src/store/connections/schema.ts";
 import { withToken } from "../api/callers.ts";
 import { eventually, startBot, watching } from "../support/bot.ts";
 import { KEY, NEXT_KEY, startWithSignIns } from "../support/connections.ts";
@@ -141,12 +141,12 @@ test("admins manage the shared account and everyone's connections, which outlive
   const demoted = await linkFor("U4", "wiki");
   const abandoned = await linkFor("U2");
   await bot.visit(await linkFor("U2"), { id: "8" });
-  await bot.app.db.update(signInAttempts).set({ expiresAt: sql`now()` }).where(sql`service = 'crm'`);
+  await bot.app.db.update(connectionAttempts).set({ expiresAt: sql`now()` }).where(sql`service = 'crm'`);
   expect((await bot.visit(abandoned, { id: "8" })).status).toBe(410);
   await bot.restart(() => desk.configure({ roles: { admin: ["client:boss"] } }));
   expect((await bot.visit(demoted, { id: "1" })).page).toContain("only an admin");
   await expect.poll(bot.revoked).toEqual(["token-of-8"]);
-  expect(await bot.app.db.$count(signInAttempts)).toBe(0);
+  expect(await bot.app.db.$count(connectionAttempts)).toBe(0);
 
   expect((await clerk.post("/api/connections/link", { service: "wiki" })).status).toBe(400);
   const { url } = (await boss.post("/api/connections/link", { service: "wiki" })).body;

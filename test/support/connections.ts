@@ -45,7 +45,7 @@ export async function startWithSignIns({ config, ...options }: Parameters<typeof
     revoked: () => (existsSync(revocations) ? readFileSync(revocations, "utf8").trim().split("\n") : []),
     /** Every row of every table, and the log. */
     async everythingKept() {
-      const names = [...(await dataTables(bot.app.db)).map(({ name }) => name), "sign_in_attempts"];
+      const names = [...(await dataTables(bot.app.db)).map(({ name }) => name), "connection_attempts"];
       const tables = await Promise.all(
         names.map((name) => bot.app.db.execute(sql`table ${sql.identifier(name)}`)),
       );

@@ -1,6 +1,6 @@
 import type { CardLine } from "../../channel-api/card.ts";
 import type { User } from "../../channel-api/user.ts";
-import type { Connections, Serving } from "../../connections/connections.ts";
+import type { Connections, ServingGrant } from "../../connections/connections.ts";
 import { type Call, type PlannedAccount, planOf } from "../../store/records/run.ts";
 import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
 import type { Wording } from "../../text/wording/wording.ts";
@@ -11,7 +11,7 @@ import type { Tool } from "../../tools/tool.ts";
 
 /** The accounts that one run's asker acts with, until it next waits. `registry` is their view. */
 export class Accounts {
-  readonly #seen = new Map<string, Promise<Serving | null>>();
+  readonly #seen = new Map<string, Promise<ServingGrant | null>>();
   readonly #connected = new Map<string, Promise<void>>();
 
   constructor(
@@ -21,7 +21,7 @@ export class Accounts {
   ) {}
 
   /** The grant as it was before the service was first used. Any other may cure what went wrong since. */
-  seen(service: string): Promise<Serving | null> {
+  seen(service: string): Promise<ServingGrant | null> {
     const seen = this.#seen.get(service) ?? this.connections.serving(service, this.user.id);
     this.#seen.set(service, seen);
     return seen;

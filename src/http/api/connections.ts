@@ -3,7 +3,7 @@ import { z } from "zod";
 import { makeLink } from "../../connections/attempts.ts";
 import { finishWithProof } from "../../connections/finish.ts";
 import { disconnect } from "../../connections/grants.ts";
-import { type Listed, listGrants, standingsOf } from "../../connections/list.ts";
+import { type GrantSummary, listGrants, servicesOf } from "../../connections/list.ts";
 import type { ConnectionNeeds } from "../../connections/needs.ts";
 import { admit } from "../../connections/rights.ts";
 import { EVERYONE } from "../../store/connections/grants.ts";
@@ -24,7 +24,7 @@ export function connectionRoutes({ services }: ApiNeeds): Router {
 
   router.get("/connections", async (_request, response) => {
     const { user, admin } = viewerOf(response);
-    const standings = await standingsOf(services, user.id);
+    const standings = await servicesOf(services, user.id);
     const all = admin ? await listGrants(services) : [];
     response.json({
       services: standings.map(({ grant, ...standing }) => ({
@@ -66,7 +66,7 @@ export function connectionRoutes({ services }: ApiNeeds): Router {
   return router;
 }
 
-function shapeOf({ owner, user, createdAt, ...grant }: Listed): Connection {
+function shapeOf({ owner, user, createdAt, ...grant }: GrantSummary): Connection {
   const by = { id: user.id, name: user.name };
   return { ...grant, shared: owner === EVERYONE, by, at: createdAt.toISOString() };
 }

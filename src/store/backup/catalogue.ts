@@ -9,7 +9,7 @@ export interface Table {
 }
 
 /** A restore must not bring back a sign-in that has since been used or ended, and it counts the runs afresh. */
-const LEFT_OUT = ["sessions", "sign_in_links", "sign_in_attempts", "run_totals", "run_changes"];
+const LEFT_OUT = ["sessions", "sign_in_links", "connection_attempts", "run_totals", "run_changes"];
 
 /** The tables that hold data, each after those that it points to. */
 export async function dataTables(db: Db): Promise<Table[]> {

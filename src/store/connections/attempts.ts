@@ -1,6 +1,6 @@
 import { and, eq, gt, inArray, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
 import { type Db, fromNow } from "../database.ts";
-import { signInAttempts as attempts } from "./schema.ts";
+import { connectionAttempts as attempts } from "./schema.ts";
 
 export type AttemptRow = typeof attempts.$inferSelect;
 

@@ -41,8 +41,8 @@ export const grants = pgTable(
 );
 
 /** A link that has been sent, or else the grant that came of one and waits for its code. */
-export const signInAttempts = pgTable(
-  "sign_in_attempts",
+export const connectionAttempts = pgTable(
+  "connection_attempts",
   {
     /** The digest of the link's `state`. */
     id: text().primaryKey(),

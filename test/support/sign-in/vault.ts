@@ -18,9 +18,9 @@ export function memoryVault() {
         grants.set(userId!, renewed);
         return renewed;
       }),
-    kept: (_, key, make) =>
+    secret: (_, key, make) =>
       inTurn(key, async () => secrets.get(key) ?? secrets.set(key, stored(await make())).get(key)),
-    forget: async (_, key) => void secrets.delete(key),
+    deleteSecret: async (_, key) => void secrets.delete(key),
   };
   const put = (userId: string | null, { secret, account }: Pick<Grant, "secret" | "account">) =>
     grants.set(userId, {

@@ -71,13 +71,13 @@ export async function registeredClient(
   const keptAs = `client ${digest([config.url, found.url, authority.token_endpoint, redirectUrl, scopes])}`;
   let isNew = false;
   const keep = (): Promise<JsonObject> =>
-    vault.kept(name, keptAs, () => {
+    vault.secret(name, keptAs, () => {
       isNew = true;
       return register(registration, fetchFn);
     });
   let kept = (await keep()) as Registered;
   if (!isNew && (await isForgotten(kept, registration, fetchFn).catch(() => false))) {
-    await vault.forget(name, keptAs);
+    await vault.deleteSecret(name, keptAs);
     kept = (await keep()) as Registered;
   }
   return { ...kept.client, keptAs };
@@ -89,7 +89,7 @@ export async function forgetIfUnknown(
   { keptAs }: StoredClient,
   error: unknown,
 ): Promise<void> {
-  if (keptAs && error instanceof Denied && error.unknownClient) await vault.forget(name, keptAs);
+  if (keptAs && error instanceof Denied && error.unknownClient) await vault.deleteSecret(name, keptAs);
 }
 
 type Registered = { client: OAuthClient; record?: { url: string; token: string } };
