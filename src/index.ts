@@ -54,7 +54,7 @@ export { redactor } from "./text/secrets.ts";
 export { AnswersNeeded } from "./tools/answers-needed.ts";
 export type { JobDefinition, JobStatus } from "./tools/define-job.ts";
 export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";
-export type { Ask, Choice, Question, QuestionField, Values } from "./tools/question.ts";
+export type { AnswerValues, Ask, Choice, Question, QuestionField } from "./tools/question.ts";
 export { type Account, type SignIn, SignInNeeded } from "./tools/sign-in.ts";
 export type { ToolSource } from "./tools/source.ts";
 export {

@@ -17,7 +17,7 @@ import type { Services } from "./services.ts";
 import { Accounts } from "./sign-in/accounts.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
-import { askMidway, decline } from "./steps/midway.ts";
+import { askMidway, decline } from "./steps/midway-reply.ts";
 import { open } from "./steps/open.ts";
 import { read } from "./steps/read.ts";
 import { route } from "./steps/route.ts";

@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
-import type { Values } from "../tools/question.ts";
+import type { AnswerValues } from "../tools/question.ts";
 import { type Db, fromNow } from "./database.ts";
 import type { RunRef } from "./messages.ts";
 import type { Store } from "./queue.ts";
@@ -33,7 +33,7 @@ export function openMidway({ db, queue }: Store, run: RunRef, sent: Sent, midway
 }
 
 /** Renews the hold, or ends it if the reply is in. Undefined while there is none, and null if there will be none. */
-export async function collectReply(db: Db, sent: Sent): Promise<Values | null | undefined> {
+export async function collectReply(db: Db, sent: Sent): Promise<AnswerValues | null | undefined> {
   const [write] = await db
     .update(writes)
     .set({ heldUntil: fromNow(HOLD_MS) })
@@ -50,7 +50,7 @@ export async function storeReply(
   tx: Db,
   callId: string,
   { id }: Midway,
-  reply: Values | null,
+  reply: AnswerValues | null,
   args?: Write["args"],
 ): Promise<Write> {
   const [write] = await tx.select().from(writes).where(eq(writes.callId, callId)).for("no key update");

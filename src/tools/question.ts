@@ -42,7 +42,7 @@ export type Question = { question: string; choices?: readonly Choice[]; fields?:
 export type Answers = Record<string, string | number>;
 
 /** What a tool is given, by field name. A field that takes several choices gives a list. */
-export type Values = Record<string, string | number | string[]>;
+export type AnswerValues = Record<string, string | number | string[]>;
 
 type ValueOf<Field> = Field extends { type: "number" }
   ? number
@@ -159,7 +159,7 @@ export function filledIn({ fields, confirms }: Posed, stored: Answers): [Field, 
   });
 }
 
-export function valuesOf(posed: Posed, stored: Answers): Values {
+export function valuesOf(posed: Posed, stored: Answers): AnswerValues {
   const values = filledIn(posed, stored).map(([each, value]) => {
     if (each.type !== "choice") return [each.name, value];
     const picked = pickedIn(each, value).map((choice) => choice.value);
@@ -192,7 +192,7 @@ export function pose(asked: unknown): Posed {
 }
 
 /** A context's `ask`, over whatever gives the answers. */
-export function askWith(answer: (posed: Posed) => Values): Ask {
+export function askWith(answer: (posed: Posed) => AnswerValues): Ask {
   return (async (question: Question) => {
     const answers = answer(pose(question));
     return question.fields ? answers : answers[SOLE_FIELD];

@@ -6,7 +6,7 @@ import type { Part } from "../parts/part.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Language } from "../text/language.ts";
 import type { Job } from "./job.ts";
-import type { Ask, Question, Values } from "./question.ts";
+import type { AnswerValues, Ask, Question } from "./question.ts";
 
 export type Effect = "read" | "write";
 
@@ -41,13 +41,13 @@ export interface ToolContext {
    */
   ask?: Ask;
   /** Given to `run` once the questions of its latest `AnswersNeeded` have been answered, under the same keys. */
-  answered?: { answers: Record<string, Values>; state?: Json };
+  answered?: { answers: Record<string, AnswerValues>; state?: Json };
   /**
    * Given to a write's `run` in a chat, for when it cannot stop and start again. The write stays in memory, for ten
    * minutes at most, while the person answers and the answer passes the gate. After a restart its outcome is unknown.
    * Null means no answer. Fire `withdrawn` once none is wanted any more.
    */
-  askMidway?(question: Question, withdrawn: AbortSignal): Promise<Values | null>;
+  askMidway?(question: Question, withdrawn: AbortSignal): Promise<AnswerValues | null>;
   /** Given to `run` in a chat: shows how far it has got. Call it as often as you like. It gives the call no more time. */
   progress?(progress: Progress): void;
   /** Given to a write's second `resolve`, just before it runs: the arguments must keep the meaning that they had. */

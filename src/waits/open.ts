@@ -3,7 +3,7 @@ import { channelOf, type People } from "../gate/people.ts";
 import type { Db } from "../store/database.ts";
 import { askersIn } from "../store/messages.ts";
 import type { Direct } from "../store/outbox.ts";
-import { type Call, midwayOf, planOf, type Run } from "../store/records/run.ts";
+import { type Call, midwayOf, type Plan, planOf, type Run } from "../store/records/run.ts";
 import { newCode, type Wait } from "../store/records/wait.ts";
 import type { NewWait } from "../store/waits.ts";
 
@@ -25,9 +25,16 @@ const UNDECIDED = {
   leftOut: false,
 };
 
-/** A wait that holds this call as it is now planned. Without `lifeMs` it never expires. */
-export function newWait(run: Run, call: Call, own: Pick<Wait, "kind" | "terms"> & Partial<NewWait>): NewWait {
-  const { tool, toolVersion, args, summary, editors = [] } = planOf(call);
+/** What a wait shows. */
+type Subject = Pick<Plan, "tool" | "args" | "summary" | "editors"> & { toolVersion?: string };
+
+/** A wait that holds this call, by default as it is now planned. Without `lifeMs` it never expires. */
+export function newWait(
+  run: Run,
+  call: Call,
+  own: Pick<Wait, "kind" | "terms"> & Partial<NewWait>,
+  { tool, toolVersion = "", args, summary, editors = [] }: Subject = planOf(call),
+): NewWait {
   const { channel, conversationId, user: requester } = run;
   const id = randomUUID();
   // A write that waits midway cannot wait as long as a card would.

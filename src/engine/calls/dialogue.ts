@@ -4,7 +4,7 @@ import { approvalOf, type Call, type Failure, failure, planOf } from "../../stor
 import type { Wait } from "../../store/records/wait.ts";
 import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
-import type { Need } from "../../tools/need.ts";
+import type { Prerequisite } from "../../tools/prerequisite.ts";
 import { type Posed, poseMidway, type Question, valuesOf } from "../../tools/question.ts";
 import { inWords } from "../../waits/kinds/question-card.ts";
 import { concealed } from "../../waits/kinds/question-replay.ts";
@@ -25,7 +25,7 @@ export function poseFromRun({ words, redact }: Tidying, question: Question): Pos
 export function askForAnswers(
   needs: Calling,
   call: Call,
-  { questions, state }: Extract<Need, { kind: "answers" }>,
+  { questions, state }: Extract<Prerequisite, { kind: "answers" }>,
 ): Failure | undefined {
   const tidying = needs.runner.needs;
   let posed: [string, Posed][];

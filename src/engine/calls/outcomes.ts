@@ -7,7 +7,7 @@ import { type Failure, failure, type Outcome } from "../../store/records/run.ts"
 import type { Masker } from "../../text/masking.ts";
 import { mapStrings, type Redact } from "../../text/secrets.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import { needIn } from "../../tools/need.ts";
+import { prerequisiteIn } from "../../tools/prerequisite.ts";
 import { dataOf, type ToolError, type ToolOutput } from "../../tools/tool.ts";
 
 const MAX_STORED_DATA_CHARS = 200_000;
@@ -53,7 +53,7 @@ export function toolFailureOf(how: Tidying, error: unknown): Failure {
   const room = how.limits.toolResultChars / 2;
   const tidy = (text: string): string => resultForModel(text, room, (kept) => conceal(how, kept)).text;
   if (!isToolError(error)) return failure("tool_failed", tidy(reasonOf(error)), fault.toolHint);
-  const need = needIn(error);
+  const need = prerequisiteIn(error);
   return {
     ...failure("tool_failed", tidy(error.message), tidy(error.hint ?? fault.refusalHint)),
     ...(need && { need }),

@@ -1,12 +1,5 @@
 import { ASK_REQUESTER } from "../../gate/policy/rules.ts";
-import {
-  type Call,
-  type Failure,
-  failure,
-  type Outcome,
-  type Plan,
-  type Run,
-} from "../../store/records/run.ts";
+import { type Call, type Failure, failure, type Outcome, type Run } from "../../store/records/run.ts";
 import type { NewWait } from "../../store/waits.ts";
 import { ASK_USER } from "../../tools/own-names.ts";
 import { nobodyToAsk, type Posed } from "../../tools/question.ts";
@@ -75,11 +68,8 @@ export function openQuestion(
   own: Partial<Pick<NewWait, "lifeMs" | "facts">>,
 ): string {
   // The wait shows the question and not the call, which may have no plan yet.
-  const plan: Plan = {
-    ...{ skill: "", tool, toolVersion: "", effect: "read", repeatable: true, final: false },
-    ...{ args: posed, summary: posed.question },
-  };
-  const wait = newWait(draft.run, { ...call, plan }, { kind: "question", terms: ASK_REQUESTER, ...own });
+  const subject = { tool, args: posed, summary: posed.question };
+  const wait = newWait(draft.run, call, { kind: "question", terms: ASK_REQUESTER, ...own }, subject);
   draft.wait(call, wait);
   return wait.id;
 }

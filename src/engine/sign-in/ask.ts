@@ -12,7 +12,6 @@ import {
   type Failure,
   failure,
   openWaitOf,
-  type Plan,
   type Run,
   SCHEDULE_KEY,
   type Shortfall,
@@ -26,7 +25,7 @@ import { clip } from "../../text/clip.ts";
 import { AS_TYPED, type Composer, inConversation } from "../../text/composer.ts";
 import { plain } from "../../text/markdown.ts";
 import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
-import type { Need } from "../../tools/need.ts";
+import type { Prerequisite } from "../../tools/prerequisite.ts";
 import type { Registry } from "../../tools/registry.ts";
 import { type AskedSignIn, signInOf } from "../../waits/kinds/sign-in.ts";
 import { directTo, type Mailbox, mailboxesOf, newWait } from "../../waits/open.ts";
@@ -43,7 +42,7 @@ export type SignInNeeds = {
   limits: Limits;
 };
 
-type Wanted = Extract<Need, { kind: "signIn" }>;
+type Wanted = Extract<Prerequisite, { kind: "signIn" }>;
 
 /** For one call: the sign-ins that did not help, and the links that it was sent. */
 const MOST_SIGN_INS = 3;
@@ -111,15 +110,9 @@ async function waitOf(
 ): Promise<NewWait> {
   const args: AskedSignIn = { reason, follows, failedGrant: (await accounts.seen(service))?.grantId ?? null };
   // The call may have no plan yet.
-  const plan: Plan = {
-    ...{ skill: "", tool: service, toolVersion: "", effect: "read", repeatable: true, final: false },
-    ...{ args, summary: call.plan?.summary ?? gate.words.card.runTool(call.request.name) },
-  };
-  return newWait(
-    draft.run,
-    { ...call, plan },
-    { kind: "signIn", terms: ASK_REQUESTER, lifeMs: limits.approval },
-  );
+  const summary = call.plan?.summary ?? gate.words.card.runTool(call.request.name);
+  const own = { kind: "signIn", terms: ASK_REQUESTER, lifeMs: limits.approval } as const;
+  return newWait(draft.run, call, own, { tool: service, args, summary });
 }
 
 /** It arrives away from its conversation, so it says what it is about. */

@@ -10,8 +10,8 @@ import {
 import type { Tool } from "../../tools/tool.ts";
 import { showActivity } from "../calls/activity.ts";
 import { toolAsPlanned } from "../calls/as-planned.ts";
-import { waitOrFail } from "../calls/needs.ts";
 import { conceal } from "../calls/outcomes.ts";
+import { waitOrFail } from "../calls/prerequisites.ts";
 import { settleOrAsk } from "../calls/questions.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { passOnAttached } from "../content/attached.ts";

@@ -24,7 +24,7 @@ import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import { hearAnswer, isInDialogue } from "../calls/dialogue.ts";
-import { waitForNeed } from "../calls/needs.ts";
+import { waitForPrerequisite } from "../calls/prerequisites.ts";
 import { receiptOf } from "../calls/receipt.ts";
 import type { Calling } from "../calls/request.ts";
 import { turnReceipt } from "../calls/turn-receipt.ts";
@@ -82,7 +82,7 @@ export async function settleWrite(
 
 /** The write did nothing, so its call waits for what it needs. One commit opens the wait and takes back `started`. */
 export async function stopShort(needs: Needs & Calling, call: Call, result: Shortfall): Promise<void> {
-  const obstacle = await waitForNeed(needs, call, result);
+  const obstacle = await waitForPrerequisite(needs, call, result);
   if (obstacle) return settleWrite(needs, call, obstacle);
   needs.draft.unsend(call);
   await needs.draft.commit();

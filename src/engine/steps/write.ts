@@ -14,14 +14,14 @@ import { type Tool, ToolError } from "../../tools/tool.ts";
 import { newWait } from "../../waits/open.ts";
 import { showActivity } from "../calls/activity.ts";
 import { toolAsPlanned, type Unfit, unfitBy } from "../calls/as-planned.ts";
-import { MidwayAsker } from "../calls/midway.ts";
-import { waitOrFail } from "../calls/needs.ts";
+import { MidwayAsker } from "../calls/midway-asker.ts";
 import { conceal } from "../calls/outcomes.ts";
+import { waitOrFail } from "../calls/prerequisites.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
 import { configuredJob } from "../tasks/configured-job.ts";
-import { awaitReport } from "./midway.ts";
+import { awaitReport } from "./midway-reply.ts";
 
 /** `signal` also aborts on `/stop`. */
 type Needs = Calling & { store: Store; signal: AbortSignal; shutdown: AbortSignal };

@@ -29,15 +29,15 @@ export interface Connection {
 type Attempt<T> =
   { kind: "done"; output: T } | { kind: "failed"; error: ToolError } | { kind: "fault"; fault: Fault };
 
-interface Job<T> {
-  /** Without one, the job is a read. */
+interface Work<T> {
+  /** Without one, the work is a read. */
   tool?: Definition;
   signal: AbortSignal;
   meta: JsonObject;
   listeners?: Listeners;
   /** Whether it has shown that it began, so that nothing may send it again. */
   hasBegun?(): boolean;
-  work(ask: Ask, modern: boolean): Promise<T>;
+  run(ask: Ask, modern: boolean): Promise<T>;
 }
 
 export async function callTool(
@@ -63,7 +63,7 @@ export async function callTool(
       onElicit: (params, withdrawn) => elicitation.onElicit(params as JsonObject, withdrawn),
     },
     hasBegun: () => elicitation.hasAskedMidway,
-    async work(ask, modern) {
+    async run(ask, modern) {
       await beforeSend?.();
       const send = tool.onlyAsTask ? asTask(ask, tool.effect) : ask;
       const { output, failed } = readResult(
@@ -90,29 +90,29 @@ export function readFrom<T>(
   { user, signal, tool }: Pick<ToolContext, "user" | "signal"> & { tool?: Definition },
   read: (ask: Ask) => Promise<T>,
 ): Promise<T> {
-  const work = (ask: Ask): Promise<T> =>
+  const run = (ask: Ask): Promise<T> =>
     read(ask).catch((error) => {
       if (error instanceof ToolError || faultOf(error).facts.code === undefined) throw error;
       throw new ToolError(connection.describe(faultOf(error)), "Check what was asked for.");
     });
-  return perform(connection, { tool, signal, meta: { [USER_KEY]: user.id }, work });
+  return perform(connection, { tool, signal, meta: { [USER_KEY]: user.id }, run });
 }
 
-function perform<T>(connection: Connection, job: Job<T>): Promise<T> {
+function perform<T>(connection: Connection, work: Work<T>): Promise<T> {
   const askedAt = Date.now();
-  return connection.inTurn(job.signal, () => attemptOrRepeat(connection, job, askedAt));
+  return connection.inTurn(work.signal, () => attemptOrRepeat(connection, work, askedAt));
 }
 
 /** A write goes out a second time only if the first provably went unseen, or it is idempotent. */
-async function attemptOrRepeat<T>(connection: Connection, job: Job<T>, askedAt: number): Promise<T> {
-  const first = await attempt(connection, job, askedAt);
+async function attemptOrRepeat<T>(connection: Connection, work: Work<T>, askedAt: number): Promise<T> {
+  const first = await attempt(connection, work, askedAt);
   const again =
-    first.kind === "fault" && !job.signal.aborted && !job.hasBegun?.() && mayRepeat(job.tool, first.fault);
-  const last = again ? await attempt(connection, job, Date.now()) : first;
+    first.kind === "fault" && !work.signal.aborted && !work.hasBegun?.() && mayRepeat(work.tool, first.fault);
+  const last = again ? await attempt(connection, work, Date.now()) : first;
   if (last.kind === "done") return last.output;
 
   // A repeat that fails says nothing about what the first attempt did.
-  for (const each of job.tool?.effect === "write" ? [first, last] : []) {
+  for (const each of work.tool?.effect === "write" ? [first, last] : []) {
     if (each.kind === "fault" && !each.fault.facts.unseen) {
       const repeat = last.kind === "failed" ? ` A repeat failed: ${last.error.message}` : "";
       throw new UnknownOutcome(connection.describe(each.fault) + repeat);
@@ -128,7 +128,7 @@ function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
 
 async function attempt<T>(
   connection: Connection,
-  { tool, signal, meta, listeners, work }: Job<T>,
+  { tool, signal, meta, listeners, run }: Work<T>,
   askedAt: number,
 ): Promise<Attempt<T>> {
   let session: Session;
@@ -141,7 +141,7 @@ async function attempt<T>(
     };
   }
   try {
-    return { kind: "done", output: await work(session.asker(signal, meta, listeners), session.modern) };
+    return { kind: "done", output: await run(session.asker(signal, meta, listeners), session.modern) };
   } catch (error) {
     if (error instanceof ToolError) return { kind: "failed", error };
     const fault = faultOf(error);

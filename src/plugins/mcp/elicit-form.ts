@@ -5,7 +5,7 @@ import { clip } from "../../text/clip.ts";
 import type { Language } from "../../text/language.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import { FIELD_NAME, FORMATS, isPattern } from "../../tools/field-rules.ts";
-import type { Question, QuestionField, Values } from "../../tools/question.ts";
+import type { AnswerValues, Question, QuestionField } from "../../tools/question.ts";
 import { ToolError } from "../../tools/tool.ts";
 
 const LABEL_CHARS = 190;
@@ -14,7 +14,7 @@ const DESCRIPTION_CHARS = 300;
 /** A server's form as our question, and the way back from its answer. */
 export interface ElicitForm {
   question: Question;
-  contentOf(values: Values): JsonObject;
+  contentOf(values: AnswerValues): JsonObject;
 }
 
 /** `value` is the server's, and `key` stands for it in the question. */
@@ -57,7 +57,7 @@ function readForm(
   return { question, contentOf: (values) => Object.fromEntries(properties.flatMap(entryFrom(values))) };
 }
 
-function entryFrom(values: Values): (property: Property) => [string, Json][] {
+function entryFrom(values: AnswerValues): (property: Property) => [string, Json][] {
   return ({ name, field, options }) => {
     const given = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
     if (given === undefined) return [];

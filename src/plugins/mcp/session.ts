@@ -84,12 +84,7 @@ export class Session {
     return this.requests.size > 0;
   }
 
-  /** The revision of MCP that was agreed. */
-  get revision(): string | undefined {
-    return this.client?.getNegotiatedProtocolVersion();
-  }
-
-  /** Whether that is 2026-07-28 or later. */
+  /** Whether the revision that was agreed is 2026-07-28 or later. */
   get modern(): boolean {
     return this.client?.getProtocolEra() === "modern";
   }

@@ -1,10 +1,10 @@
 import type { Json } from "../../json/json.ts";
-import type { Posed, Values } from "../../tools/question.ts";
+import type { AnswerValues, Posed } from "../../tools/question.ts";
 
 /** What a tool has asked from its `run` and been told, after its call had passed the gate. */
 export type Dialogue = {
   /** The answers that hold values, oldest first. A write's approval is for these together with its arguments. */
-  given: { question: string; lines: string[]; values: Values }[];
+  given: { question: string; lines: string[]; values: AnswerValues }[];
   /** The approval that was given before the last of them, and so no longer counts. */
   outdated?: string;
   /** The latest questions. A settled call keeps none. */
@@ -13,7 +13,7 @@ export type Dialogue = {
 
 export type Round = {
   questions: Record<string, Posed>;
-  answers: Record<string, Values>;
+  answers: Record<string, AnswerValues>;
   /** The tool's own, which nobody is shown. */
   state?: Json;
   /** The wait that asks the first of those without an answer. */
@@ -31,7 +31,7 @@ export type Midway = {
   /** When the write stops waiting, in milliseconds since 1970. */
   until: number;
   /** Null for a question that was declined. */
-  reply?: Values | null;
+  reply?: AnswerValues | null;
   /** Why the write can no longer be given a reply, nor be expected to report. */
   lost?: string;
 };

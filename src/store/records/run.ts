@@ -3,8 +3,8 @@ import type { JsonObject } from "../../json/json.ts";
 import type { ModelCall } from "../../model/model.ts";
 import type { DeliveryTrouble } from "../../runtime/obstacle.ts";
 import type { Workflow } from "../../skills/skill.ts";
-import type { Need } from "../../tools/need.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
+import type { Prerequisite } from "../../tools/prerequisite.ts";
 import type { Account } from "../../tools/sign-in.ts";
 import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
@@ -61,11 +61,11 @@ export type Failure = {
   /** A card or a notice has explained it in the chat. */
   told?: boolean;
   /** With this the call could go on. A settled call keeps none. */
-  need?: Need;
+  need?: Prerequisite;
 };
 
 /** The failure of a tool that stopped short, and did nothing. */
-export type Shortfall = Failure & { need: Need };
+export type Shortfall = Failure & { need: Prerequisite };
 
 export type Outcome =
   { kind: "success"; output: ToolOutput; job?: StartedJob; attached?: Attached } | Failure;

@@ -9,7 +9,7 @@ import { writeOf } from "../../store/writes.ts";
 import { beginRound } from "../calls/dialogue.ts";
 import type { Calling } from "../calls/request.ts";
 
-// The run's side of a write that asks while it is under way. The write's own side is `calls/midway.ts`.
+// The run's side of a write that asks while it is under way. The write's own side is `calls/midway-asker.ts`.
 
 type Needs = Calling & { store: Store; shutdown: AbortSignal };
 

@@ -8,7 +8,7 @@ import type { Calling } from "./request.ts";
  * Opens the wait that meets a call's need, and commits nothing. The call is run again once that ends well, or at once
  * if it is left as it is. Returns why it must fail instead.
  */
-export async function waitForNeed(
+export async function waitForPrerequisite(
   needs: Calling,
   call: Call,
   shortfall: Shortfall,
@@ -24,7 +24,7 @@ export async function waitForNeed(
 /** For a call that has not been sent. What keeps it from a sign-in is said by code, since the remedy must arrive. */
 export async function waitOrFail(needs: Calling, call: Call, shortfall: Shortfall): Promise<void> {
   const { draft } = needs;
-  const obstacle = await waitForNeed(needs, call, shortfall);
+  const obstacle = await waitForPrerequisite(needs, call, shortfall);
   if (!obstacle) return;
   if (shortfall.need.kind !== "signIn") return draft.settle(call, obstacle);
   draft.sayOnce(plain(obstacle.why));

@@ -7,7 +7,7 @@ import { collectReply, loseMidway, openMidway, underWay } from "../../store/midw
 import type { Store } from "../../store/queue.ts";
 import type { Write } from "../../store/writes.ts";
 import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
-import type { Posed, Question, Values } from "../../tools/question.ts";
+import type { AnswerValues, Posed, Question } from "../../tools/question.ts";
 import { poseFromRun } from "./dialogue.ts";
 import { conceal, type Tidying } from "./outcomes.ts";
 
@@ -48,7 +48,7 @@ export class MidwayAsker {
     this.#deadline = setTimeout(giveUp, lifeMs + GRACE_MS).unref();
   }
 
-  async ask(question: Question, withdrawn: AbortSignal): Promise<Values | null> {
+  async ask(question: Question, withdrawn: AbortSignal): Promise<AnswerValues | null> {
     const posed = poseFromRun(this.needs, question);
     const signal = AbortSignal.any([withdrawn, this.#ended.signal]);
     return this.#oneAtATime(this.#ended.signal, async () => {
@@ -70,7 +70,7 @@ export class MidwayAsker {
     if (this.#hasAsked && doubt !== undefined) await this.#lose(doubt);
   }
 
-  async #hold(posed: Posed, signal: AbortSignal): Promise<Values | null> {
+  async #hold(posed: Posed, signal: AbortSignal): Promise<AnswerValues | null> {
     const { store, run, words, log } = this.needs;
     const until = Date.now() + MIDWAY_MS;
     this.#hasAsked = true;
