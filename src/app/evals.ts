@@ -2,10 +2,9 @@ import { existsSync, rmSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Channel } from "../channel-api/channel.ts";
 import type { User } from "../channel-api/user.ts";
-import type { Config } from "../config/load.ts";
+import { type Config, isShippedSkill } from "../config/load.ts";
 import { samplePeople } from "../demo/people.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import type { Stage } from "../evals/play.ts";
@@ -22,8 +21,6 @@ import { statusOf } from "../tools/source-state.ts";
 import { withInventory } from "./inventory.ts";
 import { buildServices } from "./services.ts";
 import { type Operations, openWorkspace } from "./workspace.ts";
-
-const SHIPPED_SKILLS = fileURLToPath(new URL("../../skills/", import.meta.url));
 
 /** The same on every machine, so that results can be compared. */
 const DEFAULT_ASKER: User = { id: `${TERMINAL}:tester`, name: "tester" };
@@ -70,9 +67,10 @@ export async function withStage<T>(
     });
     if (!shared.model) throw noModel(real);
     const hasSignIn = shared.registry.sources.some(({ signIn }) => signIn);
+    // Taken apart from the stage, so that no tool that a case can call holds anyone's account.
     const accounts = hasSignIn
       ? await withInventory(real, log, userId, async (inventory) => inventory)
-      : null;
+      : undefined;
     const registry = withoutWrites(
       accounts ? withoutAccounts(shared.registry, accounts.tools) : shared.registry,
     );
@@ -91,9 +89,9 @@ export async function withStage<T>(
         skills: shared.skills(),
         skillProblems: library.problems(),
         tools: registry.all(),
-        sources: accounts?.sources,
+        servers: accounts,
         askerOf: (name) => (name === undefined ? DEFAULT_ASKER : askerNamed(name, config, channels)),
-        needsDemo: ({ file }) => !config.demo && file.startsWith(SHIPPED_SKILLS),
+        needsDemo: (skill) => !config.demo && isShippedSkill(skill),
       },
     );
   } finally {

@@ -2,7 +2,8 @@ import type { Config } from "../config/load.ts";
 import type { Vault } from "../plugins/vault.ts";
 import type { Log } from "../runtime/log.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
-import { type Inventory, type Toolbox, takeInventory } from "../tools/inventory.ts";
+import { type Inventory, takeInventory } from "../tools/inventory.ts";
+import type { Registry } from "../tools/registry.ts";
 import type { Plugins } from "./plugins.ts";
 import { withPlugins } from "./toolbox.ts";
 import { NO_VAULT, vaultOn } from "./vault.ts";
@@ -16,20 +17,20 @@ export function withInventory<T>(
 ): Promise<T> {
   // Only once the plugins are set up is it known whether any has a sign-in, and so needs the database.
   const vault: Vault = { ...NO_VAULT };
-  const take = async (toolbox: Toolbox): Promise<Inventory> => {
-    if (!toolbox.sources.some(({ signIn }) => signIn)) return takeInventory(toolbox, userId);
+  const take = async (registry: Registry): Promise<Inventory> => {
+    if (!registry.sources.some(({ signIn }) => signIn)) return takeInventory(registry, userId);
     const workspace = await (await import("./workspace.ts")).openWorkspace(config, log);
     if (workspace.kind === "served") return workspace.operations.tools.inventory(userId);
     try {
       Object.assign(vault, vaultOn(config, workspace.database.db, log));
-      return await takeInventory(toolbox, userId);
+      return await takeInventory(registry, userId);
     } finally {
       // A token that is being renewed must be stored before the database closes.
-      await toolbox.close();
+      await registry.close();
       await workspace.database.close();
     }
   };
-  const lend = async (toolbox: Toolbox, plugins: Plugins): Promise<T> =>
-    use(mapStrings(await take(toolbox), redactor(config.secrets)), plugins);
+  const lend = async (registry: Registry, plugins: Plugins): Promise<T> =>
+    use(mapStrings(await take(registry), redactor(config.secrets)), plugins);
   return withPlugins(config, log, lend, { vault });
 }

@@ -19,7 +19,6 @@ import { createTally } from "../store/tally.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { createMasker } from "../text/masking.ts";
 import { redactor } from "../text/secrets.ts";
-import type { Toolbox } from "../tools/inventory.ts";
 import { statusOf } from "../tools/source-state.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
@@ -34,7 +33,6 @@ export interface Built {
   shared: SharedServices;
   staff: Staff;
   library: Skills;
-  toolbox: Toolbox;
   telemetry: Awaited<ReturnType<typeof createTelemetry>>;
   tasks: Tasks;
   plugins: Plugins;
@@ -124,5 +122,5 @@ export async function buildServices(
     controlFor: (message, patient) =>
       controlFor({ ...basics, registry, skills, patient }, message, consoleUrl),
   };
-  return { shared, staff, library, toolbox: registry, tasks, telemetry, plugins, channels };
+  return { shared, staff, library, tasks, telemetry, plugins, channels };
 }

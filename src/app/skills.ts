@@ -24,8 +24,8 @@ export async function openSkills(config: Config, registry: Registry, log: Log): 
   const checkTools = async (skills: readonly Skill[]): Promise<void> => {
     if (!(await registry.listed())) return;
     const names = registry.names();
-    const sources = registry.sources.map(statusOf);
-    for (const skill of skills) onProblems(await toolProblems(skill, names, sources));
+    const servers = { sources: registry.sources.map(statusOf), optionalTools: registry.optionalTools };
+    for (const skill of skills) onProblems(await toolProblems(skill, names, servers));
     for (const warning of waysRound(config, skills, names)) log.warn({}, warning);
   };
   const onReload = (skills: readonly Skill[]): void => {

@@ -84,7 +84,7 @@ export async function startApp(
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
     const chat = createChat(db, inbox, shared.words, duties.resume, shared.skills);
     const desk = createDesk(config, db, built.staff, log);
-    const tools = { inventory: takeInventory.bind(null, built.toolbox) };
+    const tools = { inventory: takeInventory.bind(null, built.shared.registry) };
     const operations = { ...storeOperations(desk), toolCalls, tools, chat };
 
     let draining = false;

@@ -2,12 +2,13 @@ import { relative } from "node:path";
 import { drizzle, type NodePgClient } from "drizzle-orm/node-postgres";
 import type { Config } from "../config/load.ts";
 import { withTaskTools } from "../engine/tasks/tools.ts";
+import { SHIPPED } from "../plugins/shipped.ts";
 import type { Vault } from "../plugins/vault.ts";
 import type { Log } from "../runtime/log.ts";
 import * as schema from "../store/schema.ts";
-import type { Toolbox, ToolGroup } from "../tools/inventory.ts";
+import type { ToolGroup } from "../tools/inventory.ts";
 import { loadToolModules } from "../tools/load-modules.ts";
-import { createRegistry } from "../tools/registry.ts";
+import { createRegistry, type Registry } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
 import { type OnFault, type Plugins, setUpPlugins } from "./plugins.ts";
 import { staffInConfig } from "./staff.ts";
@@ -18,7 +19,7 @@ export async function buildRegistry(
   { tools: modules, baseDir }: Pick<Config, "tools" | "baseDir">,
   { toolGroups, sources }: Pick<Plugins, "toolGroups" | "sources">,
   withTasks: (tools: Tool[]) => Tool[],
-): Promise<Toolbox> {
+): Promise<Registry> {
   const load = async (file: string): Promise<ToolGroup> => ({
     origin: { kind: "module", name: relative(baseDir, file) },
     tools: await loadToolModules([file]),
@@ -33,7 +34,8 @@ export async function buildRegistry(
   const origins = new Map(
     groups.flatMap(({ origin, tools }) => tools.map(({ name }) => [name, origin] as const)),
   );
-  return { ...createRegistry(withTasks([...shipped, ...own]), sources), origins };
+  const optionalTools = SHIPPED.flatMap((each) => each.optionalTools ?? []);
+  return createRegistry(withTasks([...shipped, ...own]), sources, { origins, optionalTools });
 }
 
 function isShipped({ origin }: ToolGroup): boolean {
@@ -44,7 +46,7 @@ function isShipped({ origin }: ToolGroup): boolean {
 export async function withPlugins<T>(
   config: Config,
   log: Log,
-  use: (registry: Toolbox, plugins: Plugins) => Promise<T>,
+  use: (registry: Registry, plugins: Plugins) => Promise<T>,
   { onFault, vault = NO_VAULT }: { onFault?: OnFault; vault?: Vault } = {},
 ): Promise<T> {
   const refuse = (): Promise<never> => Promise.reject(new Error("This command has no database."));
@@ -66,7 +68,7 @@ export async function withPlugins<T>(
       if (!onFault) throw fault;
       onFault("tools", fault);
       const bare = { ...config, tools: [] };
-      const withoutOutside = (): Promise<Toolbox> =>
+      const withoutOutside = (): Promise<Registry> =>
         buildRegistry(bare, { ...plugins, toolGroups: plugins.toolGroups.filter(isShipped) }, withTasks);
       return buildRegistry(bare, plugins, withTasks).catch(withoutOutside);
     });

@@ -8,10 +8,10 @@ import { type Skipped, selectCases } from "../evals/select.ts";
 import { transcriptOf } from "../evals/transcript.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import { inert } from "../terminal/render.ts";
+import { type AsPersonFlags, personIn } from "./as-person.ts";
 import { loadContext } from "./context.ts";
-import { type ViewFlags, viewerIn } from "./view.ts";
 
-interface Flags extends ViewFlags {
+interface Flags extends AsPersonFlags {
   repeat: string;
   threshold: string;
   tag?: string[];
@@ -31,7 +31,7 @@ export async function evaluate(skills: string[], flags: Flags): Promise<void> {
     );
   }
 
-  await withStage(config, log, viewerIn(flags, config), async (built, world) => {
+  await withStage(config, log, personIn(flags, config), async (built, world) => {
     const filter = { skills, tags: flags.tag ?? [], skipTags: flags.skipTag ?? [] };
     const { cases, skipped } = await selectCases(world, filter);
     if (cases.length === 0) throw nothingToRun(skipped, filter.tags.length + filter.skipTags.length > 0);

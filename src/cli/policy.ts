@@ -7,10 +7,11 @@ import { describeCaps } from "../gate/policy/describe.ts";
 import { policyWarnings } from "../gate/policy/warnings.ts";
 import { isJsonObject, type JsonObject, parseJson } from "../json/json.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
+import { belongsTo } from "../skills/tool-names.ts";
 import type { Plan } from "../store/records/run.ts";
-import { noticeForOperator } from "../text/wording/sources.ts";
+import { noticeForOperator } from "../tools/source-notices.ts";
+import { identityOf } from "./as-person.ts";
 import { loadContext } from "./context.ts";
-import { identityOf } from "./view.ts";
 
 export interface ExplainFlags {
   user: string;
@@ -49,7 +50,7 @@ export async function explain(flags: ExplainFlags): Promise<void> {
     }))
       log.warn({}, `${message} ${remedy}`);
     const known = tools.find(({ name }) => name === flags.tool);
-    const server = sources.find(({ name, state }) => state !== "ready" && flags.tool.startsWith(`${name}__`));
+    const server = sources.find(({ name, state }) => state !== "ready" && belongsTo(flags.tool, name));
     const why = server
       ? `${noticeForOperator(server, "en", flags.user)}\nSo the effect of ${flags.tool} is not known, and`
       : `There is no tool ${flags.tool} at present, so`;

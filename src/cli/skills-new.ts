@@ -1,21 +1,23 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { withInventory } from "../app/inventory.ts";
+import type { Plugins } from "../app/plugins.ts";
 import { withPlugins } from "../app/toolbox.ts";
 import { type Config, SHIPPED_SKILLS } from "../config/load.ts";
-import { type Draft, draftSkill, REWRITE } from "../evals/draft/skill.ts";
+import { REWRITE } from "../evals/draft/cases.ts";
+import { type Draft, draftSkill } from "../evals/draft/skill.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import { counted } from "../runtime/findings.ts";
 import { loadSkills } from "../skills/load.ts";
 import { commandName, RESERVED_NAMES } from "../skills/skill-file.ts";
-import { resolveToolNames } from "../skills/tool-names.ts";
+import { belongsTo, resolveToolNames } from "../skills/tool-names.ts";
 import { visible } from "../text/visible.ts";
-import { noticeForOperator } from "../text/wording/sources.ts";
 import type { Inventory, InventoryTool } from "../tools/inventory.ts";
+import { noticeForOperator } from "../tools/source-notices.ts";
+import { type AsPersonFlags, personIn } from "./as-person.ts";
 import { loadContext } from "./context.ts";
-import { type ViewFlags, viewerIn } from "./view.ts";
 
-type Flags = ViewFlags & { from?: string; tools?: string };
+type Flags = AsPersonFlags & { from?: string; tools?: string };
 
 /** Every tool's schema goes with every turn, and a model chooses worse among many. */
 const USUAL_TOOLS = 20;
@@ -28,14 +30,12 @@ export async function newSkill(name: string, flags: Flags): Promise<void> {
   const { config, log } = await loadContext({ demo: flags.demo, quiet: true });
   const parent = skillsFolderOf(config);
   const folder = join(parent, name);
-  await withPlugins(config, log, async (_, { skillFolders }) => requireFree(name, folder, skillFolders));
-
-  const offered =
-    server === undefined
-      ? []
-      : await withInventory(config, log, viewerIn(flags, config), async (inventory) =>
-          toolsOf(server, inventory, flags.as),
-        );
+  const offered = await (server === undefined
+    ? withPlugins(config, log, (_, plugins) => requireFree(name, folder, plugins).then(() => []))
+    : withInventory(config, log, personIn(flags, config), async (inventory, plugins) => {
+        await requireFree(name, folder, plugins);
+        return toolsOf(server, inventory, flags.as);
+      }));
   const tools =
     flags.tools === undefined ? usualAmong(offered) : chosenAmong(offered, flags.tools, `${server}`);
   const draft = draftSkill({ name, server, tools });
@@ -65,7 +65,7 @@ function skillsFolderOf({ skills, baseDir }: Config): string {
   return own ?? join(baseDir, "skills");
 }
 
-async function requireFree(name: string, folder: string, skillFolders: readonly string[]): Promise<void> {
+async function requireFree(name: string, folder: string, { skillFolders }: Plugins): Promise<void> {
   const refuse = (why: string): never => {
     throw new AppError("usage", visible(why));
   };
@@ -102,11 +102,10 @@ function usualAmong(tools: readonly InventoryTool[]): InventoryTool[] {
 }
 
 function chosenAmong(tools: readonly InventoryTool[], typed: string, server: string): InventoryTool[] {
-  const prefix = `${server}__`;
   const wanted = typed
     .split(/[\s,，]+/)
     .filter(Boolean)
-    .map((name) => (name.startsWith(prefix) ? name : prefix + name));
+    .map((name) => (belongsTo(name, server) ? name : `${server}__${name}`));
   const { names, missing } = resolveToolNames(
     { tools: wanted, disallowedTools: [] },
     tools.map(({ name }) => name),

@@ -3,30 +3,30 @@ import { withInventory } from "../app/inventory.ts";
 import { usageOf } from "../engine/steps/help.ts";
 import { loadSkills } from "../skills/load.ts";
 import type { Skill, SkillProblem } from "../skills/skill.ts";
-import { toolProblems, unmetNeeds } from "../skills/tool-names.ts";
+import { namesServer, serversHolding, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import { handoversOf } from "../skills/workflow-file.ts";
 import { inert } from "../terminal/render.ts";
-import { noticeForOperator } from "../text/wording/sources.ts";
-import { type Inventory, serversHolding } from "../tools/inventory.ts";
+import type { Inventory } from "../tools/inventory.ts";
+import { noticeForOperator } from "../tools/source-notices.ts";
+import { type AsPersonFlags, personIn } from "./as-person.ts";
 import { loadContext } from "./context.ts";
-import { type ViewFlags, viewerIn } from "./view.ts";
 
 export async function listSkills(
   dir: string | undefined,
-  flags: ViewFlags & { json?: boolean },
+  flags: AsPersonFlags & { json?: boolean },
 ): Promise<void> {
   const { config, log } = await loadContext({ demo: flags.demo, quiet: true });
   const [inventory, configured] = await withInventory(
     config,
     log,
-    viewerIn(flags, config),
+    personIn(flags, config),
     async (taken, { skillFolders }) => [taken, await loadSkills(skillFolders)] as const,
   );
   const { names, sources } = inventory;
   const otherSkills = configured.skills.map(({ name }) => name);
   const loaded = dir ? await loadSkills([resolve(dir)], { otherSkills }) : configured;
   const { skills } = loaded;
-  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, sources)));
+  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, inventory)));
   const problems = [...loaded.problems, ...missing.flat()];
 
   if (flags.json) {
@@ -58,10 +58,9 @@ function describeSkill(skill: Skill, inventory: Inventory): string {
   const needsNoModel = skill.workflow && handoversOf(skill.workflow).length === 0;
   const note = needs.length > 0 ? "  (not available)" : needsNoModel ? "  (needs no model)" : "";
   const lacking = needs.map((need) => need.replaceAll("|", " or ")).join(", ");
-  const namesServer = (name: string): boolean => skill.tools.some((tool) => tool.includes(`${name}__`));
   const held = serversHolding(skill, inventory).map(
     ({ name, state }) =>
-      `  Its tools ${namesServer(name) ? "need" : "may be those of"} ${name}, which ${state === "down" ? "is down" : "needs a sign-in"}.`,
+      `  Its tools ${namesServer(skill, name) ? "need" : "may be those of"} ${name}, which ${state === "down" ? "is down" : "needs a sign-in"}.`,
   );
   return [
     `${usageOf(skill)}${note}`,

@@ -1,8 +1,7 @@
 import { withInventory } from "../app/inventory.ts";
 import { hasSlashCommand, slackManifest } from "../plugins/slack/manifest.ts";
 import { loadSkills } from "../skills/load.ts";
-import { unmetNeeds } from "../skills/tool-names.ts";
-import { serversHolding } from "../tools/inventory.ts";
+import { serversHolding, unmetNeeds } from "../skills/tool-names.ts";
 import { loadContext } from "./context.ts";
 
 export async function printManifest({

@@ -6,11 +6,11 @@ import type { Language } from "../text/language.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import { visible } from "../text/visible.ts";
 import { LISTING_WORDING } from "../text/wording/listing.ts";
-import { noticeForOperator } from "../text/wording/sources.ts";
 import { wordingFor } from "../text/wording/wording.ts";
 import type { ListedTool, Origin, ToolListing } from "../tools/listing-shape.ts";
+import { noticeForOperator } from "../tools/source-notices.ts";
+import { type AsPersonFlags, personIn } from "./as-person.ts";
 import { loadContext } from "./context.ts";
-import { type ViewFlags, viewerIn } from "./view.ts";
 
 const WIDEST = 120;
 const NARROWEST = 60;
@@ -18,13 +18,13 @@ const NARROWEST = 60;
 const NAME_SHARE = 0.36;
 const EFFECT_COLUMNS = 7;
 
-export async function printTools(flags: ViewFlags & { json?: boolean }): Promise<void> {
+export async function printTools(flags: AsPersonFlags & { json?: boolean }): Promise<void> {
   const { config, log } = await loadContext({ demo: flags.demo, quiet: true });
   const words = wordingFor(config.language, config.timezone);
   const listing = await withInventory(
     config,
     log,
-    viewerIn(flags, config),
+    personIn(flags, config),
     async (inventory, { skillFolders }) =>
       listTools(inventory, (await loadSkills(skillFolders)).skills, { policy: config, words }),
   );

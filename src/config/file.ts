@@ -4,12 +4,13 @@ import { isJsonObject } from "../json/json.ts";
 import { SHIPPED } from "../plugins/shipped.ts";
 import { AppError } from "../runtime/errors.ts";
 import { lineAt, parseYaml, strayAlias } from "../skills/yaml-source.ts";
+import { SECRET_NAME } from "../text/blank.ts";
 import { redactor } from "../text/secrets.ts";
 import { keysIn, type Path, type Report, reportIssues } from "./issues.ts";
 import { configJsonSchema } from "./json-schema.ts";
 import { type ConfigFile, configFile } from "./keys.ts";
 import { type ChosenPlugin, listedPlugins, pluginsConfig } from "./plugins.ts";
-import { type Environment, SECRET_NAME, secretsIn } from "./variables.ts";
+import { type Environment, secretsIn } from "./variables.ts";
 
 export interface ReadFile {
   file: ConfigFile;

@@ -65,6 +65,10 @@ export interface ConfigOptions {
 
 export const SHIPPED_SKILLS = fileURLToPath(new URL("../../skills", import.meta.url));
 
+export function isShippedSkill({ file }: { file: string }): boolean {
+  return file.startsWith(join(SHIPPED_SKILLS, "/"));
+}
+
 /**
  * Reads `.env`, the environment and the config file. Variables from `.env` join `env`, for users' tools,
  * and the process obeys the proxy variables from here on.

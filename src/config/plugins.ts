@@ -5,9 +5,9 @@ import { moduleResolve } from "import-meta-resolve";
 import { z } from "zod";
 import { isPlugin, type Plugin } from "../plugins/plugin.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
+import { SECRET_NAME } from "../text/blank.ts";
 import { importOwnModule } from "../tools/load-modules.ts";
 import { keysIn, type Report, reportIssues } from "./issues.ts";
-import { SECRET_NAME } from "./variables.ts";
 
 const MODULE = "name the plugin's file, such as ./plugins/crm.mjs, or its package";
 const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*$/;

@@ -5,6 +5,7 @@ import { MAKE_A_KEY, SHORTEST_KEY } from "../connections/keyring.ts";
 import { OPENAI_URL } from "../model/config.ts";
 import { AppError } from "../runtime/errors.ts";
 import { webAddress } from "../runtime/web-address.ts";
+import { SECRET_NAME } from "../text/blank.ts";
 import { proxiesIn } from "./proxies.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -26,8 +27,6 @@ export interface Settings {
   /** Settings that are incomplete. They stop only a command that needs them. */
   incomplete: string[];
 }
-
-export const SECRET_NAME = /token|secret|passw|(api|private).?key|_key$|credential|authorization|cookie/i;
 
 const PORT_REMEDY = "use a number from 0 to 65535";
 const optional = z.string().optional();

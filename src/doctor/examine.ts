@@ -21,7 +21,7 @@ import { checkPolicy } from "./policy.ts";
 import { checkProxies } from "./proxies.ts";
 import { checkSchedules } from "./schedules.ts";
 import { checkTargets } from "./targets.ts";
-import { checkSkills, checkTools, type Listing } from "./tools.ts";
+import { checkSkills, checkTools, type DryStart } from "./tools.ts";
 
 /** Longer than an MCP server has to connect, so that its own account of a failure comes first. */
 const DEADLINE_MS = 45_000;
@@ -80,10 +80,11 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
 
 function checksOf(config: Config, registry: Registry, plugins: Plugins): Required<Check>[] {
   const { channels, postsTo, skillFolders } = plugins;
-  const listing: Promise<Listing> = Promise.all([loadSkills(skillFolders), registry.listed()]).then(
+  const dryStart: Promise<DryStart> = Promise.all([loadSkills(skillFolders), registry.listed()]).then(
     ([{ skills, problems }]) => ({
       ...{ skills, problems, channels, tools: registry.all() },
       ...{ names: registry.names(), sources: registry.sources.map(statusWithoutAccounts) },
+      optionalTools: registry.optionalTools,
       prompts: registry.sources.flatMap((source) => source.prompts?.() ?? []),
     }),
   );
@@ -101,10 +102,10 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
       run: async () =>
         checkConnections(config, registry.sources, (await database.catch(() => null))?.census ?? null),
     },
-    { name: "skills", run: async () => checkSkills(config, await listing) },
-    { name: "tools", run: async () => checkTools(await listing) },
-    { name: "policy", run: async () => checkPolicy(config, await listing) },
-    { name: "schedules", run: async () => checkSchedules(config, await listing) },
+    { name: "skills", run: async () => checkSkills(config, await dryStart) },
+    { name: "tools", run: async () => checkTools(await dryStart) },
+    { name: "policy", run: async () => checkPolicy(config, await dryStart) },
+    { name: "schedules", run: async () => checkSchedules(config, await dryStart) },
     { name: "targets", run: () => checkTargets(config, channels, postsTo) },
   ];
 }

@@ -10,9 +10,12 @@ import { counted, error, type Finding, failure, ok, warning } from "../runtime/f
 import type { Terms } from "../store/records/wait.ts";
 import { unknownArguments } from "./arguments.ts";
 import { quiet } from "./log.ts";
-import type { Listing } from "./tools.ts";
+import type { DryStart } from "./tools.ts";
 
-export async function checkPolicy(config: Config, { tools, sources, channels }: Listing): Promise<Finding[]> {
+export async function checkPolicy(
+  config: Config,
+  { tools, sources, channels }: DryStart,
+): Promise<Finding[]> {
   const { people } = buildAuthority(config, channels, quiet);
   const known = { tools, sources, platforms: channels.length };
   const named = [

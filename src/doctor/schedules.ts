@@ -9,31 +9,30 @@ import { type Schedule, userOf } from "../intake/schedule.ts";
 import { error, type Finding, failure, ok, warning } from "../runtime/findings.ts";
 import { isDown } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
-import { unmetNeeds } from "../skills/tool-names.ts";
+import { serversHolding, unmetNeeds } from "../skills/tool-names.ts";
 import { bindInputs } from "../skills/workflow-inputs.ts";
 import { parseCommand } from "../text/command.ts";
 import { nearestTo } from "../text/spelling.ts";
-import { serversHolding } from "../tools/inventory.ts";
 import { quiet } from "./log.ts";
-import type { Listing } from "./tools.ts";
+import type { DryStart } from "./tools.ts";
 
 interface World extends Authority {
   skills(): Skill[];
-  listing: Listing;
+  dryStart: DryStart;
   hasModel: boolean;
 }
 
 const ADD_MODEL = "Set OPENAI_MODEL, or run a command that needs no model.";
 
 /** Whether each schedule's `run` would start, if its person typed it where it posts. */
-export async function checkSchedules(config: Config, listing: Listing): Promise<Finding[]> {
-  const { prompts, channels } = listing;
+export async function checkSchedules(config: Config, dryStart: DryStart): Promise<Finding[]> {
+  const { prompts, channels } = dryStart;
   if (config.schedules.length === 0) return [];
-  const skills = [...listing.skills, ...prompts.map(asCommand)];
+  const skills = [...dryStart.skills, ...prompts.map(asCommand)];
   const world: World = {
     ...buildAuthority(config, channels, quiet),
     skills: () => skills,
-    listing,
+    dryStart,
     hasModel: config.model !== null,
   };
   return Promise.all(
@@ -85,12 +84,12 @@ function whyNoStart(
   skill: Skill,
   rest: string,
   subject: string,
-  { listing, hasModel }: World,
+  { dryStart, hasModel }: World,
 ): Finding | null {
-  const down = serversHolding(skill, listing).find(isDown);
+  const down = serversHolding(skill, dryStart).find(isDown);
   if (down)
     return error(`${subject}, which lacks tools while the server ${down.name} is down.`, `${down.remedy}`);
-  const needs = unmetNeeds(skill, listing.names).join(", ").replaceAll("|", " or ");
+  const needs = unmetNeeds(skill, dryStart.names).join(", ").replaceAll("|", " or ");
   if (needs) return error(`${subject}, which needs ${needs}.`, skill.requires?.setup || "Add its service.");
 
   const takes = skill.workflow ?? skill.prompt;

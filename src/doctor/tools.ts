@@ -1,16 +1,21 @@
 import type { Channel } from "../channel-api/channel.ts";
-import type { Config } from "../config/load.ts";
+import { type Config, isShippedSkill } from "../config/load.ts";
 import { counted, error, type Finding, off, ok, warning } from "../runtime/findings.ts";
 import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import { roundsUnder } from "../skills/rounds.ts";
 import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
-import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
-import { type Inventory, serversHolding } from "../tools/inventory.ts";
+import {
+  resolveToolNames,
+  type Supply,
+  serversHolding,
+  toolProblems,
+  unmetNeeds,
+} from "../skills/tool-names.ts";
 import type { Tool } from "../tools/tool.ts";
 import { descriptionFindings } from "./descriptions.ts";
 
 /** What the bot would have if it started now. */
-export interface Listing extends Pick<Inventory, "names" | "sources"> {
+export interface DryStart extends Supply {
   tools: readonly Tool[];
   prompts: readonly Prompt[];
   skills: readonly Skill[];
@@ -18,10 +23,14 @@ export interface Listing extends Pick<Inventory, "names" | "sources"> {
   channels: readonly Channel[];
 }
 
-export async function checkSkills(config: Config, listing: Listing): Promise<Finding[]> {
-  const { names, sources, skills, problems } = listing;
-  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, sources)));
-  const heldBy = (skill: Skill): SourceStatus[] => serversHolding(skill, listing).filter(isDown);
+export async function checkSkills(config: Config, dryStart: DryStart): Promise<Finding[]> {
+  const { names, skills, problems } = dryStart;
+  const missing = await Promise.all(skills.map((skill) => toolProblems(skill, names, dryStart)));
+  // Everyone has the shipped skills, so their lack of a tool says nothing about the servers in this config.
+  const heldBy = (skill: Skill): SourceStatus[] =>
+    serversHolding(skill, dryStart).filter(
+      (source) => isDown(source) && (config.demo || !isShippedSkill(skill)),
+    );
   const held = skills.filter((skill) => heldBy(skill).length > 0);
   const waiting = skills
     .filter((skill) => !held.includes(skill) && unmetNeeds(skill, names).length > 0)
@@ -63,7 +72,7 @@ export async function checkSkills(config: Config, listing: Listing): Promise<Fin
 }
 
 /** Only tools that a skill uses, since the model sees no others. */
-export function checkTools({ tools, skills }: Listing): Finding[] {
+export function checkTools({ tools, skills }: DryStart): Finding[] {
   const names = tools.map(({ name }) => name);
   const offered = skills.map((skill) => {
     const used = resolveToolNames(skill, names).names;

@@ -1,12 +1,18 @@
 import { type Access, toolsOpenTo } from "../gate/access.ts";
 import { isDown, type SourceStatus } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
-import { awaitedFor, resolveToolNames, signInToolOf, unmetNeeds } from "../skills/tool-names.ts";
+import {
+  resolveToolNames,
+  type Supply,
+  serversHolding,
+  signInToolOf,
+  unmetNeeds,
+} from "../skills/tool-names.ts";
 import type { Plan, Run } from "../store/records/run.ts";
-import { whyUnavailable } from "../text/wording/sources.ts";
 import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
 import type { ToolSource } from "../tools/source.ts";
+import { whyUnavailable } from "../tools/source-notices.ts";
 import { statusOf } from "../tools/source-state.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Accounts } from "./sign-in/accounts.ts";
@@ -72,9 +78,16 @@ export class Offer {
       .filter(isDown);
   }
 
-  /** Those of them that keep the asker from a skill. */
+  /** With only the servers that are `down`. */
+  get supply(): Supply {
+    return { names: this.registry.names(), sources: this.down, optionalTools: this.registry.optionalTools };
+  }
+
+  /** The servers that are down, and keep the asker from a skill. */
   downFor(skill: Skill): SourceStatus[] {
-    return this.barred.has(skill.name) ? [] : awaitedFor(unmetNeeds(skill, this.registry.names()), this.down);
+    const { supply } = this;
+    const isHeld = !this.barred.has(skill.name) && unmetNeeds(skill, supply.names).length > 0;
+    return isHeld ? serversHolding(skill, supply) : [];
   }
 
   /** A skill's tools. The same list is shown to the model and enforced on its calls. */

@@ -3,13 +3,12 @@ import { dirname, join } from "node:path";
 import type { User } from "../channel-api/user.ts";
 import { isJsonObject } from "../json/json.ts";
 import { AppError } from "../runtime/errors.ts";
-import type { SourceStatus } from "../runtime/source-status.ts";
 import { FileProblems } from "../skills/problems.ts";
 import { readText } from "../skills/read-text.ts";
 import type { Skill, SkillProblem } from "../skills/skill.ts";
-import { awaitedFor, listsTool, resolveToolNames, unmetNeeds } from "../skills/tool-names.ts";
-import { noticeForOperator } from "../text/wording/sources.ts";
+import { listsTool, type Supply, serversHolding, unmetNeeds } from "../skills/tool-names.ts";
 import { askUser } from "../tools/ask-user.ts";
+import { noticeForOperator } from "../tools/source-notices.ts";
 import type { Tool } from "../tools/tool.ts";
 import { ANY_WRITE, type EvalCase, NO_SKILL, parseCases } from "./cases.ts";
 import { means } from "./match.ts";
@@ -20,7 +19,7 @@ export interface World {
   skillProblems: readonly SkillProblem[];
   tools: readonly Pick<Tool, "name" | "parameters">[];
   /** How the servers stand, if any takes a sign-in. */
-  sources?: readonly SourceStatus[];
+  servers?: Omit<Supply, "names">;
   askerOf(name: string | undefined): User | undefined;
   /** Its cases are written for sample data that is not there. */
   needsDemo(skill: Skill): boolean;
@@ -102,10 +101,10 @@ function skip(skipped: Skipped[], skill: string, why: string): void {
   else skipped.push({ skill, cases: 1, why });
 }
 
-function unmet(skill: Skill, { tools, sources = [] }: World): string | undefined {
+function unmet(skill: Skill, { tools, servers }: World): string | undefined {
   const names = tools.map(({ name }) => name);
   const needs = unmetNeeds(skill, names);
-  const [awaited] = awaitedFor(needs.length > 0 ? needs : resolveToolNames(skill, names).missing, sources);
+  const awaited = servers && serversHolding(skill, { ...servers, names }).find(({ listed }) => !listed);
   if (awaited) return noticeForOperator(awaited, "en").replaceAll("\n", " ");
   if (needs.length === 0) return undefined;
   return `${skill.name} needs ${needs.join(", ").replaceAll("|", " or ")}. ${skill.requires?.setup ?? ""}`.trim();

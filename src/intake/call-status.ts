@@ -69,7 +69,7 @@ function stateOf({ words }: SharedServices, { end, calls: [call], replies }: Run
     return { state: FAILURES[outcome.code] ?? "failed", message: `${outcome.why}\n${outcome.hint}` };
   if (call && isInDoubt(call)) {
     const message =
-      "It was sent and no result came back, so it may or may not have happened. A person has been asked to check. Do not try it again.";
+      "It was sent and no clear result came back, so it may or may not have happened. A person has been asked to check. Do not try it again.";
     return { state: "unknown", message };
   }
   if (end === "stopped") return { state: "cancelled", message: words.card.stopped };

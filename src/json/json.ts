@@ -20,6 +20,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
   );
 }
 
+/** For loosely shaped JSON: what is no object counts as an empty one. */
+export function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+/** What is no list counts as an empty one. */
+export function listOf(value: Json | undefined): readonly Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** `JSON.parse`, but every number keeps its digits. */
 export function parseJson(text: string): Json {
   const rounded: Json = JSON.parse(text);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type Json, type JsonObject } from "../json/json.ts";
+import { isJsonObject, type Json, type JsonObject, listOf } from "../json/json.ts";
 import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, pointedAt } from "../json/schema.ts";
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf"];
@@ -82,10 +82,6 @@ function anyOf(shapes: readonly Json[]): Json {
     (shape, at) => shapes.findIndex((it) => isDeepStrictEqual(it, shape)) === at,
   );
   return distinct.length > 1 ? { anyOf: distinct } : (distinct[0] ?? {});
-}
-
-function listOf(value: Json | undefined): readonly Json[] {
-  return Array.isArray(value) ? value : [];
 }
 
 function without(object: JsonObject, keys: readonly string[]): JsonObject {

@@ -1,4 +1,5 @@
 import type { SourceStatus } from "../runtime/source-status.ts";
+import { wildcard } from "../text/pattern.ts";
 import { readFrontmatter } from "./frontmatter.ts";
 import { FileProblems } from "./problems.ts";
 import { readText } from "./read-text.ts";
@@ -7,8 +8,16 @@ import { type ListedTool, readToolLists } from "./tool-lists.ts";
 
 type ToolLists = Pick<Skill, "tools" | "disallowedTools">;
 
-/** Shipped tools that come with a key of the config, so that no server is suspected when one is missing. */
-const OPTIONAL_TOOLS = ["get_weather", "notify_group", "read_slack_channel", "search_docs", "send_email"];
+/** The tools that there are, and what may explain one that is missing. */
+export interface Supply {
+  /** What skills may name, as `Registry.names` gives it. */
+  names: readonly string[];
+  sources: readonly SourceStatus[];
+  /** Shipped tools that come with a setting, so that no server is suspected when one is missing. */
+  optionalTools: readonly string[];
+}
+
+type Servers = Omit<Supply, "names">;
 
 export interface ResolvedTools {
   /** Full names, each once. */
@@ -58,25 +67,48 @@ export function unmetNeeds(skill: Pick<Skill, "requires">, available: readonly s
  * The servers whose tools are not known, and that may bring these missing ones, as a skill's file names them.
  * A name without a server may be that of any which is down.
  */
-export function awaitedFor(missing: readonly string[], sources: readonly SourceStatus[]): SourceStatus[] {
+export function awaitedFor(missing: readonly string[], { sources, optionalTools }: Servers): SourceStatus[] {
   const names = missing.flatMap((need) => need.split("|")).map(ownSpelling);
-  const hasBare = names.some((name) => name === bareName(name) && !OPTIONAL_TOOLS.includes(name));
+  const hasBare = names.some((name) => name === bareName(name) && !optionalTools.includes(name));
   return sources.filter(
     ({ name: server, state, listed }) =>
       !listed &&
       state !== "ready" &&
-      ((hasBare && state === "down") || names.some((name) => name.startsWith(`${server}__`))),
+      ((hasBare && state === "down") || names.some((name) => belongsTo(name, server))),
   );
+}
+
+/** The servers that are not ready, and so keep a skill from starting, or from some of its tools. */
+export function serversHolding(skill: Skill, supply: Supply): SourceStatus[] {
+  const needs = unmetNeeds(skill, supply.names);
+  if (needs.length > 0) return awaitedFor(needs, supply);
+  const { names: found, missing } = resolveToolNames(skill, supply.names);
+  const awaited = awaitedFor(missing, supply);
+  return supply.sources.filter(
+    (source) =>
+      awaited.includes(source) ||
+      (source.state !== "ready" && found.some((name) => belongsTo(name, source.name))),
+  );
+}
+
+/** Whether the skill writes any of its tools with this server's name. */
+export function namesServer({ tools }: ToolLists, server: string): boolean {
+  return tools.some((tool) => belongsTo(ownSpelling(tool), server));
+}
+
+/** Whether a tool's full name, or a pattern of such names, is one of this server's. */
+export function belongsTo(tool: string, server: string): boolean {
+  return tool.startsWith(`${server}__`);
 }
 
 /** Warnings for the names in a skill's file that give it no tool. */
 export async function toolProblems(
   skill: Skill,
   available: readonly string[],
-  sources: readonly SourceStatus[] = [],
+  servers: Servers = { sources: [], optionalTools: [] },
 ): Promise<SkillProblem[]> {
   const { missing, ambiguous } = resolveToolNames(skill, available);
-  const isAwaited = (name: string): boolean => awaitedFor([name], sources).length > 0;
+  const isAwaited = (name: string): boolean => awaitedFor([name], servers).length > 0;
   // Beside a wildcard, a misspelt exception leaves the skill with the very tool that it should lack.
   const idle = skill.tools.some((name) => ownSpelling(name).includes("*") && !missing.includes(name))
     ? skill.disallowedTools.filter(
@@ -124,15 +156,15 @@ function candidatesFor(listed: string, available: readonly string[]): string[] {
 
 /** A bare name is not presumed to be the server's, or any slip would ask people to sign in. */
 function presumedCandidates(name: string, server: string): string[] {
-  const isIts = name.startsWith(`${server}__`);
+  const isIts = belongsTo(name, server);
   if (!name.includes("*")) return isIts ? [name] : [];
-  return isIts || matches(name, signInToolOf(server)) ? [signInToolOf(server)] : [];
+  return isIts || wildcard(name).test(signInToolOf(server)) ? [signInToolOf(server)] : [];
 }
 
 function knownCandidates(listed: string, available: readonly string[]): string[] {
   if (available.includes(listed)) return [listed];
   const name = ownSpelling(listed);
-  if (name.includes("*") || name !== listed) return available.filter((tool) => matches(name, tool));
+  if (name.includes("*") || name !== listed) return available.filter((tool) => wildcard(name).test(tool));
   return available.filter((tool) => bareName(tool) === name);
 }
 
@@ -140,7 +172,7 @@ function knownCandidates(listed: string, available: readonly string[]): string[]
 function takesAway(listed: string, tool: string): boolean {
   const spellings = [listed, ownSpelling(listed)].map((name) => name.toLowerCase());
   const names = [tool, bareName(tool)].map((name) => name.toLowerCase());
-  return spellings.some((spelling) => names.some((name) => matches(spelling, name)));
+  return spellings.some((spelling) => names.some((name) => wildcard(spelling).test(name)));
 }
 
 /** Claude Code writes `mcp__shop__refund` for `shop__refund`, and `mcp__shop` for `shop__*`. */
@@ -150,11 +182,6 @@ function ownSpelling(name: string): string {
   return rest.includes("__") ? rest : `${rest}__*`;
 }
 
-function bareName(tool: string): string {
+export function bareName(tool: string): string {
   return tool.replace(/^.+?__/, "");
-}
-
-function matches(wildcard: string, tool: string): boolean {
-  const literals = wildcard.split(/\*+/).map((part) => part.replace(/[^\w]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`).test(tool);
 }

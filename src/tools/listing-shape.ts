@@ -6,7 +6,7 @@ import type { SourceStatus } from "../runtime/source-status.ts";
 export type Origin = { kind: "builtin" | "shipped" | "plugin" | "module" | "mcp" | "api"; name: string };
 
 /** What one rule does with a call. */
-export interface Decision {
+export interface ListedRule {
   /** Its place under `policy`, from 1. Null where no rule matches. */
   number: number | null;
   name: string | null;
@@ -25,9 +25,9 @@ export interface ListedTool {
   source: Origin;
   effect: "read" | "write";
   /** The rules with a `when`, in the order in which they are tried. */
-  conditions: Decision[];
+  conditions: ListedRule[];
   /** What holds when none of those matches. */
-  rule: Decision;
+  rule: ListedRule;
   caps: string[];
   skills: string[];
 }
@@ -35,5 +35,5 @@ export interface ListedTool {
 /** `deskhand tools list --json`, and `GET /api/tools`. */
 export interface ToolListing {
   tools: ListedTool[];
-  sources: SourceStatus[];
+  sources: readonly SourceStatus[];
 }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError } from "../runtime/errors.ts";
+import { belongsTo } from "../skills/tool-names.ts";
+import type { Origin } from "./listing-shape.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "./own-names.ts";
 import type { SignInNeeded } from "./sign-in.ts";
 import type { ToolSource } from "./source.ts";
@@ -15,6 +17,10 @@ export type Lookup =
 
 export interface Registry {
   readonly local: readonly Tool[];
+  /** Where each local tool comes from, unless it is built in. */
+  readonly origins: ReadonlyMap<string, Origin>;
+  /** The shipped tools that come with a setting, whether or not it is set. */
+  readonly optionalTools: readonly string[];
   /** Resolves a few seconds after the start, by when a healthy server has answered. */
   readonly patience: Promise<void>;
   readonly sources: readonly ToolSource[];
@@ -38,7 +44,11 @@ export interface Registry {
 
 const PATIENCE_MS = 8_000;
 
-export function createRegistry(local: readonly Tool[], sources: readonly ToolSource[]): Registry {
+export function createRegistry(
+  local: readonly Tool[],
+  sources: readonly ToolSource[],
+  { origins = new Map(), optionalTools = [] }: Partial<Pick<Registry, "origins" | "optionalTools">> = {},
+): Registry {
   const names = local.map(({ name }) => name);
   const clash = names.find(
     (name, index) => name === USE_SKILL || name === SEARCH_SKILLS || names.indexOf(name) !== index,
@@ -57,6 +67,8 @@ export function createRegistry(local: readonly Tool[], sources: readonly ToolSou
 
   const registry: Registry = {
     local,
+    origins,
+    optionalTools,
     patience: sleep(PATIENCE_MS, undefined, { ref: false }),
     ...toolsOf(local, sources),
     viewFor(userId) {
@@ -87,7 +99,7 @@ function toolsOf(
   const sourceOf = (name: string): ToolSource | undefined =>
     local.some((tool) => tool.name === name)
       ? undefined
-      : sources.find((source) => name.startsWith(`${source.name}__`));
+      : sources.find((source) => belongsTo(name, source.name));
   const lookUp = (name: string): Lookup => {
     const source = sourceOf(name);
     const needed = source?.signInNeeded?.();

@@ -1,6 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Log } from "../runtime/log.ts";
 import { repeat } from "../runtime/repeat.ts";
+import { belongsTo } from "../skills/tool-names.ts";
 import { isAbandoned, loseMidway } from "../store/midway.ts";
 import type { Store } from "../store/queue.ts";
 import { anyDue, cancelWaits, expireWaits, remind, toolsAskedFor } from "../store/waits.ts";
@@ -66,7 +67,7 @@ async function voidOutdated(sweeper: Sweeper, { server, userId }: Change): Promi
   const { store, words, log, duties } = sweeper;
   const registry = userId ? sweeper.registry.viewFor(userId) : sweeper.registry;
   for (const asked of await toolsAskedFor(store.db, duties.work, userId)) {
-    if (!asked.tool.startsWith(`${server}__`)) continue;
+    if (!belongsTo(asked.tool, server)) continue;
     const now = registry.lookUp(asked.tool);
     if (now.kind === "found" ? now.tool.version === asked.version : now.kind !== "gone") continue;
     const reason = (now.kind === "gone" ? words.card.toolGone : words.card.toolChanged)(asked.tool);

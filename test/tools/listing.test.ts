@@ -21,7 +21,10 @@ const tool = (name: string, effect = "write"): any => ({
 const status = (name: string, more: object = {}) =>
   statusOf({ name, kind: "mcp", tools: () => null, health: () => ({ ready: false }), ...more } as any);
 const list = (tools: any[], config: object, sources: any[] = [], language: "en" | "zh" = "en") =>
-  listTools({ tools, names: [], sources }, [], { policy: parse(config), words: wordingFor(language, "UTC") });
+  listTools({ tools, names: [], sources, optionalTools: [] }, [], {
+    policy: parse(config),
+    words: wordingFor(language, "UTC"),
+  });
 
 test("the rules that are listed are the ones that the gate follows", () => {
   const rule = fc.record(
@@ -96,7 +99,7 @@ test("a missing tool is laid at the door of a server only if it could be that se
   ];
   expect(sources.map(({ state }) => state)).toEqual(["down", "sign_in", "down", "ready"]);
   const awaited = (name: string) =>
-    awaitedFor([name], sources)
+    awaitedFor([name], { sources, optionalTools: ["get_weather"] })
       .map((source) => source.name)
       .join();
   expect(

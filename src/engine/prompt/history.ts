@@ -166,7 +166,7 @@ function resultOf(run: Run, call: Call): string {
     return "It got no answer, so the workflow has ended, and the person has been told. Do not take its steps yourself.";
   const error = outcome ?? {
     code: isInDoubt(call) ? "unknown" : "not_run",
-    why: isInDoubt(call) ? "It was started, but no result came back." : "The request ended first.",
+    why: isInDoubt(call) ? "It was started, but no clear result came back." : "The request ended first.",
     hint: "Do not repeat it unless the person asks you to.",
   };
   return JSON.stringify({

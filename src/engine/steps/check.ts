@@ -19,9 +19,9 @@ import {
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
-import { noticeOf } from "../../text/wording/sources.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
+import { noticeOf } from "../../tools/source-notices.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
 import { isToolError } from "../calls/outcomes.ts";
@@ -171,7 +171,7 @@ async function allowedTool({ draft, gate, offer }: Calling, name: string): Promi
   if (draft.run.workflow?.direct)
     return failure("not_allowed", `You may not use ${name}.`, "Ask the operator.");
   if (!skill) return failure("not_allowed", "No skill is active.", `Call ${USE_SKILL} first.`);
-  const down = awaitedFor([name], offer.down).map((source) => noticeOf(source, gate.words));
+  const down = awaitedFor([name], offer.supply).map((source) => noticeOf(source, gate.words));
   const isNamed = skill.tools.includes(name) && !skill.disallowedTools.includes(name);
   if (isNamed || (down.length > 0 && listsTool(skill, name))) {
     const why = `The tool ${name} is not available. ${down.join(" ") || "No server offers it."}`;

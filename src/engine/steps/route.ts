@@ -3,6 +3,7 @@ import { attachmentsIn } from "../../parts/attachments.ts";
 import { contextOf, isUnread } from "../../parts/part.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import type { Prompt, Skill } from "../../skills/skill.ts";
+import { belongsTo } from "../../skills/tool-names.ts";
 import { bindInputs } from "../../skills/workflow-inputs.ts";
 import { type Command, parseCommand } from "../../text/command.ts";
 import { isNeverMind } from "../../text/intent.ts";
@@ -11,8 +12,9 @@ import type { Redact } from "../../text/secrets.ts";
 import { nearestTo } from "../../text/spelling.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
-import { noticeOf, SOURCE_WORDING } from "../../text/wording/sources.ts";
+import { SOURCE_WORDING } from "../../text/wording/sources.ts";
 import type { Wording } from "../../text/wording/wording.ts";
+import { noticeOf } from "../../tools/source-notices.ts";
 import type { ToolRunner } from "../calls/runner.ts";
 import { problemNotes } from "../content/notes.ts";
 import type { RunDraft } from "../draft.ts";
@@ -49,7 +51,7 @@ export async function route(needs: Needs): Promise<void> {
       .join("\n\n");
   const unknown = ({ name }: Command): string => words.help.unknownCommand(plain(`/${name}`));
   // It may be a prompt of that server's.
-  const down = command && offer.down.find(({ name }) => command.name.startsWith(`${name.toLowerCase()}__`));
+  const down = command && offer.down.find(({ name }) => belongsTo(command.name, name.toLowerCase()));
   const meant = command && !skill && meantBy(needs, command);
 
   const unread = hasModel || command ? [] : attachmentsIn(run.parts).filter(isUnread);

@@ -1,5 +1,6 @@
 import { Document, isCollection, isSeq, visit } from "yaml";
 import type { JsonObject } from "../../json/json.ts";
+import { bareName } from "../../skills/tool-names.ts";
 import { visible } from "../../text/visible.ts";
 import type { InventoryTool } from "../../tools/inventory.ts";
 import { compileCheck } from "../../tools/remote/arguments.ts";
@@ -54,8 +55,7 @@ export function draftCases({ name, server, tools }: Subject): string {
 
 /** `shop__getOrder` is "get order". */
 export function inWords({ name }: InventoryTool): string {
-  return name
-    .replace(/^.+?__/, "")
+  return bareName(name)
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .replace(/[\W_]+/g, " ")
     .trim()

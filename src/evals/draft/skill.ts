@@ -4,8 +4,6 @@ import { oneLine } from "../../text/visible.ts";
 import type { InventoryTool } from "../../tools/inventory.ts";
 import { draftCases, inWords, REWRITE } from "./cases.ts";
 
-export { REWRITE };
-
 export interface Subject {
   name: string;
   /** Without one, the draft is an outline with no tools. */

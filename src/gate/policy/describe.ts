@@ -1,16 +1,16 @@
 import { LISTING_WORDING } from "../../text/wording/listing.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import type { Decision } from "../../tools/listing-shape.ts";
+import type { ListedRule } from "../../tools/listing-shape.ts";
 import { type Cap, REQUESTER, type Rule } from "./config.ts";
-import { covers, defaultRuling, type Governed, governs, rulingOf, type Verdict } from "./rules.ts";
+import { covers, defaultRuling, type Governed, governs, rulingOf, type SoundRuling } from "./rules.ts";
 
 /** The rules that a tool's calls can meet: those with a condition, up to the first that has none. */
 export function rulesOver(
   rules: readonly Rule[],
   tool: Governed,
   words: Wording,
-): { conditions: Decision[]; rule: Decision } {
-  const conditions: Decision[] = [];
+): { conditions: ListedRule[]; rule: ListedRule } {
+  const conditions: ListedRule[] = [];
   for (const [index, rule] of rules.entries()) {
     if (!governs(rule, tool)) continue;
     const which = { number: index + 1, name: rule.name ?? null, when: rule.when?.source ?? null };
@@ -23,22 +23,22 @@ export function rulesOver(
 }
 
 function decisionOf(
-  verdict: Verdict,
-  which: Pick<Decision, "number" | "name" | "when">,
+  ruling: SoundRuling,
+  which: Pick<ListedRule, "number" | "name" | "when">,
   follows: boolean,
   { language, card }: Wording,
-): Decision {
+): ListedRule {
   const say = LISTING_WORDING[language];
-  const { approvers = [], quorum = 0 } = verdict.kind === "ask" ? verdict.terms : {};
+  const { approvers = [], quorum = 0 } = ruling.kind === "ask" ? ruling.terms : {};
   const who = card.anyOf(approvers.map((name) => (name === REQUESTER ? say.requester : name)));
-  const does = verdict.kind === "ask" ? say.ask(who, quorum) : say[verdict.kind];
+  const does = ruling.kind === "ask" ? say.ask(who, quorum) : say[ruling.kind];
   const cited = which.number ? say.byRule(does, which.number, which.name) : does;
   const text = which.when
     ? say.when(which.when.replace(/\s+/g, " ").trim(), cited)
     : follows
       ? say.otherwise(cited)
       : cited;
-  return { ...which, action: verdict.kind, approvers: [...approvers], quorum, text };
+  return { ...which, action: ruling.kind, approvers: [...approvers], quorum, text };
 }
 
 /** Each cap on a tool, as in "3 writes in 1 day, for each person". */

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Terms } from "../../store/records/wait.ts";
+import { wildcard } from "../../text/pattern.ts";
 import type { Effect, Tool } from "../../tools/tool.ts";
 import { type Cap, REQUESTER, type Rule } from "./config.ts";
 
@@ -28,7 +29,7 @@ export type Ruling =
   | { kind: "broken"; rule: string; why: string };
 
 /** What a rule that matches says. */
-export type Verdict = Exclude<Ruling, { kind: "broken" }>;
+export type SoundRuling = Exclude<Ruling, { kind: "broken" }>;
 
 export const ASK_REQUESTER: Terms = { approvers: [REQUESTER], quorum: 1, rule: null };
 
@@ -51,7 +52,7 @@ export function rulingFor(rules: readonly Rule[], { tool, ...variables }: Case):
   return defaultRuling(effect);
 }
 
-export function rulingOf(entry: Rule, index: number): Verdict {
+export function rulingOf(entry: Rule, index: number): SoundRuling {
   const rule = labelOf(entry, index);
   if (entry.action === "allow") return { kind: "allow", rule };
   if (entry.action === "refuse") return { kind: "refuse", rule, reason: entry.reason };
@@ -60,7 +61,7 @@ export function rulingOf(entry: Rule, index: number): Verdict {
 }
 
 /** Where no rule matches. */
-export function defaultRuling(effect: Effect): Verdict {
+export function defaultRuling(effect: Effect): SoundRuling {
   return effect === "read"
     ? { kind: "allow", rule: null }
     : { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
@@ -86,10 +87,7 @@ export function governs(rule: Pick<Rule, "tool" | "effect">, { name, effect }: G
 
 /** `*` stands for any run of characters. */
 export function covers(patterns: readonly string[], tool: string): boolean {
-  return patterns.some((pattern) => {
-    const escaped = pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*");
-    return new RegExp(`^${escaped}$`).test(tool);
-  });
+  return patterns.some((pattern) => wildcard(pattern).test(tool));
 }
 
 export function isGroup(identity: string): boolean {

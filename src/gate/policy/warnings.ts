@@ -1,6 +1,7 @@
 import type { Flaw } from "../../expressions/cel/flaws.ts";
 import type { Expression } from "../../expressions/expression.ts";
 import type { SourceStatus } from "../../runtime/source-status.ts";
+import { belongsTo } from "../../skills/tool-names.ts";
 import type { Policy, Rule } from "./config.ts";
 import { type KnownTool, missingFloors } from "./floors.ts";
 import { unfitJobs } from "./jobs.ts";
@@ -117,13 +118,13 @@ function unmatchedTools(
   tools: readonly string[],
   sources: readonly SourceStatus[],
 ): PolicyWarning[] {
-  const prefixes = sources.filter(({ listed }) => !listed).map(({ name }) => `${name}__`);
+  const unlisted = sources.filter(({ listed }) => !listed);
   // Nobody knows yet what a server that is down, or waits for a sign-in, will offer.
   const mayMatchLater = (pattern: string): boolean =>
-    prefixes.some(
-      (prefix) =>
-        pattern.startsWith(prefix) ||
-        (pattern.includes("*") && prefix.startsWith(pattern.replace(/\*.*/s, ""))),
+    unlisted.some(
+      ({ name }) =>
+        belongsTo(pattern, name) ||
+        (pattern.includes("*") && `${name}__`.startsWith(pattern.replace(/\*.*/s, ""))),
     );
   const lists = { policy: policy.policy, caps: policy.caps, facts: policy.facts, jobs: policy.jobs };
   return Object.entries(lists).flatMap(([key, entries]) =>

@@ -1,4 +1,4 @@
-import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
+import { asText, isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../../json/json.ts";
 import { ArgumentFrames } from "../argument-frames.ts";
 import { tooLarge } from "../faults.ts";
 import type { ModelCall, ModelMessage } from "../model.ts";
@@ -190,14 +190,6 @@ function withDetail(details: Json[], piece: JsonObject | null): Json[] {
 function contentOf(content: Json | undefined): string {
   const parts = listOf(content).map(objectOf);
   return textOf(content) + parts.map((part) => (part.type === "text" ? textOf(part.text) : "")).join("");
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-function listOf(value: Json | undefined): readonly Json[] {
-  return Array.isArray(value) ? value : [];
 }
 
 function textOf(value: Json | undefined): string {

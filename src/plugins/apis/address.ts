@@ -1,8 +1,7 @@
-import type { JsonObject } from "../../json/json.ts";
+import { type JsonObject, listOf, objectOf } from "../../json/json.ts";
 import { type ApiConfig, isWebAddress } from "./config.ts";
 import type { Listed } from "./operations.ts";
 import { Unusable } from "./resolve.ts";
-import { listOr, objectOr } from "./schema.ts";
 
 const GIVE_URL = "Give the API's address as url.";
 
@@ -42,9 +41,9 @@ function baseOf(server: string, { url, openapi, headers }: ApiConfig): URL {
 }
 
 function serverOf({ operation, pathItem }: Listed, document: JsonObject): string {
-  const [server] = [operation, pathItem, document].flatMap(({ servers }) => listOr(servers));
-  const { url = "/", variables } = objectOr(server);
+  const [server] = [operation, pathItem, document].flatMap(({ servers }) => listOf(servers));
+  const { url = "/", variables } = objectOf(server);
   return String(url).replace(/\{([^{}]*)\}/g, (written, name: string) =>
-    String(objectOr(objectOr(variables)[name]).default ?? written),
+    String(objectOf(objectOf(variables)[name]).default ?? written),
   );
 }

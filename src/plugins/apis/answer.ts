@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
 import { MIMEType } from "node:util";
 import { parse as parseDisposition } from "content-disposition";
-import LinkHeader from "http-link-header";
 import { asText, isJsonObject, type Json } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
+import { nextLinkIn } from "../../runtime/link-header.ts";
 import { clip } from "../../text/clip.ts";
 import type { ToolOutput } from "../../tools/tool.ts";
 import type { Answer } from "./http.ts";
@@ -17,7 +17,7 @@ type Hide = (text: string) => string;
 /** A successful answer as a result. The call has acted by now, so nothing in its answer makes this throw. */
 export function outputOf(answer: Answer, hide: Hide): ToolOutput {
   const { body, header } = answer;
-  const notes = { Location: header("location"), "Next page": nextPageIn(answer) };
+  const notes = { Location: header("location"), "Next page": nextLinkIn(header("link")) };
   const lines = Object.entries(notes).flatMap(([label, value]) => (value ? `${label}: ${value}` : []));
   const head = hide([statusOf(answer), ...lines].join("\n"));
   if (body instanceof Error)
@@ -73,10 +73,6 @@ function hidden(value: Json, hide: Hide): Json {
 
 function typeOf({ header }: Answer): MIMEType | undefined {
   return attempt(() => new MIMEType(header("content-type") ?? ""));
-}
-
-function nextPageIn({ header }: Answer): string | undefined {
-  return attempt(() => LinkHeader.parse(header("link") ?? "").rel("next")[0]?.uri);
 }
 
 /** A malformed header counts as none. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SECRET_NAME } from "../../text/blank.ts";
 import { callTimeout, headersConfig, serviceUrl } from "../../tools/remote/config.ts";
 
 const DOCUMENT = "give the path or the URL of the OpenAPI document, such as ./billing.yaml";
@@ -31,13 +32,18 @@ export const apiConfig = z.strictObject({
 
 export type ApiConfig = z.output<typeof apiConfig>;
 
-const CREDENTIAL = /auth(?!or$)|key|token|secret|pass|cookie|sig|session|credential|^code$/i;
+/** What only a header or a query calls a secret, as in `X-Auth`, `key` and `sig`. */
+const SHORT_SECRET_NAME = /auth(?!or$)|key|pass|sig|session|^code$/i;
+
+function isCredential(name: string): boolean {
+  return SECRET_NAME.test(name) || SHORT_SECRET_NAME.test(name);
+}
 
 /** The headers and query values that go with every call, apart by whether their names suggest a secret. */
 export function settingsOf({ headers, url }: ApiConfig): { secrets: string[]; others: string[][] } {
   const settings = [...Object.entries(headers), ...(url ? new URL(url).searchParams : [])];
   return {
-    secrets: settings.filter(([name]) => CREDENTIAL.test(name)).map(([, value]) => value),
-    others: settings.filter(([name]) => !CREDENTIAL.test(name)),
+    secrets: settings.filter(([name]) => isCredential(name)).map(([, value]) => value),
+    others: settings.filter(([name]) => !isCredential(name)),
   };
 }

@@ -1,6 +1,7 @@
-import type { Json, JsonObject } from "../../json/json.ts";
+import { type Json, type JsonObject, listOf, objectOf } from "../../json/json.ts";
+import { HEADER_NAME } from "../../tools/remote/config.ts";
 import { type Encoding, type Parameter, type RequestBody, Unusable } from "./resolve.ts";
-import { fieldsOf, listOr, membersOf, objectOr, toJsonSchema } from "./schema.ts";
+import { fieldsOf, membersOf, toJsonSchema } from "./schema.ts";
 
 /** Where one argument goes. `body` is the whole body, and `field` one of its properties. */
 export interface Place extends Encoding {
@@ -99,7 +100,7 @@ function isOffered({ name, in: where, required }: Parameter, settled: Settled): 
   // Many servers read `_` in a header's name as `-`.
   const plain = (header: string): string => header.toLowerCase().replaceAll("_", "-");
   if (where === "header") {
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name))
+    if (!HEADER_NAME.test(name))
       throw new Unusable(`No header can be named "${name}". Correct the document.`);
     return !RESERVED_HEADER.test(plain(name)) && !settled.headers.map(plain).includes(plain(name));
   }
@@ -120,8 +121,8 @@ function parameterInput({
   ...rest
 }: Parameter): Input {
   const [contentType, media] = Object.entries(rest.content ?? {})[0] ?? [];
-  const schema = objectOr(rest.schema ?? media?.schema);
-  const forms = [schema, ...listOr(schema.anyOf), ...listOr(schema.oneOf)];
+  const schema = objectOf(rest.schema ?? media?.schema);
+  const forms = [schema, ...listOf(schema.anyOf), ...listOf(schema.oneOf)];
   return {
     ...{ name, in: where as Place["in"], style, explode, contentType },
     keys: forms.flatMap((form) => [...fieldsOf(form).writable.keys()]),
@@ -145,7 +146,7 @@ function bodyOf(
   const [offer] = KINDS.flatMap(([kind, pattern]) =>
     offers.filter(([type]) => pattern.test(type)).map(([type, media]) => ({ kind, type, ...media })),
   );
-  if (!offer || objectOr(offer.schema).format === "binary") {
+  if (!offer || objectOf(offer.schema).format === "binary") {
     const types = offers.map(([type]) => type).join(" or ");
     throw new Unusable(`It takes ${types}, and only JSON, forms without files and plain text can be sent.`);
   }
@@ -156,7 +157,7 @@ function bodyOf(
     required,
     encoding: encoding ?? {},
   };
-  const schema = kind === "text" ? { type: "string" } : objectOr(offer.schema);
+  const schema = kind === "text" ? { type: "string" } : objectOf(offer.schema);
   const fields = flatFields(schema);
   if (fields && !fields.some(({ name }) => others.some((other) => other.name === name)))
     return { body, inputs: fields };
@@ -167,7 +168,7 @@ function bodyOf(
 function flatFields(schema: JsonObject): Input[] | undefined {
   const members = membersOf(schema);
   const { writable, readOnly } = fieldsOf(schema);
-  const required = members.flatMap((member) => listOr(member.required).map(String));
+  const required = members.flatMap((member) => listOf(member.required).map(String));
   const isList = (member: JsonObject): boolean =>
     [member.type ?? "object"].flat().includes("object") &&
     !member.additionalProperties &&

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import { pointedAt } from "../../json/schema.ts";
-import { literally } from "../../text/pattern.ts";
+import { wildcard } from "../../text/pattern.ts";
 import { nearestTo } from "../../text/spelling.ts";
 
 const METHODS = ["get", "head", "post", "put", "patch", "delete", "options"];
@@ -48,23 +48,23 @@ export function listOperations(document: JsonObject): Listed[] {
 /** The operations that an entry of the config stands for: an id, a route, or a pattern of either with `*`. */
 export function operationsFor(entry: string, listed: readonly Listed[]): Listed[] {
   const written = entry.replace(/^([a-z]+)\s+(?=[/*])/i, (_, method: string) => `${method.toUpperCase()} `);
-  const pattern = new RegExp(`^${written.split(/\*+/).map(literally).join(".*")}$`);
+  const pattern = wildcard(written);
   const isRoute = /^\S+ [/*]/.test(written);
   return listed.filter(({ id, route }) => (isRoute ? pattern.test(route) : pattern.test(id ?? "")));
 }
 
-/** Why an entry stands for no operation, with the remedy. */
-export function whyUnknown(entry: string, listed: readonly Listed[], document: JsonObject): string {
+/** What to do about an entry that stands for no operation. */
+export function remedyForUnknown(entry: string, listed: readonly Listed[], document: JsonObject): string {
   const nearest = nearestTo(
     entry,
     listed.flatMap(({ id, route }) => (id ? [id, route] : route)),
   );
-  if (nearest) return `The document has no such operation. Did you mean "${nearest}"?`;
+  if (nearest) return `Did you mean "${nearest}"?`;
   const isElsewhere = (item: unknown): boolean => isJsonObject(item) && /^[^#]/.test(String(item.$ref ?? ""));
   if (Object.values(document.paths ?? {}).some(isElsewhere))
-    return `The document has no such operation, but keeps some paths in other files. ${BUNDLE}`;
+    return `Some of its paths are in other files. ${BUNDLE}`;
   const examples = listed.slice(0, 5).map(({ label }) => label);
-  return `The document has no such operation. Write an operationId, or a method and a path${examples.length > 0 ? `, such as ${examples.join(", ")}` : ""}.`;
+  return `Write an operationId, or a method and a path${examples.length > 0 ? `, such as ${examples.join(", ")}` : ""}.`;
 }
 
 export const BUNDLE = "Join the files into one, as `npx @redocly/cli bundle` does.";

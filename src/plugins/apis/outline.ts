@@ -1,6 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../../json/json.ts";
 import { pointedAt } from "../../json/schema.ts";
-import { listOr, mapParts, objectOr } from "./schema.ts";
+import { clip } from "../../text/clip.ts";
+import { mapParts } from "./schema.ts";
 
 /** About 3,000 tokens, which a model is sent on every turn. */
 const MOST_CHARACTERS = 12_000;
@@ -27,8 +28,8 @@ export function outlineOf(whole: JsonObject): JsonObject {
     const outline = outlineAt(whole, detail);
     if (outline && JSON.stringify(outline).length <= MOST_CHARACTERS) return outline;
   }
-  const required = listOr(whole.required).map(String);
-  const names = [...new Set([...required, ...Object.keys(objectOr(whole.properties))])].slice(
+  const required = listOf(whole.required).map(String);
+  const names = [...new Set([...required, ...Object.keys(objectOf(whole.properties))])].slice(
     0,
     MOST_ARGUMENTS,
   );
@@ -50,7 +51,7 @@ function outlineAt(
     if (--room < 0) return {};
     const { $ref, description } = node;
     if (typeof $ref === "string") {
-      const target = objectOr(pointedAt($ref, whole));
+      const target = objectOf(pointedAt($ref, whole));
       const isOpen = open.includes($ref);
       return show(isOpen ? { type: target.type, description: target.description } : target, level, [
         ...open,
@@ -71,7 +72,7 @@ function outlineAt(
     return {
       ...(oneOf && { anyOf: oneOf }),
       ...rest,
-      ...(typeof description === "string" && width > 0 && { description: shortened(description, width) }),
+      ...(typeof description === "string" && width > 0 && { description: clip(description, width) }),
     };
   }
 
@@ -84,17 +85,6 @@ function isShown(keyword: string, value: Json | undefined): boolean {
   if (keyword === "type") return [value].flat().every((type) => TYPE.test(String(type)));
   if (keyword === "format" || keyword === "pattern") return typeof value === "string";
   if (BOUND.test(keyword)) return typeof value === "number";
-  if (["allOf", "anyOf", "oneOf"].includes(keyword)) return listOr(value).length > 0;
+  if (["allOf", "anyOf", "oneOf"].includes(keyword)) return listOf(value).length > 0;
   return ["const", "default", "examples", "items"].includes(keyword);
-}
-
-/** `clip` would take seconds over the thousands of descriptions in a large document. */
-export function shortened(text: string, width: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length <= width
-    ? line
-    : `${line
-        .slice(0, width - 1)
-        .replace(/ \S{0,20}$/, "")
-        .toWellFormed()}…`;
 }

@@ -1,16 +1,8 @@
-import { isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../../json/json.ts";
 import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS } from "../../json/schema.ts";
 import { orNull, withAnyOf, withNumericBounds } from "../../tools/remote/mend-schema.ts";
 
 type Change = (part: Json, keyword: string) => Json;
-
-export function objectOr(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-export function listOr(value: Json | undefined): readonly Json[] {
-  return Array.isArray(value) ? value : [];
-}
 
 /** The same schema, with each schema directly inside it changed. */
 export function mapParts(schema: JsonObject, change: Change): JsonObject {
@@ -19,7 +11,7 @@ export function mapParts(schema: JsonObject, change: Change): JsonObject {
       return Array.isArray(value) ? value.map((part) => change(part, keyword)) : change(value, keyword);
     if (!HOLDS_NAMED_SCHEMAS.has(keyword)) return value;
     return Object.fromEntries(
-      Object.entries(objectOr(value)).map(([name, part]) => [name, change(part ?? {}, keyword)]),
+      Object.entries(objectOf(value)).map(([name, part]) => [name, change(part ?? {}, keyword)]),
     );
   };
   return Object.fromEntries(
@@ -31,8 +23,8 @@ export function mapParts(schema: JsonObject, change: Change): JsonObject {
 
 /** A schema and all that it takes in through `allOf`. */
 export function membersOf(schema: Json | undefined): JsonObject[] {
-  const members = new Set([objectOr(schema)]);
-  for (const { allOf } of members) for (const member of listOr(allOf)) members.add(objectOr(member));
+  const members = new Set([objectOf(schema)]);
+  for (const { allOf } of members) for (const member of listOf(allOf)) members.add(objectOf(member));
   return [...members];
 }
 
@@ -40,7 +32,7 @@ export function membersOf(schema: Json | undefined): JsonObject[] {
 export function fieldsOf(schema: Json | undefined): { writable: Map<string, Json>; readOnly: string[] } {
   const fields = new Map<string, Json>();
   for (const [name, field] of membersOf(schema).flatMap(({ properties }) =>
-    Object.entries(objectOr(properties)),
+    Object.entries(objectOf(properties)),
   )) {
     const earlier = fields.get(name);
     fields.set(name, earlier ? { allOf: [earlier, field ?? {}] } : (field ?? {}));
@@ -76,7 +68,7 @@ export function toJsonSchema(root: JsonObject): JsonObject {
       required: Array.isArray(required) ? required.filter(isSent) : undefined,
       properties:
         properties &&
-        Object.fromEntries(Object.entries(objectOr(properties)).filter(([name]) => isSent(name))),
+        Object.fromEntries(Object.entries(objectOf(properties)).filter(([name]) => isSent(name))),
     };
     const converted = mapParts(own, (part, keyword) => refer(part, keyword === "allOf" ? readOnly : []));
     // A discriminator chooses among alternatives that may well overlap.

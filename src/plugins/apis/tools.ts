@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
+import { clip } from "../../text/clip.ts";
 import { type ArgumentCheck, compileCheck } from "../../tools/remote/arguments.ts";
 import { digest, fullName } from "../../tools/remote/names.ts";
 import type { UnusableTool } from "../../tools/source.ts";
@@ -11,8 +12,8 @@ import { settingsOf } from "./config.ts";
 import { flawed } from "./document.ts";
 import { inLowerCase } from "./http.ts";
 import { inputsOf } from "./inputs.ts";
-import { type Listed, listOperations, operationsFor, whyUnknown } from "./operations.ts";
-import { outlineOf, shortened } from "./outline.ts";
+import { type Listed, listOperations, operationsFor, remedyForUnknown } from "./operations.ts";
+import { outlineOf } from "./outline.ts";
 import { requestFor, type Target } from "./request.ts";
 import { resolveInputs, Unusable } from "./resolve.ts";
 
@@ -37,10 +38,10 @@ export async function offerOf(api: Api, document: JsonObject, signal: AbortSigna
     const found = api.config[key].flatMap((entry) => {
       const operations = operationsFor(entry, listed);
       if (operations.length > 0) return operations;
-      const why = whyUnknown(entry, listed, document);
+      const remedy = remedyForUnknown(entry, listed, document);
       // Going on would let the operation that was meant run with no approval.
-      if (key === "writes")
-        throw flawed(`lacks "${entry}", which writes names. ${why.replace(/^.*?\. /, "")}`);
+      if (key === "writes") throw flawed(`lacks "${entry}", which writes names. ${remedy}`);
+      const why = `The document has no such operation. ${remedy}`;
       offer.unusable.push({
         name: entry,
         reason: key === "operations" ? why : `It is named under ${key}. ${why}`,
@@ -102,8 +103,8 @@ async function toolFor(
     typeof text === "string" ? text.replace(/<\/?(p|a|b|i|code|strong|em|br)\b[^<>]*>/g, "").trim() : "",
   );
   const about = [summary.replace(/\.$/, ""), `(${route}).`, details === summary ? "" : details].join(" ");
-  const description = shortened(about, DESCRIPTION_CHARACTERS);
-  const title = shortened(summary, SUMMARY_CHARACTERS);
+  const description = clip(about, DESCRIPTION_CHARACTERS);
+  const title = clip(summary, SUMMARY_CHARACTERS);
   // A new token leaves waiting approvals as they are, and a new host or account voids them.
   const destination = [base.origin, base.pathname, settingsOf(api.config).others];
   // Compiling takes long, and most tools of a large API are never called.

@@ -174,7 +174,7 @@ export const en = {
     late: (receipt: string) => `The result has now arrived.\n\n${receipt}`,
     failed: (summary: string, why: string) => `❌ Failed: ${summary}\n\n${why}`,
     unknown: (summary: string, runId: string) =>
-      `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no result came back, so it may or may not have happened. I will not try it again until someone has checked. (Run ${runId})`,
+      `⚠️ The outcome is unknown: ${summary}\n\nIt was started, but no clear result came back, so it may or may not have happened. I will not try it again until someone has checked. (Run ${runId})`,
     cause: (why: string) => `Cause: ${why}`,
     expired: (summary: string) => `⌛ The approval expired, so nothing was changed: ${summary}`,
     voided: (summary: string, why: string) => `🚫 Cancelled: ${summary}\n\n${why} Nothing was changed.`,

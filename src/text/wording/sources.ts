@@ -1,6 +1,4 @@
-import type { SourceStatus } from "../../runtime/source-status.ts";
 import type { Language } from "../language.ts";
-import type { Wording } from "./wording.ts";
 
 const en = {
   down: (server: string): string => `The server ${server} is down.`,
@@ -38,35 +36,3 @@ export const SOURCE_WORDING: Record<Language, typeof en> = {
     helpHeld: (commands) => `以下命令暂时缺少所需的工具：${commands.join("、")}`,
   },
 };
-
-/** Why a server is not ready, for anyone who talks to the bot. */
-export function noticeOf({ name, state, signIn, cause }: SourceStatus, words: Wording): string {
-  const say = SOURCE_WORDING[words.language];
-  return state === "down" ? words.join(say.down(name), cause ?? "") : say.signIn[signIn ?? "shared"](name);
-}
-
-/** The same for whoever runs a command, with what mends it. `person` is the command's `--as`. */
-export function noticeForOperator(source: SourceStatus, language: Language, person?: string): string {
-  const { name, state, signIn, cause, remedy, output } = source;
-  const say = SOURCE_WORDING[language];
-  if (state === "down")
-    return [say.down(name), cause, output && say.lastOutput(output), `→ ${remedy}`]
-      .filter(Boolean)
-      .join("\n");
-  if (signIn !== "each") return say.signIn.shared(name);
-  return person ? say.notSignedIn(name, person) : say.eachSignsIn(name);
-}
-
-/** Why a skill whose needs are not met cannot be used: the servers that it waits for, or else what to set up. */
-export function whyUnavailable(
-  skill: { name: string; requires?: { setup: string } },
-  awaited: readonly SourceStatus[],
-  words: Wording,
-): string {
-  const say = SOURCE_WORDING[words.language];
-  if (awaited.length === 0)
-    return words.join(words.policy.skillUnavailable(skill.name), skill.requires?.setup ?? "");
-  const notices = awaited.map((source) => noticeOf(source, words));
-  const mayPass = awaited.some(({ state }) => state === "down");
-  return words.join(say.notNow(skill.name), ...notices, mayPass ? say.tryLater : "");
-}

@@ -152,7 +152,7 @@ export const zh: typeof en = {
     late: (receipt) => `刚刚收到结果。\n\n${receipt}`,
     failed: (summary, why) => `❌ 未能完成：${summary}\n\n${why}`,
     unknown: (summary, runId) =>
-      `⚠️ 结果未知：${summary}\n\n操作已开始执行，但没有收到结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
+      `⚠️ 结果未知：${summary}\n\n操作已开始执行，但没有收到明确的结果，无法确定是否生效。有人核实之前，我不会重试。（运行编号 ${runId}）`,
     cause: (why) => `原因：${why}`,
     expired: (summary) => `⌛ 审批已过期，未做任何改动：${summary}`,
     voided: (summary, why) => `🚫 已作废：${summary}\n\n${why}未做任何改动。`,

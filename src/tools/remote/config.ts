@@ -15,9 +15,11 @@ export function serviceUrl(example: string): z.ZodURL {
     }, "move the user name and password to an Authorization header");
 }
 
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
 // Checked here because fetch would quote a bad value, which is usually a secret, in its error.
 export const headersConfig = z.record(
-  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+  z.string().regex(HEADER_NAME),
   anyText.pipe(
     z
       .string()

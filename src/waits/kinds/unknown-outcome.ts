@@ -22,8 +22,8 @@ export const unknownOutcome: WaitKind = {
   },
   describe: (summary) => `The outcome of this is unknown, and a person must check it: ${summary}.`,
   resume({ verdict, decidedBy }, { receipt }, status) {
-    const text = `No result came back, but ${decidedBy?.name} checked and confirmed that the change was made.`;
-    const why = `No result came back, and ${decidedBy?.name} checked and found that the change was not made.`;
+    const text = `No clear result came back, but ${decidedBy?.name} checked and confirmed that the change was made.`;
+    const why = `No clear result came back, and ${decidedBy?.name} checked and found that the change was not made.`;
     const hint = "Say so. It is tried again only if the person asks, with a new approval.";
     const outcome: Outcome =
       verdict === "happened" ? { kind: "success", output: { text } } : failure("not_happened", why, hint);

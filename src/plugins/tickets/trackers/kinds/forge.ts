@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { nextLinkIn } from "../../../../runtime/link-header.ts";
 import { urgencyOf } from "../../states.ts";
 import { type Dial, type Reply, type Request, TrackerError } from "../http.ts";
 import type { Project, RemoteTicket, TicketRef } from "../tracker.ts";
@@ -21,7 +22,7 @@ export async function linkedPage<Entry>(
     cursor ? { path: path + cursor, shape } : { path, query: { per_page: PAGE_SIZE, ...query }, shape },
   );
   // Only the query is kept, since a server behind a proxy may not know its own address.
-  const next = /(\?[^<>]*)>;\s*rel="next"/.exec(reply.headers.get("link") ?? "")?.[1] ?? null;
+  const next = nextLinkIn(reply.headers.get("link"))?.match(/\?.*/)?.[0] ?? null;
   return { ...reply, next };
 }
 

@@ -1,13 +1,13 @@
 import type { Config } from "../config/load.ts";
 import { AppError } from "../runtime/errors.ts";
 
-export interface ViewFlags {
+export interface AsPersonFlags {
   /** Whose tools to go by, where each person signs in. */
   as?: string;
   demo?: boolean;
 }
 
-export function viewerIn({ as }: ViewFlags, config: Config): string | null {
+export function personIn({ as }: AsPersonFlags, config: Config): string | null {
   return as === undefined ? null : identityOf(as, "--as", config);
 }
 
