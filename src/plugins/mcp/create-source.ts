@@ -17,6 +17,8 @@ interface McpSourceOptions {
   log: Log;
   vault: Vault;
   timings?: Partial<Timings>;
+  /** How many people have a session at once, where each signs in. */
+  mostSessions?: number;
 }
 
 /** One MCP server's tools and prompts. Nothing connects until `connect`; from then on it reconnects by itself. */
@@ -37,5 +39,5 @@ export function createMcpSource(
   const signing = { service, signIn: createSignIn(service), presence: new Presence(config, timings) };
   return config.signIn === "shared"
     ? new McpSource(server, STANDING, signing)
-    : new PersonalSources(server, signing);
+    : new PersonalSources(server, signing, options.mostSessions);
 }

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import type { Health } from "../../runtime/health.ts";
 import type { SignIn } from "../../tools/sign-in.ts";
 import type { ToolSource } from "../../tools/source.ts";
@@ -8,7 +10,7 @@ import type { Server, SignInParts } from "./server.ts";
 import { McpSource } from "./source.ts";
 
 /** Past this many, the session that was used longest ago makes room. */
-export const MOST_SESSIONS = 200;
+const MOST_SESSIONS = 200;
 
 /** A server where each person signs in. Each has a source of their own, for as long as they use it. */
 export class PersonalSources implements ToolSource {
@@ -18,18 +20,26 @@ export class PersonalSources implements ToolSource {
   private readonly server: Server;
   private readonly signing: SignInParts;
   private readonly listeners: ((userId?: string) => void)[] = [];
-  /** In the order of their last use. */
-  private readonly open = new Map<string, { source: McpSource; idle: NodeJS.Timeout }>();
+  private readonly open: LRUCache<string, McpSource>;
   private readonly closing = new Set<Promise<void>>();
   private readonly closed = new AbortController();
   private down: Fault | undefined = new Fault("is not connected yet");
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(server: Server, signing: SignInParts) {
+  constructor(server: Server, signing: SignInParts, mostSessions: number = MOST_SESSIONS) {
     this.name = server.name;
     this.signIn = signing.signIn;
     this.server = server;
     this.signing = signing;
+    this.open = new LRUCache({
+      max: mostSessions,
+      ttl: server.timings.idleMs,
+      ttlAutopurge: true,
+      dispose: (source) => {
+        const closed = this.closeWhenFree(source).finally(() => this.closing.delete(closed));
+        this.closing.add(closed);
+      },
+    });
   }
 
   tools(): null {
@@ -61,7 +71,7 @@ export class PersonalSources implements ToolSource {
   }
 
   viewFor(userId: string): ToolSource {
-    const own = (): McpSource | undefined => this.open.get(userId)?.source;
+    const own = (): McpSource | undefined => this.open.peek(userId);
     return {
       name: this.name,
       kind: this.kind,
@@ -79,48 +89,32 @@ export class PersonalSources implements ToolSource {
   async close(): Promise<void> {
     this.closed.abort();
     clearTimeout(this.timer);
-    for (const userId of this.open.keys()) this.release(userId);
+    this.open.clear();
     await Promise.all(this.closing);
   }
 
   private use(userId: string): McpSource {
-    const entry = this.open.get(userId) ?? this.create(userId);
-    entry.idle.refresh();
-    this.open.delete(userId);
-    for (const [other, { source }] of this.open) {
-      if (this.open.size < MOST_SESSIONS) break;
-      if (!source.busy) this.release(other);
-    }
-    this.open.set(userId, entry);
-    if (this.closed.signal.aborted) this.release(userId);
-    return entry.source;
+    const source = this.open.get(userId) ?? this.create(userId);
+    this.open.set(userId, source);
+    if (this.closed.signal.aborted) this.open.clear();
+    return source;
   }
 
-  private create(userId: string): { source: McpSource; idle: NodeJS.Timeout } {
-    const { server, signing } = this;
+  private create(userId: string): McpSource {
+    const server = { ...this.server, log: this.server.log.child({ user: userId }) };
     const person = { userId, connection: () => this.use(userId) };
-    const source = new McpSource(
-      { ...server, log: server.log.child({ user: userId }) },
-      ON_DEMAND,
-      signing,
-      person,
-    );
+    const source = new McpSource(server, ON_DEMAND, this.signing, person);
     source.onChange(() => {
       for (const listener of this.listeners) listener(userId);
     });
-    const idle: NodeJS.Timeout = setTimeout(
-      () => (source.busy ? idle.refresh() : this.release(userId)),
-      server.timings.idleMs,
-    ).unref();
-    return { source, idle };
+    return source;
   }
 
-  private release(userId: string): void {
-    const entry = this.open.get(userId);
-    if (!entry) return;
-    this.open.delete(userId);
-    clearTimeout(entry.idle);
-    const closed = entry.source.close().finally(() => this.closing.delete(closed));
-    this.closing.add(closed);
+  /** Its calls go on to their end, unless the bot stops. */
+  private async closeWhenFree(source: McpSource): Promise<void> {
+    const { signal } = this.closed;
+    while (source.busy && !signal.aborted)
+      await sleep(this.server.timings.graceMs, undefined, { signal }).catch(() => {});
+    await source.close();
   }
 }
