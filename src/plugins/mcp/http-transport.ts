@@ -18,6 +18,8 @@ import { challengeIn } from "./oauth/challenge.ts";
 import type { Credentials } from "./oauth/credentials.ts";
 
 const GOODBYE_MS = 1_000;
+/** These run nothing on the server, so a 401 to one is about the token even without a challenge. */
+const OPENING = [undefined, "server/discover", "initialize", "tools/list"];
 const ADD_SIGN_IN =
   "If people sign in to it through a browser, add signIn: each (or shared), and otherwise check the token in its headers.";
 
@@ -171,8 +173,7 @@ async function request(
 ): Promise<Response> {
   const { credentials } = route;
   // A call never waits for a token here, nor goes out twice: only `callTool` knows whether it still may.
-  const isCall =
-    credentials && typeof init.body === "string" && JSON.parse(init.body).method === "tools/call";
+  const isCall = credentials && methodOf(init) === "tools/call";
   if (credentials && !isCall) await credentials.renewIfDue();
   let response = await sendOnce(route, url, init);
   if (credentials && !isCall && response.status === 401) {
@@ -216,8 +217,15 @@ async function sendOnce(
   const options = { ...init, headers: [...headers], dispatcher: agent };
   // undici's types are a later version of Node's own.
   const response = (await undiciFetch(url, options as never)) as unknown as Response;
-  if (response.status === 401) credentials?.refused(token, challengeIn(response));
+  if (response.status === 401) {
+    const challenge = challengeIn(response);
+    credentials?.refused(token, !!challenge || OPENING.includes(methodOf(init)), challenge);
+  }
   return response.ok ? response : shortened(response);
+}
+
+function methodOf({ body }: RequestInit): string | undefined {
+  return typeof body === "string" ? JSON.parse(body).method : undefined;
 }
 
 /** Calls `ended` once the body has ended or broken and its reader has handled all of it. */

@@ -1,9 +1,9 @@
-import type { FetchLike } from "@modelcontextprotocol/client";
+import { discoverOAuthServerInfo } from "@modelcontextprotocol/client";
 import type { OAuthConfig } from "../config.ts";
 import { configuredClient } from "./client.ts";
 import { Credentials } from "./credentials.ts";
-import { assertOwnResource, describeResource, discover } from "./discovery.ts";
-import { noToken, oauthFault, strictFetch } from "./fetch.ts";
+import { assertOwnResource, describeResource } from "./discovery.ts";
+import { boundedFetch, noToken, oauthFault, strictFetch } from "./fetch.ts";
 import { type Parties, requestTokens } from "./tokens.ts";
 
 const NAME_THE_ENDPOINT = "Check its authorisation server, or give the token endpoint as oauth.tokenUrl.";
@@ -12,7 +12,7 @@ const NAME_THE_ENDPOINT = "Check its authorisation server, or give the token end
 export class ClientCredentials extends Credentials {
   private readonly serverUrl: string;
   private readonly config: OAuthConfig;
-  private readonly fetchFn: FetchLike;
+  private readonly closed: AbortSignal;
   /** Kept once they have worked, so that the server cannot later send the secret elsewhere. */
   private parties: Parties | undefined;
 
@@ -20,7 +20,7 @@ export class ClientCredentials extends Credentials {
     super();
     this.serverUrl = serverUrl;
     this.config = config;
-    this.fetchFn = strictFetch(closed);
+    this.closed = closed;
   }
 
   /** Discovery waits for the server's first 401, which says where to look. */
@@ -33,12 +33,14 @@ export class ClientCredentials extends Credentials {
       this.parties ?? (await this.findParties().catch((error) => Promise.reject(oauthFault(error))));
     const { scope = this.challenge?.scope } = this.config;
     const grant = { grant_type: "client_credentials", ...(scope && { scope }) };
-    this.hold((await requestTokens(parties, grant, this.fetchFn)).access);
+    this.hold((await requestTokens(parties, grant, strictFetch(this.closed))).access);
     this.parties = parties;
   }
 
+  /** More lenient than a sign-in's discovery: the server's own metadata is optional, and only one endpoint is used. */
   private async findParties(): Promise<Parties> {
-    const { serverUrl, config, challenge, fetchFn } = this;
+    const { serverUrl, config, challenge } = this;
+    const fetchFn = boundedFetch(this.closed);
     const client = configuredClient(config);
     if (config.tokenUrl) {
       const about = await describeResource(serverUrl, undefined, fetchFn).catch(() => undefined);
@@ -46,8 +48,14 @@ export class ClientCredentials extends Credentials {
       const authority = { issuer: config.tokenUrl, token_endpoint: config.tokenUrl };
       return { authority, client, resource: about?.resource };
     }
-    const { metadata, about } = await discover(serverUrl, challenge, fetchFn);
-    if (!metadata) throw noToken("no authorisation server was found", NAME_THE_ENDPOINT);
-    return { authority: metadata, client, resource: about?.resource };
+    const { authorizationServerMetadata: authority, resourceMetadata: about } = await discoverOAuthServerInfo(
+      serverUrl,
+      { resourceMetadataUrl: challenge?.resourceMetadataUrl, fetchFn, skipIssuerMetadataValidation: true },
+    );
+    assertOwnResource(about, serverUrl);
+    if (!authority) throw noToken("no authorisation server was found", NAME_THE_ENDPOINT);
+    if (![new URL(serverUrl).protocol, "https:"].includes(new URL(authority.token_endpoint).protocol))
+      throw noToken("its token endpoint does not use HTTPS", NAME_THE_ENDPOINT);
+    return { authority, client, resource: about?.resource };
   }
 }

@@ -36,10 +36,15 @@ export abstract class Credentials {
     });
   }
 
-  /** Notes a 401. A token that has replaced the refused one meanwhile is kept. */
-  refused(token: string | undefined, challenge: Challenge = {}): void {
+  /**
+   * Notes a 401. One that may be about something else only makes the token due, so it serves on if no other can be had.
+   * A token that has replaced the refused one meanwhile is kept.
+   */
+  refused(token: string | undefined, isAboutToken: boolean, challenge: Challenge = {}): void {
     this.challenge = challenge;
-    if (token === this.token) this.refusedToken = token;
+    if (!this.access || token !== this.token) return;
+    if (isAboutToken) this.refusedToken = token;
+    else this.access = { ...this.access, renewAt: 0 };
   }
 
   /** What a refusal means for the account, should trying again not help. */

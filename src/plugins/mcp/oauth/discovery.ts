@@ -20,7 +20,7 @@ export interface Discovered {
   about: OAuthProtectedResourceMetadata | undefined;
 }
 
-/** Finds a server's authorisation server. Every endpoint of the result may be used. */
+/** Finds the authorisation server for a sign-in. Every endpoint of the result may be used. */
 export async function discover(
   serverUrl: string,
   challenge: Challenge | undefined,

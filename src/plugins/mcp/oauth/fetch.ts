@@ -7,7 +7,7 @@ import { isOutageStatus } from "../../../runtime/obstacle.ts";
 import { Fault } from "../fault.ts";
 
 const REQUEST_MS = 10_000;
-const MOST_REDIRECTS = 3;
+const MOST_REDIRECTS = 5;
 
 const LOOPBACK = subnets("127.0.0.0/8", "0.0.0.0/8", "::/127");
 const LINK_LOCAL = subnets("169.254.0.0/16", "fe80::/10");
@@ -28,20 +28,26 @@ export function objectionTo(address: string | URL, serverUrl: string): string | 
 }
 
 /**
- * For an authorisation server and for metadata: quick, small, and never redirected to another origin.
- * It throws a `Fault` for an outage, and never one with the answer's words, which may hold a secret.
+ * For an authorisation server and for metadata: quick, small, and redirected only within its origin or up to https.
+ * It throws only a `Fault`, and never one with the answer's words, which may hold a secret.
  */
-export function strictFetch(signal: AbortSignal): FetchLike {
+export function boundedFetch(signal: AbortSignal): FetchLike {
   const overdue = (): Fault => noToken("its authorisation server did not answer in time");
   return (url, init) =>
     withDeadline(signal, REQUEST_MS, overdue, async (signal) => {
       const response = await withinOrigin(new URL(url), { ...init, signal, redirect: "manual" });
       const body = await capped(response, MEBIBYTE, () => noToken("an answer was larger than 1 MiB")).text();
-      if (isOutageStatus(response.status)) {
-        throw noToken(`its authorisation server answered server_error (HTTP ${response.status})`);
-      }
       return response.body ? withBody(response, body) : response;
     }).catch((error) => Promise.reject(oauthFault(error)));
+}
+
+/** The same, but an outage throws, so that it is never taken for a refusal or for missing metadata. */
+export function strictFetch(signal: AbortSignal): FetchLike {
+  return async (url, init) => {
+    const response = await boundedFetch(signal)(url, init);
+    if (!isOutageStatus(response.status)) return response;
+    throw noToken(`its authorisation server answered server_error (HTTP ${response.status})`);
+  };
 }
 
 export function oauthFault(error: unknown): Fault {
@@ -54,7 +60,8 @@ async function withinOrigin(url: URL, init: RequestInit, hops = 0): Promise<Resp
   const response = await fetch(url, init);
   const location = [307, 308].includes(response.status) && response.headers.get("location");
   const next = location && new URL(location, url);
-  if (!next || next.origin !== url.origin || hops === MOST_REDIRECTS) return response;
+  const allowed = [url.origin, ...(url.port ? [] : [`https://${url.hostname}`])];
+  if (!next || !allowed.includes(next.origin) || hops === MOST_REDIRECTS) return response;
   await response.body?.cancel();
   return withinOrigin(next, init, hops + 1);
 }

@@ -77,7 +77,7 @@ export class GrantCredentials extends Credentials {
     if (this.lack) throw this.lack;
   }
 
-  /** Null if the grant is over. An outage throws, and so does a fault in the config, which signing in would not mend. */
+  /** Null only on an answer that says the grant is over. Any other throws, and leaves the refresh token for later. */
   private async refreshed(secret: GrantSecret, signal: AbortSignal): Promise<GrantSecret | null> {
     if (!secret.refreshToken) return null;
     const { config } = this.service;
@@ -92,7 +92,11 @@ export class GrantCredentials extends Credentials {
       return { ...secret, access, refreshToken: refresh_token };
     } catch (error) {
       if (!(error instanceof Denied)) throw error;
-      if (error.unknownClient && secret.client.client_id === config.oauth?.clientId) throw error;
+      // Signing in would not mend a client that the config names.
+      const isConfigured = [config.oauth?.clientId, config.oauth?.clientMetadataUrl].includes(
+        secret.client.client_id,
+      );
+      if (!error.deadGrant && (!error.unknownClient || isConfigured)) throw error;
       await forgetIfUnknown(this.service, secret.client, error);
       return null;
     }

@@ -13,6 +13,8 @@ const RENEW_EARLY_MS = 60_000;
 const CHECK_SETTINGS = "Check clientId, clientSecret and scope in its oauth.";
 const PASSING = ["server_error", "temporarily_unavailable", "slow_down"];
 const UNKNOWN_CLIENT = ["invalid_client", "unauthorized_client", "incorrect_client_credentials"];
+/** The second is GitHub's. */
+const DEAD_GRANT = ["invalid_grant", "bad_refresh_token"];
 
 /** What is kept of an authorisation server's metadata, so that secrets go on going where they first went. */
 export type Authority = {
@@ -40,12 +42,14 @@ export type Access = { token: string; renewAt?: number; expiresAt?: number };
 /** The authorisation server's own no, as against an outage. Only its code is told, since its words may hold a secret. */
 export class Denied extends Fault {
   readonly unknownClient: boolean;
+  readonly deadGrant: boolean;
 
   constructor(code: string) {
     const shown = /^[a-z_]{1,40}$/.test(code) ? code : "an error";
     const { message, facts } = noToken(`its authorisation server answered ${shown}`, CHECK_SETTINGS);
     super(message, facts);
     this.unknownClient = UNKNOWN_CLIENT.includes(code);
+    this.deadGrant = DEAD_GRANT.includes(code);
   }
 }
 
