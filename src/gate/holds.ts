@@ -19,6 +19,7 @@ export async function holdOn(
   ownCallId?: string,
 ): Promise<string | null> {
   const { policy, people, words } = authority;
+  // Whoever asks, and with whichever account, it may touch the same thing.
   if ((await lastTwin(db, fingerprintOf(write)))?.state === "unknown") return words.receipt.twin.unknown;
   for (const cap of policy.caps.filter(({ tool }) => covers(tool, write.tool))) {
     const whose = cap.for === "person" ? people.identitiesOf(userId) : null;

@@ -3,7 +3,7 @@ import { wasRestored } from "../store/backup/unfinished.ts";
 import type { Db } from "../store/database.ts";
 import { approvalOf, type Call, type Plan, type Run } from "../store/records/run.ts";
 import { findTwin } from "../store/waits.ts";
-import { lastTwin, unknownWrites } from "../store/writes.ts";
+import { retriedWrite, unknownWrites } from "../store/writes.ts";
 import { RESTORE_WORDING } from "../text/wording/restore.ts";
 import { fingerprintOf, holdOn } from "./holds.ts";
 import {
@@ -36,8 +36,8 @@ export async function screen(gate: Gate, run: Run, call: Call, plan: Plan): Prom
       return repeatInRun("This exact change has already been dealt with in this request.");
     const why = await holdOn(gate, db, run.user.id, plan);
     if (why) return { kind: "refuse", why };
-    const twin = await lastTwin(db, fingerprintOf(plan));
-    if (twin?.state === "not_happened") plan.retryOf = twin.callId;
+    const retried = await retriedWrite(db, fingerprintOf(plan), plan, people.identitiesOf(run.user.id));
+    if (retried) plan.retryOf = retried.callId;
     // The same refund may be spelt another way, so a person looks while one of theirs is in doubt.
     const inDoubt = (await unknownWrites(db, plan.tool)).map(({ userId }) => userId);
     const needsLook = plan.retryOf || people.isAmong(run.user.id, inDoubt) || (await wasRestored(db, run));

@@ -4,7 +4,7 @@ import { pausedBy } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { storeReply } from "../store/midway.ts";
 import { approvalOf, type Call, midwayOf, planOf } from "../store/records/run.ts";
-import { lastTwin, lockWrites, markStarted, type Write, writeOf } from "../store/writes.ts";
+import { lastTwin, lockWrites, markStarted, retriedWrite, type Write, writeOf } from "../store/writes.ts";
 import { fingerprintOf, holdOn } from "./holds.ts";
 import {
   ASK_THE_REQUESTER,
@@ -80,9 +80,11 @@ export async function startWrite(authority: Authority, tx: Db, userId: string, c
   if (!call.write) {
     const twin = await lastTwin(tx, fingerprint);
     if (twin?.state === "started") return { kind: "busy" };
-    if (twin?.state === "not_happened") {
+    const retried =
+      twin && (await retriedWrite(tx, fingerprint, plan, authority.people.identitiesOf(userId)));
+    if (retried) {
       if (approvalOf(call)?.verdict !== "approved") return ASK_THE_REQUESTER;
-      idempotencyKey = twin.idempotencyKey;
+      idempotencyKey = retried.idempotencyKey;
     }
     const ranAfterAll = retryOf && (await writeOf(tx, retryOf))?.state === "done";
     const why = ranAfterAll

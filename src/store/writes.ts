@@ -6,7 +6,7 @@ import { takeLock } from "./locks.ts";
 import type { RunRef } from "./messages.ts";
 import { post, redrawCards } from "./outbox.ts";
 import type { Store } from "./queue.ts";
-import { isShortfall, type Outcome } from "./records/run.ts";
+import { isShortfall, type Outcome, type Plan } from "./records/run.ts";
 import { waits, writes } from "./schema.ts";
 
 export type Write = typeof writes.$inferSelect;
@@ -20,14 +20,29 @@ export async function lockWrites(tx: Db): Promise<void> {
 }
 
 /** The latest write of the same tool and arguments that did not plainly fail. */
-export async function lastTwin(db: Db, fingerprint: string): Promise<Write | undefined> {
+export async function lastTwin(db: Db, fingerprint: string, userIds?: string[]): Promise<Write | undefined> {
+  const theirs = userIds && inArray(writes.userId, userIds);
   const [twin] = await db
     .select()
     .from(writes)
-    .where(and(eq(writes.fingerprint, fingerprint), ne(writes.state, "failed")))
+    .where(and(eq(writes.fingerprint, fingerprint), ne(writes.state, "failed"), theirs))
     .orderBy(desc(inArray(writes.state, ["started", "unknown"])), desc(writes.startedAt))
     .limit(1);
   return twin;
+}
+
+/**
+ * The write that did not happen, and whose key and need of approval this one takes over. With the asker's own account
+ * it is one of theirs, since a service may know a key only within an account.
+ */
+export async function retriedWrite(
+  db: Db,
+  fingerprint: string,
+  { account }: Pick<Plan, "account">,
+  askerIds: string[],
+): Promise<Write | undefined> {
+  const twin = await lastTwin(db, fingerprint, account?.shared === false ? askerIds : undefined);
+  return twin?.state === "not_happened" ? twin : undefined;
 }
 
 export async function writeOf(db: Db, callId: string): Promise<Write | undefined> {

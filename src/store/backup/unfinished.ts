@@ -9,7 +9,7 @@ import type { Verdict } from "../records/wait.ts";
 import { conversations, outbox, runs, tallies, tasks, waits, writes } from "../schema.ts";
 import { setTally } from "../tally.ts";
 import { cancelWaits } from "../waits.ts";
-import { lastTwin } from "../writes.ts";
+import { retriedWrite } from "../writes.ts";
 
 // The bot lived on after its backup, so whatever was unfinished in it may since have been done.
 
@@ -80,9 +80,9 @@ export async function doubtPendingWrites(
     for (const { id: callId, plan } of run.calls.filter((call) => mayHaveGoneOn(run, call))) {
       if (plan?.effect !== "write") continue;
       const fingerprint = fingerprintOf(plan);
-      const twin = await lastTwin(db, fingerprint);
+      const retried = await retriedWrite(db, fingerprint, plan, [run.user.id]);
       // The key that it would have been sent with, which a retry reuses.
-      const idempotencyKey = twin?.state === "not_happened" ? twin.idempotencyKey : callId;
+      const idempotencyKey = retried?.idempotencyKey ?? callId;
       const doubt = { fingerprint, state: "unknown", result: null } as const;
       await db
         .insert(writes)
