@@ -38,13 +38,18 @@ function ownersLike(people: People, owner: string): string[] {
   return owner === EVERYONE ? [EVERYONE] : people.identitiesOf(owner);
 }
 
+export function isForAnotherServer({ realm }: Account, signIn: SignIn | undefined): boolean {
+  return !!realm && !!signIn && realm.server !== signIn.server;
+}
+
 export function nameOf({ name, email, id }: Account): string {
   return name || email || id || "";
 }
 
-/** One that no key opens counts as lapsed, and is left as it is in case the key comes back. */
+/** One that no key opens, or that is for another server, counts as lapsed. It is kept in case either comes back. */
 export function openGrant({ signInSetup }: VaultNeeds, row: GrantRow): Grant {
-  const secret = signInSetup.keyring.open(row.sealed, grantBinding(row));
+  const isMoved = isForAnotherServer(row.account, signInSetup.signIns.get(row.service));
+  const secret = isMoved ? null : signInSetup.keyring.open(row.sealed, grantBinding(row));
   return { id: row.id, revision: row.revision, account: row.account, secret: secret ?? {}, lapsed: !secret };
 }
 
@@ -69,7 +74,7 @@ export async function storeGrant(
   const sealed = needs.signInSetup.keyring.seal(secret, grantBinding(row));
   revokeAfter(needs, tx, await replaceGrants(tx, owners, { ...row, sealed }));
   const identities = shared ? null : owners;
-  await endSignInWaits(tx, needs.store.queue, { service, identities }, { kind: "signedIn" });
+  await endSignInWaits(tx, needs.store.queue, { service, identities }, { kind: "signedIn", grantId: row.id });
   await appendAudit(tx, [grantEvent("connect", user.id, row, { proof, scope: scope ?? null })]);
 }
 
@@ -96,8 +101,8 @@ export function grantEvent(
 function revokeAfter(needs: ConnectionNeeds, tx: Db, rows: readonly GrantRow[]): void {
   afterCommit(tx, () => {
     for (const row of rows) {
-      const { secret, lapsed } = openGrant(needs, row);
-      if (!lapsed) revokeSoon(needs, row, { secret, account: row.account });
+      const secret = needs.signInSetup.keyring.open(row.sealed, grantBinding(row));
+      if (secret) revokeSoon(needs, row, { secret, account: row.account });
     }
   });
 }
@@ -116,6 +121,8 @@ async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: NewGra
   const { service, owner } = slot;
   const mayBeSame = (other: GrantRow): boolean =>
     other.sealed !== null &&
+    // It is the issuer that revokes, and it may do so for all of its servers.
+    other.account.realm?.issuer === account.realm?.issuer &&
     (account.id ? other.account.id === account.id : needs.people.isAmong(owner, [other.owner]));
   try {
     if ((await findGrants(needs.store.db, { service })).some(mayBeSame)) return;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { EVERYONE, findGrants } from "../store/connections/grants.ts";
 import type { Account } from "../tools/sign-in.ts";
 import { type LinkRequest, ownerOf } from "./grants.ts";
@@ -11,7 +12,7 @@ export type Whose =
 export async function whoseAccount(
   needs: ConnectionNeeds,
   asked: LinkRequest,
-  { id, email }: Account,
+  { id, email, realm }: Account,
 ): Promise<Whose> {
   const { people, store, signInSetup } = needs;
   const { service, user } = asked;
@@ -31,7 +32,7 @@ export async function whoseAccount(
     return { kind: "owners", proof: "email" };
 
   const holders = (await findGrants(store.db, { service }))
-    .filter(({ account }) => !!id && account.id === id)
+    .filter(({ account }) => !!id && account.id === id && isDeepStrictEqual(account.realm, realm))
     .map(({ owner }) => owner);
   if (people.isAmong(ownerOf(asked), holders)) return { kind: "owners", proof: "earlier" };
   return { kind: holders.some((owner) => owner !== EVERYONE) ? "anothers" : "unknown" };

@@ -1,5 +1,6 @@
 import { signInSetupOf } from "../app/vault.ts";
 import type { Config } from "../config/load.ts";
+import { isForAnotherServer } from "../connections/grants.ts";
 import { noKeyFor, SET_A_KEY } from "../connections/keyring.ts";
 import type { SignInSetup } from "../connections/needs.ts";
 import { MISSING_KEY_REMEDY } from "../connections/upkeep.ts";
@@ -26,7 +27,7 @@ export function checkConnections(
       : error(noKeyFor([...signIns.keys()]), SET_A_KEY),
     ...stored,
     checkAddress(setup),
-    ...shared.flatMap((service) => checkShared(service, config, keyring.ids, census)),
+    ...shared.flatMap((service) => checkShared(service, config, setup, census)),
   ];
 }
 
@@ -66,7 +67,7 @@ function checkAddress({ redirectUrl, loopback }: SignInSetup): Finding {
 function checkShared(
   service: string,
   { roles }: Config,
-  keyIds: readonly string[],
+  { keyring, signIns }: SignInSetup,
   census: Census | null,
 ): Finding[] {
   const subject = `The shared account of ${service}`;
@@ -74,7 +75,7 @@ function checkShared(
   const remedy = `As an admin, send /connections connect ${service} to the bot, or use the console's Connections page.`;
   const state = !grant
     ? warning(`${subject} is not signed in.`, remedy)
-    : keyIds.includes(grant.keyId ?? "")
+    : keyring.ids.includes(grant.keyId ?? "") && !isForAnotherServer(grant.account, signIns.get(service))
       ? ok(`${subject} is signed in.`)
       : error(`${subject} has lapsed.`, remedy);
   const noAdmin = warning(

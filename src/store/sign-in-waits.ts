@@ -8,11 +8,12 @@ import { runs, waits } from "./schema.ts";
 import { endWaits } from "./waits.ts";
 
 // A sign-in wait is for a service and not for one of its tools, so its `tool` holds the service's name.
+// Its `answer` names the grant of the sign-in that ended it, unless that had come before the wait was stored.
 
 const LOCK = "sign-ins";
 
 /** `reason` is shown in the conversation that waits, which others may read. */
-export type SignInEnding = { kind: "signedIn" } | { kind: "failed"; reason: string };
+export type SignInEnding = { kind: "signedIn"; grantId: string } | { kind: "failed"; reason: string };
 
 /**
  * Ends what waits for these identities to sign in to a service, or with null whatever waits for it, and queues
@@ -28,7 +29,7 @@ export async function endSignInWaits(
   const theirs = identities ? inArray(waits.requesterId, [...identities]) : undefined;
   const where = and(eq(waits.kind, "signIn"), eq(waits.tool, service), theirs);
   return ending.kind === "signedIn"
-    ? endWaits(tx, queue, where, { verdict: "signedIn" })
+    ? endWaits(tx, queue, where, { verdict: "signedIn", answer: { grantId: ending.grantId } })
     : endWaits(tx, queue, where, { verdict: "voided", reason: ending.reason });
 }
 

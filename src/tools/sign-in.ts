@@ -25,8 +25,10 @@ export function isSignInNeeded(error: unknown): error is SignInNeeded {
 
 /** Who signed in, as far as the service says. */
 export type Account = {
-  /** Never changes, and is unique within the service. */
+  /** Never changes, and is unique within its realm. */
   id?: string;
+  /** Where a service can be moved: who vouched for the account, and the `SignIn.server` of that time. */
+  realm?: { issuer: string; server: string };
   /** For people to read. It proves nothing. */
   name?: string;
   /** Only one that the service has verified. */
@@ -41,13 +43,15 @@ export interface Grant {
   revision: number;
   secret: JsonObject;
   account: Account;
-  /** The service has refused it for good, or no key opens it, so its `secret` is empty. */
+  /** The service has refused it for good, it is for another server, or no key opens it. Its `secret` is then empty. */
   lapsed: boolean;
 }
 
 /** How people sign in to a service through a browser. Deskhand sends the link, takes the callback and keeps the grant. */
 export interface SignIn {
   mode: SignInMode;
+  /** Stands for the service's address, and holds no secret. A grant whose realm has another counts as lapsed. */
+  server?: string;
   /**
    * The address to send someone to. `attempt` is kept encrypted until `finish`. `userId` is null for a shared account.
    *

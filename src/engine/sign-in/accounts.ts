@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CardLine } from "../../channel-api/card.ts";
 import type { User } from "../../channel-api/user.ts";
 import type { Connections, ServingGrant } from "../../connections/connections.ts";
@@ -60,12 +61,11 @@ export class Accounts {
 export function isAsApproved(call: Call, now: PlannedAccount | undefined): boolean {
   const { account: then } = planOf(call);
   if (then?.grantId === now?.grantId) return true;
-  if (!then || !now || then.shared !== now.shared) return false;
+  if (!then || !now || then.shared !== now.shared || !isDeepStrictEqual(then.realm, now.realm)) return false;
   const [was, is] = [then, now].map(({ id, email, name }) => id ?? email ?? name);
   if (was !== undefined || is !== undefined) return was === is;
   // Where the service names nobody, only a sign-in that this very call asked for carries its approval on.
-  const last = call.waits.findLast(({ kind, verdict }) => kind === "approval" || verdict === "signedIn");
-  return last?.verdict === "signedIn";
+  return call.waits.some(({ verdict, answer }) => verdict === "signedIn" && answer?.grantId === now.grantId);
 }
 
 export function accountLine(account: PlannedAccount, asker: User, { language }: Wording): CardLine {

@@ -10,6 +10,8 @@ import type { Store } from "../../store/queue.ts";
 import { approvalOf, type Call, midwayOf, type Outcome, planOf } from "../../store/records/run.ts";
 import { isAtVersion } from "../../store/runs.ts";
 import { storeResult, type Write, writeOf } from "../../store/writes.ts";
+import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
+import { SignInNeeded } from "../../tools/sign-in.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { newWait } from "../../waits/open.ts";
 import { showActivity } from "../calls/activity.ts";
@@ -123,6 +125,7 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
   // Any later commit means that the write was repeated, called unknown or taken over.
   const { id, version } = draft.run;
   const beforeSend = async (): Promise<void> => {
+    await assertSameGrant(needs, call, tool);
     const isOpen = () => lease(store.db, (tx) => isAtVersion(tx, { id, version }));
     if (!(await persist(needs, tool, "could not learn whether a delayed write may still be sent", isOpen)))
       throw new ToolError(gate.words.receipt.neverSent);
@@ -158,6 +161,20 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
     call.doubt ??= runner.failureOf(tool, error).why;
   }
   end(started.result?.kind === "success");
+}
+
+/** A replaced grant never comes back, so a tool that has read its grant by now holds the one that was checked. */
+async function assertSameGrant(needs: Needs, call: Call, tool: Tool): Promise<void> {
+  const { draft, gate, signIns } = needs;
+  const { account } = planOf(call);
+  if (!account) return;
+  const { service, grantId } = account;
+  const look = async () => ({ serving: await signIns.connections.serving(service, draft.run.user.id) });
+  const found = await persist(needs, tool, "could not learn whose account a write would use", look);
+  if (!found) throw new ToolError(gate.words.receipt.neverSent);
+  if (!found.serving) throw new SignInNeeded(service, "none");
+  if (found.serving.grantId !== grantId)
+    throw new ToolError(SIGN_IN_WORDING[gate.words.language].account.changed(service));
 }
 
 /** Asks the database until it answers. Null at shutdown, or once the write can no longer report. */

@@ -68,6 +68,7 @@ export function createSignIn(service: Service): SignIn {
   };
   return {
     mode: config.signIn,
+    server: serverOf(config),
     begin: (request, signal) => explained(begin(service, request, signal)),
     finish: (attempt, query, signal) =>
       explained(finish(service, attempt as Attempt, query, strictFetch(signal))),
@@ -177,7 +178,8 @@ async function finish(
     decided: computeScopeUnion(scope, wanted.scope),
     ...(wanted.again && { signedInAgainAt: Date.now() }),
   };
-  return { secret, account: await accountOf(tokens, parties, fetchFn), scope };
+  const realm = { issuer: authority.issuer, server: terms.server };
+  return { secret, account: { ...(await accountOf(tokens, parties, fetchFn)), realm }, scope };
 }
 
 /** Otherwise one authorisation server could have the code of another sent to it. */
