@@ -92,7 +92,6 @@ const PLAIN_HELPERS = [
   "tools/remote/mend-schema.ts",
   "tools/remote/names.ts",
   "tools/remote/secrets.ts",
-  "tools/source-state.ts",
   "tools/tool.ts#MAX_",
 ];
 

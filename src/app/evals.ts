@@ -17,7 +17,7 @@ import type { Db } from "../store/database.ts";
 import { openEmbedded } from "../store/embedded.ts";
 import { OWNABLE } from "../store/ownership.ts";
 import { createFetchedChannel, TERMINAL } from "../terminal/channel.ts";
-import { statusOf } from "../tools/source-state.ts";
+import { statusOf } from "../tools/source.ts";
 import { withInventory } from "./inventory.ts";
 import { buildServices } from "./services.ts";
 import { type Operations, openWorkspace } from "./workspace.ts";

@@ -4,10 +4,12 @@ import type { Channel } from "../channel-api/channel.ts";
 import { type Config, type ConfiguredPlugin, SHIPPED_SKILLS } from "../config/load.ts";
 import { withSamples } from "../demo/servers.ts";
 import type { Check, Host, PluginParts, Route } from "../plugins/plugin.ts";
+import { SHIPPED } from "../plugins/shipped.ts";
 import { AppError, messageWithReason } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import { redactor } from "../text/secrets.ts";
 import type { ToolGroup } from "../tools/inventory.ts";
+import type { Origin } from "../tools/listing-shape.ts";
 import type { ToolSource } from "../tools/source.ts";
 import { type NamedParts, requireFit } from "./plugin-parts.ts";
 import { postIn } from "./post.ts";
@@ -16,6 +18,7 @@ import { postIn } from "./post.ts";
 export interface Plugins {
   toolGroups: ToolGroup[];
   sources: ToolSource[];
+  sourceKinds: Map<string, Origin["kind"]>;
   channels: Channel[];
   /** The config's too. A later folder's skill replaces its namesake. */
   skillFolders: string[];
@@ -95,6 +98,9 @@ export async function setUpPlugins(config: Config, lent: Lent, onFault?: OnFault
       tools: parts.tools ?? [],
     })),
     sources: all((parts) => parts.sources),
+    sourceKinds: new Map(
+      all(({ sources }, from) => sources?.map(({ name }) => [name, kindOf(from)] as const)),
+    ),
     channels: channels(),
     skillFolders: [...new Set(config.skills.toSpliced(at, 0, ...brought))],
     checks: all(({ checks }, { name }) =>
@@ -108,6 +114,10 @@ export async function setUpPlugins(config: Config, lent: Lent, onFault?: OnFault
     removeOld: (olderThanMs) => Promise.all(ready.map(({ parts }) => parts.removeOld?.(olderThanMs))),
     stop,
   };
+}
+
+function kindOf({ name, shipped }: Ready): Origin["kind"] {
+  return (shipped && SHIPPED.find(({ plugin }) => plugin.name === name)?.key?.sourceKind) || "plugin";
 }
 
 async function partsOf(

@@ -19,7 +19,7 @@ import { createTally } from "../store/tally.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { createMasker } from "../text/masking.ts";
 import { redactor } from "../text/secrets.ts";
-import { statusOf } from "../tools/source-state.ts";
+import { statusOf } from "../tools/source.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
 import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";

@@ -6,7 +6,7 @@ import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
 import { resolveToolNames, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
 import { hintFor } from "../skills/workflow-file.ts";
 import type { Registry } from "../tools/registry.ts";
-import { statusOf } from "../tools/source-state.ts";
+import { statusOf } from "../tools/source.ts";
 
 export interface Skills {
   /** As they stand now: the folders' skills, and MCP servers' prompts. */

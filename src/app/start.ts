@@ -181,8 +181,8 @@ function healthOf(
 ): Record<string, Health> {
   const read = (part: (typeof parts)[number]): Health => {
     try {
-      const { detail, ...health } = part.health();
-      return { ...health, ...(detail && { detail: redact(detail) }) };
+      const { ready, figures, detail } = part.health();
+      return { ready, ...(figures && { figures }), ...(detail && { detail: redact(detail) }) };
     } catch (error) {
       return { ready: false, detail: redact(messageOf(error)) };
     }

@@ -17,7 +17,7 @@ import { NO_VAULT } from "./vault.ts";
 /** The plugins' tools and those of the user's modules. No server is contacted yet. */
 export async function buildRegistry(
   { tools: modules, baseDir }: Pick<Config, "tools" | "baseDir">,
-  { toolGroups, sources }: Pick<Plugins, "toolGroups" | "sources">,
+  { toolGroups, sources, sourceKinds }: Pick<Plugins, "toolGroups" | "sources" | "sourceKinds">,
   withTasks: (tools: Tool[]) => Tool[],
 ): Promise<Registry> {
   const load = async (file: string): Promise<ToolGroup> => ({
@@ -35,7 +35,7 @@ export async function buildRegistry(
     groups.flatMap(({ origin, tools }) => tools.map(({ name }) => [name, origin] as const)),
   );
   const optionalTools = SHIPPED.flatMap((each) => each.optionalTools ?? []);
-  return createRegistry(withTasks([...shipped, ...own]), sources, { origins, optionalTools });
+  return createRegistry(withTasks([...shipped, ...own]), sources, { origins, sourceKinds, optionalTools });
 }
 
 function isShipped({ origin }: ToolGroup): boolean {

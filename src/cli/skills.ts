@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { withInventory } from "../app/inventory.ts";
 import { usageOf } from "../engine/steps/help.ts";
+import { troubleOf } from "../runtime/source-status.ts";
 import { loadSkills } from "../skills/load.ts";
 import type { Skill, SkillProblem } from "../skills/skill.ts";
 import { namesServer, serversHolding, toolProblems, unmetNeeds } from "../skills/tool-names.ts";
@@ -59,8 +60,8 @@ function describeSkill(skill: Skill, inventory: Inventory): string {
   const note = needs.length > 0 ? "  (not available)" : needsNoModel ? "  (needs no model)" : "";
   const lacking = needs.map((need) => need.replaceAll("|", " or ")).join(", ");
   const held = serversHolding(skill, inventory).map(
-    ({ name, state }) =>
-      `  Its tools ${namesServer(skill, name) ? "need" : "may be those of"} ${name}, which ${state === "down" ? "is down" : "needs a sign-in"}.`,
+    (server) =>
+      `  Its tools ${namesServer(skill, server.name) ? "need" : "may be those of"} ${server.name}, which ${troubleOf(server)}.`,
   );
   return [
     `${usageOf(skill)}${note}`,

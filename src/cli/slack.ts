@@ -1,5 +1,6 @@
 import { withInventory } from "../app/inventory.ts";
 import { hasSlashCommand, slackManifest } from "../plugins/slack/manifest.ts";
+import { troubleOf } from "../runtime/source-status.ts";
 import { loadSkills } from "../skills/load.ts";
 import { serversHolding, unmetNeeds } from "../skills/tool-names.ts";
 import { loadContext } from "./context.ts";
@@ -29,7 +30,7 @@ export async function printManifest({
     const commands = leftOut.map(({ name }) => `/${name}`).join(", ");
     const down = new Set(leftOut.flatMap((skill) => serversHolding(skill, inventory)));
     const notices = [...down].map(
-      ({ name }) => `The server ${name} is down, so print this again once it is up. `,
+      (server) => `The server ${server.name} ${troubleOf(server)}, so print this again once it is ready. `,
     );
     log.warn(
       {},

@@ -10,7 +10,7 @@ import { loadSkills } from "../skills/load.ts";
 import { mapStrings, redactor } from "../text/secrets.ts";
 import type { Registry } from "../tools/registry.ts";
 import type { ToolSource } from "../tools/source.ts";
-import { statusOf } from "../tools/source-state.ts";
+import { statusOf } from "../tools/source.ts";
 import { checkConnections } from "./connections.ts";
 import { checkDatabase } from "./database.ts";
 import { checkFiles } from "./files.ts";

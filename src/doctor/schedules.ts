@@ -7,7 +7,7 @@ import type { Authority } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
 import { type Schedule, userOf } from "../intake/schedule.ts";
 import { error, type Finding, failure, ok, warning } from "../runtime/findings.ts";
-import { isDown } from "../runtime/source-status.ts";
+import { isFailing, troubleOf } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
 import { serversHolding, unmetNeeds } from "../skills/tool-names.ts";
 import { bindInputs } from "../skills/workflow-inputs.ts";
@@ -86,9 +86,12 @@ function whyNoStart(
   subject: string,
   { dryStart, hasModel }: World,
 ): Finding | null {
-  const down = serversHolding(skill, dryStart).find(isDown);
+  const down = serversHolding(skill, dryStart).find(isFailing);
   if (down)
-    return error(`${subject}, which lacks tools while the server ${down.name} is down.`, `${down.remedy}`);
+    return error(
+      `${subject}, which lacks tools while the server ${down.name} ${troubleOf(down)}.`,
+      `${down.remedy}`,
+    );
   const needs = unmetNeeds(skill, dryStart.names).join(", ").replaceAll("|", " or ");
   if (needs) return error(`${subject}, which needs ${needs}.`, skill.requires?.setup || "Add its service.");
 

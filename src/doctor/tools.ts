@@ -1,7 +1,7 @@
 import type { Channel } from "../channel-api/channel.ts";
 import { type Config, isShippedSkill } from "../config/load.ts";
 import { counted, error, type Finding, off, ok, warning } from "../runtime/findings.ts";
-import { isDown, type SourceStatus } from "../runtime/source-status.ts";
+import { isFailing, type SourceStatus, troubleOf } from "../runtime/source-status.ts";
 import { roundsUnder } from "../skills/rounds.ts";
 import type { Prompt, Skill, SkillProblem } from "../skills/skill.ts";
 import {
@@ -29,7 +29,7 @@ export async function checkSkills(config: Config, dryStart: DryStart): Promise<F
   // Everyone has the shipped skills, so their lack of a tool says nothing about the servers in this config.
   const heldBy = (skill: Skill): SourceStatus[] =>
     serversHolding(skill, dryStart).filter(
-      (source) => isDown(source) && (config.demo || !isShippedSkill(skill)),
+      (source) => isFailing(source) && (config.demo || !isShippedSkill(skill)),
     );
   const held = skills.filter((skill) => heldBy(skill).length > 0);
   const waiting = skills
@@ -45,7 +45,7 @@ export async function checkSkills(config: Config, dryStart: DryStart): Promise<F
     ...[...new Set(held.flatMap(heldBy))].map((server) => {
       const lacking = held.filter((skill) => heldBy(skill).includes(server)).map(({ name }) => name);
       return off(
-        `The server ${server.name} is down, and may have the tools that these lack: ${lacking.join(", ")}.`,
+        `The server ${server.name} ${troubleOf(server)}, and may have the tools that these lack: ${lacking.join(", ")}.`,
         "Mend it, and run deskhand doctor again.",
       );
     }),

@@ -1,5 +1,5 @@
 import { type Access, toolsOpenTo } from "../gate/access.ts";
-import { isDown, type SourceStatus } from "../runtime/source-status.ts";
+import { isFailing, type SourceStatus } from "../runtime/source-status.ts";
 import type { Skill } from "../skills/skill.ts";
 import {
   resolveToolNames,
@@ -11,9 +11,8 @@ import {
 import type { Plan, Run } from "../store/records/run.ts";
 import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
-import type { ToolSource } from "../tools/source.ts";
+import { statusOf, type ToolSource } from "../tools/source.ts";
 import { whyUnavailable } from "../tools/source-notices.ts";
-import { statusOf } from "../tools/source-state.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Accounts } from "./sign-in/accounts.ts";
 import { placeholderFor } from "./sign-in/placeholders.ts";
@@ -69,13 +68,13 @@ export class Offer {
     );
   }
 
-  /** The servers that are down and have never listed their tools. Where each signs in, only a run that uses one knows. */
+  /** The servers that are down or refuse us, and have never listed their tools. Where each signs in, only a run that uses one knows. */
   get down(): SourceStatus[] {
     return this.registry.sources
       .filter((source) => source.signIn?.mode !== "each" || this.access.accounts.hasTried(source))
       .filter((source) => source.tools() === null)
       .map(statusOf)
-      .filter(isDown);
+      .filter(isFailing);
   }
 
   /** With only the servers that are `down`. */

@@ -9,6 +9,8 @@ export interface ConfigKey {
   description: string;
   /** Another key whose entries, like this one's, give their names to tools. No name may stand under both. */
   sharesNamesWith?: string;
+  /** What the list of tools calls the sources that its entries become. */
+  sourceKind?: "mcp" | "api";
   /** Makes the key's JSON Schema describe what people write, where that is not what the options' schema takes. */
   forEditors?(schema: JsonSchema): JsonSchema;
   /** Where other programs' settings may be pasted in place of the key. */

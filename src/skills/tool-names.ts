@@ -74,7 +74,7 @@ export function awaitedFor(missing: readonly string[], { sources, optionalTools 
     ({ name: server, state, listed }) =>
       !listed &&
       state !== "ready" &&
-      ((hasBare && state === "down") || names.some((name) => belongsTo(name, server))),
+      ((hasBare && state !== "sign_in") || names.some((name) => belongsTo(name, server))),
   );
 }
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDown } from "../runtime/source-status.ts";
+import { isFailing } from "../runtime/source-status.ts";
 import type { Supply } from "../skills/tool-names.ts";
-import type { Origin } from "./listing-shape.ts";
+import type { ListedSource, Origin } from "./listing-shape.ts";
 import type { Registry } from "./registry.ts";
-import { statusOf } from "./source-state.ts";
+import { statusOf } from "./source.ts";
 import type { Tool } from "./tool.ts";
 
 export type ToolGroup = { origin: Origin; tools: readonly Tool[] };
@@ -13,6 +13,7 @@ export type InventoryTool = Pick<Tool, "name" | "description" | "parameters" | "
 /** What a registry holds, as plain JSON, so that a running bot can hand it to a command. */
 export interface Inventory extends Supply {
   tools: InventoryTool[];
+  sources: readonly ListedSource[];
 }
 
 export const BUILT_IN: Origin = { kind: "builtin", name: "deskhand" };
@@ -35,14 +36,13 @@ export async function takeInventory(
     Promise.all([registry.listed(), ...accounts]),
     sleep(waitMs, undefined, { ref: false }),
   ]);
-  const down = registry.sources.map(statusOf).filter(isDown);
+  const down = registry.sources.map(statusOf).filter(isFailing);
+  const kindOf = (name: string): Origin["kind"] => registry.sourceKinds.get(name) ?? "plugin";
   return {
     tools: [
       ...local.map((tool) => entryOf(tool, registry.origins.get(tool.name) ?? BUILT_IN)),
       ...sources.flatMap((source) =>
-        (source.tools() ?? []).map((tool) =>
-          entryOf(tool, { kind: source.kind ?? "plugin", name: source.name }),
-        ),
+        (source.tools() ?? []).map((tool) => entryOf(tool, { kind: kindOf(source.name), name: source.name })),
       ),
     ],
     names: registry.names(),
@@ -50,7 +50,8 @@ export async function takeInventory(
     // Signing in is of no use while the server is down.
     sources: sources
       .map(statusOf)
-      .map((own) => (own.state === "sign_in" && down.find(({ name }) => name === own.name)) || own),
+      .map((own) => (own.state === "sign_in" && down.find(({ name }) => name === own.name)) || own)
+      .map((status) => ({ ...status, kind: kindOf(status.name) })),
   };
 }
 

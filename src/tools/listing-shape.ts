@@ -5,6 +5,8 @@ import type { SourceStatus } from "../runtime/source-status.ts";
 /** Where a tool comes from. `name` is that of its plugin, file or server. */
 export type Origin = { kind: "builtin" | "shipped" | "plugin" | "module" | "mcp" | "api"; name: string };
 
+export type ListedSource = SourceStatus & { kind: Origin["kind"] };
+
 /** What one rule does with a call. */
 export interface ListedRule {
   /** Its place under `policy`, from 1. Null where no rule matches. */
@@ -35,5 +37,5 @@ export interface ListedTool {
 /** `deskhand tools list --json`, and `GET /api/tools`. */
 export interface ToolListing {
   tools: ListedTool[];
-  sources: readonly SourceStatus[];
+  sources: readonly ListedSource[];
 }

@@ -19,6 +19,8 @@ export interface Registry {
   readonly local: readonly Tool[];
   /** Where each local tool comes from, unless it is built in. */
   readonly origins: ReadonlyMap<string, Origin>;
+  /** What the plugin that brought each source calls it. */
+  readonly sourceKinds: ReadonlyMap<string, Origin["kind"]>;
   /** The shipped tools that come with a setting, whether or not it is set. */
   readonly optionalTools: readonly string[];
   /** Resolves a few seconds after the start, by when a healthy server has answered. */
@@ -47,7 +49,11 @@ const PATIENCE_MS = 8_000;
 export function createRegistry(
   local: readonly Tool[],
   sources: readonly ToolSource[],
-  { origins = new Map(), optionalTools = [] }: Partial<Pick<Registry, "origins" | "optionalTools">> = {},
+  {
+    origins = new Map(),
+    sourceKinds = new Map(),
+    optionalTools = [],
+  }: Partial<Pick<Registry, "origins" | "sourceKinds" | "optionalTools">> = {},
 ): Registry {
   const names = local.map(({ name }) => name);
   const clash = names.find(
@@ -68,6 +74,7 @@ export function createRegistry(
   const registry: Registry = {
     local,
     origins,
+    sourceKinds,
     optionalTools,
     patience: sleep(PATIENCE_MS, undefined, { ref: false }),
     ...toolsOf(local, sources),

@@ -64,6 +64,8 @@ test("a server that is down is called down, and only admins see its output", asy
     /last words|mcpServers/,
   );
   await answerTo("what is in stock?");
-  expect(JSON.stringify(bot.model.requests[0]!.messages)).toMatch(/These servers are down[^.]*: shop\./);
+  expect(JSON.stringify(bot.model.requests[0]!.messages)).toMatch(
+    /These servers cannot be used[^.]*: shop is down\./,
+  );
   expect(JSON.stringify(bot.logs)).not.toMatch(/NO EFFECT|There is no tool/);
 });

@@ -35,7 +35,7 @@ test.for([
 ] as const)("%j leaves the source down, with the remedy", async ([document, why]) => {
   const { source, warnings } = await apiFor(document);
   expect(source.tools()).toBeNull();
-  expect(source.health()).toEqual({ ready: false, detail: expect.stringContaining(why) });
+  expect(source.health()).toMatchObject({ ready: false, detail: expect.stringContaining(why) });
   expect(warnings).toEqual([source.health().detail]);
 });
 

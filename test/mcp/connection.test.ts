@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { statusOf } from "../../src/tools/source.ts";
+import { noticeForOperator } from "../../src/tools/source-notices.ts";
 import { GET_ORDER, REFUND } from "../support/mcp/index.ts";
 import { connected, shopFor, sourceFor } from "./fixture.ts";
 
@@ -84,6 +86,11 @@ describe("health gives the cause and the remedy", () => {
     const detail = await detailOf({ ...shop.config, type, headers: { Authorization: "Bearer wrong-token" } });
     expect(detail).toBe(
       'The MCP server "shop" answered HTTP 401: Bad credentials: [hidden]. Check the token in its headers, or its oauth settings.',
+    );
+    const bare = sourceFor({ ...shop.config, type }).source;
+    await bare.connect();
+    expect(noticeForOperator(statusOf(bare), "en")).toMatch(
+      /^The server shop is up, but refuses.*401.*→ .*signIn/s,
     );
     const { source } = sourceFor({ ...shop.config, type, headers: { Authorization: "Bearer right-token" } });
     await source.connect();

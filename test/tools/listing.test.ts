@@ -8,7 +8,7 @@ import { rulingFor } from "../../src/gate/policy/rules.ts";
 import { policyWarnings } from "../../src/gate/policy/warnings.ts";
 import { awaitedFor } from "../../src/skills/tool-names.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
-import { statusOf } from "../../src/tools/source-state.ts";
+import { statusOf } from "../../src/tools/source.ts";
 
 const parse = (config: object) => z.object(policyKeys).parse(config);
 const tool = (name: string, effect = "write"): any => ({
@@ -18,8 +18,10 @@ const tool = (name: string, effect = "write"): any => ({
   parameters: {},
   source: { kind: "mcp", name: "shop" },
 });
-const status = (name: string, more: object = {}) =>
-  statusOf({ name, kind: "mcp", tools: () => null, health: () => ({ ready: false }), ...more } as any);
+const status = (name: string, more: object = {}) => ({
+  kind: "mcp",
+  ...statusOf({ name, tools: () => null, health: () => ({ ready: false }), ...more } as any),
+});
 const list = (tools: any[], config: object, sources: any[] = [], language: "en" | "zh" = "en") =>
   listTools({ tools, names: [], sources, optionalTools: [] }, [], {
     policy: parse(config),
@@ -73,10 +75,10 @@ test.for([
     { tool: "shop__pay", when: "double(args.amount) > 500.0", approvers: "finance", quorum: 2 },
   ];
   const caps = [{ tool: "shop__pay", per: "24h", count: 3 }];
-  const detail = `It exited. Start it. Its last output: \x1b[2J\u202e${"x".repeat(200)}`;
+  const output = `\x1b[2J\u202e${"x".repeat(200)}`;
   const sources = [
     status("crm", {
-      health: () => ({ ready: false, detail }),
+      health: () => ({ ready: false, cause: "It exited.", remedy: "Start it.", output }),
       unusable: () => [{ name: "a\x07", reason: "No." }],
     }),
   ];

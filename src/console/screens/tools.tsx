@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { SourceStatus } from "../../runtime/source-status.ts";
+import { isFailing, type SourceStatus } from "../../runtime/source-status.ts";
 import type { ListedTool, ToolListing } from "../../tools/listing-shape.ts";
 import { useLocale } from "../context.ts";
 import { Page, SearchBox } from "../parts/page.tsx";
@@ -10,12 +10,12 @@ import { useResource } from "../resource.ts";
 type Group = { source: ListedTool["source"]; status?: SourceStatus; tools: ListedTool[] };
 
 const WHILE_DOWN_MS = 10_000;
-const TONES = { ready: "good", down: "bad", sign_in: "warn" };
+const TONES = { ready: "good", down: "bad", refused: "bad", sign_in: "warn" };
 
 export function Tools(): VNode {
   const { words } = useLocale();
   const list = useResource<ToolListing>("tools", (data) =>
-    data?.sources.some(({ state }) => state === "down") ? WHILE_DOWN_MS : null,
+    data?.sources.some(isFailing) ? WHILE_DOWN_MS : null,
   );
   const [typed, setTyped] = useState("");
   const [effect, setEffect] = useState("");
@@ -83,7 +83,7 @@ function Source({ source, status, tools }: Group): VNode {
         {status && <span class={`badge ${TONES[status.state]}`}>{words.states[status.state]}</span>}
         {status?.signIn && <span class="muted small">{words.accounts[status.signIn]}</span>}
       </header>
-      {status?.state === "down" && (
+      {status && isFailing(status) && (
         <div class="notice bad small">
           <div class="grow">
             <p lang="en">

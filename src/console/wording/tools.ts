@@ -13,7 +13,7 @@ export const toolsEn = {
     mcp: "MCP server",
     api: "API",
   },
-  states: { ready: "Ready", down: "Down", sign_in: "Waiting for a sign-in" },
+  states: { ready: "Ready", down: "Down", refused: "Refuses Deskhand", sign_in: "Waiting for a sign-in" },
   accounts: { each: "With your own account", shared: "With a shared account" },
   signIn: {
     each: "Sign in under Connections to see your tools.",
@@ -35,7 +35,7 @@ export const toolsZh: typeof toolsEn = {
   read: "读取",
   write: "写入",
   kinds: { builtin: "内置", shipped: "自带", plugin: "插件", module: "模块", mcp: "MCP 服务", api: "API" },
-  states: { ready: "正常", down: "不可用", sign_in: "等待登录" },
+  states: { ready: "正常", down: "不可用", refused: "拒绝访问", sign_in: "等待登录" },
   accounts: { each: "使用你自己的账号", shared: "使用共用账号" },
   signIn: { each: "在“连接”页登录后即可查看你的工具。", shared: "需要管理员先在“连接”页登录。" },
   tryLater: "如果一直如此，请告知管理员。",

@@ -38,7 +38,7 @@ export interface Setting {
   last: boolean;
   /** Code has answered a part of the message. */
   handedBack?: boolean;
-  /** The servers whose tools are missing because they are down. */
+  /** The servers whose tools are missing, each with why, as in "shop is down". */
   down?: readonly string[];
 }
 
@@ -68,7 +68,7 @@ export function systemMessages({
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
     commandsLine(composer),
     down.length > 0 &&
-      `These servers are down, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say that it is down, and to try again later.`,
+      `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
     handedBack && AFTER_SHOWN,
     last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ];

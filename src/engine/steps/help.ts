@@ -43,9 +43,9 @@ export function helpOnHeld(offer: Offer, { spell }: Composer, words: Wording): s
   const held = offer.installed.filter((skill) => skill.userInvocable && offer.downFor(skill).length > 0);
   if (held.length === 0) return "";
   const say = SOURCE_WORDING[words.language];
-  const servers = new Set(held.flatMap((skill) => offer.downFor(skill).map(({ name }) => plain(name))));
+  const servers = held.flatMap((skill) => offer.downFor(skill));
   return words.join(
-    ...[...servers].map(say.down),
+    ...new Set(servers.map(({ name, state }) => (state === "refused" ? say.refused : say.down)(plain(name)))),
     say.helpHeld(held.map(({ name }) => `\`${spell(`/${name}`)}\``)),
   );
 }

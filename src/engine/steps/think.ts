@@ -4,6 +4,7 @@ import { topicOf } from "../../parts/for-model.ts";
 import { contextOf } from "../../parts/part.ts";
 import { AppError, hasCode } from "../../runtime/errors.ts";
 import type { Limits } from "../../runtime/limits.ts";
+import { troubleOf } from "../../runtime/source-status.ts";
 import { roundsUnder } from "../../skills/rounds.ts";
 import { isHandBack, type Run } from "../../store/records/run.ts";
 import { inConversation } from "../../text/composer.ts";
@@ -118,7 +119,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     composer: inConversation(draft.composer),
     last,
     handedBack,
-    down: offer.down.map(({ name }) => name),
+    down: offer.down.map((server) => `${server.name} ${troubleOf(server)}`),
   });
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;

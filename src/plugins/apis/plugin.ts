@@ -8,6 +8,7 @@ export const apisKey: ConfigKey = {
   name: "apis",
   description: "REST APIs by name, each with an OpenAPI document and the operations that become tools.",
   sharesNamesWith: "mcpServers",
+  sourceKind: "api",
 };
 
 const NOT_SET_UP = off("No REST API is set up.", "To add one, list it under apis in deskhand.yaml.");

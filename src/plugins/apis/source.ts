@@ -1,8 +1,8 @@
 import { backoff } from "../../runtime/backoff.ts";
 import { AppError, messageOf } from "../../runtime/errors.ts";
-import type { Health } from "../../runtime/health.ts";
+import { partsOf } from "../../runtime/findings.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ToolSource, UnusableTool } from "../../tools/source.ts";
+import type { SourceHealth, ToolSource, UnusableTool } from "../../tools/source.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { type Api, hideSettings } from "./call.ts";
 import { loadDocument } from "./document.ts";
@@ -14,7 +14,6 @@ const FLAWED_PACE = { firstMs: 30_000, longestMs: 600_000 };
 
 /** One entry of `apis`. Nothing is read until `connect`; from then on it tries until it has the document. */
 export class ApiSource implements ToolSource, Api {
-  readonly kind = "api";
   private readonly listeners: (() => void)[] = [];
   private readonly closed = new AbortController();
   private offer: Offer | undefined;
@@ -42,10 +41,11 @@ export class ApiSource implements ToolSource, Api {
     return [...new Set(this.offer?.bases.map(({ origin }) => origin))];
   }
 
-  health(): Health {
-    return this.offer
-      ? { ready: true }
-      : { ready: false, detail: `The document of the API "${this.name}" ${this.fault}` };
+  health(): SourceHealth {
+    if (this.offer) return { ready: true };
+    const detail = `The document of the API "${this.name}" ${this.fault}`;
+    const [cause, remedy] = partsOf(detail, `Correct apis.${this.name} in deskhand.yaml, or its document.`);
+    return { ready: false, detail, cause, remedy };
   }
 
   onChange(listener: () => void): void {

@@ -1,6 +1,5 @@
 import { createCeiling } from "../../runtime/concurrency.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ToolSource } from "../../tools/source.ts";
 import type { Vault } from "../vault.ts";
 import { type McpServerConfig, signsIn } from "./config.ts";
 import { Negotiator } from "./negotiate.ts";
@@ -26,7 +25,7 @@ export function createMcpSource(
   name: string,
   config: McpServerConfig,
   options: McpSourceOptions,
-): ToolSource {
+): McpSource | PersonalSources {
   const log = options.log.child({ mcpServer: name });
   const timings = { ...TIMINGS, ...options.timings };
   const ceiling = createCeiling(config.concurrency);

@@ -1,50 +1,23 @@
 import { counted, error, type Finding, ok, warning } from "../../runtime/findings.ts";
-import type { Log } from "../../runtime/log.ts";
-import type { ToolSource } from "../../tools/source.ts";
-import { statusOf } from "../../tools/source-state.ts";
+import { correctEntry } from "./health.ts";
+import type { McpSource } from "./source.ts";
 
-/** A server that keeps failing in new words must not fill the memory. */
-const MOST_NOTES = 500;
-
-/** The same log, which also keeps its first warnings and errors for `checkServer`. */
-export function noting(log: Log, notes: Set<string>): Log {
-  const keeping =
-    (level: "warn" | "error"): Log["warn"] =>
-    (fields, message) => {
-      if (notes.size < MOST_NOTES) notes.add(message);
-      log[level](fields, message);
-    };
-  return {
-    debug: (fields, message) => log.debug(fields, message),
-    info: (fields, message) => log.info(fields, message),
-    warn: keeping("warn"),
-    error: keeping("error"),
-    child: (fields) => noting(log.child(fields), notes),
-  };
-}
-
-export async function checkServer(source: ToolSource, logged: ReadonlySet<string>): Promise<Finding[]> {
+/** `notes` are the warnings on its entry in the config. */
+export async function checkServer(source: McpSource, notes: readonly string[]): Promise<Finding[]> {
   await source.connect();
-  const { state, cause, remedy: mend, output } = statusOf(source);
-  const warnings = warningsOf(source.name, logged);
-  if (state === "ready")
-    return [ok(`${source.name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`), ...warnings];
+  const { name } = source;
+  const { ready, cause, remedy = correctEntry(name), output } = source.health();
   return [
-    error(`${cause}${output ? `\nIts stderr: ${output}` : ""}`, mend ?? correct(source.name)),
-    ...warnings,
+    ready
+      ? ok(`${name} offers ${counted(source.tools()?.length ?? 0, "tool")}.`)
+      : error(`${cause}${output ? `\nIts stderr: ${output}` : ""}`, remedy),
+    ...warningsOf(name, [...notes, ...source.problems()]),
   ];
 }
 
-export function warningsOf(name: string, logged: ReadonlySet<string>): Finding[] {
-  const subject = `MCP server "${name}": `;
-  const notes = [...logged]
-    .filter((line) => line.startsWith(subject))
-    .map((line) => line.slice(subject.length));
-  return notes.length > 0 ? [warning(subject + merged(notes).join("\n"), correct(name))] : [];
-}
-
-function correct(name: string): string {
-  return `Correct mcpServers.${name} in deskhand.yaml, or the server itself.`;
+export function warningsOf(name: string, notes: readonly string[]): Finding[] {
+  if (notes.length === 0) return [];
+  return [warning(`MCP server "${name}": ${merged(notes).join("\n")}`, correctEntry(name))];
 }
 
 /** Notes that differ only in the name that they quote become one. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { Health } from "../../runtime/health.ts";
 import type { SignIn } from "../../tools/sign-in.ts";
-import type { ToolSource } from "../../tools/source.ts";
+import type { SourceHealth, ToolSource } from "../../tools/source.ts";
 import { Fault } from "./fault.ts";
+import { notReady } from "./health.ts";
 import { ON_DEMAND } from "./pacing.ts";
 import { describeFault } from "./secrets.ts";
 import type { Server, SignInParts } from "./server.ts";
@@ -15,7 +15,6 @@ const MOST_SESSIONS = 200;
 /** A server where each person signs in. Each has a source of their own, for as long as they use it. */
 export class PersonalSources implements ToolSource {
   readonly name: string;
-  readonly kind = "mcp";
   readonly signIn: SignIn;
   private readonly server: Server;
   private readonly signing: SignInParts;
@@ -61,20 +60,15 @@ export class PersonalSources implements ToolSource {
     this.timer = setTimeout(() => this.connect(), this.server.timings.pollMs).unref();
   }
 
-  health(): Health {
+  health(): SourceHealth {
     const { down, name, server } = this;
-    if (!down) return { ready: true };
-    return {
-      ready: false,
-      detail: `${describeFault(name, down, server.config)} ${down.facts.remedy ?? ""}`.trim(),
-    };
+    return down ? notReady(name, down, describeFault(name, down, server.config)) : { ready: true };
   }
 
   viewFor(userId: string): ToolSource {
     const own = (): McpSource | undefined => this.open.peek(userId);
     return {
       name: this.name,
-      kind: this.kind,
       signIn: this.signIn,
       tools: () => own()?.tools() ?? null,
       unusable: () => own()?.unusable() ?? [],

@@ -3,12 +3,14 @@ import { sourcesConfig } from "../../tools/remote/config.ts";
 import type { ConfigKey, JsonSchema } from "../config-key.ts";
 import { definePlugin } from "../plugin.ts";
 import { mcpServerConfig, signsIn } from "./config.ts";
-import { checkServer, noting, warningsOf } from "./diagnose.ts";
+import { checkServer, warningsOf } from "./diagnose.ts";
 import { acceptPasted, asPasted } from "./pasted.ts";
+import type { McpSource } from "./source.ts";
 
 export const mcpKey: ConfigKey = {
   name: "mcpServers",
   description: "MCP servers by name, each with a command to start or a url to reach.",
+  sourceKind: "mcp",
   forEditors(schema) {
     // An entry may hold other hosts' keys. `warnings` is not for people to write.
     const { warnings: _, ...written } = (schema.additionalProperties as JsonSchema).properties ?? {};
@@ -36,25 +38,20 @@ export const mcp = definePlugin({
     const { createMcpSource } = await import("./create-source.ts");
     const { checkSignIn } = await import("./oauth/diagnose.ts");
     const servers = Object.entries(entries).map(([name, entry]) => {
-      const notes = new Set<string>();
       const config = { ...entry, timeout: entry.timeout ?? toolCallMs };
-      return {
-        notes,
-        config,
-        source: createMcpSource(name, config, { baseDir, vault, log: noting(log, notes) }),
-      };
+      return { config, source: createMcpSource(name, config, { baseDir, vault, log }) };
     });
     return {
       sources: servers.map(({ source }) => source),
-      checks: servers.map(({ source, config, notes }) => ({
+      checks: servers.map(({ source, config }) => ({
         run: async (signal) =>
           signsIn(config)
-            ? [await checkSignIn(source.name, config, signal), ...warningsOf(source.name, notes)]
-            : checkServer(source, notes),
+            ? [await checkSignIn(source.name, config, signal), ...warningsOf(source.name, config.warnings)]
+            : checkServer(source as McpSource, config.warnings),
       })),
       start() {
         // Nothing else connects a server where each person signs in, and its health should be known.
-        for (const { source } of servers) if (source.viewFor) void source.connect();
+        for (const { source } of servers) if ("viewFor" in source) void source.connect();
       },
     };
   },

@@ -33,6 +33,7 @@ interface PromptListOptions {
 /** A server's prompts. Trouble with them keeps the last list, and never costs the server its tools. */
 export class PromptList {
   current: readonly Prompt[] = [];
+  problems: string[] = [];
   private readonly options: PromptListOptions;
   private listDigest = digest([]);
   private lastProblem = "";
@@ -75,13 +76,14 @@ export class PromptList {
     if (listDigest === this.listDigest) return;
     this.listDigest = listDigest;
 
+    this.problems = [];
     const usable = new Map<string, ListedPrompt>();
     for (const [index, raw] of listed.entries()) {
       const { data } = listedPrompt.safeParse(raw);
       if (data && !usable.has(data.name)) usable.set(data.name, data);
-      else
-        log.warn({}, `MCP server "${server}": Skipped prompt ${index + 1}, which is malformed or a repeat.`);
+      else this.problems.push(`Skipped prompt ${index + 1}, which is malformed or a repeat.`);
     }
+    for (const problem of this.problems) log.warn({}, `MCP server "${server}": ${problem}`);
     const names = [...usable.keys()];
     this.current = [...usable.values()]
       .map((prompt) => this.toPrompt(fullName(server, prompt.name, names, { lowerCase: true }), prompt))

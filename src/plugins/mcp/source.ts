@@ -1,9 +1,8 @@
 import { backoff } from "../../runtime/backoff.ts";
-import type { Health } from "../../runtime/health.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Prompt } from "../../skills/skill.ts";
 import type { SignIn, SignInNeeded } from "../../tools/sign-in.ts";
-import type { ToolSource, UnusableTool } from "../../tools/source.ts";
+import type { SourceHealth, ToolSource, UnusableTool } from "../../tools/source.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { type Connection, TRY_LATER } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
@@ -11,6 +10,7 @@ import { Overdue, within } from "./deadline.ts";
 import type { Definition } from "./definitions.ts";
 import { withEnvFile } from "./env-file.ts";
 import { Fault, faultOf } from "./fault.ts";
+import { notReady } from "./health.ts";
 import { ClientCredentials } from "./oauth/client-credentials.ts";
 import type { Credentials } from "./oauth/credentials.ts";
 import { GrantReader } from "./oauth/grant-reader.ts";
@@ -36,7 +36,6 @@ interface Person {
 /** A server as one account sees it. */
 export class McpSource implements ToolSource, Connection {
   readonly name: string;
-  readonly kind = "mcp";
   readonly signIn: SignIn | undefined;
   private readonly config: McpServerConfig;
   private readonly server: Server;
@@ -118,16 +117,19 @@ export class McpSource implements ToolSource, Connection {
     return this.toolList.unusable;
   }
 
+  /** What is amiss in its lists as last read. */
+  problems(): string[] {
+    return [...this.toolList.problems, ...(this.promptList?.problems ?? [])];
+  }
+
   onChange(listener: () => void): void {
     this.listeners.push(listener);
   }
 
-  health(): Health {
+  health(): SourceHealth {
     if (this.session) return { ready: true };
     const { fault, lastWords } = this.down;
-    const remedy = fault.facts.remedy ?? (this.failures > 0 && "If this lasts, see its own log.");
-    const parts = [this.describe(fault), remedy, lastWords && `Its last output: ${lastWords}`];
-    return { ready: false, detail: parts.filter(Boolean).join(" ") };
+    return notReady(this.name, fault, this.describe(fault), lastWords);
   }
 
   signInNeeded(): SignInNeeded | undefined {

@@ -24,6 +24,8 @@ export class ToolList {
   /** Null before the first list. */
   current: readonly Tool[] | null = null;
   unusable: readonly UnusableTool[] = [];
+  /** A sentence on each of those, and on whatever else is amiss. */
+  problems: readonly string[] = [];
   private readonly options: ToolListOptions;
   private listDigest = "";
 
@@ -40,6 +42,7 @@ export class ToolList {
 
     const { definitions, problems, unusable } = readDefinitions(server, config, listed);
     this.unusable = unusable;
+    this.problems = problems;
     for (const problem of problems) log.warn({}, `MCP server "${server}": ${problem}`);
     const taken = [...config.disabledTools, ...listed.map((tool) => isJsonObject(tool) && tool.name)];
     for (const tool of readable ? resourceTools(server, config.resources) : []) {
@@ -56,6 +59,7 @@ export class ToolList {
     if (!this.current) return;
     this.current = null;
     this.unusable = [];
+    this.problems = [];
     this.listDigest = "";
     this.options.onChange();
   }

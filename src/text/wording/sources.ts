@@ -2,6 +2,7 @@ import type { Language } from "../language.ts";
 
 const en = {
   down: (server: string): string => `The server ${server} is down.`,
+  refused: (server: string): string => `The server ${server} is up, but refuses Deskhand's requests.`,
   signIn: {
     each: (server: string): string =>
       `The server ${server} is waiting for you to sign in. Send /connections in a chat with the bot.`,
@@ -23,6 +24,7 @@ export const SOURCE_WORDING: Record<Language, typeof en> = {
   en,
   zh: {
     down: (server) => `服务 ${server} 当前不可用。`,
+    refused: (server) => `服务 ${server} 正在运行，但拒绝了 Deskhand 的请求。`,
     signIn: {
       each: (server) => `服务 ${server} 正在等待你登录。请在与机器人的对话中发送 /connections。`,
       shared: (server) => `服务 ${server} 正在等待登录。请管理员在与机器人的对话中发送 /connections。`,
