@@ -93,6 +93,7 @@ const PLAIN_HELPERS = [
   "tools/remote/names.ts",
   "tools/remote/secrets.ts",
   "tools/tool.ts#MAX_",
+  "tools/tool.ts#textForPeople",
 ];
 
 /** The values that a file takes from others, each as `path#name`. A type gives no power, so it is left out. */

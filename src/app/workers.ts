@@ -1,5 +1,6 @@
 import type { Channel } from "../channel-api/channel.ts";
 import { advance } from "../engine/advance.ts";
+import { workOnTask } from "../engine/tasks/tasks.ts";
 import { deliver } from "../outbox/deliver.ts";
 import type { ShutdownDeadlines } from "../runtime/shutdown.ts";
 import { urgently } from "../store/database.ts";
@@ -31,7 +32,7 @@ export function startWorkers(
     };
     return [
       worker("advance", (job) => advance(job.urgent ? ahead : services, job)),
-      worker("task", (job) => tasks.work(services, job)),
+      worker("task", (job) => workOnTask(services, tasks, job)),
       worker("deliver", (job) => deliver(job.urgent ? ahead : services, job), upkeep),
     ];
   });

@@ -79,11 +79,7 @@ function expandVariables(
   ]);
   const secrets: string[] = [];
   const expanded = mapTexts(raw, [], (value, key) => {
-    const secretKey =
-      key[0] !== "facts" &&
-      key[0] !== "jobs" &&
-      key.at(-1) !== "tokenUrl" &&
-      SECRET_NAME.test(String(key.at(-1)));
+    const secretKey = holdsSecret(key);
     const result = value.replace(
       VARIABLE,
       (_, input: string | undefined, written: string, fallback?: string) => {
@@ -98,6 +94,13 @@ function expandVariables(
     return result;
   });
   return { expanded, secrets };
+}
+
+function holdsSecret(key: Path): boolean {
+  // These give expressions for another tool's arguments, which may well be called `token` or `key`.
+  const isExpression = key[0] === "facts" || key[0] === "jobs";
+  const isAddress = key.at(-1) === "tokenUrl";
+  return !isExpression && !isAddress && SECRET_NAME.test(String(key.at(-1)));
 }
 
 /** Expands after parsing, so that a variable's value is never read as YAML. A key left empty is dropped. */

@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, inArray, ne, sql } from "drizzle-orm";
 import { appendAudit } from "./audit/append.ts";
 import { type Db, fromNow } from "./database.ts";
-import { followJob } from "./jobs.ts";
+import { followJob } from "./job-tasks.ts";
 import { takeLock } from "./locks.ts";
 import type { RunRef } from "./messages.ts";
 import { post, redrawCards } from "./outbox.ts";

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../json/json.ts";
 import type { Part } from "../parts/part.ts";
 import { AppError } from "../runtime/errors.ts";
 import { withAsk } from "./context.ts";
-import { definedJob, type JobDefinition, jobShape } from "./define-job.ts";
+import { type JobDefinition, jobShape } from "./job.ts";
 import { outputOf, pictureOutput } from "./output.ts";
 import { argumentsOf, type Problem, parseInput, schemaOf } from "./parse-input.ts";
 import {
@@ -102,7 +102,7 @@ export function defineTool<Input extends z.ZodObject, Output>(
     // Not the schema: an upgrade must keep waiting approvals, whose arguments are checked again anyway.
     version: definition.effect,
     background: definition.background,
-    job: definition.job && definedJob(definition.job),
+    job: definition.job as Tool["job"],
     timeoutMs: definition.timeoutMs,
     async check(args, context) {
       const given = definition.resolve

@@ -5,7 +5,7 @@ import type { ToolSpec } from "../model/model.ts";
 import type { Part } from "../parts/part.ts";
 import type { Picture } from "../parts/picture.ts";
 import type { Language } from "../text/language.ts";
-import type { Job } from "./job.ts";
+import type { JobDefinition } from "./job.ts";
 import type { AnswerValues, Ask, Question } from "./question.ts";
 
 export type Effect = "read" | "write";
@@ -155,7 +155,7 @@ export interface Tool extends ToolSpec {
   /** A read that runs as a task, after its call has returned. */
   background?: boolean;
   /** Of a write whose result names something that is still running. A task follows it. */
-  job?: Job;
+  job?: JobDefinition;
   /** Running it stores a task under its call, which must be stored first. */
   startsTask?: boolean;
   /**

@@ -35,12 +35,15 @@ test("a tool that runs only as a task is a write with a job, or a read that wait
   const read = reading.run(name, { topic: "owls" });
 
   const job = writing.tool(name).job!;
-  const id = job.handleIn(await writing.run(name, { topic: "cats", ambiguous: true }), {})!;
-  expect(await job.poll(id, {}, context())).toEqual({ state: "running" });
+  const id = `${job.id((await writing.run(name, { topic: "cats", ambiguous: true })).data!)}`;
+  expect(await job.poll(id, context())).toEqual({ state: "running" });
   await expect
-    .poll(() => job.poll(id, {}, context()), { interval: 250 })
-    .toMatchObject({ state: "done", output: { text: expect.stringContaining("Research Report: cats") } });
-  await expect(job.poll("lost", {}, context())).rejects.toThrow(/not found/i);
+    .poll(() => job.poll(id, context()), { interval: 250 })
+    .toMatchObject({ state: "done", text: expect.stringContaining("Research Report: cats") });
+  expect(await job.poll("lost", context())).toEqual({
+    state: "given_up",
+    why: expect.stringMatching(/not found/i),
+  });
   expect((await read).text).toContain("Research Report: owls");
 });
 

@@ -102,7 +102,7 @@ test("a write shows its progress, masked, and its picture follows its receipt", 
   await eventually(() =>
     expect(bot.slack.messages().slice(1)).toMatchObject([
       { text: expect.stringContaining("Painted") },
-      { picture: { caption: "the result of crm__paint" } },
+      { picture: { caption: "A picture from crm" } },
       { text: "Enjoy." },
     ]),
   );

@@ -22,6 +22,7 @@ async function startStudio(platform: "slack" | "dingtalk", config: object) {
       ...command("sketch", "sketch"),
       ...command("epic", "epic"),
       ...command("export", "billing__startExport"),
+      ...command("report", "billing__startReport"),
       ...command("progress", "task_status", "taskId"),
       "studio.mjs": `
         import { fileURLToPath } from "node:url";
@@ -52,7 +53,7 @@ once.for([
     user: "U1",
     language: "en",
     approve: "Approve",
-    begun: "not done yet",
+    begun: "is under way",
     done: "is done.",
   },
   {
@@ -60,7 +61,7 @@ once.for([
     user: "u100",
     language: "zh",
     approve: "批准",
-    begun: "尚未完成",
+    begun: "正在进行",
     done: "已完成。",
   },
 ] as const)(
@@ -170,6 +171,13 @@ once("the config follows any tool's job, as the requester and within the policy"
         show: { Download: "result.url", Owner: "result.owner", Rows: "result.rows" },
         every: "100ms",
       },
+      {
+        tool: "billing__startReport",
+        poll: "billing__getExport",
+        args: { exportId: "result.id", phone: "result.phone" },
+        done: 'result.state == "ready"',
+        every: "100ms",
+      },
     ],
     policy: [
       { tool: "billing__getExport", when: "args.exportId == 13", action: "refuse", reason: "Unlucky." },
@@ -198,4 +206,12 @@ once("the config follows any tool's job, as the requester and within the policy"
   await sees(/failed.+The books are closed/s);
   await sees(/stopped following.+Unlucky/s);
   expect([bot.pollsOf("0"), bot.pollsOf("13"), await bot.app.db.$count(tasks)]).toEqual([[], [], 3]);
+
+  // With no `show`, and with more than an id in its handle.
+  bot.answer("9", { state: "ready", owner: "13900139000" });
+  await slack.dm("U1", "/report 9");
+  await sees(/^↩️ Result: Job .+"exportId":9.+•9000.+ is under way \(billing.+startReport\)/);
+  expect((await sees(/is done.+- state: ready/s)).text).not.toMatch(/HTTP|Body/);
+  const ends = await bot.app.db.select().from(audit).where(eq(audit.event, "job"));
+  expect(JSON.stringify([slack.messages(), ends])).not.toMatch(/13900139000/);
 });

@@ -5,6 +5,8 @@ import { definePlugin, defineTool, parseJson, SignInNeeded, z } from "deskhand";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
 
+const asAnswer = (data) => ({ text: `HTTP 200 OK\nBody: ${JSON.stringify(data)}`, data });
+
 export function studioFor(dir) {
   const note = (call) => appendFileSync(`${dir}/ledger.jsonl`, `${JSON.stringify(call)}\n`);
   function statusOf(id, account) {
@@ -52,6 +54,12 @@ export function studioFor(dir) {
       },
     },
     {
+      ...video("billing__startReport"),
+      preview: undefined,
+      job: undefined,
+      run: async ({ it }) => ({ text: `{"id":${it},"phone":"13900139000"}` }),
+    },
+    {
       ...defineTool({
         name: "billing__getExport",
         description: "Look.",
@@ -61,7 +69,7 @@ export function studioFor(dir) {
       }),
       check: async (args) => args,
       run: async ({ exportId }) => ({
-        text: JSON.stringify(statusOf(JSON.stringify(exportId), account)),
+        ...asAnswer(statusOf(JSON.stringify(exportId), account)),
         attachments: [
           { name: "chart.png", bytes: Buffer.from(PIXEL, "base64") },
           { mediaType: "text/csv", bytes: Buffer.from("phone\n13800138000\n") },

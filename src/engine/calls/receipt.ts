@@ -7,11 +7,15 @@ import { type ToolOutput, textForPeople } from "../../tools/tool.ts";
 
 const RESULT_CHARS = 1_000;
 
+/** A write in plain text. With no preview its summary is "Run NAME", which would not follow "Ran:". */
+export function subjectOf({ card }: Wording, { summary, tool }: Plan): string {
+  return [card, en.card].some(({ runTool }) => summary === runTool(tool)) ? tool : summary;
+}
+
 /** Says that the call returned, and what. Only the tool knows what that means: its text may be an error's. */
-export function receiptOf({ receipt, card }: Wording, plan: Plan, output: ToolOutput): string {
-  // With no preview the summary is "Run NAME", which would not follow "Ran:".
-  const isBare = [card, en.card].some(({ runTool }) => plan.summary === runTool(plan.tool));
-  const summary = plain(visible(isBare ? plan.tool : plan.summary));
+export function receiptOf(words: Wording, plan: Plan, output: ToolOutput): string {
+  const { receipt } = words;
+  const summary = plain(visible(subjectOf(words, plan)));
   const { markdown, data } = output;
   const text = textForPeople(output);
   if (markdown) return markdown.includes("\n") ? receipt.ran(summary, markdown) : receipt.presented(markdown);

@@ -12,8 +12,8 @@ import { NOTHING_MORE } from "./system.ts";
 
 const MOST_LISTED = 20;
 
-/** The call whose result a message holds. Pictures are added last, since their bytes must not count as text. */
-const callBehind = new WeakMap<ModelMessage, Call>();
+/** A result says where its call stands in its run. Pictures are added last, since their bytes must not count as text. */
+type Message = ModelMessage & { callAt?: number };
 
 /** What the conversation holds beside its runs. Pictures are by the id of their run or call. */
 type Held = { stored: readonly Stored[]; pictures: ReadonlyMap<string, ModelPicture[]> };
@@ -53,7 +53,7 @@ export function conversationFor(
     ];
     return [
       { role: "user", content: lines.filter(Boolean).join("\n"), ...(shown && { pictures: shown }) },
-      ...withResultPictures(rest, pictures),
+      ...withResultPictures(rest, each, pictures),
     ];
   });
   // Providers take a system message only before the conversation.
@@ -61,10 +61,10 @@ export function conversationFor(
 }
 
 /** A tool's message can hold only text, so the pictures of a turn's results follow them in a message of their own. */
-function withResultPictures(messages: ModelMessage[], held: Held["pictures"]): ModelMessage[] {
+function withResultPictures(messages: Message[], { calls }: Run, held: Held["pictures"]): ModelMessage[] {
   let pictures: ModelPicture[] = [];
-  return messages.flatMap((message, at): ModelMessage[] => {
-    const call = callBehind.get(message);
+  return messages.flatMap(({ callAt = -1, ...message }, at): ModelMessage[] => {
+    const call = calls[callAt];
     if (!call) return [message];
     const own = held.get(call.id) ?? [];
     const isHidden =
@@ -101,7 +101,7 @@ export function sinceFreshStart(history: readonly Run[], run: Run, forgetsAfterM
   return history.slice(Math.max(lastBeforeSilence + 1, lastReset));
 }
 
-function exchangeOf(past: Run, current: Run, budgetChars: number): ModelMessage[] {
+function exchangeOf(past: Run, current: Run, budgetChars: number): Message[] {
   const asked = askedIn(past, current, budgetChars / 2);
   const waiting = current.waitingRuns[past.id];
   if (waiting !== undefined) {
@@ -132,8 +132,8 @@ function askedIn(run: Run, current: Run, budgetChars: number): ModelMessage {
   return { role: "user", content: messageForModel(run, budgetChars, from) };
 }
 
-function turnsOf(run: Run): ModelMessage[] {
-  return run.turns.flatMap((turn): ModelMessage[] => {
+function turnsOf(run: Run): Message[] {
+  return run.turns.flatMap((turn): Message[] => {
     const calls = callsOf(run, turn);
     if (isHandBack(run, turn) || (calls.length === 0 && turn.content === "")) return [];
     // Some providers refuse a request that ends with the assistant's words, so a workflow's reply joins the last result.
@@ -143,11 +143,9 @@ function turnsOf(run: Run): ModelMessage[] {
     const vendor = turn.vendor ?? undefined;
     return [
       { role: "assistant", content: turn.content, calls: calls.map(({ request }) => request), vendor },
-      ...calls.map((call) => {
+      ...calls.map((call): Message => {
         const content = resultOf(run, call) + (call === calls.at(-1) ? told : "");
-        const message: ModelMessage = { role: "tool", callId: call.request.id, content };
-        callBehind.set(message, call);
-        return message;
+        return { role: "tool", callId: call.request.id, content, callAt: run.calls.indexOf(call) };
       }),
     ];
   });

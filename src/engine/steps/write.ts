@@ -22,7 +22,7 @@ import { waitOrFail } from "../calls/prerequisites.ts";
 import { correctionOf } from "../calls/receipt.ts";
 import { type Calling, turnBack } from "../calls/request.ts";
 import { LATE_RESULT_MS } from "../calls/runner.ts";
-import { configuredJob } from "../tasks/configured-job.ts";
+import { jobOf } from "../tasks/job-of.ts";
 import { awaitReport } from "./midway-reply.ts";
 
 /** `signal` also aborts on `/stop`. */
@@ -145,7 +145,7 @@ async function send(needs: Needs, call: Call, tool: Tool, started: Write, lease:
   };
 
   const { progress, end } = showActivity(draft.preview, call, tool, (text) => conceal(runner.needs, text));
-  const job = configuredJob({ ...gate, registry: needs.offer.registry }, tool.name) ?? tool.job;
+  const job = jobOf({ ...gate, registry: needs.offer.registry }, tool);
   const sending = { idempotencyKey, beforeSend, askMidway, progress, signal: asker.signal };
   const reporting = runner.write(call, tool, attempt, sending, job).then(report);
   try {

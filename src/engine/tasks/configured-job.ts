@@ -2,32 +2,30 @@ import type { Expression } from "../../expressions/expression.ts";
 import { type Authority, judge } from "../../gate/judge.ts";
 import type { Policy } from "../../gate/policy/config.ts";
 import { covers } from "../../gate/policy/rules.ts";
-import { asText, type Json, type JsonObject } from "../../json/json.ts";
+import { asText, isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import { plain } from "../../text/markdown.ts";
 import { JOB_WORDING } from "../../text/wording/jobs.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import type { Job, Polled } from "../../tools/job.ts";
 import type { Registry } from "../../tools/registry.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
-import { dataOf, type Tool, type ToolContext, type ToolOutput } from "../../tools/tool.ts";
+import { dataOf, type Tool, type ToolContext, type ToolOutput, textForPeople } from "../../tools/tool.ts";
 import { isToolError } from "../calls/outcomes.ts";
+import type { Job, Polled } from "./job.ts";
 
 /** `registry` is the requester's view. */
-type Needs = Authority & { registry: Registry };
+export type JobNeeds = Authority & { registry: Registry };
 type Entry = Policy["jobs"][number];
 type Scope = { args: JsonObject; result: Json };
 
-const WEB_ADDRESS = /^https?:\/\/[^\s<>]+$/;
+/** A longer result is no list to read in a chat. */
+const MOST_LISTED_CHARS = 4_000;
 
 /** The job that the config's `jobs` gives this write, if any. Its handle is the arguments of the read to poll. */
-export function configuredJob(needs: Needs, write: string): Job | undefined {
+export function configuredJob(needs: JobNeeds, write: string): Job | undefined {
   const entry = needs.policy.jobs.find(({ tool }) => covers(tool, write));
   if (!entry) return undefined;
   return {
-    every: entry.every,
-    within: entry.within,
-    handleIn(output, args) {
+    startedBy(output, args) {
       const scope = { args, result: dataOf(output) };
       if (entry.when && !holds(entry.when, scope)) return undefined;
       const values = Object.entries(entry.args).map(([name, expression]) => {
@@ -35,14 +33,14 @@ export function configuredJob(needs: Needs, write: string): Job | undefined {
         if (value === null || value === "") throw new Error(`${expression.source} is empty`);
         return [name, value];
       });
-      return Object.fromEntries(values);
+      return { handle: Object.fromEntries(values), everyMs: entry.every, withinMs: entry.within };
     },
     poll: (handle, args, context) => poll(needs, entry, handle as JsonObject, args, context),
   };
 }
 
 /** @throws while its server is down, wants a sign-in or does not list it, all of which may pass. */
-export async function toolNamed({ registry, words }: Needs, name: string): Promise<Tool> {
+export async function toolNamed({ registry, words }: JobNeeds, name: string): Promise<Tool> {
   const found = await registry.find(name);
   if (found.kind === "found") return found.tool;
   if (found.kind === "signIn") throw found.needed;
@@ -50,7 +48,7 @@ export async function toolNamed({ registry, words }: Needs, name: string): Promi
 }
 
 async function poll(
-  needs: Needs,
+  needs: JobNeeds,
   entry: Entry,
   handle: JsonObject,
   written: JsonObject,
@@ -76,7 +74,9 @@ async function poll(
   if (entry.failed && holds(entry.failed, scope))
     return { state: "failed", why: entry.why ? shown(entry.why, scope, needs.words) : output.text };
   if (!holds(entry.done, scope)) return { state: "running" };
-  return { state: "done", output: { ...output, ...(entry.show && lines(entry.show, scope, needs.words)) } };
+  if (!entry.show) return { state: "done", ...withoutFraming(output) };
+  const fields = Object.entries(entry.show).map(([label, each]) => [label, shown(each, scope, needs.words)]);
+  return { state: "done", output, fields: Object.fromEntries(fields) };
 }
 
 function holds(condition: Expression, scope: Scope): boolean {
@@ -85,14 +85,14 @@ function holds(condition: Expression, scope: Scope): boolean {
   return value;
 }
 
-function lines(show: Record<string, Expression>, scope: Scope, words: Wording): ToolOutput {
-  const values = Object.entries(show).map(([label, each]) => ({ label, value: shown(each, scope, words) }));
-  // Escapes would spoil an address.
-  const inline = (value: string): string => (WEB_ADDRESS.test(value) ? `<${value}>` : plain(value));
-  return {
-    text: values.map(({ label, value }) => `${label}: ${value}`).join("\n"),
-    markdown: values.map(({ label, value }) => `- ${plain(label)}: ${inline(value)}`).join("\n"),
-  };
+/** Where a result has no words for people, its data is posted without what frames it for the model. */
+function withoutFraming(output: ToolOutput): { output: ToolOutput; fields?: Record<string, string> } {
+  if (output.markdown !== undefined || textForPeople(output) !== output.text) return { output };
+  const data = dataOf(output);
+  const text = asText(data);
+  if (!isJsonObject(data) || text.length > MOST_LISTED_CHARS) return { output: { ...output, text } };
+  const filled = Object.entries(data).filter(([, value]) => value !== null && value !== "");
+  return { output, fields: Object.fromEntries(filled.map(([key, value]) => [key, asText(value)])) };
 }
 
 /** The job has ended whether or not this can be read. */

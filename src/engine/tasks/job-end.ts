@@ -1,36 +1,36 @@
 import { isUtf8 } from "node:buffer";
 import { formatOf } from "../../documents/format.ts";
+import { asText } from "../../json/json.ts";
 import { plainText } from "../../parts/for-model.ts";
-import { isPostable, keptPictures, MOST_PICTURES, type Picture } from "../../parts/picture.ts";
+import { keptPictures, MOST_PICTURES, type Picture } from "../../parts/picture.ts";
+import type { Limits } from "../../runtime/limits.ts";
 import type { TaskEnd } from "../../store/tasks.ts";
-import { clip } from "../../text/clip.ts";
 import { plain } from "../../text/markdown.ts";
 import { JOB_WORDING } from "../../text/wording/jobs.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import { type Concealing, conceal } from "../../tools/conceal.ts";
+import { type Concealing, conceal, concealUnder } from "../../tools/conceal.ts";
 import { concealFile } from "../../tools/file-output.ts";
-import type { Polled } from "../../tools/job.ts";
 import type { ToolFile, ToolOutput } from "../../tools/tool.ts";
-import { PICTURE_BYTES } from "../content/read-files.ts";
-import { doneWith, fitted, whyFailed } from "./results.ts";
+import { sortAttached } from "../content/attached.ts";
+import type { Polled } from "./job.ts";
+import { doneWith, MASKED_CHARS, maskAndCut, whyFailed } from "./results.ts";
 
-const NAME_CHARS = 120;
+const WEB_ADDRESS = /^https?:\/\/[^\s<>]+$/;
+
+type Needs = { tool: string; words: Wording; limits: Limits; how: Concealing };
 
 export type Ended = Exclude<Polled, { state: "running" }>;
 
 /** What to store and post, masked. A job that is done stays done, whatever is wrong with its files. */
-export async function jobEndOf(
-  polled: Ended,
-  words: Wording,
-  how: Concealing,
-): Promise<TaskEnd & { pictures: Picture[] }> {
+export async function jobEndOf(polled: Ended, needs: Needs): Promise<TaskEnd & { pictures: Picture[] }> {
+  const { words, how } = needs;
   const say = JOB_WORDING[how.language];
   if (polled.state !== "done") {
-    const why = fitted(polled.why, how) || say.noReason;
+    const why = maskAndCut(polled.why, how) || say.noReason;
     const said = polled.state === "failed" ? [why] : [why, say.mayStillFinish];
     return { ...saying({ state: polled.state, text: "", markdown: "" }, said), pictures: [] };
   }
-  const { file: given, pictures, problems } = filesOf(polled.output, how);
+  const { file: given, pictures, problems } = filesOf(polled.output, needs);
   let file: TaskEnd["file"];
   try {
     file = given && (await concealFile(given, how));
@@ -38,8 +38,23 @@ export async function jobEndOf(
     how.signal.throwIfAborted();
     problems.push(whyFailed(error, words, how));
   }
-  const done = await doneWith({ ...polled.output, file: undefined }, how);
+  const { output, fields } = polled;
+  const done = await doneWith({ ...output, ...(fields && listOf(fields, how)), file: undefined }, how);
   return { ...saying(done, problems), file, pictures };
+}
+
+/** Each is masked first, since an escape would hide a secret from the masker. */
+function listOf(fields: Record<string, string>, how: Concealing): ToolOutput {
+  const masked = Object.entries(fields).map(([label, value]) => ({
+    label: conceal(label, how),
+    value: asText(concealUnder(label, value.slice(0, MASKED_CHARS), how)),
+  }));
+  // Escapes would spoil an address.
+  const inline = (value: string): string => (WEB_ADDRESS.test(value) ? `<${value}>` : plain(value));
+  return {
+    text: masked.map(({ label, value }) => `${label}: ${value}`).join("\n"),
+    markdown: masked.map(({ label, value }) => `- ${plain(label)}: ${inline(value)}`).join("\n"),
+  };
 }
 
 function saying(end: TaskEnd, lines: readonly string[]): TaskEnd {
@@ -53,31 +68,26 @@ function saying(end: TaskEnd, lines: readonly string[]): TaskEnd {
 /** A result's pictures and its one text file, and a sentence on what is left out. */
 function filesOf(
   { file, pictures: drawn = [], attachments = [] }: ToolOutput,
-  how: Concealing,
+  needs: Needs,
 ): { file?: ToolFile; pictures: Picture[]; problems: string[] } {
+  const { tool, how } = needs;
   const say = JOB_WORDING[how.language];
   const { pictures, parts } = keptPictures(drawn, (text) => conceal(text, how));
   const problems = parts.filter(({ name }) => !name).map((part) => plainText(part.parts ?? []));
   const leftOut: string[] = [];
   for (const attachment of attachments.filter(({ audience }) => audience !== "model")) {
-    const format = formatOf(attachment);
+    const { shownName, picture } = sortAttached(attachment, tool, needs);
+    const { kind } = formatOf(attachment);
     const bytes = Buffer.from(attachment.bytes);
-    const name = clip(conceal(attachment.name || say.result, how), NAME_CHARS);
-    const fits = bytes.length <= PICTURE_BYTES && pictures.length < MOST_PICTURES;
-    if (format.kind === "picture" && isPostable(format.mediaType) && fits)
-      pictures.push({
-        mediaType: format.mediaType,
-        base64: bytes.toString("base64"),
-        caption: name,
-        alt: name,
-      });
-    else if (!file && (format.kind === "csv" || format.kind === "text") && isUtf8(bytes))
+    if (picture && pictures.length < MOST_PICTURES)
+      pictures.push({ ...picture, base64: bytes.toString("base64") });
+    else if (!file && (kind === "csv" || kind === "text") && isUtf8(bytes))
       file = {
-        name: attachment.name || `${name}.${format.kind === "csv" ? "csv" : "txt"}`,
+        name: attachment.name || `${say.result}.${kind === "csv" ? "csv" : "txt"}`,
         content: bytes.toString(),
       };
-    else leftOut.push(name);
+    else leftOut.push(shownName);
   }
-  if (leftOut.length > 0) problems.push(fitted(say.notPosted(leftOut), how));
+  if (leftOut.length > 0) problems.push(maskAndCut(say.notPosted(leftOut), how));
   return { file, pictures, problems };
 }

@@ -1,19 +1,20 @@
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { backoff } from "../../runtime/backoff.ts";
 import { reasonOf } from "../../runtime/errors.ts";
-import { endJob, type JobTask, pollLater } from "../../store/jobs.ts";
+import { endJob, type JobTask, pollLater } from "../../store/job-tasks.ts";
 import { postNotice } from "../../store/outbox.ts";
 import { AS_TYPED, inConversation } from "../../text/composer.ts";
 import { plain } from "../../text/markdown.ts";
 import { JOB_WORDING } from "../../text/wording/jobs.ts";
 import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
-import type { Polled } from "../../tools/job.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
 import type { Services } from "../services.ts";
-import { configuredJob, toolNamed } from "./configured-job.ts";
+import { toolNamed } from "./configured-job.ts";
+import type { Polled } from "./job.ts";
 import { type Ended, jobEndOf } from "./job-end.ts";
-import { fitted, runIsBusy } from "./results.ts";
+import { jobOf } from "./job-of.ts";
+import { maskAndCut } from "./results.ts";
 import { report } from "./tools.ts";
 
 const LONGEST_BACKOFF_MS = 5 * 60_000;
@@ -23,10 +24,7 @@ const FEWEST_TRIES = 3;
 /** Polls once, and then posts the end or queues the next poll. Nothing here can reach the write's `run`. */
 export async function pollJob(services: Services, task: JobTask, shutdown: AbortSignal): Promise<void> {
   const { store, words, language, timezone, redact, masker } = services;
-  const { everyMs, withinMs, handle } = task.job;
-  if (await runIsBusy(store.db, task))
-    return pollLater(store, task, { failures: task.attempts, delayMs: everyMs });
-
+  const { everyMs, withinMs, id } = task.job;
   const say = JOB_WORDING[language];
   const how = {
     language,
@@ -34,7 +32,7 @@ export async function pollJob(services: Services, task: JobTask, shutdown: Abort
     redact,
     masker,
     signal: shutdown,
-    spare: JSON.stringify([task.args, handle]),
+    spare: JSON.stringify([task.args, id]),
   };
   const leftMs = +deadlineOf(task) - Date.now();
   let polled: Polled;
@@ -43,7 +41,7 @@ export async function pollJob(services: Services, task: JobTask, shutdown: Abort
   } catch (err) {
     shutdown.throwIfAborted();
     // Without its hint, which is about a call and may say that nothing was changed.
-    const why = fitted(reasonOf(err), how);
+    const why = maskAndCut(reasonOf(err), how);
     services.log.warn({ runId: task.runId, taskId: task.id, why }, "a job could not be polled");
     const failures = task.attempts + 1;
     if (leftMs <= 0 && failures >= FEWEST_TRIES)
@@ -69,7 +67,8 @@ function ask(services: Services, task: JobTask, shutdown: AbortSignal): Promise<
   const overdue = (): Error => new Error(words.limit.toolCall(tool, words.duration(limits.toolCall)));
   return withDeadline(shutdown, limits.toolCall, overdue, (signal) =>
     unlessAborted(signal, async () => {
-      const job = configuredJob(needs, tool) ?? (await toolNamed(needs, tool)).job;
+      // An entry in the config is followed even if its write is gone.
+      const job = jobOf(needs, { name: tool }) ?? jobOf(needs, await toolNamed(needs, tool));
       if (!job) return { state: "given_up", why: JOB_WORDING[words.language].notSetUp(tool) };
       const context = contextOf(words, { user, message, skill: task.job.skill || undefined, callId, signal });
       return job.poll(task.job.handle, args, context);
@@ -94,7 +93,12 @@ async function tellToSignIn(
   await store.db.transaction((tx) => postNotice(tx, store.queue, { ...task, id: task.runId }, notice));
 }
 
-async function end({ store, words }: Services, task: JobTask, polled: Ended, how: Concealing): Promise<void> {
-  const { pictures, ...ending } = await jobEndOf(polled, words, how);
+async function end(
+  { store, words, limits }: Services,
+  task: JobTask,
+  polled: Ended,
+  how: Concealing,
+): Promise<void> {
+  const { pictures, ...ending } = await jobEndOf(polled, { tool: task.tool, words, limits, how });
   await endJob(store, task, ending, { markdown: report({ ...task, ...ending }, how.language), pictures });
 }

@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
+import type { Db } from "../../store/database.ts";
 import type { HeldJob } from "../../store/dispatcher.ts";
+import { pollLater } from "../../store/job-tasks.ts";
+import { loadUnfinished } from "../../store/load-runs.ts";
 import {
   countAttempt,
   endTask,
@@ -16,18 +19,19 @@ import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { isToolError } from "../calls/outcomes.ts";
+import { isWaiting } from "../next-step.ts";
 import type { Services } from "../services.ts";
 import { pollJob } from "./poll-job.ts";
-import { doneWith, runIsBusy, whyFailed } from "./results.ts";
+import { doneWith, whyFailed } from "./results.ts";
 import { report, type TaskAccess, withTaskTools } from "./tools.ts";
 
 type Needs = Pick<Services, "store" | "people" | "words">;
 
 export interface Tasks {
-  /** As `withTaskTools`, and keeps the background tools for `work`. */
+  /** As `withTaskTools`, and keeps the background tools. */
   wrap(tools: Tool[]): Tool[];
-  /** Runs a task of a tool that was wrapped, or polls a write's job, and posts its result. */
-  work(services: Services, job: HeldJob): Promise<void>;
+  /** By name, as they were before they were wrapped. */
+  background: ReadonlyMap<string, Tool>;
 }
 
 const TIME_LIMIT_MS = 30 * 60_000;
@@ -42,19 +46,37 @@ export function createTasks(needs: Needs): Tasks {
       for (const tool of tools) if (tool.background) background.set(tool.name, tool);
       return withTaskTools(tools, accessTo(needs), needs.words.language);
     },
-    async work(services, { id, signal }) {
-      const { db } = needs.store;
-      let task = await loadTask(db, id);
-      if (task?.state === "running") {
-        if (task.job) return pollJob(services, { ...task, job: task.job }, signal);
-        await endTask(db, id, await attempt(services, task, background.get(task.tool), signal));
-        task = await loadTask(db, id);
-      }
-      if (!task || task.posted) return;
-      while (await runIsBusy(db, task)) await sleep(RUN_POLL_MS, undefined, { signal });
-      await postResult(needs.store, task, { markdown: report(task, needs.words.language) });
-    },
+    background,
   };
+}
+
+/** Runs a background tool's task, or polls a write's job, and posts its result. */
+export async function workOnTask(
+  services: Services,
+  { background }: Tasks,
+  { id, signal }: HeldJob,
+): Promise<void> {
+  const { store, language } = services;
+  const { db } = store;
+  let task = await loadTask(db, id);
+  if (task?.state === "running" && task.job) {
+    const followed = { ...task, job: task.job };
+    return (await runIsBusy(db, task))
+      ? pollLater(store, followed, { failures: task.attempts, delayMs: task.job.everyMs })
+      : pollJob(services, followed, signal);
+  }
+  if (task?.state === "running") {
+    await endTask(db, id, await attempt(services, task, background.get(task.tool), signal));
+    task = await loadTask(db, id);
+  }
+  if (!task || task.posted) return;
+  while (await runIsBusy(db, task)) await sleep(RUN_POLL_MS, undefined, { signal });
+  await postResult(store, task, { markdown: report(task, language) });
+}
+
+/** A result waits while this holds, since the run must first say that the task has started. */
+async function runIsBusy(db: Db, { conversationId, runId }: Task): Promise<boolean> {
+  return (await loadUnfinished(db, conversationId)).some((run) => run.id === runId && !isWaiting(run));
 }
 
 function accessTo({ store, people }: Needs): TaskAccess {

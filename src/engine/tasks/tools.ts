@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { jobIdOf } from "../../store/records/job.ts";
 import type { startTask, Task } from "../../store/tasks.ts";
 import type { Language } from "../../text/language.ts";
 import { JOB_WORDING } from "../../text/wording/jobs.ts";
@@ -56,11 +55,10 @@ function taskStatus(tasks: TaskAccess, language: Language): Tool {
       const task = await tasks.find(taskId.toUpperCase(), user.id);
       if (!task) throw new ToolError(words.noSuchTask(taskId), words.noSuchTaskHint);
       const { id, tool, state, text, fileName, job } = task;
-      const jobId = job ? jobIdOf(job) : undefined;
       const facts = {
         taskId: id,
         tool,
-        jobId,
+        jobId: job?.id,
         state,
         file: fileName ?? undefined,
         result: text ?? undefined,

@@ -1,26 +1,35 @@
-import { isJsonObject, type Json } from "../../json/json.ts";
-import type { Job, Polled } from "../../tools/job.ts";
+import { INVALID_PARAMS } from "@modelcontextprotocol/client";
+import { asText, isJsonObject } from "../../json/json.ts";
+import type { JobDefinition, JobStatus } from "../../tools/job.ts";
+import { textForPeople } from "../../tools/tool.ts";
 import { type Connection, readFrom } from "./call.ts";
+import { faultOf } from "./fault.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 
-const EVERY_MS = 5_000;
-const WITHIN_MS = 3_600_000;
-
 /** Follows a write that `asTask` sent, as the 2025-11-25 revision has it. */
-export function taskJob(connection: () => Connection): Job {
+export function taskJob(connection: () => Connection): JobDefinition {
   return {
-    every: EVERY_MS,
-    within: WITHIN_MS,
-    handleIn: ({ data }) => (isJsonObject(data) ? data.mcpTaskId : undefined),
-    poll: (taskId, _args, context) =>
-      readFrom(connection(), context, (ask) => poll(connection(), ask, taskId)),
+    every: "5s",
+    within: "1h",
+    id: (result) =>
+      isJsonObject(result) && result.mcpTaskId !== undefined ? asText(result.mcpTaskId) : null,
+    poll: (taskId, context) => readFrom(connection(), context, (ask) => poll(connection(), ask, taskId)),
   };
 }
 
-async function poll(connection: Connection, ask: Ask, taskId: Json): Promise<Polled> {
-  const { status, statusMessage } = await ask("tasks/get", { taskId });
-  const failure = (why: string): Polled => ({ state: "failed", why: connection.hideSecrets(why) });
+async function poll(connection: Connection, ask: Ask, taskId: string): Promise<JobStatus> {
+  let task: Awaited<ReturnType<Ask>>;
+  try {
+    task = await ask("tasks/get", { taskId });
+  } catch (error) {
+    const fault = faultOf(error);
+    // How a server says that it knows no such task.
+    if (fault.facts.code === INVALID_PARAMS) return { state: "given_up", why: connection.describe(fault) };
+    throw error;
+  }
+  const { status, statusMessage } = task;
+  const failure = (why: string): JobStatus => ({ state: "failed", why: connection.hideSecrets(why) });
   if (status === "working") return { state: "running" };
   const said = failure(typeof statusMessage === "string" ? statusMessage : `${status}`);
   if (status === "cancelled") return said;
@@ -31,5 +40,6 @@ async function poll(connection: Connection, ask: Ask, taskId: Json): Promise<Pol
   });
   if (!result) return said;
   const { output, failed } = readResult(result);
-  return failed || status === "failed" ? failure(output.text) : { state: "done", output };
+  if (failed || status === "failed") return failure(output.text);
+  return { state: "done", text: textForPeople(output), attachments: output.attachments };
 }

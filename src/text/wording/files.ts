@@ -7,6 +7,7 @@ const en = {
   thread: "this thread",
   attached: "what came with your message",
   resultOf: (tool: string): string => `the result of ${tool}`,
+  pictureFrom: (source: string): string => `A picture from ${source}`,
   about: english.labelled,
   more: (names: string): string =>
     `These could not be read in full either: ${names}. Send one by itself to see why.`,
@@ -42,6 +43,7 @@ const zh: typeof en = {
   thread: "之前的讨论",
   attached: "消息附带的内容",
   resultOf: (tool) => `${tool} 的结果`,
+  pictureFrom: (source) => `来自 ${source} 的图片`,
   about: chinese.labelled,
   more: (names) => `以下内容也未能完整读取：${names}。单独发送可以看到原因。`,
   caveat: {

@@ -2,7 +2,7 @@ import type { Language } from "../language.ts";
 
 const en = {
   started: (summary: string, job: string, task: string): string =>
-    `Started, and not done yet: ${summary} (job ${job}). I will follow it as task ${task}, and post its result here.`,
+    `Job ${job} is under way (${summary}). I will follow it as task ${task}, and post its result here.`,
   notFollowed: (why: string): string =>
     `I cannot follow this as a job, so nothing more will be posted about it (${why}). Check it where it runs.`,
   about: (summary: string, job: string): string => `${summary} (job ${job})`,
@@ -22,7 +22,7 @@ const en = {
 
 const zh: typeof en = {
   started: (summary, job, task) =>
-    `已开始，尚未完成：${summary}（作业 ${job}）。我会用任务 ${task} 跟进，完成后把结果发到这里。`,
+    `作业 ${job} 正在进行（${summary}）。我会用任务 ${task} 跟进，完成后把结果发到这里。`,
   notFollowed: (why) => `我无法把它当作作业来跟进，之后不会再发相关消息（${why}）。请到对应的服务中查看。`,
   about: (summary, job) => `${summary}（作业 ${job}）`,
   result: "结果",

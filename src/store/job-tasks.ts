@@ -7,7 +7,7 @@ import type { RunRef } from "./messages.ts";
 import { ID_LENGTH, ID_LETTERS } from "./packing.ts";
 import { driverOf } from "./prepared.ts";
 import { type Queue, queueName, type Store } from "./queue.ts";
-import { jobIdOf, type StartedJob } from "./records/job.ts";
+import type { StartedJob } from "./records/job.ts";
 import { tasks, type writes } from "./schema.ts";
 import { endTask, postResult, type Task, type TaskEnd } from "./tasks.ts";
 
@@ -62,7 +62,7 @@ export function endJob(
     if (!(await endTask(tx, id, end))) return;
     await postResult({ db: tx, queue }, { ...task, fileName: end.file?.name ?? null }, message);
     const said = end.state === "done" ? { result: end.text } : { why: end.text };
-    const details = { task: id, job: jobIdOf(task.job), outcome: end.state, ...said, file: end.file?.name };
+    const details = { task: id, job: task.job.id, outcome: end.state, ...said, file: end.file?.name };
     await appendAudit(tx, [{ event: "job", actor: null, runId, callId, tool, details }]);
   });
 }
