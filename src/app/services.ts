@@ -18,12 +18,12 @@ import { openQueue } from "../store/queue.ts";
 import { createTally } from "../store/tally.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { createMasker } from "../text/masking.ts";
-import { redactor } from "../text/secrets.ts";
 import { statusOf } from "../tools/source.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
 import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";
 import { type Plugins, setUpPlugins } from "./plugins.ts";
+import { redactFor } from "./redact.ts";
 import { openSkills, type Skills } from "./skills.ts";
 import { createStaff } from "./staff.ts";
 import { buildRegistry } from "./toolbox.ts";
@@ -49,6 +49,8 @@ export async function buildServices(
     log: Log;
     /** Not needed where nobody can sign in. */
     consoleUrl?(): string;
+    /** It answers at `publicUrl`. */
+    serves?: boolean;
     onStop(close: () => Promise<unknown>): void;
   },
 ): Promise<Built> {
@@ -72,11 +74,11 @@ export async function buildServices(
   );
   onStop(queue.close);
 
-  const redact = redactor(config.secrets);
+  const redact = redactFor(config.secrets);
   const masker = createMasker(config.masking);
   const conceal = (text: string): string => masker.text(redact(text));
   const authority: Authority = buildAuthority(config, channels, log);
-  const signInSetup = signInSetupOf(config, plugins.sources, consoleUrl);
+  const signInSetup = signInSetupOf(config, plugins.sources, parts.serves ? consoleUrl : undefined);
   const basics = {
     ...{ ...authority, store: { db, queue }, signInSetup },
     ...{ limits, language, timezone, redact, masker, conceal },
@@ -119,8 +121,8 @@ export async function buildServices(
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
     connections: createConnections(basics),
-    controlFor: (message, patient) =>
-      controlFor({ ...basics, registry, skills, patient }, message, consoleUrl),
+    controlFor: (run, patient) =>
+      controlFor({ ...basics, registry, skills, patient, runId: run.id }, run, consoleUrl),
   };
   return { shared, staff, library, tasks, telemetry, plugins, channels };
 }

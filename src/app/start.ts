@@ -64,6 +64,7 @@ export async function startApp(
     let url = `http://${config.host}:${config.port}`;
     const built = await buildServices(config, {
       consoleUrl: () => config.publicUrl ?? url,
+      serves,
       database,
       // Even where they do not serve, platforms answer look-ups and are sent copies of cards.
       channelsWith: (platforms) => [...FETCHED.map(createFetchedChannel), ...platforms],

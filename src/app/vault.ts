@@ -12,11 +12,13 @@ import { EVERYONE } from "../store/connections/grants.ts";
 import type { Db } from "../store/database.ts";
 import { CALLBACK_PATH } from "../text/sign-in-proofs.ts";
 import type { ToolSource } from "../tools/source.ts";
+import { statusOf } from "../tools/source.ts";
 
-const refuse = (): Promise<never> =>
-  Promise.reject(new AppError("no_vault", "This command has no database, so it knows of no sign-in."));
+function noDatabase(): never {
+  throw new AppError("no_vault", "This command has no database, so it knows of no sign-in.");
+}
 
-export const NO_VAULT: Vault = { grant: refuse, renew: refuse, secret: refuse, deleteSecret: refuse };
+export const NO_VAULT: Vault = createVault(noDatabase);
 
 /** `needs` is asked for late, because the plugins that are lent the vault bring part of it. */
 export function createVault(needs: () => VaultNeeds): Vault {
@@ -32,26 +34,27 @@ export function createVault(needs: () => VaultNeeds): Vault {
   };
 }
 
-/** For a command that has the database but runs no bot. It revokes nothing. */
-export function vaultOn(config: Config, db: Db, log: Log): Vault {
-  const needs = { store: { db }, people: new People(config, new Map()), log };
-  const signInSetup = signInSetupOf(config, []);
-  return createVault(() => ({ ...needs, signInSetup }));
+/** For a command that runs no bot, and may open the database later. It revokes nothing. */
+export function vaultOn(config: Config, db: () => Db | undefined, log: Log): Vault {
+  const needs = { people: new People(config, new Map()), log, signInSetup: signInSetupOf(config, []) };
+  return createVault(() => ({ ...needs, store: { db: db() ?? noDatabase() } }));
 }
 
-/** `listening` gives the server's own address, whose port may have been chosen at the start. */
+/** `listening` gives the address of this process's server, if it has one, whose port may have been chosen at the start. */
 export function signInSetupOf(
   { secretKeys, accounts, publicUrl, port }: Config,
   sources: readonly ToolSource[],
-  listening: () => string = () => "",
+  listening?: () => string,
 ): SignInSetup {
-  const loopback = (): string => `http://127.0.0.1:${URL.parse(listening())?.port || port}`;
+  const loopback = (): string => `http://127.0.0.1:${URL.parse(listening?.() ?? "")?.port || port}`;
   return {
     keyring: new Keyring(secretKeys),
     signIns: new Map(sources.flatMap(({ name, signIn }) => (signIn ? [[name, signIn]] : []))),
     accounts,
     redirectUrl: () => new URL(CALLBACK_PATH, publicUrl ?? loopback()).href,
-    loopback: !publicUrl,
+    mayNotLoad: !publicUrl || !listening,
+    isDown: (service) =>
+      sources.some((source) => source.name === service && statusOf(source).state === "down"),
     revoking: new Set(),
   };
 }

@@ -61,6 +61,9 @@ roles:
 #   shop:
 #     url: http://127.0.0.1:8080/mcp
 #     readOnly: [get_order_details]
+#   notion:
+#     url: https://mcp.notion.com/mcp
+#     signIn: each # Everyone signs in with their own account. With shared, an admin does for all.
 
 ## REST APIs. Each chosen operation of the OpenAPI document becomes a tool.
 # apis:
@@ -84,7 +87,7 @@ roles:
 # notify:
 #   ops: slack:C012AB3CD
 
-## Where people reach the console, for the links that the bot sends them.
+## Where people's browsers reach the bot, for links to the console and for the return from a sign-in.
 # publicUrl: https://deskhand.example.com
 
 ## How long conversations are kept.

@@ -6,6 +6,9 @@ import { makeLink } from "./attempts.ts";
 import { grantOf } from "./grants.ts";
 import type { ConnectionNeeds } from "./needs.ts";
 
+/** `wanted` is for `SignIn.begin`. `runId` is the run that asks, unless the console's page does. */
+export type LinkOrder = { user: User; service: string; wanted?: JsonObject; runId?: string };
+
 /** Works once. Send it to its owner alone, as a message with a `recipient`. */
 export type ConnectionLink = {
   service: string;
@@ -13,8 +16,8 @@ export type ConnectionLink = {
   expiresAt: Date;
   /** It signs in the account that everyone uses. */
   shared: boolean;
-  /** The bot has no public address, so the browser may end on a page that does not load. */
-  loopback: boolean;
+  /** The browser may end on a page that does not load. */
+  mayNotLoad: boolean;
 };
 
 /** `why` is plain text for the person, in the bot's language. */
@@ -41,14 +44,14 @@ export interface Connections {
    *
    * @throws only `lookup_failed`, or the database's fault.
    */
-  link(user: User, service: string, wanted?: JsonObject): Promise<LinkAnswer>;
+  link(order: LinkOrder): Promise<LinkAnswer>;
   /** The account with which a call of this user's would be made now. Null if there is none. */
   serving(service: string, userId: string): Promise<ServingGrant | null>;
 }
 
 export function createConnections(needs: ConnectionNeeds): Connections {
   return {
-    link: (user, service, wanted) => makeLink({ ...needs, patient: true }, user, service, wanted),
+    link: (order) => makeLink({ ...needs, patient: true }, order),
     async serving(service, userId) {
       const shared = needs.signInSetup.signIns.get(service)?.mode === "shared";
       const grant = await grantOf(needs, { service, owner: shared ? EVERYONE : userId });

@@ -2,29 +2,37 @@ import type { User } from "../channel-api/user.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import { type AttemptRow, findPending, spendTry, takeAttempt } from "../store/connections/attempts.ts";
-import { digestOf } from "../store/console/sessions.ts";
 import { endSignInWaits } from "../store/sign-in-waits.ts";
 import { redactor } from "../text/secrets.ts";
 import type { Proof } from "../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
-import { dropAttempts, holdForCode, openAttempt, openPending } from "./attempts.ts";
+import { dropAttempts, holdForCode, openAttempt, openPending, takeLink } from "./attempts.ts";
 import { type LinkRequest, type NewGrant, nameOf, ownerOf, revokeSoon, storeGrant } from "./grants.ts";
 import { askService, type ConnectionNeeds } from "./needs.ts";
 import { admit } from "./rights.ts";
 import { whoseAccount } from "./whose.ts";
 
-/** `notice` is plain text. A `stale` link or code is one that nothing here waits for. */
-export type SignInOutcome = { kind: "connected" | "failed" | "stale"; notice: string };
+/**
+ * `notice` is plain text. A `stale` link or code is one that nothing here waits for. `service` is set where a
+ * sign-in to it has failed for good, so that it takes a new link.
+ */
+export type SignInOutcome = { kind: "connected" | "failed" | "stale"; notice: string; service?: string };
 
-/** Nothing shows that the account is its link's owner's, so they must send this code. */
-export type Unproved = { kind: "unproved"; asked: LinkRequest; account: string; code: string };
+/** Nothing shows that the account is its link's owner's, so they must send this code. `runId` asked for the link. */
+export type Unproved = {
+  kind: "unproved";
+  asked: LinkRequest;
+  account: string;
+  code: string;
+  runId?: string;
+};
 
 /** Takes the query with which a service sent some browser back. */
 export async function finishInBrowser(
   needs: ConnectionNeeds,
   query: URLSearchParams,
 ): Promise<SignInOutcome | Unproved> {
-  const row = await takeLink(needs, query);
+  const row = await takeLink(needs.store.db, query);
   if (!row) return stale(needs);
   const given = await exchange(needs, row, query);
   if ("notice" in given) return given;
@@ -35,28 +43,38 @@ export async function finishInBrowser(
     return connected(needs, row, given);
   }
   const code = await holdForCode(needs, row, given);
-  return { kind: "unproved", asked: row, account: nameOf(given.account), code };
+  const { runId } = openAttempt(needs, row) ?? {};
+  return { kind: "unproved", asked: row, account: nameOf(given.account), code, runId };
 }
 
 /** Takes the address or the code that someone has sent to the bot. From the link's owner, either is proof. */
-export function finishWithProof(needs: ConnectionNeeds, sender: User, proof: Proof): Promise<SignInOutcome> {
-  return "code" in proof ? takeCode(needs, sender, proof.code) : takeAddress(needs, sender, proof.query);
-}
-
-async function takeAddress(
+export async function finishWithProof(
   needs: ConnectionNeeds,
   sender: User,
+  proof: Proof,
+): Promise<SignInOutcome> {
+  if ("code" in proof) return takeCode(needs, sender, proof.code);
+  const row = await takeLink(needs.store.db, proof.query);
+  return row ? finishWithAddress(needs, sender, row, proof.query) : stale(needs);
+}
+
+/** The link must be used up first, even for the wrong sender, or its owner could copy the address and send it again. */
+export async function finishWithAddress(
+  needs: ConnectionNeeds,
+  sender: User,
+  row: AttemptRow,
   query: URLSearchParams,
 ): Promise<SignInOutcome> {
-  // Even from the wrong person it uses the link up, or its owner could copy the address and send it again.
-  const row = await takeLink(needs, query);
-  if (!row) return stale(needs);
   if (!owns(needs, sender, row)) return fail(needs, row, wordingOf(needs).notYours, sender);
   const given = await exchange(needs, row, query);
   if ("notice" in given) return given;
   if ((await whoseAccount(needs, row, given.account)).kind === "anothers")
     return refuseAnothers(needs, row, given);
-  await needs.store.db.transaction((tx) => storeGrant(needs, tx, row, given, "address"));
+  await needs.store.db.transaction(async (tx) => {
+    // A service may end a grant whose code it is sent again.
+    await takeAttempt(tx, row.id);
+    await storeGrant(needs, tx, row, given, "address");
+  });
   return connected(needs, row, given);
 }
 
@@ -82,7 +100,8 @@ async function takeCode(needs: ConnectionNeeds, sender: User, code: string): Pro
     );
     for (const each of spent) await fail(needs, each, say.tooManyTries, sender);
     if (own.length === 0) return stale(needs);
-    return { kind: "failed", notice: spent.length === own.length ? say.tooManyTries : say.wrongCode };
+    if (spent.length < own.length) return { kind: "failed", notice: say.wrongCode };
+    return { kind: "failed", notice: say.tooManyTries, service: spent[0]?.service };
   }
 
   const admission = await admit(needs, row.user, row.shared);
@@ -93,10 +112,6 @@ async function takeCode(needs: ConnectionNeeds, sender: User, code: string): Pro
     return true;
   });
   return isStored ? connected(needs, row, pending) : stale(needs);
-}
-
-function takeLink({ store }: ConnectionNeeds, query: URLSearchParams): Promise<AttemptRow | undefined> {
-  return takeAttempt(store.db, digestOf(query.get("state") ?? ""));
 }
 
 function owns({ people }: ConnectionNeeds, sender: User, { user }: LinkRequest): boolean {
@@ -111,11 +126,10 @@ async function exchange(
   const { service } = row;
   const say = wordingOf(needs);
   if (query.get("error") === "access_denied") return fail(needs, row, say.declined(service));
-  // The link is used up, so an outage of a directory cannot be waited out.
-  const admission = await admit({ ...needs, patient: false }, row.user, row.shared);
+  const admission = await admit(needs, row.user, row.shared);
   if (admission.kind === "refuse") return fail(needs, row, admission.why);
   const signIn = needs.signInSetup.signIns.get(service);
-  const attempt = openAttempt(needs, row);
+  const { attempt } = openAttempt(needs, row) ?? {};
   if (!signIn || !attempt || row.shared !== (signIn.mode === "shared")) return fail(needs, row, say.outdated);
   try {
     return await askService(service, (signal) => signIn.finish(attempt, query, signal));
@@ -132,7 +146,7 @@ async function refuseAnothers(
   row: AttemptRow,
   given: NewGrant,
 ): Promise<SignInOutcome> {
-  revokeSoon(needs, { service: row.service, owner: ownerOf(row) }, given);
+  void revokeSoon(needs, { service: row.service, owner: ownerOf(row) }, given);
   return fail(needs, row, wordingOf(needs).anothers(row.service));
 }
 
@@ -151,7 +165,7 @@ async function fail(
     await endSignInWaits(tx, store.queue, theirs, { kind: "failed", reason: why });
     await appendAudit(tx, [{ event: "refusal", actor: by?.id ?? null, details }]);
   });
-  return { kind: "failed", notice: why };
+  return { kind: "failed", notice: why, service };
 }
 
 function connected(
@@ -162,7 +176,7 @@ function connected(
   return { kind: "connected", notice: wordingOf(needs).connected(service, nameOf(account), shared) };
 }
 
-function stale(needs: ConnectionNeeds): SignInOutcome {
+export function stale(needs: ConnectionNeeds): SignInOutcome {
   return { kind: "stale", notice: wordingOf(needs).stale };
 }
 

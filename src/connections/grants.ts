@@ -72,21 +72,29 @@ export async function storeGrant(
   const row = { id: randomUUID(), service, owner: ownerOf(asked), user, account, scope };
   const owners = ownersLike(needs.people, row.owner);
   const sealed = needs.signInSetup.keyring.seal(secret, grantBinding(row));
-  revokeAfter(needs, tx, await replaceGrants(tx, owners, { ...row, sealed }));
+  const replaced = await replaceGrants(tx, owners, { ...row, sealed });
+  afterCommit(tx, () => void revokeAll(needs, replaced));
   const identities = shared ? null : owners;
   await endSignInWaits(tx, needs.store.queue, { service, identities }, { kind: "signedIn", grantId: row.id });
   await appendAudit(tx, [grantEvent("connect", user.id, row, { proof, scope: scope ?? null })]);
 }
 
-/** False if there was nothing to disconnect. */
-export async function disconnect(needs: ConnectionNeeds, tx: Db, slot: Slot, by: User): Promise<boolean> {
-  const rows = await deleteGrants(tx, slot.service, ownersLike(needs.people, slot.owner));
-  revokeAfter(needs, tx, rows);
-  await appendAudit(
-    tx,
-    rows.map((row) => grantEvent("disconnect", by.id, row)),
-  );
-  return rows.length > 0;
+/** Deletes a grant, and waits for the service to revoke it. Null if there was nothing to disconnect. */
+export async function disconnect(
+  needs: ConnectionNeeds,
+  { service, owner }: Slot,
+  by: User,
+): Promise<"revoked" | "notRevoked" | null> {
+  const rows = await needs.store.db.transaction(async (tx) => {
+    const deleted = await deleteGrants(tx, service, ownersLike(needs.people, owner));
+    await appendAudit(
+      tx,
+      deleted.map((row) => grantEvent("disconnect", by.id, row)),
+    );
+    return deleted;
+  });
+  if (rows.length === 0) return null;
+  return (await revokeAll(needs, rows)) ? "revoked" : "notRevoked";
 }
 
 export function grantEvent(
@@ -98,38 +106,41 @@ export function grantEvent(
   return { event, actor, details: { service, owner, account, ...more } };
 }
 
-function revokeAfter(needs: ConnectionNeeds, tx: Db, rows: readonly GrantRow[]): void {
-  afterCommit(tx, () => {
-    for (const row of rows) {
-      const secret = needs.signInSetup.keyring.open(row.sealed, grantBinding(row));
-      if (secret) revokeSoon(needs, row, { secret, account: row.account });
-    }
+/** Whether the service has ended them all. One that it refused for good, it had ended already. */
+async function revokeAll(needs: VaultNeeds, rows: readonly GrantRow[]): Promise<boolean> {
+  const ended = rows.map((row) => {
+    const secret = needs.signInSetup.keyring.open(row.sealed, grantBinding(row));
+    return secret ? revokeSoon(needs, row, { secret, account: row.account }) : row.sealed === null;
   });
+  return (await Promise.all(ended)).every(Boolean);
 }
 
-export function revokeSoon(needs: VaultNeeds, slot: Slot, given: NewGrant): void {
+/** Nobody need wait for it, since a stop does. */
+export function revokeSoon(needs: VaultNeeds, slot: Slot, given: NewGrant): Promise<boolean> {
   const { revoking } = needs.signInSetup;
-  const done: Promise<void> = revoke(needs, slot, given).then(() => void revoking.delete(done));
+  const done: Promise<boolean> = revoke(needs, slot, given).finally(() => revoking.delete(done));
   revoking.add(done);
+  return done;
 }
 
 /**
  * Tells the service that these tokens are no longer wanted, and never throws. Many services then end all that the
  * account has granted, so it is not told while a stored grant may be for the same account.
  */
-async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: NewGrant): Promise<void> {
+async function revoke(needs: VaultNeeds, slot: Slot, { secret, account }: NewGrant): Promise<boolean> {
   const { service, owner } = slot;
   const mayBeSame = (other: GrantRow): boolean =>
     other.sealed !== null &&
     // It is the issuer that revokes, and it may do so for all of its servers.
     other.account.realm?.issuer === account.realm?.issuer &&
     (account.id ? other.account.id === account.id : needs.people.isAmong(owner, [other.owner]));
+  const signIn = needs.signInSetup.signIns.get(service);
   try {
-    if ((await findGrants(needs.store.db, { service })).some(mayBeSame)) return;
-    await askService(service, async (signal) =>
-      needs.signInSetup.signIns.get(service)?.revoke?.(secret, signal),
-    );
+    if (!signIn?.revoke || (await findGrants(needs.store.db, { service })).some(mayBeSame)) return false;
+    await askService(service, async (signal) => signIn.revoke?.(secret, signal));
+    return true;
   } catch (err) {
     needs.log.warn({ err, service }, "a grant was deleted, but could not be revoked");
+    return false;
   }
 }

@@ -9,7 +9,13 @@ export type GrantSummary = Pick<GrantRow, "id" | "service" | "owner" | "user" | 
 };
 
 /** A service as one person sees it. It is not `offered` if only a grant is left of it. */
-export type ServiceEntry = { service: string; shared: boolean; offered: boolean; grant: GrantSummary | null };
+export type ServiceEntry = {
+  service: string;
+  shared: boolean;
+  offered: boolean;
+  down: boolean;
+  grant: GrantSummary | null;
+};
 
 /** Without `owners`, everyone's. */
 export async function listGrants(
@@ -29,10 +35,22 @@ export async function servicesOf(needs: ConnectionNeeds, userId: string): Promis
   const offered = [...needs.signInSetup.signIns].map(([service, { mode }]): ServiceEntry => {
     const shared = mode === "shared";
     const found = all.filter((grant) => grant.service === service && (grant.owner === EVERYONE) === shared);
-    return { service, shared, offered: true, grant: found.find(({ lapsed }) => !lapsed) ?? found[0] ?? null };
+    return {
+      service,
+      shared,
+      offered: true,
+      down: needs.signInSetup.isDown(service),
+      grant: found.find(({ lapsed }) => !lapsed) ?? found[0] ?? null,
+    };
   });
   const left = all
-    .map((grant) => ({ service: grant.service, shared: grant.owner === EVERYONE, offered: false, grant }))
+    .map((grant) => ({
+      service: grant.service,
+      shared: grant.owner === EVERYONE,
+      offered: false,
+      down: false,
+      grant,
+    }))
     .filter(
       ({ service, shared }) => !offered.some((each) => each.service === service && each.shared === shared),
     );

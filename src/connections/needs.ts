@@ -14,10 +14,11 @@ export interface SignInSetup {
   /** What `people` names besides chat identities, such as `linear:7`, by person. */
   accounts: Readonly<Record<string, readonly string[]>>;
   redirectUrl(): string;
-  /** There is no `publicUrl`. */
-  loopback: boolean;
-  /** The revocations under way, which no answer waits for but a stop does. */
-  revoking: Set<Promise<void>>;
+  /** There is no `publicUrl`, or this process does not serve it. */
+  mayNotLoad: boolean;
+  isDown(service: string): boolean;
+  /** The revocations under way, which a stop waits for. */
+  revoking: Set<Promise<boolean>>;
 }
 
 /** Reading and renewing grants needs no running bot. */

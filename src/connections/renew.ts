@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../json/json.ts";
+import { backoff } from "../runtime/backoff.ts";
 import { AppError } from "../runtime/errors.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import {
@@ -20,6 +21,8 @@ type Renew = (signal: AbortSignal) => Promise<JsonObject | null>;
 const HELD_MS = SERVICE_MS + 5_000;
 const PATIENCE_MS = 2 * HELD_MS;
 const POLL_MS = 100;
+/** They take about 25 s in all. */
+const SAVE_TRIES = 9;
 
 /** A refresh token may work only once, so one caller renews while the others wait for what it stores. */
 export async function renewGrant(needs: VaultNeeds, stale: Grant, renew: Renew): Promise<Grant | null> {
@@ -46,11 +49,25 @@ async function renewHeld(needs: VaultNeeds, row: GrantRow, renewer: string, rene
     throw error;
   });
   const sealed = secret && needs.signInSetup.keyring.seal(secret, grantBinding(row));
-  const isSaved = await db.transaction(async (tx) => {
-    const saved = await saveRenewal(tx, row, renewer, sealed);
-    if (saved && !sealed) await appendAudit(tx, [grantEvent("lapse", null, row)]);
-    return saved;
-  });
+  const isSaved = await retrying(() =>
+    db.transaction(async (tx) => {
+      const saved = await saveRenewal(tx, row, renewer, sealed);
+      if (saved && !sealed) await appendAudit(tx, [grantEvent("lapse", null, row)]);
+      return saved;
+    }),
+  );
   // Whoever disconnected it meanwhile revoked only the old tokens.
-  if (secret && !isSaved) revokeSoon(needs, row, { secret, account: row.account });
+  if (secret && !isSaved) void revokeSoon(needs, row, { secret, account: row.account });
+}
+
+/** The old refresh token may be spent, so the grant is lost unless the new one is stored. */
+async function retrying<T>(save: () => Promise<T>): Promise<T> {
+  for (let failures = 0; failures < SAVE_TRIES - 1; failures++) {
+    try {
+      return await save();
+    } catch {
+      await sleep(backoff(failures, { firstMs: POLL_MS }));
+    }
+  }
+  return save();
 }

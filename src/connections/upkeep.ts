@@ -1,5 +1,5 @@
 import { repeat } from "../runtime/repeat.ts";
-import { takeCensus } from "../store/connections/census.ts";
+import { countLocked, takeCensus } from "../store/connections/census.ts";
 import { resealRows } from "../store/connections/reseal.ts";
 import { grants, keptSecrets } from "../store/connections/schema.ts";
 import { dropAttempts } from "./attempts.ts";
@@ -11,7 +11,7 @@ import type { ConnectionNeeds } from "./needs.ts";
 const EVERY_MS = 60_000;
 
 export const MISSING_KEY_REMEDY =
-  "Add the earlier key to DESKHAND_SECRET_KEY after a comma. If it is lost, people are asked to sign in again.";
+  "Put the earlier key back in DESKHAND_SECRET_KEY, alone or after a comma. If it is lost, people are asked to sign in again.";
 
 /** Removes expired attempts, and finishes a change of keys. Returns a function that stops this. */
 export function startUpkeep(needs: ConnectionNeeds): () => Promise<void> {
@@ -21,10 +21,8 @@ export function startUpkeep(needs: ConnectionNeeds): () => Promise<void> {
     await dropAttempts(needs);
     await reseal(needs);
     if (hasLooked) return;
-    const { ids } = signInSetup.keyring;
-    const locked = (await takeCensus(store.db)).grants.filter(({ keyId }) => keyId && !ids.includes(keyId));
-    if (locked.length > 0)
-      log.warn({ grants: locked.length }, `No key opens some stored sign-ins. ${MISSING_KEY_REMEDY}`);
+    const locked = countLocked(await takeCensus(store.db), signInSetup.keyring.ids);
+    if (locked > 0) log.warn({ grants: locked }, `No key opens some stored sign-ins. ${MISSING_KEY_REMEDY}`);
     hasLooked = true;
   };
   return repeat(EVERY_MS, chore, log, "could not tidy the stored sign-ins");

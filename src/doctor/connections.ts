@@ -7,7 +7,8 @@ import { MISSING_KEY_REMEDY } from "../connections/upkeep.ts";
 import { ADMIN } from "../gate/policy/config.ts";
 import { counted, error, type Finding, ok, warning } from "../runtime/findings.ts";
 import { LOOPBACK } from "../runtime/loopback.ts";
-import type { Census } from "../store/connections/census.ts";
+import { type Census, countLocked } from "../store/connections/census.ts";
+import { connectionCommand } from "../text/connections-command.ts";
 import type { ToolSource } from "../tools/source.ts";
 
 /** `census` is null where the database could not be read. With no sign-in configured or stored, it says nothing. */
@@ -17,40 +18,40 @@ export function checkConnections(
   census: Census | null,
 ): Finding[] {
   const setup = signInSetupOf(config, sources);
-  const { signIns, keyring } = setup;
-  const stored = census ? checkStored(keyring.ids, census) : [];
+  const { signIns, keyring, redirectUrl } = setup;
+  const locked = census ? countLocked(census, keyring.ids) : 0;
+  const stored = [
+    ...(locked > 0
+      ? [warning(`No key opens ${counted(locked, "stored sign-in")}.`, MISSING_KEY_REMEDY)]
+      : []),
+    ...(census && keyring.ids.length > 1 ? [checkRotation(keyring.ids, census)] : []),
+  ];
   if (signIns.size === 0) return stored;
   const shared = [...signIns].flatMap(([service, { mode }]) => (mode === "shared" ? [service] : []));
+  const hasKey = keyring.ids.length > 0;
+  const key = hasKey
+    ? ok("DESKHAND_SECRET_KEY encrypts the sign-ins.")
+    : error(noKeyFor([...signIns.keys()]), SET_A_KEY);
   return [
-    keyring.ids.length > 0
-      ? ok("DESKHAND_SECRET_KEY encrypts the sign-ins.")
-      : error(noKeyFor([...signIns.keys()]), SET_A_KEY),
+    ...(locked > 0 && hasKey ? [] : [key]),
     ...stored,
-    checkAddress(setup),
+    checkAddress(config, new URL(redirectUrl())),
     ...shared.flatMap((service) => checkShared(service, config, setup, census)),
   ];
 }
 
-function checkStored(keyIds: readonly string[], { grants, kept }: Census): Finding[] {
-  const locked = grants.filter(({ keyId }) => keyId && !keyIds.includes(keyId)).length;
-  const findings =
-    locked > 0 ? [warning(`No key opens ${counted(locked, "stored sign-in")}.`, MISSING_KEY_REMEDY)] : [];
-  if (keyIds.length < 2) return findings;
+function checkRotation(keyIds: readonly string[], { grants, kept }: Census): Finding {
   const behind = [...grants, ...kept].filter(({ keyId }) => keyId && keyIds.indexOf(keyId) > 0).length;
-  return [
-    ...findings,
-    behind > 0
-      ? warning(
-          `A key other than the first still encrypts ${counted(behind, "stored secret")}.`,
-          "Keep that key until every replica has run for a minute with the keys in this order.",
-        )
-      : ok("Only the first key encrypts what is stored."),
-  ];
+  return behind > 0
+    ? warning(
+        `A key other than the first still encrypts ${counted(behind, "stored secret")}.`,
+        "Keep that key until every replica has run for a minute with the keys in this order.",
+      )
+    : ok("Only the first key encrypts what is stored.");
 }
 
-function checkAddress({ redirectUrl, loopback }: SignInSetup): Finding {
-  const url = new URL(redirectUrl());
-  if (loopback) {
+function checkAddress({ publicUrl }: Config, url: URL): Finding {
+  if (!publicUrl) {
     return warning(
       `There is no publicUrl, so a sign-in ends at ${url}, which loads only on this machine.`,
       "People can still finish by sending that page's address to the bot. To spare them this, set publicUrl to an address that their browsers reach.",
@@ -72,15 +73,19 @@ function checkShared(
 ): Finding[] {
   const subject = `The shared account of ${service}`;
   const grant = census?.grants.find((each) => each.service === service && each.shared);
-  const remedy = `As an admin, send /connections connect ${service} to the bot, or use the console's Connections page.`;
-  const state = !grant
-    ? warning(`${subject} is not signed in.`, remedy)
-    : keyring.ids.includes(grant.keyId ?? "") && !isForAnotherServer(grant.account, signIns.get(service))
+  const connect = connectionCommand("connect", service);
+  const remedy = `As an admin, send ${connect} to the bot, or use the console's Connections page.`;
+  const state = (): Finding => {
+    if (!grant) return warning(`${subject} is not signed in.`, remedy);
+    if (!grant.keyId || isForAnotherServer(grant.account, signIns.get(service)))
+      return error(`${subject} has lapsed.`, remedy);
+    return keyring.ids.includes(grant.keyId)
       ? ok(`${subject} is signed in.`)
-      : error(`${subject} has lapsed.`, remedy);
+      : error(`${subject} was encrypted with a key that is missing.`, MISSING_KEY_REMEDY);
+  };
   const noAdmin = warning(
     `There is no admin to sign in to ${service}.`,
-    `Name one under roles.admin, or send /connections connect ${service} in deskhand chat.`,
+    `Name one under roles.admin, or send ${connect} in deskhand chat.`,
   );
-  return [...(census ? [state] : []), ...(roles[ADMIN]?.length ? [] : [noAdmin])];
+  return [...(census ? [state()] : []), ...(roles[ADMIN]?.length ? [] : [noAdmin])];
 }

@@ -260,6 +260,12 @@ export class RunDraft {
     this.run.end = end;
   }
 
+  /** As `/stop` would. `why` is for the console. */
+  stop(why: string): void {
+    this.run.stopped = true;
+    this.run.error = why;
+  }
+
   async commit(): Promise<void> {
     const { db, queue } = this.courier.store;
     if (this.hasMessages) await this.closePreview();

@@ -28,7 +28,7 @@ export interface SharedServices extends DecisionNeeds {
   connections: Connections;
   signInSetup: SignInSetup;
   /** Null for a message that is no decision or control command. */
-  controlFor(message: Said, patient: boolean): Promise<Control | null>;
+  controlFor(run: Said & RunRef, patient: boolean): Promise<Control | null>;
   consoleUrl(): string;
   observer: Observer;
   language: Language;

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
+import escapeHtml from "escape-html";
 import { Router } from "express";
 import { LIFE_MINUTES } from "../connections/attempts.ts";
 import { finishInBrowser, type SignInOutcome, type Unproved } from "../connections/finish.ts";
 import type { ConnectionNeeds } from "../connections/needs.ts";
-import { AS_TYPED } from "../text/composer.ts";
+import { remindOfCode } from "../intake/sign-in-proofs.ts";
 import { CALLBACK_PATH } from "../text/sign-in-proofs.ts";
 import { oneLine } from "../text/visible.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
@@ -34,6 +35,11 @@ export function callbackRouter(needs: ConnectionNeeds): Router {
     if (request.method === "HEAD") return void response.end();
     const address = request.socket.remoteAddress ?? "";
     const ending = await finishInBrowser(needs, new URL(request.url, "http://localhost").searchParams);
+    // The page is the only place that has the code, so it is shown whatever else fails.
+    if (ending.kind === "unproved")
+      await remindOfCode(needs, ending).catch((err: unknown) =>
+        needs.log.warn({ err }, "could not say that a sign-in waits for its code"),
+      );
     // A state cannot be guessed, so a good one passes however many others have failed behind the same proxy.
     const waitMs = ending.kind === "stale" ? failures.waitMs(address) : 0;
     if (ending.kind === "stale") failures.add(address);
@@ -61,17 +67,14 @@ ${body}</main>
 </html>`;
 }
 
-function askForCode({ people, words }: ConnectionNeeds, { asked, account, code }: Unproved): string {
+function askForCode({ words }: ConnectionNeeds, { asked, account, code }: Unproved): string {
   const say = CONNECTION_WORDING[words.language].page;
   const { service, user, shared } = asked;
-  const directory = people.directoryOf(user.id);
-  const place = directory?.directTo(user.id, service);
-  const { spell } = directory && place ? directory.composerAt(place.address) : AS_TYPED;
   return [
     paragraph(say.wouldConnect(service, account, user, shared)),
     `<p><strong>${escaped(say.warning(user.name))}</strong></p>\n`,
     paragraph(say.send(LIFE_MINUTES)),
-    `<pre>${escaped(spell("/connections"))} <code id="code">${code}</code></pre>\n`,
+    `<pre><code id="code">${code}</code></pre>\n`,
   ].join("");
 }
 
@@ -80,5 +83,5 @@ function paragraph(text: string): string {
 }
 
 function escaped(text: string): string {
-  return oneLine(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return escapeHtml(oneLine(text));
 }

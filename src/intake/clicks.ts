@@ -10,7 +10,7 @@ import { findMenu, isMenuId } from "../store/menus.ts";
 import { anyAheadOf, insertRun } from "../store/messages.ts";
 import { findShown } from "../store/waits.ts";
 import { inConversation } from "../text/composer.ts";
-import { CONNECTION_WORDING } from "../text/wording/connections.ts";
+import { MENU_WORDING } from "../text/wording/menus.ts";
 import { prepareDecision } from "../waits/decide.ts";
 import { commandFor, type Decide, type Decision } from "../waits/decision.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
@@ -106,7 +106,7 @@ async function pressMenu(needs: DecisionNeeds, { approvalId, action, user }: Cli
   const key = `click ${approvalId} ${action} ${thisMinute()}`;
   const place = needs.people.directoryOf(user.id)?.directTo(user.id, key);
   if (!text || !place || recipient?.id !== user.id)
-    return { counted: false, notice: CONNECTION_WORDING[needs.words.language].menu.gone, card: null };
+    return { counted: false, notice: MENU_WORDING[needs.words.language].gone, card: null };
   await sendFor(needs, { ...place, key, user, text });
   return { counted: true, notice: "", card: null };
 }

@@ -5,22 +5,29 @@ import type { Control, Said } from "../engine/services.ts";
 import { failingClosed } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
 import type { JsonObject } from "../json/json.ts";
+import { isTakenBySkill } from "../skills/skill-file.ts";
 import { appendAudit } from "../store/audit/append.ts";
 import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { postDirect } from "../store/outbox.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
+import { CONNECTIONS } from "../text/connections-command.ts";
 import { plain } from "../text/markdown.ts";
-import { proofIn } from "../text/sign-in-proofs.ts";
 import type { CopyNeeds } from "../waits/copy.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { prepareTyped } from "./clicks.ts";
-import { CONNECTIONS, connectionsControl, proofControl } from "./connections.ts";
+import { connectionsControl } from "./connections.ts";
 import { signInControl } from "./console-link.ts";
+import { proofControl } from "./sign-in-proofs.ts";
 
-export type ControlNeeds = DecisionNeeds & ConnectionNeeds & { skills(): readonly { name: string }[] };
+export type ControlNeeds = DecisionNeeds &
+  ConnectionNeeds & {
+    skills(): readonly { name: string }[];
+    /** Set in the message's own run. Until then a platform waits for its acknowledgement, so no service may be asked. */
+    runId?: string;
+  };
 
 const COMMANDS = ["approvals", CONNECTIONS, "console", "pause", "resume", "stop"];
 const LONGEST_LISTED_ARGS = 400;
@@ -38,9 +45,8 @@ export async function controlFor(
   const composer = directory?.composerAt(address) ?? AS_TYPED;
   // What stops or frees a write never waits for a directory: the write, or a later pause, could overtake it.
   const urgent = { ...needs, patient: false };
-  // Nor does a sign-in's proof, which is never stored.
-  const proof = proofIn(text);
-  if (proof) return proofControl(urgent, message, proof, composer);
+  const proved = await proofControl(needs, message);
+  if (proved) return proved;
   const typed = parseDecision(text);
   if (typed) {
     const decide = await prepareTyped(
@@ -71,9 +77,9 @@ export async function controlFor(
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
     case CONNECTIONS:
-      // The name is not reserved, so a skill that has it keeps it.
-      if (needs.skills().some(({ name }) => name === CONNECTIONS)) return null;
-      return connectionsControl(needs, message, command.rest, composer);
+      return isTakenBySkill(CONNECTIONS, needs.skills())
+        ? null
+        : connectionsControl(needs, message, command.rest);
     case "console":
       return signInControl(needs, message, consoleUrl());
     case "approvals":

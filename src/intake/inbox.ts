@@ -9,12 +9,13 @@ import { urgently } from "../store/database.ts";
 import { hasAskedIn, insertRun, queueRun, type RunRef } from "../store/messages.ts";
 import { post, postNotice } from "../store/outbox.ts";
 import { queueName } from "../store/queue.ts";
+import { proofIn } from "../text/sign-in-proofs.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 import { waitingFor } from "../waits/waiting.ts";
 import { decideClick } from "./clicks.ts";
-import { withoutSignInSecrets } from "./connections.ts";
 import { type ControlNeeds, controlFor } from "./control.ts";
 import { recall } from "./recall.ts";
+import { asStored, queueAddress } from "./sign-in-proofs.ts";
 
 /** A platform may send each mention twice at once. These spare the database the second copy. */
 const REMEMBERED_KEYS = 1_000;
@@ -45,6 +46,8 @@ export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbo
       const cut = { ...message, text: text.slice(0, limits.messageChars).toWellFormed() };
       return answerAtOnce(needs, cut, words.limit.messageChars(words.number(limits.messageChars)));
     }
+    const proof = call ? null : proofIn(text);
+    if (proof && "query" in proof) return queueAddress(ahead, message, proof.query);
     // Someone who is over their rate must still be able to deny or stop.
     const control = call ? null : await controlNow(ahead, message, consoleUrl);
     if (control) return answerAtOnce(ahead, message, control);
@@ -53,7 +56,7 @@ export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbo
         retryable: true,
       });
     const perMinute = call?.effect === "read" ? undefined : limits.messagesPerMinute;
-    const run = await storing(() => queueRun(store, message, perMinute));
+    const run = await storing(() => queueRun(store, asStored(message), perMinute));
     // A redelivery comes this way too, and stores nothing.
     if (!run) return answerAtOnce(needs, message, words.limit.messagesPerMinute(limits.messagesPerMinute));
     if (!call) tellIfBusy(run, message.user.id);
@@ -111,7 +114,7 @@ function answerAtOnce(
 ): Promise<boolean> {
   const refused = typeof answer === "string";
   return store.db.transaction(async (tx) => {
-    const run = await insertRun(tx, withoutSignInSecrets(message), refused ? "refused" : "control");
+    const run = await insertRun(tx, asStored(message, true), refused ? "refused" : "control");
     if (!run) return false;
     if (refused) log.warn({ runId: run.id, user: message.user.id }, "a message was over a limit");
     const markdown = refused ? answer : await answer(tx, run);

@@ -3,11 +3,12 @@ import { type Card, CHOICES } from "../channel-api/card.ts";
 import type { Control, Said } from "../engine/services.ts";
 import { channelOf } from "../gate/people.ts";
 import { menuIdOf } from "../store/menus.ts";
-import { type MenuCard, postDirect } from "../store/outbox.ts";
+import { type MenuCard, post, postDirect } from "../store/outbox.ts";
+import { PRIVATE } from "../store/ownership.ts";
 import { AS_TYPED, type Composer } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
 import { oneLine } from "../text/visible.ts";
-import { CONNECTION_WORDING } from "../text/wording/connections.ts";
+import { MENU_WORDING } from "../text/wording/menus.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 
 /** A list of what is kept about someone. Pressing a button is sending its command, so it needs no code of its own. */
@@ -26,19 +27,25 @@ export function privately(
   { people, store, words }: Needs,
   { channel, address, key, user }: Said,
   markdown: (composer: Composer) => string,
-  cards?: MenuCard[],
+  { cards, hasLink = false }: { cards?: MenuCard[]; hasLink?: boolean } = {},
 ): Control {
-  const say = CONNECTION_WORDING[words.language].menu;
+  const say = MENU_WORDING[words.language];
   const directory = people.directoryOn(channel);
-  const alone = directory?.roomOf(address).direct ?? true;
+  const isPrivate = PRIVATE.includes(channel);
+  const alone = isPrivate || directory?.roomOf(address).direct;
   const place = channelOf(user.id) === channel && directory?.directTo(user.id, key);
-  if (!directory || !place)
-    return async () => (alone ? markdown(directory?.composerAt(address) ?? AS_TYPED) : say.noDirect);
   return async (tx, run) => {
-    const reply = { kind: "reply" as const, markdown: markdown(directory.composerAt(place.address)) };
-    for (const message of cards ?? [reply])
-      await postDirect(tx, store.queue, run, { channel, place, recipient: user, message });
-    return alone ? "" : say.sent;
+    if (directory && place) {
+      const reply = { kind: "reply" as const, markdown: markdown(directory.composerAt(place.address)) };
+      for (const message of cards ?? [reply])
+        await postDirect(tx, store.queue, run, { channel, place, recipient: user, message });
+      return alone ? "" : say.sent;
+    }
+    // An ordinary reply is kept, and shown to the model.
+    if (!hasLink) return alone ? markdown(directory?.composerAt(address) ?? AS_TYPED) : say.noDirect;
+    if (!isPrivate) return say.noDirect;
+    await post(tx, store.queue, run, [{ kind: "link", markdown: markdown(AS_TYPED), recipient: user }]);
+    return "";
   };
 }
 
@@ -55,7 +62,7 @@ export function showMenu(needs: Needs, message: Said, menu: Menu): Control {
     const id = randomUUID();
     return { kind: "card", id, menu: cardOf({ ...menu, items }, menuIdOf(id)) };
   });
-  return privately(needs, message, asText, cards);
+  return privately(needs, message, asText, { cards });
 }
 
 /** A card has room for few buttons. */

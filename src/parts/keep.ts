@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AppError } from "../runtime/errors.ts";
-import { withoutLinksOrProofs } from "../text/sign-in-proofs.ts";
+import { withoutPastedSecrets } from "../text/sign-in-proofs.ts";
 import { fitted } from "./fit.ts";
 import { type Part, type Post, partsOf } from "./part.ts";
 import { partsShape } from "./shape.ts";
@@ -15,7 +15,7 @@ const POST_CHARS = 200_000;
 export function keptParts(parts: readonly Part[] = [], chars = MESSAGE_CHARS): Part[] {
   if (parts.length === 0) return [];
   const { data, error } = partsShape.safeParse(parts);
-  if (data) return mapWords(fitted(data, chars), withoutLinksOrProofs);
+  if (data) return mapWords(fitted(data, chars), withoutPastedSecrets);
   const [issue] = error?.issues ?? [];
   const path = [
     "parts",

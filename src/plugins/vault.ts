@@ -4,7 +4,8 @@ import type { Grant } from "../tools/sign-in.ts";
 export type { Grant };
 
 /**
- * Credentials, encrypted with `DESKHAND_SECRET_KEY` and shared by all replicas. `service` is the name of a `ToolSource`.
+ * Credentials, encrypted with `DESKHAND_SECRET_KEY` and shared by all replicas. A `service` is what people sign in
+ * to, and has the name of its `ToolSource`.
  * `userId` is any identity of a person, or null for the shared account. Without a key or a database, each method
  * throws an `AppError` that says so.
  */

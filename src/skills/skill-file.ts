@@ -9,6 +9,11 @@ import type { Skill } from "./skill.ts";
 import { readRequires, readToolLists } from "./tool-lists.ts";
 
 export const RESERVED_NAMES = ["help", "new", "stop", "pause", "resume", "approvals", "console", "deskhand"];
+
+/** Any other command of the bot's own gives way to a user's skill of its name. */
+export function isTakenBySkill(command: string, skills: readonly { name: string }[]): boolean {
+  return !RESERVED_NAMES.includes(command) && skills.some(({ name }) => name === command);
+}
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1536;
 

@@ -130,6 +130,11 @@ export async function anyAheadOf(
   return rows.length > 0;
 }
 
+export function findRun(db: Db, id: string): Promise<RunRef | undefined> {
+  const columns = { id: true, channel: true, conversationId: true } as const;
+  return db.query.runs.findFirst({ columns, where: eq(runs.id, id) });
+}
+
 export async function askersIn(db: Db, conversationId: string): Promise<string[]> {
   const rows = await db
     .selectDistinct({ id: runs.userId })

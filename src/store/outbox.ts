@@ -16,8 +16,8 @@ import { conversations, lists, outbox } from "./schema.ts";
 export type Outgoing =
   | { kind: "reply"; markdown: string; taskId?: string; pictures?: (Picture | StoredPicture)[] }
   | { kind: "card"; waitId: string; listId?: string }
-  /** A sign-in link, where its asker alone fetches the conversation's messages. It is kept until its wait ends. */
-  | { kind: "link"; markdown: string; waitId: string; recipient: User }
+  /** A sign-in link, where its asker alone fetches the conversation's messages. It goes when its wait ends. */
+  | { kind: "link"; markdown: string; waitId?: string; recipient: User }
   | { kind: "file"; taskId: string };
 
 export type MenuCard = { kind: "card"; id: string; menu: Card };
@@ -33,7 +33,8 @@ export type Direct<Message = Exclude<Outgoing, { kind: "link" }>> = {
 type Row = typeof outbox.$inferInsert & ConversationRef;
 type Content = Omit<Row, "runId" | "channel" | "conversationId">;
 
-export const isKeptLink = sql`(${outbox.kind} = 'reply' and ${outbox.waitId} is not null)`;
+/** A `link`, or a reply to one person that has yet to be sent, and may hold one. */
+export const mayHoldLink = sql`(${outbox.recipient} is not null and ${outbox.markdown} is not null)`;
 
 async function add(tx: Db, queue: Queue, first: Row, ...more: Row[]): Promise<void> {
   await tx.insert(outbox).values([first, ...more]);
@@ -97,7 +98,7 @@ export async function postNotice(tx: Db, queue: Queue, run: RunRef, markdown: st
 
 export async function forgetLinks(tx: Db, ended: readonly Wait[]): Promise<void> {
   const ids = ended.filter(({ kind }) => kind === "signIn").map(({ id }) => id);
-  if (ids.length > 0) await tx.delete(outbox).where(and(isKeptLink, inArray(outbox.waitId, ids)));
+  if (ids.length > 0) await tx.delete(outbox).where(and(mayHoldLink, inArray(outbox.waitId, ids)));
 }
 
 /** Queues one redraw of each card that shows any of these waits. */

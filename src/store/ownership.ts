@@ -16,6 +16,8 @@ export const OWNABLE = ["terminal", "client"];
 export const WEB = "web";
 /** The channels whose readers fetch their own messages. */
 export const FETCHED = [...OWNABLE, WEB];
+/** The channels whose conversations are read by their asker alone. */
+export const PRIVATE = ["terminal", WEB];
 /** Stands for any replica where an owner's id would. */
 export const SERVERS = 1;
 

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
 import { takeLock } from "./locks.ts";
 import type { Queue } from "./queue.ts";
@@ -26,11 +26,25 @@ export async function endSignInWaits(
   ending: SignInEnding,
 ): Promise<Wait[]> {
   await takeLock(tx, LOCK);
-  const theirs = identities ? inArray(waits.requesterId, [...identities]) : undefined;
-  const where = and(eq(waits.kind, "signIn"), eq(waits.tool, service), theirs);
+  const where = waitingFor(service, identities);
   return ending.kind === "signedIn"
     ? endWaits(tx, queue, where, { verdict: "signedIn", answer: { grantId: ending.grantId } })
     : endWaits(tx, queue, where, { verdict: "voided", reason: ending.reason });
+}
+
+/** The latest of these identities' open waits for a service. */
+export function findSignInWait(
+  db: Db,
+  service: string,
+  identities: readonly string[],
+): Promise<Pick<Wait, "args"> | undefined> {
+  const where = and(waitingFor(service, identities), isNull(waits.verdict));
+  return db.query.waits.findFirst({ columns: { args: true }, where, orderBy: desc(waits.createdAt) });
+}
+
+function waitingFor(service: string, identities: readonly string[] | null): SQL | undefined {
+  const theirs = identities ? inArray(waits.requesterId, [...identities]) : undefined;
+  return and(eq(waits.kind, "signIn"), eq(waits.tool, service), theirs);
 }
 
 /** After this, a grant can be read if its sign-in has ended waits without seeing one that was committed before. */

@@ -11,7 +11,7 @@ import { alone, findList, type ShownWaits } from "./lists.ts";
 import { isAbandoned } from "./midway.ts";
 import { forgetLinks, postBesideCards, redrawCards } from "./outbox.ts";
 import type { Queue, Store } from "./queue.ts";
-import { type Verdict, votersOf, type Wait } from "./records/wait.ts";
+import { ASKER_KINDS, type Verdict, votersOf, type Wait } from "./records/wait.ts";
 import { calls, conversations, runs, waits, writes } from "./schema.ts";
 
 export type NewWait = Wait & { lifeMs?: number };
@@ -168,7 +168,7 @@ export async function decideWaits(
   const acts = [
     ...voting.map((wait) => eventFor(wait, "vote", user, { vote: "approve" })),
     ...ending
-      .filter(({ wait }) => wait.kind !== "question" && wait.kind !== "signIn")
+      .filter(({ wait }) => !ASKER_KINDS.includes(wait.kind))
       .map(({ wait, settlement: { verdict, reason, editedArgs } }) =>
         editedArgs
           ? eventFor(wait, "edit", user, { from: wait.args, to: editedArgs })

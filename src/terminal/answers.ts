@@ -21,7 +21,7 @@ const KEYS: Partial<Record<CardAction, RegExp>> = {
 
 export function promptFor(card: Card, { terminal, language }: Wording): string {
   const say = TERMINAL_WORDING[language];
-  if (card.signIn) return SIGN_IN_WORDING[language].atPrompt(card.code);
+  if (card.signIn) return SIGN_IN_WORDING[language].atPrompt;
   if (card.kind === "question") return say.answer(card.code);
   if (card.kind === "list") return say.askAll(card.code);
   return card.kind === "unknown" ? terminal.inquire(card.code) : terminal.ask(card.code);

@@ -1,19 +1,16 @@
 import { parseJson } from "../json/json.ts";
-import { withoutProofs } from "./sign-in-proofs.ts";
-
 export type Redact = (text: string) => string;
 
 // A shorter value, such as a port or "true", would blank out ordinary words.
 const SHORTEST_SECRET = 8;
 
-/** Blanks each secret, as it is and as it would be written inside JSON or a URL, and any sign-in's code or address. */
+/** Blanks each secret, as it is and as it would be written inside JSON or a URL. */
 export function redactor(secrets: readonly string[]): Redact {
   const forms = secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);
   const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
-  return (text) =>
-    longestFirst.reduce((clean, form) => clean.replaceAll(form, "[secret]"), withoutProofs(text));
+  return (text) => longestFirst.reduce((clean, form) => clean.replaceAll(form, "[secret]"), text);
 }
 
 /** Applies `change` to every string in a JSON value. */

@@ -8,10 +8,20 @@ export const CODE_PREFIX = "SIGN-";
 
 export type Proof = { query: URLSearchParams } | { code: string };
 
-const STATE = new RegExp(`state=${STATE_PREFIX}[\\da-f]{${2 * STATE_BYTES}}`);
+const SECRET = "[secret]";
+/** Encoded too, since a service may carry its link inside the address of its login page. */
+const STATE = new RegExp(`state(?:=|%3D)${STATE_PREFIX}[\\da-f]{${2 * STATE_BYTES}}`);
 const QUERY = new RegExp(`(?<=${CALLBACK_PATH}\\?)[\\w%&=+.~:/;,@!$*?()-]+`, "g");
+const CODE_MARKS = ["[A-Z]", "\\d", "[A-Z]", "[A-Z]", "\\d", "[A-Z]"];
 /** After the command, a code is known without its prefix too. */
-const CODE = new RegExp(`(?:\\b${CODE_PREFIX}|(?<=\\bconnections ))([A-Z]\\d[A-Z]{2}\\d[A-Z])\\b`, "gi");
+const CODE = new RegExp(`(?:\\b${CODE_PREFIX}|(?<=\\bconnections ))(${CODE_MARKS.join("")})\\b`, "gi");
+/** One character is missing, wrong or doubled. */
+const NEAR_CODES = CODE_MARKS.map((_, slip) =>
+  CODE_MARKS.map((mark, index) => (index === slip ? "[A-Z\\d]{0,2}" : mark)).join(""),
+);
+const NEAR_CODE = new RegExp(`\\b${CODE_PREFIX}(?:${NEAR_CODES.join("|")})\\b`, "gi");
+/** It has a code, and no state that is another program's. */
+const CUT_QUERY = new RegExp(`^(?!.*\\bstate=(?!${STATE_PREFIX})\\w).*\\bcode=`);
 
 export function proofIn(text: string): Proof | null {
   const query = text.match(QUERY)?.find((each) => STATE.test(each));
@@ -22,12 +32,24 @@ export function proofIn(text: string): Proof | null {
   return code ? { code: CODE_PREFIX + code.toUpperCase() } : null;
 }
 
-/** Also spoils the links that begin a sign-in, so never use it on a message that delivers one. */
-export function withoutLinksOrProofs(text: string): string {
-  return withoutProofs(text).replace(new RegExp(STATE, "g"), "state=[secret]");
+export function hasMiscopiedProof(text: string): boolean {
+  return !proofIn(text) && withoutMiscopies(text) !== text;
 }
 
-export function withoutProofs(text: string): string {
+/** Blanks proofs, and spoils the links that begin a sign-in, so never use it on a message that delivers one. */
+export function withoutSignInSecrets(text: string): string {
   // A platform may show a shortened copy of an address beside the whole.
-  return (STATE.test(text) ? text.replace(QUERY, "[secret]") : text).replace(CODE, "[secret]");
+  const rest = STATE.test(text)
+    ? text.replace(QUERY, SECRET).replace(new RegExp(STATE, "g"), `state=${SECRET}`)
+    : text;
+  return rest.replace(CODE, SECRET);
+}
+
+/** The same for what people write, who may have copied a proof badly. */
+export function withoutPastedSecrets(text: string): string {
+  return withoutMiscopies(withoutSignInSecrets(text));
+}
+
+function withoutMiscopies(text: string): string {
+  return text.replace(QUERY, (query) => (CUT_QUERY.test(query) ? SECRET : query)).replace(NEAR_CODE, SECRET);
 }

@@ -71,6 +71,6 @@ export interface SignIn {
     query: URLSearchParams,
     signal: AbortSignal,
   ): Promise<{ secret: JsonObject; account: Account; scope?: string }>;
-  /** Tells the service that a grant is no longer wanted. A failure is only logged. */
+  /** Tells the service that a grant is no longer wanted. If it throws, whoever disconnects is told that the grant remains there. */
   revoke?(secret: JsonObject, signal: AbortSignal): Promise<void>;
 }

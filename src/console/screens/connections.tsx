@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Connection, ConnectionList, SignInLink, SignInResult } from "../../http/api/shapes.ts";
+import type { Connection, ConnectionList, ConnectionNotice, SignInLink } from "../../http/api/shapes.ts";
 import { useLocale, useSession } from "../context.ts";
 import { Page, Table } from "../parts/page.tsx";
 import { Empty, Failure, Loaded } from "../parts/states.tsx";
@@ -8,7 +8,8 @@ import { request } from "../request.ts";
 import { useAction, useResource } from "../resource.ts";
 import { CONNECTION_WORDS } from "../wording/connections.ts";
 
-type Reloading = { reload(): Promise<void> };
+/** `reload` also shows what a change came to. */
+type Reloading = { reload(result: ConnectionNotice): Promise<void> };
 
 /** A sign-in ends in another tab. */
 const POLL_MS = 3000;
@@ -20,13 +21,20 @@ function useWords(): (typeof CONNECTION_WORDS)["en"] {
 export function Connections(): VNode {
   const words = useWords();
   const list = useResource<ConnectionList>("connections", () => POLL_MS);
-  const { reload } = list;
+  const [notice, setNotice] = useState("");
+  const reload = (result: ConnectionNotice): Promise<void> => {
+    setNotice(result.notice);
+    return list.reload();
+  };
   return (
     <Page title={useLocale().words.nav.connections} lead={words.lead}>
       <Loaded from={list}>
         {({ services, others }) => (
           <>
             {services.length + others.length === 0 && <Empty icon="connections" {...words.empty} />}
+            <p class="exact" role="status">
+              {notice}
+            </p>
             <div class="grid">
               {services.map((each) => (
                 // A new connection starts its panel afresh, without the link that made it.
@@ -43,7 +51,7 @@ export function Connections(): VNode {
 }
 
 function Service(props: ConnectionList["services"][number] & Reloading): VNode {
-  const { service, shared, offered, connection, reload } = props;
+  const { service, shared, offered, down, connection, reload } = props;
   const words = useWords();
   const { format } = useLocale();
   const mayManage = useSession().session.admin || !shared;
@@ -56,6 +64,7 @@ function Service(props: ConnectionList["services"][number] & Reloading): VNode {
       <div class="row">
         <h2 class="grow">{service}</h2>
         {shared && <span class="badge">{words.shared}</span>}
+        {down && <span class="badge warn">{words.down}</span>}
         <State connection={connection} />
       </div>
       {connection && (
@@ -109,7 +118,7 @@ function State({ connection }: { connection: Connection | null }): VNode {
 function Disconnect({ connection, reload }: { connection: Connection } & Reloading): VNode {
   const { busy, error, run } = useAction();
   const disconnect = (): Promise<void> =>
-    run(() => request("DELETE", `connections/${connection.id}`).then(reload));
+    run(() => request<ConnectionNotice>("DELETE", `connections/${connection.id}`).then(reload));
   return (
     <>
       <button type="button" aria-disabled={busy} onClick={disconnect}>
@@ -123,15 +132,12 @@ function Disconnect({ connection, reload }: { connection: Connection } & Reloadi
 function Finish({ reload }: Reloading): VNode {
   const words = useWords().finish;
   const [text, setText] = useState("");
-  const [notice, setNotice] = useState("");
   const { busy, error, run } = useAction();
   function submit(event: Event): void {
     event.preventDefault();
-    setNotice("");
     void run(async () => {
-      setNotice((await request<SignInResult>("POST", "connections/proof", { text })).notice);
+      await reload(await request<ConnectionNotice>("POST", "connections/proof", { text }));
       setText("");
-      await reload();
     });
   }
   return (
@@ -152,9 +158,6 @@ function Finish({ reload }: Reloading): VNode {
         <button type="submit" aria-disabled={busy}>
           {words.submit}
         </button>
-        <span class="grow exact" role="status">
-          {notice}
-        </span>
       </div>
     </form>
   );

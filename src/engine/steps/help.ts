@@ -1,4 +1,5 @@
 import type { Skill } from "../../skills/skill.ts";
+import { isTakenBySkill } from "../../skills/skill-file.ts";
 import type { Composer } from "../../text/composer.ts";
 import { plain } from "../../text/markdown.ts";
 import { SOURCE_WORDING } from "../../text/wording/sources.ts";
@@ -25,7 +26,7 @@ export function helpText(
   // The console's link needs a direct message, and only a thread has anything to forget.
   const useless = [!hasDirectory && "console", inThread && "new", !hasSignIns && "connections"];
   const own = Object.entries(help.own)
-    .filter(([name]) => !useless.includes(name) && !skills.some((skill) => skill.name === name))
+    .filter(([name]) => !useless.includes(name) && !isTakenBySkill(name, skills))
     .map(([name, line]) => `- \`${spell(`/${name}`)}\` ${line}`);
   return [
     help.commands,

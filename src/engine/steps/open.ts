@@ -30,7 +30,7 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
   const { draft, gate, channel, files } = needs;
   const { run } = draft;
   const { address, origin, user, text, parts } = run;
-  // The inbox leaves a decision or a control command to its run when it cannot look its author up.
+  // The inbox leaves a decision or a control command to its run when it cannot look its author up, or must ask a service.
   const control = !run.workflow && (await needs.control());
   if (control) {
     return draft.commitDeciding(async (tx) => {

@@ -11,7 +11,7 @@ import { proofIn } from "../../text/sign-in-proofs.ts";
 import { CONNECTION_WORDING } from "../../text/wording/connections.ts";
 import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
 import { jsonBody, read } from "./request.ts";
-import type { Connection, ConnectionList, SignInLink, SignInResult } from "./shapes.ts";
+import type { Connection, ConnectionList, ConnectionNotice, SignInLink } from "./shapes.ts";
 
 const proofBody = z.object({ text: z.string().max(10_000) });
 
@@ -24,23 +24,23 @@ export function connectionRoutes({ services }: ApiNeeds): Router {
 
   router.get("/connections", async (_request, response) => {
     const { user, admin } = viewerOf(response);
-    const standings = await servicesOf(services, user.id);
+    const entries = await servicesOf(services, user.id);
     const all = admin ? await listGrants(services) : [];
     response.json({
-      services: standings.map(({ grant, ...standing }) => ({
-        ...standing,
+      services: entries.map(({ grant, ...entry }) => ({
+        ...entry,
         connection: grant && shapeOf(grant),
       })),
-      others: all.filter(({ id }) => !standings.some(({ grant }) => grant?.id === id)).map(shapeOf),
+      others: all.filter(({ id }) => !entries.some(({ grant }) => grant?.id === id)).map(shapeOf),
     } satisfies ConnectionList);
   });
 
   router.post("/connections/link", jsonBody, async (request, response) => {
     const { service } = read(request, "body", z.object({ service: z.string() }));
-    const made = await makeLink(needsFor(response), viewerOf(response).user, service);
+    const made = await makeLink(needsFor(response), { user: viewerOf(response).user, service });
     if (made.kind === "refuse") throw new HttpError(400, "no_link", made.why);
-    const { url, expiresAt, loopback } = made.link;
-    response.json({ url, expiresAt: expiresAt.toISOString(), loopback } satisfies SignInLink);
+    const { url, expiresAt } = made.link;
+    response.json({ url, expiresAt: expiresAt.toISOString() } satisfies SignInLink);
   });
 
   router.post("/connections/proof", jsonBody, async (request, response) => {
@@ -50,7 +50,7 @@ export function connectionRoutes({ services }: ApiNeeds): Router {
     if (!proof) throw new HttpError(400, "no_proof", CONNECTION_WORDING[words.language].command.noProof);
     const { kind, notice } = await finishWithProof(needsFor(response), user, proof);
     if (kind !== "connected") throw new HttpError(400, "not_connected", notice);
-    response.json({ notice } satisfies SignInResult);
+    response.json({ notice } satisfies ConnectionNotice);
   });
 
   router.delete("/connections/:id", async (request, response) => {
@@ -59,9 +59,10 @@ export function connectionRoutes({ services }: ApiNeeds): Router {
     if (admission.kind === "refuse") throw new HttpError(403, "refused", admission.why);
     const owners = admission.admin ? undefined : services.people.identitiesOf(user.id);
     const grant = (await listGrants(services, owners)).find(({ id }) => id === request.params.id);
-    if (!grant || !(await services.store.db.transaction((tx) => disconnect(services, tx, grant, user))))
-      throw new HttpError(404, "not_found", CONNECTION_WORDING[words.language].command.nothingToDisconnect);
-    response.json({});
+    const say = CONNECTION_WORDING[words.language].command;
+    const ended = grant && (await disconnect(services, grant, user));
+    if (!ended) throw new HttpError(404, "not_found", say.nothingToDisconnect);
+    response.json({ notice: say[ended](grant.service) } satisfies ConnectionNotice);
   });
   return router;
 }

@@ -246,12 +246,18 @@ export type Connection = {
 
 /** `GET /api/connections`. A service is not `offered` if only a connection is left of it. `others` is for admins. */
 export type ConnectionList = {
-  services: { service: string; shared: boolean; offered: boolean; connection: Connection | null }[];
+  services: {
+    service: string;
+    shared: boolean;
+    offered: boolean;
+    down: boolean;
+    connection: Connection | null;
+  }[];
   others: Connection[];
 };
 
 /** `POST /api/connections/link` with `{ service }`. */
-export type SignInLink = { url: string; expiresAt: string; loopback: boolean };
+export type SignInLink = { url: string; expiresAt: string };
 
-/** `POST /api/connections/proof` with `{ text }`, which is a code or an address. */
-export type SignInResult = { notice: string };
+/** `POST /api/connections/proof` with `{ text }`, which is a code or an address, and `DELETE /api/connections/ID`. */
+export type ConnectionNotice = { notice: string };

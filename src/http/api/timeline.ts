@@ -2,9 +2,9 @@ import type { SharedServices } from "../../engine/services.ts";
 import { asJson, isJsonObject, isTooDeep, type Json } from "../../json/json.ts";
 import type { RunRow, RunSteps } from "../../store/console/runs.ts";
 import { progressOf } from "../../store/records/run.ts";
+import { ASKER_KINDS } from "../../store/records/wait.ts";
 import { parseCommand } from "../../text/command.ts";
 import { mapStrings, type Redact } from "../../text/secrets.ts";
-import { withoutLinksOrProofs } from "../../text/sign-in-proofs.ts";
 import { USE_SKILL } from "../../tools/own-names.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
@@ -38,7 +38,7 @@ export function timelineOf(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
   // In the console and the terminal, a link that was asked for is an ordinary reply.
-  return mapStrings(events, (text) => withoutLinksOrProofs(redact(text)));
+  return mapStrings(events, redact);
 }
 
 /** The text of a message to one person is left out: it may be a sign-in link, or another's request. */
@@ -84,7 +84,7 @@ function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
         at: approval.createdAt.toISOString(),
         ms: approval.decidedAt && approval.decidedAt.getTime() - approval.createdAt.getTime(),
         card: cardOf(approval, words),
-        question: approval.kind === "question" || approval.kind === "signIn",
+        question: ASKER_KINDS.includes(approval.kind),
       }),
     );
   return [

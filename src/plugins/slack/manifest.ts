@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../json/json.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { isTakenBySkill } from "../../skills/skill-file.ts";
 import { APP_NAME, OWN_COMMAND } from "./composer.ts";
 import { EVENTS_PATH } from "./event.ts";
 import { shortened } from "./markup.ts";
@@ -57,10 +58,7 @@ export function slackManifest(
   options: { url?: string; allCommands?: boolean },
 ): { manifest: JsonObject; problems: string[] } {
   const url = options.url === undefined ? undefined : requestUrl(options.url);
-  // That name is not reserved, so a skill that has it keeps it.
-  const controls = CONTROLS.filter(
-    ({ name }) => name !== "connections" || !skills.some((skill) => skill.name === name),
-  );
+  const controls = CONTROLS.filter(({ name }) => !isTakenBySkill(name, skills));
   const commands = options.allCommands ? [DESKHAND, ...controls] : [DESKHAND];
   const problems: string[] = [];
   for (const skill of skills.filter((skill) => hasSlashCommand(skill, options.allCommands))) {

@@ -1,6 +1,6 @@
 import { not, sql } from "drizzle-orm";
 import { allowPauses, type Db } from "../database.ts";
-import { isKeptLink } from "../outbox.ts";
+import { mayHoldLink } from "../outbox.ts";
 import { appliedMigrations, dataTables, type Table } from "./catalogue.ts";
 import { FORMAT, type Header, writeBackup } from "./file.ts";
 
@@ -61,7 +61,7 @@ async function* pagesOf(tx: Db, { name, columns }: Table): AsyncGenerator<string
   const values = columns.map((column) => sql`${sql.identifier(column.name)}::text`);
   await tx.execute(sql`declare backup no scroll cursor for
     select to_json(array[${sql.join(values, sql`, `)}]::text[])::text as line from public.${sql.identifier(name)}
-    where ${name === "outbox" ? not(isKeptLink) : sql`true`}`);
+    where ${name === "outbox" ? not(mayHoldLink) : sql`true`}`);
   const count = name === "contents" ? PAGE_ROWS_OF_CONTENTS : PAGE_ROWS;
   for (;;) {
     const { rows } = await tx.execute<{ line: string }>(sql.raw(`fetch ${count} from backup`));

@@ -5,6 +5,7 @@ import { connectionAttempts as attempts } from "./schema.ts";
 export type AttemptRow = typeof attempts.$inferSelect;
 
 const NOW = sql`now()`;
+const isLink = and(isNull(attempts.triesLeft), gt(attempts.expiresAt, NOW));
 const awaitsCode = and(isNotNull(attempts.triesLeft), gt(attempts.expiresAt, NOW));
 
 /** Returns when it expires. */
@@ -23,11 +24,18 @@ export async function takeAttempt(
   id: string,
   { pending = false } = {},
 ): Promise<AttemptRow | undefined> {
-  const isLink = and(isNull(attempts.triesLeft), gt(attempts.expiresAt, NOW));
   const [row] = await db
     .delete(attempts)
     .where(and(eq(attempts.id, id), pending ? awaitsCode : isLink))
     .returning();
+  return row;
+}
+
+export async function findLink(db: Db, id: string): Promise<AttemptRow | undefined> {
+  const [row] = await db
+    .select()
+    .from(attempts)
+    .where(and(eq(attempts.id, id), isLink));
   return row;
 }
 

@@ -10,6 +10,11 @@ export interface Census {
   kept: { keyId: string }[];
 }
 
+/** How many grants none of these keys opens. */
+export function countLocked({ grants }: Census, keyIds: readonly string[]): number {
+  return grants.filter(({ keyId }) => keyId && !keyIds.includes(keyId)).length;
+}
+
 export async function takeCensus(db: Db): Promise<Census> {
   const keyId = sql<string>`split_part(sealed, '.', 1)`;
   const shared = sql<boolean>`${eq(grants.owner, EVERYONE)}`;

@@ -44,7 +44,7 @@ export const grants = pgTable(
 export const connectionAttempts = pgTable(
   "connection_attempts",
   {
-    /** The digest of the link's `state`. */
+    /** The digest of the link's `state`, or once its address has been pasted, a name for that message. */
     id: text().primaryKey(),
     service: text().notNull(),
     /** The link's owner. */

@@ -1,7 +1,7 @@
 import { and, desc, eq, gte, inArray, isNull, ne, or, sql } from "drizzle-orm";
 import type { Part } from "../../parts/part.ts";
 import type { Db } from "../database.ts";
-import { isKeptLink } from "../outbox.ts";
+import { mayHoldLink } from "../outbox.ts";
 import { conversations, outbox, runs } from "../schema.ts";
 import { type PostedMessage, postedIn } from "../transcript.ts";
 
@@ -47,7 +47,7 @@ export async function transcriptOf(
   const since = latest[MOST_RUNS - 1]?.createdAt;
   const shown = and(
     ne(outbox.kind, "redraw"),
-    or(isNull(outbox.recipient), isKeptLink),
+    or(isNull(outbox.recipient), mayHoldLink),
     since && gte(outbox.createdAt, since),
   );
   return { asked: latest.reverse(), posted: await postedIn(db, [conversationId], [], shown) };

@@ -6,6 +6,9 @@ export type Wait = Omit<typeof waits.$inferSelect, "remindAt" | "sort" | "people
 /** Each has a file in `waits/kinds/`. */
 export type WaitKindName = "approval" | "unknown" | "pause" | "question" | "signIn";
 
+/** Their asker ends them, and nobody votes. */
+export const ASKER_KINDS: readonly WaitKindName[] = ["question", "signIn"];
+
 export type Verdict =
   | "approved"
   | "denied"

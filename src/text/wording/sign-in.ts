@@ -18,10 +18,11 @@ const en = {
   signedIn: (at: string): string => `Signed in, ${at}.`,
   renewed: (name: string, at: string): string => `${name} asked for a new link, ${at}.`,
   expired: (at: string): string => `Expired ${at} with no sign-in. Ask again when you need it.`,
-  code: "Code",
+  voided: (at: string): string => `Ended ${at} with no sign-in.`,
+  waitsUntil: "Request waits until",
   newLink: "Send a new link",
   newLinkCommand: (code: string): string => `answer ${code}`,
-  atPrompt: (code: string): string => `Waiting for the sign-in ${code} [r = new link, n = cancel] `,
+  atPrompt: "Waiting for the sign-in [r = new link, n = cancel] ",
   direct: {
     request: (summary: string): string => `Your request waits. ${summary}`,
     schedule: (text: string, summary: string): string =>
@@ -31,6 +32,7 @@ const en = {
       `${name} needs ${service}, and an admin must first sign in with the account that everyone uses. To do so, send me ${command}.`,
   },
   notInTime: (service: string): string => `Nobody signed in to ${service} in time.`,
+  givenUp: (why: string): string => `🚫 I could not go on. ${why}`,
   skipped: (service: string): string => `Skipped, since an earlier run waits for a sign-in to ${service}.`,
   noLink: (service: string, command: string): string =>
     `This needs a sign-in to ${service}, and I cannot send you a private link from here. Send ${command} in a direct chat with me or in the console, and then ask again.`,
@@ -63,10 +65,11 @@ const zh: typeof en = {
   signedIn: (at) => `已于 ${at} 登录。`,
   renewed: (name, at) => `${name} 于 ${at} 要了新链接。`,
   expired: (at) => `已于 ${at} 过期，无人登录。需要时请重新提出。`,
-  code: "编号",
+  voided: (at) => `已于 ${at} 结束，未完成登录。`,
+  waitsUntil: "请求保留至",
   newLink: "发送新链接",
   newLinkCommand: (code) => `回答 ${code}`,
-  atPrompt: (code) => `等待登录 ${code} [r = 新链接，n = 取消] `,
+  atPrompt: "等待登录 [r = 新链接，n = 取消] ",
   direct: {
     request: (summary) => `你的请求正在等待。${summary}`,
     schedule: (text, summary) => `你的定时任务“${text}”正在等待，期间到点也不会再运行。${summary}`,
@@ -75,6 +78,7 @@ const zh: typeof en = {
       `${name} 要用 ${service}，但需要管理员先登录大家共用的账号。要登录，请给我发送 ${command}。`,
   },
   notInTime: (service) => `没有人及时登录 ${service}。`,
+  givenUp: (why) => `🚫 无法继续。${why}`,
   skipped: (service) => `已跳过：之前的一次运行还在等待登录 ${service}。`,
   noLink: (service, command) =>
     `这需要先登录 ${service}，但这里无法单独给你发链接。请在与我的单聊或控制台里发送 ${command}，然后再试。`,

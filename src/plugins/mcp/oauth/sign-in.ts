@@ -194,7 +194,7 @@ function assertIssuer(iss: string | undefined, authority: Authority): void {
 
 async function revoke(config: SignInServerConfig, secret: GrantSecret, fetchFn: FetchLike): Promise<void> {
   const endpoint = secret.authority?.revocation_endpoint;
-  if (!endpoint) return;
+  if (!endpoint) throw new Fault("offers no way to revoke a token");
   const parties = { ...secret, client: withSecret(secret.client, config) };
   const token = secret.refreshToken ?? secret.access.token;
   const { ok, status } = await postAsClient(parties, endpoint, { token }, fetchFn);
