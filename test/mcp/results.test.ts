@@ -1,9 +1,11 @@
 // @module-tag slow
+import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { showActivity } from "../../src/engine/calls/activity.ts";
 import { audit } from "../../src/store/audit/schema.ts";
 import { calls as storedCalls } from "../../src/store/schema.ts";
 import { PICTURE } from "../../src/testing/contract/samples.ts";
+import { clientsNamed, withToken } from "../api/callers.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { pdf } from "../support/documents.ts";
 import { modernServer, serveModern } from "../support/mcp/modern.mjs";
@@ -39,7 +41,10 @@ async function start(
   );
   onTestFinished(server.close);
   return startBot({
-    config: { mcpServers: { crm: { url: server.url, readOnly: ["chart", "screen", "export"] } } },
+    config: {
+      clients: clientsNamed("mei"),
+      mcpServers: { crm: { url: server.url, readOnly: ["chart", "screen", "export"] } },
+    },
     files: {
       "skills/crm/SKILL.md":
         "---\nname: crm\ndescription: Sales.\ntools: [chart, screen, paint, export]\n---\nHelp.",
@@ -105,6 +110,25 @@ test("a write shows its progress, masked, and its picture follows its receipt", 
       { picture: { caption: "A picture from crm" } },
       { text: "Enjoy." },
     ]),
+  );
+});
+
+test("the console shows a call's progress, and a result is kept when its files cannot be stored", async () => {
+  const bot = await start([calls("crm__paint", {}), says("Enjoy.")], async ({ mcpReq }) => {
+    const params = { progressToken: mcpReq._meta.progressToken, progress: 1, total: 4, message: "Priming" };
+    await mcpReq.notify({ method: "notifications/progress", params });
+    await eventually(async () =>
+      expect((await mei.get("/api/chat/t1")).body.preview.running).toEqual(["crm__paint (Priming 25%)"]),
+    );
+  });
+  const mei = withToken(bot, "mei");
+  await bot.app.db.execute(sql`alter table contents add constraint broken check (false) not valid`);
+  const card = (await mei.ask("t1", "/crm paint")).at(-1);
+  await mei.decide(card, "approve");
+  await eventually(async () => expect(JSON.stringify(await mei.settled("t1"))).toMatch(/Painted.*Enjoy/));
+  expect(bot.lastResult()).toMatch(/^Painted\s+\[image/);
+  expect(bot.logs.map(({ msg }) => msg)).toContain(
+    "a result's files could not be stored, and are only named",
   );
 });
 

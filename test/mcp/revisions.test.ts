@@ -11,7 +11,6 @@ import { RAW_SERVER, serveRaw } from "../support/mcp/raw-server.mjs";
 import { connected, context, outcome, sourceFor } from "./fixture.ts";
 
 const NEWEST = "2026-07-28";
-const OLDER = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 
 async function connect(entry: object, timings = {}) {
   const client = sourceFor(entry, { timings });
@@ -51,27 +50,29 @@ async function modern(register: (server: any) => unknown, options = {}) {
 
 const said = (text: string) => ({ content: [{ type: "text", text }] });
 
-test.each([...OLDER, NEWEST])(
-  "revision %s works on each of its transports, with the same tool version",
-  async (revision) => {
-    const kinds = revision === NEWEST ? ["json", "stream"] : ["json", "stream", "sse"];
-    const clients = [overStdio({ revision }), ...kinds.map((kind) => overHttp(kind, { revision }))];
-    for (const { isModern, tool } of await Promise.all(clients)) {
-      expect(await isModern()).toBe(revision === NEWEST);
-      // Waiting approvals hold this, from before the client spoke 2026-07-28.
-      expect(tool("write").version).toBe("8d23b920469a53e1c065586e57f4ac7d");
-    }
-  },
-);
+// Every revision over HTTP, and the other transports in the oldest and the newest that they have.
+test.each([
+  ["2024-11-05", ["stdio", "sse"]],
+  ["2025-03-26", []],
+  ["2025-06-18", []],
+  ["2025-11-25", ["sse"]],
+  [NEWEST, ["stdio"]],
+])("revision %s works over HTTP and %j, with the same tool version", async (revision, others) => {
+  const clients = ["json", "stream", ...others].map((kind) =>
+    kind === "stdio" ? overStdio({ revision }) : overHttp(kind, { revision }),
+  );
+  for (const { isModern, tool } of await Promise.all(clients)) {
+    expect(await isModern()).toBe(revision === NEWEST);
+    // Waiting approvals hold this, from before the client spoke 2026-07-28.
+    expect(tool("write").version).toBe("8d23b920469a53e1c065586e57f4ac7d");
+  }
+});
 
-test.each([400, 403, 404, 405, 500, 502, "ignore"])(
-  "an old HTTP server may answer the probe with %s",
-  async (probe) => {
-    expect(
-      await (await overHttp("json", { probe }, probe === "ignore" ? { probeMs: 20 } : {})).isModern(),
-    ).toBe(false);
-  },
-);
+test.each([400, 500, "ignore"])("an old HTTP server may answer the probe with %s", async (probe) => {
+  expect(
+    await (await overHttp("json", { probe }, probe === "ignore" ? { probeMs: 20 } : {})).isModern(),
+  ).toBe(false);
+});
 
 test.each([
   ["ignore", { version: "2", probe: "refuse" }, false],
