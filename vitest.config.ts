@@ -21,7 +21,7 @@ const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
   "elicitation",
   ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague"],
-  ...["real-work", "refunds", "operations", "data", "connections", "apis"],
+  ...["real-work", "refunds", "operations", "data", "connections", "oauth", "apis"],
 ];
 
 // The other stories run once on each database.

@@ -21,7 +21,7 @@ export function context(signal = new AbortController().signal) {
 
 export function sourceFor(
   entry: object,
-  { timings = {}, baseDir = process.cwd(), vault = memoryVault() } = {},
+  { timings = {}, baseDir = process.cwd(), vault = memoryVault(), mostSessions = undefined } = {},
 ) {
   const warnings: string[] = [];
   const warn = (_: object, message: string) => void warnings.push(message);
@@ -29,6 +29,7 @@ export function sourceFor(
   const source = createMcpSource("shop", mcpServerConfig.parse(entry), {
     baseDir,
     vault,
+    mostSessions,
     log,
     timings: { firstRetryMs: 20, lastRetryMs: 200, graceMs: 100, pollMs: 600_000, ...timings },
   });

@@ -1,4 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { ClientCredentials } from "../../src/plugins/mcp/oauth/client-credentials.ts";
 import { CLIENT, startAuthority } from "../support/mcp/authority.ts";
 import type { ShopKind } from "../support/mcp/index.ts";
 import { outcome, shopFor, sourceFor } from "./fixture.ts";
@@ -103,4 +106,32 @@ test("no token is requested for a resource that is not this server", async () =>
   await source.connect();
   expect(source.health().detail).toContain("calls itself");
   expect(authority.grants).toEqual([]);
+});
+
+// Only loopback is reached. The other addresses are compared, and nothing connects to them.
+test.each([
+  ["resource metadata that fails", { about: 500 }],
+  ["resource metadata that is rate-limited", { about: 429 }],
+  ["an authority on loopback for a server elsewhere", { server: "http://mcp.internal/mcp" }],
+  ["an unfit endpoint that is not used", { authorization_endpoint: "slack://open" }],
+  ["a tokenUrl that redirects five times", { tokenPath: "/token/////" }],
+])("client credentials work with %s", async (_, { about, server, tokenPath, ...changes }: any) => {
+  const stand = createServer(({ url: path = "" }, response) => {
+    const send = (body: object) => response.end(JSON.stringify(body));
+    if (path === "/about") return send({ resource: serverUrl, authorization_servers: [origin] });
+    if (path.includes("protected-resource")) return response.writeHead(about ?? 404).end();
+    if (path === "/token") return send({ access_token: "sample-token", token_type: "Bearer" });
+    if (path.startsWith("/token")) return response.writeHead(307, { location: path.slice(0, -1) }).end();
+    const endpoints = { authorization_endpoint: `${origin}/in`, token_endpoint: `${origin}/token` };
+    return send({ issuer: origin, ...endpoints, response_types_supported: ["code"], ...changes });
+  });
+  await once(stand.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void stand.close().closeAllConnections());
+  const origin: string = `http://127.0.0.1:${(stand.address() as any).port}`;
+  const serverUrl = server ?? `${origin}/mcp`;
+  const config = { ...CLIENT, tokenUrl: tokenPath && origin + tokenPath };
+  const credentials = new ClientCredentials(serverUrl, config, new AbortController().signal);
+  credentials.refused(undefined, true, { resourceMetadataUrl: server && new URL("/about", origin) });
+  await credentials.renewIfDue();
+  expect(credentials.token).toBe("sample-token");
 });

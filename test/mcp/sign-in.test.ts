@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { mcpServerConfig } from "../../src/plugins/mcp/config.ts";
 import { checkSignIn } from "../../src/plugins/mcp/oauth/diagnose.ts";
 import { objectionTo } from "../../src/plugins/mcp/oauth/fetch.ts";
-import { MOST_SESSIONS } from "../../src/plugins/mcp/personal.ts";
+import { startAuthorisationServer } from "../support/sign-in/authorisation-server.ts";
 import { startTracker } from "../support/sign-in/index.ts";
 import { memoryVault } from "../support/sign-in/vault.ts";
 import { context, outcome, sourceFor } from "./fixture.ts";
@@ -12,11 +12,14 @@ import { context, outcome, sourceFor } from "./fixture.ts";
 const redirectUrl = "http://127.0.0.1/oauth/callback";
 const { signal } = new AbortController();
 
-async function setUp({ entry = {}, timings = {}, ...options }: any = {}) {
-  const tracker = await startTracker(options);
+const shared = await startAuthorisationServer({ emails: { mei: "mei@team.example" } });
+afterAll(shared.close);
+
+async function setUp({ entry = {}, timings = {}, mostSessions, ...options }: any = {}) {
+  const tracker = await startTracker(options.clients ? options : { ...options, shared });
   const vault = memoryVault();
   const replica = (changes = {}) =>
-    sourceFor({ ...tracker.config, ...entry, ...changes }, { vault, timings });
+    sourceFor({ ...tracker.config, ...entry, ...changes }, { vault, timings, mostSessions });
   const { source, warnings } = replica();
   const begin = (wanted = {}) =>
     source.signIn!.begin({ userId: null, state: "s", redirectUrl, wanted }, signal);
@@ -61,10 +64,9 @@ function skipAhead(seconds: number) {
   onTestFinished(() => void vi.useRealTimers());
 }
 
-test.each([false, true])("each person has their own tools and calls (2026: %s)", async (modern) => {
+test.each(["http", "modern", "sse"])("over %s, each person has their own tools and calls", async (kind) => {
   const { tracker, authority, source, signIn, view, run, warnings } = await setUp({
-    modern,
-    emails: { mei: "mei@team.example" },
+    kind,
     extraTools: { mei: ["audit"] },
   });
   const changed: unknown[] = [];
@@ -74,7 +76,11 @@ test.each([false, true])("each person has their own tools and calls (2026: %s)",
   expect((await view("mei")).signInNeeded!()).toMatchObject({ service: "shop", reason: "none" });
 
   expect((await signIn("mei")).account).toMatchObject({ id: "mei", email: "mei@team.example" });
-  expect((await signIn("raj")).account).toEqual({ id: "raj", name: "raj@mail.example" });
+  expect((await signIn("raj")).account).toEqual({
+    id: "raj",
+    name: "raj@mail.example",
+    realm: { issuer: authority.url, server: source.signIn!.server },
+  });
   expect(await Promise.all([run("mei"), run("raj", "close_issue")])).toEqual([
     "Issues of mei",
     "Done as raj",
@@ -113,13 +119,15 @@ test("parallel calls on two replicas refresh once, an outage keeps the grant, an
   await together();
   expect(authority.refreshes).toEqual(["mei", "mei"]);
 
-  authority.settings.down = true;
+  authority.settings.gateway = 503;
   skipAhead(3570);
   expect(await run("mei")).toBe("Issues of mei");
   skipAhead(60);
   expect(await outcome(tools[1]!())).toMatch(/^ToolError.*HTTP 503/);
+  authority.settings.gateway = 404;
+  expect(await outcome(tools[1]!())).toMatch(/^ToolError.*answered an error/);
   expect(vault.grants.get("mei")!.lapsed).toBe(false);
-  authority.settings.down = false;
+  authority.settings.gateway = 0;
   expect(await run("mei")).toBe("Issues of mei");
 
   await authority.revoke("mei");
@@ -159,13 +167,23 @@ test("signing in is asked for only while it could help", async () => {
   await signIn("mei");
   tracker.settings.refuse = { status: 403, challenge: 'error="insufficient_scope", scope="issues.write"' };
   expect(await outcome(run("mei", "close_issue"))).toContain("permission that it needs (issues.write)");
-  // With no challenge, it may be about something that the tool called.
-  tracker.settings.refuse = { status: 401 };
-  expect(await outcome(run("mei", "close_issue"))).toContain("answered HTTP 401");
   tracker.settings.refuse = { status: 401, challenge: 'error="invalid_token"' };
   const { wanted } = await run("mei", "close_issue").catch((error) => error);
   await signIn("mei", "mei", wanted);
   expect(await outcome(run("mei", "close_issue"))).toContain("refuses the token of a new sign-in");
+});
+
+test("a 401 with no challenge may be about what the tool called, so a token that cannot be refreshed serves on", async () => {
+  const { tracker, authority, signIn, run } = await setUp({
+    entry: { oauth: { scope: "openid issues.read" } },
+  });
+  expect((await signIn("mei")).secret.refreshToken).toBeUndefined();
+  tracker.settings.refuse = { status: 401 };
+  expect(await outcome(run("mei"))).toContain("answered HTTP 401");
+  tracker.settings.refuse = undefined;
+  expect(await run("mei")).toBe("Issues of mei");
+  await authority.expire("mei");
+  await expect(run("mei")).rejects.toMatchObject({ reason: "lapsed" });
 });
 
 test("a client that the authorisation server has forgotten is registered again", async () => {
@@ -207,7 +225,7 @@ test("a configured client's secret stays in the config, and a wrong one ends no 
 test("tokens go to no other url, and a code from no other issuer is traded", async () => {
   const { tracker, source, replica, begin, signIn, view } = await setUp();
   await signIn("mei");
-  const other = await startTracker();
+  const other = await startTracker({ shared });
   const moved = replica({ url: other.config.url }).source;
   expect((await view("mei", moved)).signInNeeded!()).toBeDefined();
   expect(other.presented).toEqual([""]);
@@ -215,7 +233,7 @@ test("tokens go to no other url, and a code from no other issuer is traded", asy
   const { url, attempt } = await begin();
   const { searchParams } = await tracker.authorise(url, "raj");
   await expect(moved.signIn!.finish(attempt, searchParams, signal)).rejects.toThrow("url has changed");
-  searchParams.set("iss", other.authority.url);
+  searchParams.set("iss", other.config.url);
   await expect(source.signIn!.finish(attempt, searchParams, signal)).rejects.toThrow("did not come from");
   searchParams.delete("iss");
   await expect(source.signIn!.finish(attempt, searchParams, signal)).rejects.toThrow("did not come from");
@@ -243,14 +261,14 @@ test("an idle person's session is closed, and opened again by a tool that was he
   expect(await read()).toBe("Issues of mei");
 });
 
-test("the session that was used longest ago makes room", async () => {
-  const { tracker, signIn, view } = await setUp();
-  await signIn("mei");
-  await signIn("raj");
-  await view("mei");
-  await view("raj");
-  for (let other = 1; other < MOST_SESSIONS; other++) await view(`U${other}`);
-  await expect.poll(tracker.sessions).toEqual(["raj"]);
+test("the session that was used longest ago makes room, once its call has ended", async () => {
+  const { tracker, signIn, view, run } = await setUp({ mostSessions: 2 });
+  for (const login of ["mei", "raj", "ana"]) await signIn(login);
+  for (const login of ["raj", "mei", "raj", "ana"]) await view(login);
+  await expect.poll(tracker.sessions).toEqual(["raj", "ana"]);
+  tracker.settings.beforeCall = () => view("ana").then(() => view("mei"));
+  expect(await run("raj", "close_issue")).toBe("Done as raj");
+  await expect.poll(tracker.sessions).toEqual(["ana", "mei"]);
 });
 
 test("doctor registers nothing, and says what is missing or down", async () => {

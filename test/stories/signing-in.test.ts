@@ -180,6 +180,52 @@ test("an approved write acts once, with the account that its card named", async 
   expect(bot.acts()).toEqual(["cards 1 omar", "purge P1 mei"]);
 });
 
+test("a retry keeps its key for its own account, and an approval passes to no later nameless one", async () => {
+  const bot = await startBoard({ config: { policy: [{ tool: "board__close", action: "allow" }] } });
+  const { slack } = bot;
+  const finish = async (user: string, count: number, account: object) => {
+    const { code } = await bot.visit(await bot.link(user, count), account);
+    if (code) await slack.command(user, `/deskhand connections ${code}`);
+  };
+  const connect = async (user: string, count: number, account: object) => {
+    await slack.command(user, "/deskhand connections connect board");
+    await finish(user, count, account);
+  };
+  await connect("U1", 1, { id: "mei", nameless: true });
+  await connect("U2", 1, OMAR);
+  await bot.sees("board is connected");
+
+  await slack.mention("U1", "/close lost");
+  const doubt = await bot.card("Did this happen?");
+  await slack.mention("U2", "/close lost");
+  await bot.sees("The same change was tried before");
+  bot.desk.release();
+  await slack.click("U1", doubt, "It did not happen");
+  await bot.settled();
+  await slack.mention("U2", "/close lost");
+  await bot.sees("close lost as omar");
+  await slack.mention("U1", "/close lost");
+  await slack.click("U1", await bot.card("own board account"), "Approve");
+  await bot.sees("close lost as mei");
+  const [hers, his, again] = bot.desk.calls("close").map(({ key }) => key);
+  expect([his === hers, again]).toEqual([false, hers]);
+
+  await slack.mention("U1", "/purge P1");
+  await slack.click("U1", await bot.card("P1"), "Approve");
+  await finish("U1", 2, { id: "mei", nameless: true });
+  // That sign-in was the write's own, so it was sent again, and still lacks the scope.
+  await bot.link("U1", 3);
+  await slack.command("U4", "/deskhand pause");
+  await bot.sees("All writes are paused");
+  await finish("U1", 3, { id: "mei", nameless: true, wide: true });
+  await bot.sees("Held, because");
+  await connect("U1", 4, { id: "other", nameless: true, wide: true });
+  await expect.poll(() => bot.matching("board is connected")).toHaveLength(4);
+  await slack.command("U4", "/deskhand resume");
+  await bot.sees("The board account has changed");
+  expect(bot.desk.calls("purge")).toEqual([]);
+});
+
 test("a shared account is for an admin to sign in, who in the console is shown the link in their own chat", async () => {
   const bot = await startBoard({ mode: "shared" });
   for (const user of ["U1", "U2"]) await bot.slack.mention(user, "/close C1");

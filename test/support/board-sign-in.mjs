@@ -19,11 +19,12 @@ export default definePlugin({
           description: `The board's ${name}.`,
           input: z.object({ id: z.string() }),
           effect: name === "cards" ? "read" : "write",
-          async run({ id }) {
+          async run({ id }, { idempotencyKey: key }) {
             const { secret } = await vault.grant("board", owner);
             if ((name === "purge" || id === "private") && !secret.wide)
               throw new SignInNeeded("board", "scope", { scope: "wide" });
-            note({ tool: name, id, as: secret.id });
+            note({ tool: name, id, as: secret.id, key });
+            if (id === "lost" && !existsSync(join(baseDir, "released"))) throw new Error("No answer.");
             return `${name} ${id} as ${secret.id}`;
           },
         }),
@@ -59,7 +60,7 @@ export default definePlugin({
         },
         async finish(_attempt, query) {
           const secret = JSON.parse(query.get("code"));
-          return { secret, account: { id: secret.id, email: secret.email } };
+          return { secret, account: secret.nameless ? {} : { id: secret.id, email: secret.email } };
         },
       },
     });

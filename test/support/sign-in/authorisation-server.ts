@@ -1,12 +1,18 @@
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, STATUS_CODES } from "node:http";
 import { text } from "node:stream/consumers";
 import Provider, { errors } from "oidc-provider";
 
 export const SCOPES = ["issues.read", "issues.write", "issues.delete"];
-const KEY = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
+const KEY = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
 const DAY = 86_400;
+const USUAL = {
+  tokenSeconds: 3600,
+  /** Answers every request with this status, as a gateway in front of it would. */
+  gateway: 0,
+  withheld: "",
+};
 
 export interface AuthorisationOptions {
   /** Verified addresses by login. Anyone else has one that is not verified. */
@@ -15,12 +21,15 @@ export interface AuthorisationOptions {
   clients?: object[];
 }
 
+export type AuthorisationServer = Awaited<ReturnType<typeof startAuthorisationServer>>;
+
 /** A real `oidc-provider` on loopback, with one page of our own, since its own pages load a web font. */
-export async function startAuthorisationServer(resource: string, { emails, clients }: AuthorisationOptions) {
+export async function startAuthorisationServer({ emails, clients }: AuthorisationOptions) {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as any).port}`;
-  const settings = { tokenSeconds: 3600, down: false, withheld: "" };
+  const settings = { ...USUAL };
+  const resources = new Set<string>();
   /** Every token that it has given out, to be looked for where none may be. */
   const tokens: string[] = [];
   const refreshes: string[] = [];
@@ -29,6 +38,7 @@ export async function startAuthorisationServer(resource: string, { emails, clien
 
   const provider = new Provider(url, {
     clients,
+    clientDefaults: { id_token_signed_response_alg: "ES256" },
     jwks: { keys: [KEY] },
     // Each server has its own names, since cookies ignore ports.
     cookies: { keys: ["sample-cookie-key"], names: { session: `session${new URL(url).port}` } },
@@ -56,7 +66,7 @@ export async function startAuthorisationServer(resource: string, { emails, clien
         enabled: true,
         useGrantedResource: () => true,
         getResourceServerInfo(_, asked) {
-          if (asked !== resource) throw new errors.InvalidTarget();
+          if (!resources.has(asked)) throw new errors.InvalidTarget();
           return { scope: SCOPES.join(" "), accessTokenFormat: "opaque" };
         },
       },
@@ -81,8 +91,8 @@ export async function startAuthorisationServer(resource: string, { emails, clien
     const login = form.get("login")!;
     const grant = new provider.Grant({ accountId: login, clientId: params.client_id });
     grant.addOIDCScope(params.scope);
-    grant.addResourceScope(resource, params.scope);
-    if (settings.withheld) grant.rejectResourceScope(resource, settings.withheld);
+    grant.addResourceScope(params.resource, params.scope);
+    if (settings.withheld) grant.rejectResourceScope(params.resource, settings.withheld);
     const id = await grant.save();
     grants.push({ id, login });
     const result = { login: { accountId: login }, consent: { grantId: id } };
@@ -91,7 +101,8 @@ export async function startAuthorisationServer(resource: string, { emails, clien
 
   const serve = provider.callback();
   server.on("request", (request, response) => {
-    if (settings.down) response.writeHead(503).end();
+    const { gateway: status } = settings;
+    if (status) response.writeHead(status).end(JSON.stringify({ status, error: STATUS_CODES[status] }));
     else if (!request.url!.startsWith("/interaction/")) serve(request, response);
     else interact(request, response).catch((error) => response.writeHead(400).end(String(error)));
   });
@@ -111,6 +122,12 @@ export async function startAuthorisationServer(resource: string, { emails, clien
     /** The login of each refresh that worked. */
     refreshes,
     registered,
+    resources,
+    /** For the next test that shares it. */
+    reset() {
+      Object.assign(settings, USUAL);
+      for (const list of [tokens, refreshes, registered, grants]) list.length = 0;
+    },
     expire,
     /** As when someone removes the app in the service's settings. */
     async revoke(login: string) {
@@ -120,7 +137,10 @@ export async function startAuthorisationServer(resource: string, { emails, clien
     async forgetClients() {
       for (const { client_id } of registered) await provider.Client.adapter.destroy(client_id);
     },
-    async holderOf(token: string): Promise<{ login: string; scopes: string[] } | undefined> {
+    async holderOf(
+      token: string,
+      resource: string,
+    ): Promise<{ login: string; scopes: string[] } | undefined> {
       const found = await provider.AccessToken.find(token);
       return found?.aud === resource ? { login: found.accountId, scopes: found.scope.split(" ") } : undefined;
     },

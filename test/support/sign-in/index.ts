@@ -4,11 +4,17 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { Server as SessionServer } from "@modelcontextprotocol/sdk/server/index.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { expect, onTestFinished } from "vitest";
-import { type AuthorisationOptions, authorise, startAuthorisationServer } from "./authorisation-server.ts";
+import {
+  type AuthorisationOptions,
+  type AuthorisationServer,
+  authorise,
+  startAuthorisationServer,
+} from "./authorisation-server.ts";
 
 const FIRST_SCOPE = "issues.read issues.write";
 const NEEDS = { close_issue: "issues.write", delete_issue: "issues.delete" };
@@ -18,8 +24,10 @@ const OFFERS = { capabilities: { tools: {} } };
 interface TrackerOptions extends AuthorisationOptions {
   /** Tools that only some logins are offered, by login. */
   extraTools?: Record<string, string[]>;
-  /** Speaks 2026-07-28, which has no sessions. */
-  modern?: boolean;
+  /** `modern` speaks 2026-07-28, which has no sessions, and `sse` has the transport of 2024. */
+  kind?: "http" | "modern" | "sse";
+  /** One that outlives the test, in place of its own. */
+  shared?: AuthorisationServer;
 }
 
 export type Tracker = Awaited<ReturnType<typeof startTracker>>;
@@ -28,22 +36,31 @@ export type Tracker = Awaited<ReturnType<typeof startTracker>>;
  * An MCP server behind a real authorisation server, until the test ends. It has the read `my_issues()` and the writes
  * `close_issue({id})` and `delete_issue({id})`. The last needs a scope that the first sign-in does not ask for.
  */
-export async function startTracker({ extraTools = {}, modern, ...options }: TrackerOptions = {}) {
+export async function startTracker({
+  extraTools = {},
+  kind = "http",
+  shared,
+  ...options
+}: TrackerOptions = {}) {
   const server = createServer((request, response) =>
     handle(request, response).catch(() => response.destroy()),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(server.address() as any).port}`;
   const url = `${origin}/mcp`;
-  const authority = await startAuthorisationServer(url, options);
+  const authority = shared ?? (await startAuthorisationServer(options));
+  authority.resources.add(url);
   const calls: { tool: string; args: any; as: string; user: string }[] = [];
   const sessions = new Map<string, { login: string; transport: StreamableHTTPServerTransport }>();
+  const streams = new Map<string, SSEServerTransport>();
   const violations: string[] = [];
   const settings = {
     /** Puts the caller's token into each result. */
     echo: false,
     /** Answers every call with this status and challenge, whatever its token. */
     refuse: undefined as { status: number; challenge?: string } | undefined,
+    /** Awaited before the token of a call is looked at. */
+    beforeCall: undefined as (() => Promise<unknown>) | undefined,
   };
   /** The token of every request, or "" for none. */
   const presented: string[] = [];
@@ -67,7 +84,9 @@ export async function startTracker({ extraTools = {}, modern, ...options }: Trac
     if (request.url === "/.well-known/oauth-protected-resource/mcp") {
       return response.end(JSON.stringify({ resource: url, authorization_servers: [authority.url] }));
     }
-    if (request.url !== "/mcp") return response.writeHead(404).end();
+    const stream = streams.get(request.url);
+    if (!stream && request.url !== "/mcp") return response.writeHead(404).end();
+    if (!stream && kind === "sse" && request.method !== "GET") return response.writeHead(405).end();
     const body: any = request.method === "POST" ? await json(request) : undefined;
     const token = request.headers.authorization?.replace("Bearer ", "") ?? "";
     presented.push(token);
@@ -77,14 +96,27 @@ export async function startTracker({ extraTools = {}, modern, ...options }: Trac
         .writeHead(status, challenge && { "www-authenticate": `Bearer ${challenge}, ${metadata}` })
         .end();
     };
-    const holder = await authority.holderOf(token);
+    if (body?.method === "tools/call") await settings.beforeCall?.();
+    const holder = await authority.holderOf(token, url);
     if (!holder) return refuse(401, `scope="${FIRST_SCOPE}"`);
     if (body?.method === "tools/call") {
       if (settings.refuse) return refuse(settings.refuse.status, settings.refuse.challenge);
       const scope = NEEDS[body.params.name] ?? "issues.read";
       if (!holder.scopes.includes(scope)) return refuse(403, `error="insufficient_scope", scope="${scope}"`);
     }
-    return (modern ? serveModern : serveSession)(holder.login, request, response, body);
+    if (stream) return stream.handlePostMessage(request, response, body);
+    return { http: serveSession, modern: serveModern, sse: openStream }[kind](
+      holder.login,
+      request,
+      response,
+      body,
+    );
+  }
+
+  function openStream(login: string, _request, response) {
+    const transport = new SSEServerTransport("/messages", response);
+    streams.set(`/messages?sessionId=${transport.sessionId}`, transport);
+    return attach(login, transport);
   }
 
   function serveModern(login: string, request, response, body) {
@@ -110,22 +142,27 @@ export async function startTracker({ extraTools = {}, modern, ...options }: Trac
       onsessioninitialized: (id) => void sessions.set(id, { login, transport }),
       onsessionclosed: (id) => void sessions.delete(id),
     });
+    await attach(login, transport);
+    return transport.handleRequest(request, response, body);
+  }
+
+  function attach(login: string, transport) {
     const mcp = new SessionServer(ABOUT, OFFERS);
     mcp.setRequestHandler(ListToolsRequestSchema, () => list(login));
     mcp.setRequestHandler(CallToolRequestSchema, ({ params }) => call(login, params));
-    await mcp.connect(transport);
-    return transport.handleRequest(request, response, body);
+    return mcp.connect(transport);
   }
 
   const stop = () => void server.close().closeAllConnections();
   onTestFinished(() => {
     stop();
-    authority.close();
+    if (shared) shared.reset();
+    else authority.close();
     expect(violations).toEqual([]);
   });
   return {
     /** An entry for `mcpServers`. */
-    config: { url, signIn: "each", readOnly: ["my_issues"] },
+    config: { url, signIn: "each", readOnly: ["my_issues"], ...(kind === "sse" && { type: kind }) },
     authority,
     settings,
     presented,
