@@ -19,10 +19,12 @@ class LongestFirst extends BaseSequencer {
 /** They are about a platform, a model or a toolkit, and other stories make the same queries. */
 const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
-  "elicitation",
-  ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague"],
+  ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague", "elicitation"],
   ...["real-work", "refunds", "operations", "data", "connections", "oauth", "apis"],
 ];
+
+/** They take half the time on Postgres, so where there is one they run only there. */
+const QUICKER_ON_POSTGRES = "test/stories/{policy-model,policy,trackers,dingtalk-cards,look-ups}.test.ts";
 
 // The other stories run once on each database.
 const onPostgres = {
@@ -59,7 +61,12 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "embedded", include: ["test/**/*.test.ts"], provide: { database: "embedded" } },
+        test: {
+          name: "embedded",
+          include: ["test/**/*.test.ts"],
+          exclude: process.env.TEST_DATABASE_URL ? [QUICKER_ON_POSTGRES] : [],
+          provide: { database: "embedded" },
+        },
       },
       ...(process.env.TEST_DATABASE_URL ? [onPostgres] : []),
     ],

@@ -9,9 +9,8 @@ let proxies: Proxies = {};
 
 /** From now on, requests go by these. That includes the global `fetch`, and so those of plugins and users' tools. */
 export async function useProxies(given: Proxies): Promise<void> {
-  const matters = [given, proxies].some(({ https, http }) => https ?? http);
   proxies = given;
-  if (matters) (await import("./agent.ts")).replaceGlobalAgent();
+  if (given.https ?? given.http) (await import("./agent.ts")).replaceGlobalAgent();
 }
 
 /** The proxy on the way to an address, if there is one. */

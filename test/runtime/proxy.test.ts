@@ -7,11 +7,11 @@ import { openAgent } from "../../src/runtime/agent.ts";
 import { proxyFor, proxyVariables, useProxies } from "../../src/runtime/proxy.ts";
 import { unreachedIn, wasNeverSent } from "../../src/runtime/unreached.ts";
 import { startBot, strictDingTalk, strictModel, strictSlack, watching } from "../support/bot.ts";
-import { behindProxy, startForwardProxy } from "../support/forward-proxy.ts";
+import { behindProxy, forgetProxiesAfterwards, startForwardProxy } from "../support/forward-proxy.ts";
 import { says } from "../support/model-stand-in.ts";
 
 test("an address goes by the proxy of its scheme, unless it is excepted or plain HTTP to this machine", async () => {
-  onTestFinished(() => useProxies({}));
+  forgetProxiesAfterwards();
   const NO_PROXY = "Corp.test, .dot.test *.star.test,port.test:8443,::1";
   await useProxies(
     proxiesIn({ HTTPS_PROXY: "http://no.test", https_proxy: "s.test:1", HTTP_PROXY: "p.test:2", NO_PROXY })

@@ -107,7 +107,7 @@ test("every call goes on from where it stood, and what was sent stays sent", asy
     write: null,
     waits: [{ kind: "pause", expiresAt: null }],
   });
-  expect(callOf("reported").write).toEqual({ state: "done", attempts: 1, result: paid });
+  expect(callOf("reported").write).toEqual({ state: "done", attempts: 1, result: paid, midway: null });
 });
 
 test("a write that had just been resumed waits for nothing", async () => {

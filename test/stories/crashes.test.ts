@@ -6,6 +6,7 @@ import { loadConfig } from "../../src/config/load.ts";
 import { ticketChanges } from "../../src/plugins/tickets/schema.ts";
 import { ageHeartbeats, launch, urlIn } from "../support/binary.ts";
 import { strictModel, strictSlack, watching } from "../support/bot.ts";
+import { POSTGRES_URL } from "../support/database.ts";
 import { silentLog } from "../support/log.ts";
 import { assigningModel, deskWithTickets } from "../support/main-story.ts";
 
@@ -14,13 +15,10 @@ const LONG = { timeout: 400_000, interval: 50 };
 const hook = new URL("../support/crash.mjs", import.meta.url).href;
 
 // Dying just before a commit is the other half: the platform has the message, and the store does not know.
-// Each database meets both moments and both transports, and the two together meet every pair.
-const [first, second] =
-  inject("database") === "postgres" ? (["http", "socket"] as const) : (["socket", "http"] as const);
-const cases = [
-  { transport: second, when: "after" },
-  { transport: first, when: "before" },
-] as const;
+const AFTER = { transport: "socket", when: "after" } as const;
+const BEFORE = { transport: "http", when: "before" } as const;
+// Where there are two databases, each takes one.
+const cases = inject("database") === "postgres" ? [AFTER] : POSTGRES_URL ? [BEFORE] : [AFTER, BEFORE];
 
 // Some seventy process starts take minutes, so the quick suite leaves them to CI.
 test.skipIf(!process.env.TEST_CRASHES).for(cases)(

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
+import { getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { onTestFinished } from "vitest";
 import { useProxies } from "../../src/runtime/proxy.ts";
 
@@ -9,6 +10,14 @@ const LOGIN = "bot:pr0xy-passw0rd";
 
 /** The same address under a name that only the proxy knows. */
 export const behindProxy = (address: string) => address.replaceAll("127.0.0.1", "inside.test");
+
+export function forgetProxiesAfterwards() {
+  const usual = getGlobalDispatcher();
+  onTestFinished(async () => {
+    await useProxies({});
+    setGlobalDispatcher(usual);
+  });
+}
 
 /** An HTTP proxy that wants a password and leads only to `inside.test`, which is this machine. */
 export async function startForwardProxy() {
@@ -60,8 +69,8 @@ export async function startForwardProxy() {
     })
     .listen(0, "127.0.0.1");
   await once(proxy, "listening");
-  onTestFinished(async () => {
-    await useProxies({});
+  forgetProxiesAfterwards();
+  onTestFinished(() => {
     proxy.close();
     for (const socket of sockets) socket.destroy();
   });

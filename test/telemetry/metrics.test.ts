@@ -140,6 +140,7 @@ describe("/metrics", () => {
       'deskhand_channel_figure{channel="dingtalk",figure="callsThisMonth"} 7',
       'deskhand_mcp_server_up{server="shop"} 0',
       "deskhand_pending_approvals 1",
+      "deskhand_pending_sign_ins 0",
       "deskhand_unknown_writes 1",
       'deskhand_undelivered_messages{state="pending"} 2',
       'deskhand_undelivered_messages{state="failed"} 1',
