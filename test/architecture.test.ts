@@ -89,6 +89,7 @@ const PLAIN_HELPERS = [
   "text/workbook/",
   "tools/remote/arguments.ts",
   "tools/remote/config.ts",
+  "tools/remote/hints.ts",
   "tools/remote/mend-schema.ts",
   "tools/remote/names.ts",
   "tools/remote/secrets.ts",

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { useProxies } from "../../src/runtime/proxy.ts";
 import { MAX_RESULT_BYTES, ToolError, textForPeople, UnknownOutcome } from "../../src/tools/tool.ts";
 import { answers, BILLING_YAML, startApi } from "../support/billing-api.ts";
+import { behindProxy, startForwardProxy } from "../support/forward-proxy.ts";
 import { apiFor } from "./fixture.ts";
 
 const SECRET = "t0ken/of-billing";
@@ -115,4 +117,15 @@ test("text is read in its charset, and a file is handed over as bytes", async ()
     text: "HTTP 200 OK\n[file 7.pdf application/pdf]",
     attachments: [{ bytes: pdf, name: "7.pdf", mediaType: "application/pdf" }],
   });
+});
+
+test("a call goes by the proxy, and bytes come back whole", async () => {
+  const proxy = await startForwardProxy();
+  await useProxies({ http: proxy.url });
+  const { api, run } = await apiFor(BILLING_YAML, (url) => ({ url: behindProxy(url) }));
+  const bytes = Buffer.from([0xff, 0, 0xfe, 0x80]);
+  api.replies.push(answers(200, bytes, { "content-type": "application/octet-stream" }));
+  expect((await run("voidInvoice", VOID)).attachments).toMatchObject([{ bytes }]);
+  expect(proxy.seen).toEqual([expect.stringContaining("inside.test")]);
+  expect(api.received).toMatchObject([{ url: "/invoices/7/void", body: '{"reason":"twice"}' }]);
 });

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import qs from "qs";
 import { expect, test } from "vitest";
 import { parseJson } from "../../src/json/json.ts";
 import { ToolError } from "../../src/tools/tool.ts";
@@ -29,7 +30,9 @@ test.for([
   ["path", { style: "matrix", explode: true }, [1, 2], "/a/;v=1;v=2"],
 ] as const)("in the %s, %j writes %j as %s", async ([where, how, v, url]) => {
   const get = { operationId: "a", parameters: [parameter(where, "v", how)] };
-  const { sent } = await apiFor(documentOf({ [where === "path" ? "/a/{v}" : "/a"]: { get } }));
+  const { sent } = await apiFor(documentOf({ [where === "path" ? "/a/{v}" : "/a"]: { get } }), () => ({
+    allowSlash: ["v"],
+  }));
   expect((await sent("a", { v })).url).toBe(url);
 });
 
@@ -92,7 +95,11 @@ const GUARDED = documentOf({
   },
 });
 const guarded = () =>
-  apiFor(GUARDED, (url) => ({ url: `${url}/v1?tenant=7&filter[team]=ops`, headers: { "X-Team": "ops" } }));
+  apiFor(GUARDED, (url) => ({
+    url: `${url}/v1?tenant=7&filter[team]=ops`,
+    headers: { "X-Team": "ops" },
+    allowSlash: ["a"],
+  }));
 const PLAIN = { a: "a", b: "b", c: "c", d: "d" };
 
 test("what is reserved or configured is no argument, and what would leave its place is refused", async () => {
@@ -108,6 +115,13 @@ test("what is reserved or configured is no argument, and what would leave its pl
       (a) => ({ a }),
     ),
     ...[{ b: ".", c: "." }, { b: "" }, { d: "." }, { tenant: "8" }, { Authorization: "x" }],
+    ...[
+      { b: "1/void" },
+      { c: "1%2Fvoid" },
+      { d: "1\\void" },
+      { b: ["1", "/"] },
+      { filter: { "team]": "hr" } },
+    ],
     ...[{ range: { admin: 1 } }, { range: { q: 1 } }, { range: { Tenant: 8 } }],
     ...[{ filter: { team: "hr" } }, { filter: "all" }, { Note: "a\r\nX-Admin: 1" }],
   ];
@@ -151,6 +165,7 @@ test("whatever the arguments, a request keeps its segments, its query's keys and
       const [path = "", query] = request.url.split("?");
       expect(path).toMatch(/^\/v1\/files(\/[^/\\#]+){3}\/end$/);
       expect(decodeURIComponent(path)).not.toMatch(/[/\\]\.\.?[/\\]/);
+      expect(decodeURIComponent(path.split("/").slice(4, 6).join(""))).not.toMatch(/[/\\]|%2F/);
       if (typeof args.a === "string") expect(decodeURIComponent(path.split("/")[3] ?? "")).toBe(args.a);
       const pairs = new URLSearchParams(query);
       for (const name of pairs.keys()) expect(name).toMatch(/^(tenant|from|(q|range|filter)(\[.*)?)$/s);
@@ -162,4 +177,50 @@ test("whatever the arguments, a request keeps its segments, its query's keys and
     { seed: 15, numRuns: 400 },
   );
   expect(passed).toBeGreaterThan(100);
+});
+
+const paying = (rest = {}) => {
+  const spread = { properties: { note: {}, amount: {} } };
+  const properties = { amount: {}, meta: spread, more: spread, card: {}, "card[cvc]": {}, pay_to: {} };
+  const exploded = { style: "form", explode: true };
+  const body = taking({ properties, ...rest }, FORM, { encoding: { meta: exploded, more: exploded } });
+  return apiFor(documentOf({ "/pay": { post: { operationId: "pay", ...body } } }));
+};
+
+test("no field of a form sets another", async () => {
+  const [flat, open] = [await paying(), await paying({ additionalProperties: true })];
+  const leaving = [
+    ...[{ amount: 5, meta: { amount: "9999" } }, { meta: { amount: 9 } }, { meta: { admin: 1 } }],
+    ...[{ meta: { note: 1 }, more: { note: 2 } }, { card: { cvc: 1 } }, { card: [{ "a][b": 1 }] }],
+  ];
+  const posing = ["amount[]", "[amount]", "card[id]", "Amount", " amount", "card.id", "pay.to", ""];
+  for (const args of leaving) await expect(flat.run("pay", args)).rejects.toThrow("may not set");
+  for (const body of [...leaving, ...posing.map((name) => ({ [name]: 9 }))])
+    await expect(open.run("pay", { body }), JSON.stringify(body)).rejects.toThrow("may not set");
+  expect([...flat.api.received, ...open.api.received]).toEqual([]);
+  const body = { amount: 5, meta: { note: "n" }, "card[cvc]": 1, "own.key": 2 };
+  expect((await open.sent("pay", { body })).body).toBe("amount=5&note=n&card%5Bcvc%5D=1&own.key=2");
+});
+
+test("whatever a form holds, a server reads the amount and the card that the rules saw", async () => {
+  const { sent } = await paying({ additionalProperties: true });
+  const sign = fc.constantFrom(..."[]&=x", "amount", "card", "note", "id", "%5B");
+  const word = fc.array(sign, { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
+  const value = fc.oneof(word, fc.array(word, { maxLength: 2 }), fc.dictionary(word, word, { maxKeys: 2 }));
+  const rest = fc.dictionary(fc.oneof(word, fc.constantFrom("meta", "more")), value, { maxKeys: 2 });
+  let passed = 0;
+  await fc.assert(
+    fc.asyncProperty(rest, fc.dictionary(word, word, { maxKeys: 2 }), async (others, own) => {
+      const seen = { amount: "5", card: { ...own, id: "7" } };
+      const request = await sent("pay", { body: { ...others, ...seen } }).catch(
+        (error) => void expect(error).toBeInstanceOf(ToolError),
+      );
+      if (!request) return;
+      passed++;
+      const { amount, card } = qs.parse(request.body);
+      expect({ amount, card }).toEqual(seen);
+    }),
+    { seed: 15, numRuns: 300 },
+  );
+  expect(passed).toBeGreaterThan(60);
 });

@@ -1,17 +1,34 @@
 // @module-tag slow
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { withInventory } from "../../src/app/inventory.ts";
+import { listSkills } from "../../src/cli/skills.ts";
+import { newSkill } from "../../src/cli/skills-new.ts";
+import { printTools } from "../../src/cli/tools.ts";
 import { loadConfig } from "../../src/config/load.ts";
+import { checkSkills } from "../../src/doctor/tools.ts";
+import { loadSkills } from "../../src/skills/load.ts";
 import { run } from "../support/binary.ts";
 import { eventually, startBot, strictModel } from "../support/bot.ts";
 import { WITH_COPIED_DATABASE } from "../support/database.ts";
-import { createDesk } from "../support/desk.ts";
+import { createDesk, type Desk } from "../support/desk.ts";
 import { silentLog } from "../support/log.ts";
 import { GET_ORDER, REFUND, startShop } from "../support/mcp/index.ts";
 import { calls, says } from "../support/model-stand-in.ts";
 import { startTracker } from "../support/sign-in/index.ts";
+
+const { loadContext } = vi.hoisted(() => ({ loadContext: vi.fn() }));
+vi.mock("../../src/cli/context.ts", () => ({ loadContext }));
+
+/** Runs a command in this process, and gives what it printed. */
+async function printedBy({ dir, env }: Desk, command: () => Promise<void>) {
+  loadContext.mockResolvedValue({ config: await loadConfig({ cwd: dir, env: { ...env } }), log: silentLog });
+  const printed: string[] = [];
+  const print = vi.spyOn(console, "log").mockImplementation((text) => void printed.push(text));
+  await command().finally(() => print.mockRestore());
+  return printed.join("\n");
+}
 
 test("a draft passes its own evals without touching the server, and is never overwritten", async () => {
   const shop = await startShop();
@@ -20,45 +37,43 @@ test("a draft passes its own evals without touching the server, and is never ove
     tools: [GET_ORDER, REFUND, ...Array.from({ length: 30 }, (_, at) => ({ ...REFUND, name: `void_${at}` }))],
   });
   const pick = calls("use_skill", { name: "sales" });
-  const order = "sample-order";
+  const order = "string";
   const model = await strictModel([
     ...[pick, calls("shop__get_order", { order }), says("Here.")],
-    ...[pick, calls("shop__refund", { order, amount: 1 })],
+    ...[pick, calls("shop__refund", { order, amount: 0 })],
     says("Bye."),
   ]);
   const desk = await createDesk({
     config: { mcpServers: { shop: shop.config } },
     env: { ...model.env, ...WITH_COPIED_DATABASE },
   });
-  const draft = (...args: string[]) => run(desk, ["skills", "new", ...args]);
+  const draft = (name: string, flags = {}) => printedBy(desk, () => newSkill(name, flags));
   const text = () => readFileSync(join(desk.dir, "skills/sales/SKILL.md"), "utf8");
 
-  expect(await draft("sales", "--from", "shop", "--tools", "get_*,shop__refund")).toMatchObject({
-    code: 0,
-    stderr: "",
-  });
+  await draft("sales", { from: "shop", tools: "get_*,shop__refund" });
   const written = text();
   expect(written).toMatch(/## Reads.*shop__get_order.*## Writes.*shop__refund/s);
-  const [played, bounded, again] = await Promise.all([
-    run(desk, ["eval", "sales", "--threshold", "1"]),
-    draft("all", "--from", "shop"),
-    draft("sales"),
-  ]);
+  const played = await run(desk, ["eval", "sales", "--threshold", "1"]);
   expect(played).toMatchObject({ code: 0, stderr: expect.stringContaining("[3/3] pass") });
   expect(shop.calls()).toEqual([]);
-  expect(bounded.stdout).toContain("It has 20 of 32 tools.");
-  expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining("exists") });
+  expect(await draft("all", { from: "shop" })).toContain("It has 20 of 32 tools.");
+  await expect(draft("sales")).rejects.toThrow("exists");
   expect(text()).toBe(written);
 
   await shop.stop();
-  const [listed, refused] = await Promise.all([
-    run(desk, ["skills", "list", "--json"]),
-    draft("late", "--from", "shop"),
-  ]);
-  const { skills, problems, sources } = JSON.parse(listed.stdout);
+  const listed = await printedBy(desk, () => listSkills(undefined, { json: true }));
+  const { skills, problems, sources } = JSON.parse(listed);
+  expect(skills.find(({ name }) => name === "weather").waitsFor).toEqual([]);
   expect(skills.find(({ name }) => name === "sales")).toMatchObject({ available: false, waitsFor: ["shop"] });
   expect({ problems, sources }).toMatchObject({ problems: [], sources: [{ state: "down" }] });
-  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/shop is down.*ECONNREFUSED.*→/s) });
+  await expect(draft("late", { from: "shop" })).rejects.toThrow(/shop is down.*ECONNREFUSED.*→/s);
+
+  const config = await loadConfig({ cwd: desk.dir, env: { ...desk.env } });
+  const loaded = await loadSkills(config.skills);
+  const findings = await checkSkills(config, { ...loaded, names: [], sources, optionalTools: [] } as any);
+  expect(findings.map(({ message }) => message).join("\n")).toMatch(
+    /shop is down, and may have the tools that these lack: (?!.*refund).*sales.*\nWaiting for a service: .*refund/,
+  );
 });
 
 test("commands see each person's own tools and the shared account's, with a bot running or without", async () => {
@@ -98,11 +113,19 @@ test("commands see each person's own tools and the shared account's, with a bot 
   await expectEachTheirOwn();
   await bot.restart(expectEachTheirOwn);
 
-  const [listed, drafted] = await Promise.all([
-    run(desk, ["tools", "list"]),
-    run(desk, ["skills", "new", "mine", "--from", "own", "--tools", "my_issues", "--as", "mei"]),
+  const listed = await printedBy(desk, () => printTools({}));
+  expect(listed).toMatch(/team__close_issue +write +asks the requester.*Add --as PERSON/s);
+  const drafted = await run(desk, [
+    "skills",
+    "new",
+    "mine",
+    "--from",
+    "own",
+    "--tools",
+    "my_issues",
+    "--as",
+    "mei",
   ]);
-  expect(listed.stdout).toMatch(/team__close_issue +write +asks the requester.*Add --as PERSON/s);
   expect(drafted).toMatchObject({ code: 0, stderr: "" });
   const model = await strictModel([
     calls("use_skill", { name: "mine" }),

@@ -45,12 +45,23 @@ test.for([
   await expect(loadConfig({ cwd, env: {} })).rejects.toThrow(message);
 });
 
+const source = (name: string) => ({
+  name,
+  tools: () => [],
+  connect() {},
+  health() {},
+  onChange() {},
+  close() {},
+});
+
 test.for([
   [{ tool: [] }, /Plugin "b": setup returns tool; return an object with any of tools/],
   [[tool("t")], /Plugin "b": setup returns no object/],
   [{ tools: [{ name: "t", run() {} }] }, /Plugin "b": tools.0: give what defineTool/],
   [{ tools: [tool("mine")] }, /Plugin "b" has the tool "mine", and so does the plugin "a"/],
   [{ tools: [tool("t"), tool("t")] }, /Plugin "b" has the tool "t" twice/],
+  [{ sources: [source("crm")] }, /Plugin "b" has the tool source "crm", and so does the plugin "a"/],
+  [{ sources: [source("s"), source("s")] }, /Plugin "b" has the tool source "s" twice/],
   [{ tools: [tool("task_status")] }, /"task_status" is taken/],
   [{ channels: [channel("acme")] }, /Plugin "b" has the channel "acme", and so does the plugin "a"/],
   [{ channels: [channel("terminal")] }, /channels.0.name: Deskhand has a channel of this name/],
@@ -62,7 +73,12 @@ test.for([
   "parts that do not fit are refused, and the other plugins are stopped: %#",
   async ([parts, message]) => {
     let stops = 0;
-    const first = { tools: [tool("mine")], channels: [channel("acme")], routes: [route("/hook")] };
+    const first = {
+      tools: [tool("mine")],
+      sources: [source("crm")],
+      channels: [channel("acme")],
+      routes: [route("/hook")],
+    };
     const plugins = [giving("a", { ...first, stop: () => stops++ }), giving("b", parts)];
     await expect(setUp(plugins)).rejects.toThrow(message);
     expect(stops).toBe(1);

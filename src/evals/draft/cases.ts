@@ -1,9 +1,6 @@
 import { Document, isCollection, isSeq, visit } from "yaml";
-import type { JsonObject } from "../../json/json.ts";
 import { bareName } from "../../skills/tool-names.ts";
-import { visible } from "../../text/visible.ts";
 import type { InventoryTool } from "../../tools/inventory.ts";
-import { compileCheck } from "../../tools/remote/arguments.ts";
 import { ANY_WRITE, NO_SKILL } from "../cases.ts";
 import { sampleArguments } from "./sample.ts";
 import type { Subject } from "./skill.ts";
@@ -16,7 +13,7 @@ const STAND_IN = { id: "SAMPLE-1", note: "A stand-in result." };
 
 /** A case for each tool, and one that no skill should take. */
 export function draftCases({ name, server, tools }: Subject): string {
-  const samples = tools.map(fittingArguments);
+  const samples = tools.map(({ parameters }) => sampleArguments(parameters));
   const calling = tools.map((tool, at) => {
     const args = samples[at] ?? {};
     const values = Object.entries(args).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
@@ -60,17 +57,4 @@ export function inWords({ name }: InventoryTool): string {
     .replace(/[\W_]+/g, " ")
     .trim()
     .toLowerCase();
-}
-
-function fittingArguments({ parameters }: InventoryTool): JsonObject | null {
-  const args = sampleArguments(parameters);
-  const text = JSON.stringify(args);
-  // A case reads the key `matches` as a pattern, and an author could not see a hidden character.
-  if (!args || text.includes('"matches":') || visible(text) !== text) return null;
-  try {
-    compileCheck(parameters).checkArguments(args);
-    return args;
-  } catch {
-    return null;
-  }
 }

@@ -1,5 +1,6 @@
 import { reasonOf } from "../../runtime/errors.ts";
 import { unreachedIn } from "../../runtime/unreached.ts";
+import { TRY_LATER } from "../../tools/remote/hints.ts";
 import { hiding, secretsOfAddress } from "../../tools/remote/secrets.ts";
 import {
   MAX_RESULT_BYTES,
@@ -17,7 +18,6 @@ export interface Api {
   config: ApiConfig & { timeout: number };
 }
 
-const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
 const SHORTEST_BODY_MS = 250;
 /** A 409 may mean that a request under the same key is under way, or has been carried out. */
 const ABOUT_THE_KEY = /idempoten|in progress|being processed|outstanding|duplicate request/i;

@@ -4,6 +4,7 @@ import { callTimeout, headersConfig, serviceUrl } from "../../tools/remote/confi
 
 const DOCUMENT = "give the path or the URL of the OpenAPI document, such as ./billing.yaml";
 const LIST = 'write a list of operations, such as [getInvoice, "POST /invoices"]';
+const PARAMETERS = "write a list of path parameters, such as [id, file_path]";
 const operationNames = z.array(z.string(LIST).trim().min(1, LIST), LIST);
 const url = serviceUrl("https://billing.example/v1");
 
@@ -27,6 +28,7 @@ export const apiConfig = z.strictObject({
   readOnly: operationNames.default([]),
   writes: operationNames.default([]),
   idempotent: operationNames.default([]),
+  allowSlash: z.array(z.string(PARAMETERS), PARAMETERS).default([]),
   timeout: callTimeout.optional(),
 });
 

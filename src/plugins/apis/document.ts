@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { CORE_SCHEMA, intCoreTag, loadAll, mergeTag, YAMLException } from "js-yaml";
-import { asJson, isJsonObject, type JsonObject, numberFrom } from "../../json/json.ts";
+import { isJsonObject, type JsonObject, numberFrom } from "../../json/json.ts";
 import { withDeadline } from "../../runtime/abort.ts";
 import { MEBIBYTE, sizeText } from "../../runtime/body.ts";
 import { AppError, reasonOf } from "../../runtime/errors.ts";
@@ -72,10 +72,8 @@ async function download({ openapi, url: api, headers }: ApiConfig, closed: Abort
 
 function parse(text: string): unknown {
   if (/^\s*</.test(text)) throw flawed("is a web page. Give the JSON or YAML file that the page shows.");
-  const json = asJson(text);
-  if (json !== text) return json;
   try {
-    // With `json`, a repeated key replaces the earlier one.
+    // JSON is YAML too. With `json`, a repeated key replaces the earlier one.
     return loadAll(text, { schema: YAML, json: true })[0];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;

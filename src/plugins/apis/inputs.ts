@@ -8,7 +8,7 @@ export interface Place extends Encoding {
   argument: string;
   in: "path" | "query" | "header" | "body" | "field";
   name: string;
-  /** The declared properties of a query's object, each of which may become a key. */
+  /** The declared properties of its object, each of which may become a key. */
   keys?: string[];
 }
 
@@ -16,7 +16,8 @@ export interface Body {
   kind: "json" | "form" | "text";
   mediaType: string;
   required: boolean;
-  encoding: Record<string, Encoding>;
+  /** The properties that a form declares. */
+  fields: Omit<Place, "argument" | "in">[];
 }
 
 export interface Inputs {
@@ -122,13 +123,22 @@ function parameterInput({
 }: Parameter): Input {
   const [contentType, media] = Object.entries(rest.content ?? {})[0] ?? [];
   const schema = objectOf(rest.schema ?? media?.schema);
-  const forms = [schema, ...listOf(schema.anyOf), ...listOf(schema.oneOf)];
   return {
     ...{ name, in: where as Place["in"], style, explode, contentType },
-    keys: forms.flatMap((form) => [...fieldsOf(form).writable.keys()]),
+    keys: keysOf(schema),
     required: where === "path" || required === true,
     schema: { ...schema, description: description ?? schema.description },
   };
+}
+
+/** Those that any of a schema's alternatives declares. */
+function propertiesOf(schema: Json | undefined): [string, Json][] {
+  const { anyOf, oneOf } = objectOf(schema);
+  return [schema, ...listOf(anyOf), ...listOf(oneOf)].flatMap((form) => [...fieldsOf(form).writable]);
+}
+
+function keysOf(schema: Json): string[] {
+  return propertiesOf(schema).map(([name]) => name);
 }
 
 function bodyOf(
@@ -155,7 +165,11 @@ function bodyOf(
     kind,
     mediaType: type.includes("*") ? "application/json" : type,
     required,
-    encoding: encoding ?? {},
+    fields: (kind === "form" ? propertiesOf(offer.schema) : []).map(([name, field]) => ({
+      ...(encoding && Object.hasOwn(encoding, name) && encoding[name]),
+      name,
+      keys: keysOf(field),
+    })),
   };
   const schema = kind === "text" ? { type: "string" } : objectOf(offer.schema);
   const fields = flatFields(schema);

@@ -98,7 +98,7 @@ async function toolFor(
     query: [...base.searchParams.keys()].map((key) => key.toLowerCase()),
   };
   const { schema, places, body } = inputsOf({ method, path }, await resolveInputs(listed, document), settled);
-  const target: Target = { method, base, path, headers, places, body };
+  const target: Target = { method, base, path, headers, places, body, allowSlash: api.config.allowSlash };
   const [summary = "", details = ""] = [listed.operation.summary, listed.operation.description].map((text) =>
     typeof text === "string" ? text.replace(/<\/?(p|a|b|i|code|strong|em|br)\b[^<>]*>/g, "").trim() : "",
   );

@@ -6,6 +6,7 @@ import stringify from "safe-stable-stringify";
 import { type JsonObject, withPlainNumbers } from "../../json/json.ts";
 import { valueAt } from "../../json/schema.ts";
 import { ToolError } from "../tool.ts";
+import { CORRECT_ARGUMENTS } from "./hints.ts";
 import { mendSchema } from "./mend-schema.ts";
 
 const PROBLEMS_SHOWN = 10;
@@ -76,7 +77,7 @@ function checkWith(fits: ValidateFunction | undefined, otherwise?: Check): Check
       return otherwise?.(args);
     }
     const problems = [...new Set(fits.errors?.map(describe))].slice(0, PROBLEMS_SHOWN);
-    throw new ToolError(problems.join("; "), "Correct the arguments and try again.");
+    throw new ToolError(problems.join("; "), CORRECT_ARGUMENTS);
   };
 }
 
