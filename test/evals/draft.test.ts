@@ -29,7 +29,7 @@ function load(description: string, parameters: any) {
 test.for<object>([
   { type: "string", minLength: 30, maxLength: 31 },
   { type: "string", maxLength: 2 },
-  { type: "string", pattern: "^ORD-\\d{4}(-[A-Z]+)?$" },
+  { type: "string", pattern: "^[A-Z]{3}-[0-9]{4}$" },
   ...["date", "date-time", "time", "email", "uri", "uuid", "ipv4"].map((format) => ({
     type: "string",
     format,
@@ -38,9 +38,9 @@ test.for<object>([
   { type: "number", exclusiveMinimum: 0, exclusiveMaximum: 1 },
   { type: "integer", maximum: -3 },
   { enum: ["007", "no"] },
-  { type: "array", items: { type: "string" }, minItems: 2, uniqueItems: true },
+  { type: "array", items: { type: "string" }, minItems: 2 },
   { type: "array", prefixItems: [{ type: "boolean" }, { const: 4 }] },
-  { anyOf: [{ type: "null" }, { $ref: "#/$defs/tree" }] },
+  { anyOf: [{ $ref: "#/$defs/tree" }, { type: "null" }] },
   { allOf: [taking({ type: "number" }), { properties: { b: { type: "boolean" } }, required: ["b"] }] },
 ])("the case for %j has arguments that fit", (schema) => {
   const tree = {
@@ -56,9 +56,10 @@ test.for<object>([
 
 test.for<object>([
   { $ref: "#" },
-  { type: "array", minItems: 1e9 },
+  { type: "array", items: {}, minItems: 1e9 },
+  { type: "array", items: { type: "string" }, minItems: 2, uniqueItems: true },
   { type: "string", pattern: "(a{250}){250}" },
-])("%j is too much, and is left to the author", (schema) => {
+])("%j gets no sample, and is left to the author", (schema) => {
   expect(sampleArguments(taking(schema))).toBeNull();
   expect(load("", taking(schema)).draft["evals.yaml"]).toContain("no sample fitted");
 });

@@ -95,7 +95,7 @@ test.for([
 test("a missing tool is laid at the door of a server only if it could be that server's", () => {
   const sources = [
     status("shop"),
-    status("linear", { signIn: { mode: "each" }, viewFor() {} }),
+    status("linear", { signIn: { mode: "each" }, viewFor() {}, health: () => ({ ready: true }) }),
     status("wiki", { tools: () => [] }),
     status("up", { tools: () => [], health: () => ({ ready: true }) }),
   ];

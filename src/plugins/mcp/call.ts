@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../json/json.ts";
+import { TRY_LATER } from "../../tools/remote/hints.ts";
 import { type ToolContext, ToolError, type ToolOutput, UnknownOutcome } from "../../tools/tool.ts";
 import type { Definition } from "./definitions.ts";
 import { Elicitation } from "./elicit.ts";
@@ -7,8 +8,6 @@ import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
 import { type Listeners, type Session, USER_KEY } from "./session.ts";
 import { asTask } from "./task-call.ts";
-
-export const TRY_LATER = "Nothing was changed. Try again later, or tell whoever runs this bot.";
 
 /** What a call needs of its server. */
 export interface Connection {

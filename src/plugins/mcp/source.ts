@@ -1,10 +1,11 @@
 import { backoff } from "../../runtime/backoff.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Prompt } from "../../skills/skill.ts";
+import { TRY_LATER } from "../../tools/remote/hints.ts";
 import type { SignIn, SignInNeeded } from "../../tools/sign-in.ts";
 import type { SourceHealth, ToolSource, UnusableTool } from "../../tools/source.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
-import { type Connection, TRY_LATER } from "./call.ts";
+import type { Connection } from "./call.ts";
 import type { McpServerConfig } from "./config.ts";
 import { Overdue, within } from "./deadline.ts";
 import type { Definition } from "./definitions.ts";
