@@ -1,4 +1,6 @@
 import { parseJson } from "../json/json.ts";
+import { blanking } from "./blank.ts";
+
 export type Redact = (text: string) => string;
 
 // A shorter value, such as a port or "true", would blank out ordinary words.
@@ -9,8 +11,7 @@ export function redactor(secrets: readonly string[]): Redact {
   const forms = secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);
-  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((clean, form) => clean.replaceAll(form, "[secret]"), text);
+  return blanking(forms, "[secret]");
 }
 
 /** Applies `change` to every string in a JSON value. */
