@@ -114,19 +114,17 @@ test("a write shows its progress, masked, and its picture follows its receipt", 
 });
 
 test("the console shows a call's progress, and a result is kept when its files cannot be stored", async () => {
-  const bot = await start([calls("crm__paint", {}), says("Enjoy.")], async ({ mcpReq }) => {
+  const bot = await start([calls("crm__chart", {}), says("Enjoy.")], async ({ mcpReq }) => {
     const params = { progressToken: mcpReq._meta.progressToken, progress: 1, total: 4, message: "Priming" };
     await mcpReq.notify({ method: "notifications/progress", params });
     await eventually(async () =>
-      expect((await mei.get("/api/chat/t1")).body.preview.running).toEqual(["crm__paint (Priming 25%)"]),
+      expect((await mei.get("/api/chat/t1")).body.preview.running).toEqual(["crm__chart (Priming 25%)"]),
     );
   });
   const mei = withToken(bot, "mei");
   await bot.app.db.execute(sql`alter table contents add constraint broken check (false) not valid`);
-  const card = (await mei.ask("t1", "/crm paint")).at(-1);
-  await mei.decide(card, "approve");
-  await eventually(async () => expect(JSON.stringify(await mei.settled("t1"))).toMatch(/Painted.*Enjoy/));
-  expect(bot.lastResult()).toMatch(/^Painted\s+\[image/);
+  expect(JSON.stringify(await mei.ask("t1", "/crm chart it"))).toContain("Enjoy.");
+  expect(bot.lastResult()).toMatch(/^\[image/);
   expect(bot.logs.map(({ msg }) => msg)).toContain(
     "a result's files could not be stored, and are only named",
   );
