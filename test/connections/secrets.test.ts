@@ -1,8 +1,17 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { redactFor } from "../../src/app/redact.ts";
+import { signInSetupOf } from "../../src/app/vault.ts";
 import { ownVariables, readVariables, secretsIn } from "../../src/config/variables.ts";
 import { Keyring } from "../../src/connections/keyring.ts";
-import { proofIn, withoutProofs } from "../../src/text/sign-in-proofs.ts";
+import { privately } from "../../src/intake/menus.ts";
+import { redactor } from "../../src/text/secrets.ts";
+import {
+  hasMiscopiedProof,
+  proofIn,
+  withoutPastedSecrets,
+  withoutSignInSecrets,
+} from "../../src/text/sign-in-proofs.ts";
 
 const KEYS = ["a".repeat(32), "b".repeat(32)];
 const STATE = `dh${"0f".repeat(24)}`;
@@ -44,7 +53,7 @@ test("an address is read and blanked, whatever its code and the words around it"
       const address = `http://127.0.0.1:3000/oauth/callback?${isEscaped ? query.replace("&", "&amp;") : query}`;
       const text = words.split("@").join(address);
       expect(String((proofIn(text) as { query: URLSearchParams }).query)).toBe(query);
-      expect(withoutProofs(text)).not.toMatch(/code=|state=/);
+      expect(withoutSignInSecrets(text)).not.toMatch(/code=|state=/);
     }),
     SEEDED,
   );
@@ -57,9 +66,55 @@ test.each(["SIGN-K7QM2X", "it says sign-k7qm2x.", "/connections k7qm2x", "验证
   },
 );
 
-test.each(["approve K7QM2X", "DESIGN-K7QM2X", "why does /oauth/callback?code=1&state=2 fail?"])(
-  "%s is left alone",
-  (text) => {
-    expect([proofIn(text), withoutProofs(text)]).toEqual([null, text]);
-  },
-);
+test.each([
+  "approve K7QM2X",
+  "DESIGN-K7QM2X",
+  "sign-off on SIGN-1234",
+  "why does /oauth/callback?code=1&state=2 fail?",
+])("%s is left alone", (text) => {
+  expect([proofIn(text), withoutPastedSecrets(text)]).toEqual([null, text]);
+});
+
+test.each([
+  "SIGN-K7QM2",
+  "SIGN-KQM2X",
+  "sign-k7qmzx",
+  "SIGN-K77QM2X",
+  "/oauth/callback?code=K7",
+  "/oauth/callback?code=K7&state=dh0f",
+])("%s is miscopied, and blanked", (text) => {
+  expect([hasMiscopiedProof(text), withoutPastedSecrets(text)]).toEqual([
+    true,
+    expect.stringMatching(/^(\/oauth\/callback\?)?\[secret]$/),
+  ]);
+});
+
+test("the bot blanks links and codes, and the exported redactor only what it is given", () => {
+  const text = `SIGN-K7QM2X https://a.example/?next=state%3D${STATE}`;
+  expect([redactFor([])(text), redactor([])(text)]).toEqual([
+    "[secret] https://a.example/?next=state=[secret]",
+    text,
+  ]);
+});
+
+test("a channel with no directory is a room, and gets no private answer", async () => {
+  const needs: any = { people: { directoryOn: () => undefined }, words: { language: "en" } };
+  const answerOn = (channel: string) =>
+    privately(
+      needs,
+      { channel, user: { id: `${channel}:1` } } as any,
+      () => "Yours.",
+    )(null as any, null as any);
+  expect([await answerOn("relay"), await answerOn("terminal")]).toEqual([
+    expect.stringContaining("cannot answer you privately"),
+    "Yours.",
+  ]);
+});
+
+test("a publicUrl that this process does not serve may not load", () => {
+  const config: any = { secretKeys: [], publicUrl: "https://bot.example" };
+  expect([signInSetupOf(config, []), signInSetupOf(config, [], () => "")]).toMatchObject([
+    { mayNotLoad: true },
+    { mayNotLoad: false },
+  ]);
+});

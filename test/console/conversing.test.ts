@@ -1,15 +1,18 @@
 // @module-tag slow
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
-import { clientsNamed, tokenOf } from "../api/callers.ts";
-import { startBot } from "../support/bot.ts";
+import { clientsNamed, tokenOf, withToken } from "../api/callers.ts";
+import { startWithSignIns } from "../support/connections.ts";
 import { COUNTER, returningModel, SALES } from "../support/counter.ts";
 import { chromiumPath, openPage } from "./browser.ts";
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 
-async function signedIn(options: BrowserContextOptions, more: Parameters<typeof startBot>[0]) {
-  const bot = await startBot({ ...more, config: { clients: clientsNamed("ann"), ...more?.config } });
+async function signedIn(options: BrowserContextOptions, more: Parameters<typeof startWithSignIns>[0]) {
+  const bot = await startWithSignIns({
+    ...more,
+    config: { clients: clientsNamed("ann", "clerk"), roles: { admin: ["client:ann"] }, ...more?.config },
+  });
   const page = await openPage(bot.app.url!, options);
   await page.locator("input").fill(tokenOf("ann"));
   await page.keyboard.press("Enter");
@@ -79,7 +82,7 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     await page.getByText("Stored as").first().waitFor();
   });
 
-  test("on a phone and in Chinese, fifty changes are one card, and a form takes a choice", async () => {
+  test("on a phone and in Chinese, fifty changes are one card, a form takes a choice, and accounts are connected", async () => {
     const { bot, page, ask } = await signedIn({ ...PHONE, locale: "zh-CN" }, { files: COUNTER });
     const button = (name: string) => page.getByRole("button", { name, exact: true });
     await ask("/claim");
@@ -112,5 +115,26 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     await page.getByRole("form").locator("[type=submit]").press("Enter");
     await expect.poll(() => bot.desk.calls("pay").length).toBe(48);
     expect(new Set(bot.desk.calls("pay").map(({ args }) => args.to))).toEqual(new Set(names.slice(1, -1)));
+
+    // An admin connects the shared account with a code, and disconnects someone else's.
+    const clerk = withToken(bot, "clerk");
+    const { url } = (await clerk.post("/api/connections/link", { service: "crm" })).body;
+    await clerk.post("/api/connections/proof", {
+      text: bot.addressFor(url, { id: "2", name: "<b>clerk</b>" }),
+    });
+    await page.goto(`${bot.app.url}/#/connections`);
+    const wiki = page.getByRole("article", { name: "wiki" });
+    await wiki.getByRole("button", { name: "连接" }).click();
+    const link = await wiki.getByRole("link", { name: "登录 wiki" }).getAttribute("href");
+    await page.goto(bot.addressFor(link!, { id: "1", name: "robot" }));
+    const code = await page.locator("#code").innerText();
+    await page.goto(`${bot.app.url}/#/connections`);
+    await page.getByLabel("请粘贴验证码").fill(code);
+    await button("完成").click();
+    await wiki.getByText("robot").waitFor();
+    bot.desk.write("down", "");
+    await page.getByRole("row", { name: "<b>clerk</b>" }).getByRole("button", { name: "断开" }).click();
+    await page.getByText("它仍保留在该服务中").waitFor();
+    await wiki.getByText("服务不可用").waitFor();
   });
 });

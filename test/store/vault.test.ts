@@ -48,7 +48,7 @@ function replica(service: string, keys = [KEY], db = database.db) {
       await db.transaction((tx) => storeGrant(needs, tx, { service, user, shared: false }, given, "code"));
       return (await vault.grant(service, user.id))!;
     },
-    disconnect: () => db.transaction((tx) => disconnect(needs, tx, { service, owner: MEI.id }, MEI)),
+    disconnect: () => disconnect(needs, { service, owner: MEI.id }, MEI),
   };
 }
 
@@ -74,6 +74,22 @@ test("a renewal that fails changes nothing, and one that is refused lapses the g
   expect(await grant("dingtalk:u100")).toEqual(stale);
   expect(await vault.renew(stale, async () => null)).toMatchObject({ lapsed: true, secret: {} });
   expect(await database.db.$count(audit, sql`event = 'lapse' and details like '%failing%'`)).toBe(1);
+});
+
+test("new tokens outlast a blip of the database", async () => {
+  const { vault, signIn } = replica("blinking");
+  const renewed = await vault.renew(await signIn("old"), async () => {
+    vi.spyOn(database.db, "transaction").mockRejectedValueOnce(new Error("blip"));
+    return { token: "new" };
+  });
+  expect(renewed).toMatchObject({ revision: 1, secret: { token: "new" } });
+});
+
+test("the grant of a service that was renamed is deleted, and said not to be revoked", async () => {
+  const { needs, signIn, disconnect } = replica("renamed");
+  await signIn("old");
+  needs.signInSetup.signIns.clear();
+  expect([await disconnect(), await disconnect()]).toEqual(["notRevoked", null]);
 });
 
 test("a frozen holder's lock runs out, and what it hears late overwrites nothing", async () => {

@@ -11,7 +11,8 @@ import { says } from "../support/model-stand-in.ts";
 type Bot = Awaited<ReturnType<typeof startWithSignIns>>;
 
 const MEI = { id: "7", name: "mei", email: "Mei@example.test" };
-const LINK = /https:\/\/crm\.example\.test[^\s>)"\\]+/;
+const LINK = /https:\/\/\w+\.example\.test[^\s>)"\\]+/;
+const REMINDER = /^One more step to connect crm/;
 
 /** Does something, and gives the bot's next message. */
 async function answerTo<T>(platform: { messages(): T[] }, act: () => unknown): Promise<T> {
@@ -21,11 +22,17 @@ async function answerTo<T>(platform: { messages(): T[] }, act: () => unknown): P
 }
 
 function talking(bot: Bot) {
-  const tell = (user: string, text: string) =>
-    answerTo(bot.slack, () =>
-      bot.slack.command(user, `/deskhand ${text}`, { channel: bot.slack.dmOf(user) }),
+  const { slack } = bot;
+  const answerFor = (user: string, act: () => unknown) =>
+    answerTo(
+      { messages: () => slack.messages(slack.dmOf(user)).filter(({ text }) => !REMINDER.test(text)) },
+      act,
     );
+  const tell = (user: string, text: string) =>
+    answerFor(user, () => slack.command(user, `/deskhand ${text}`));
   return {
+    answerFor,
+    /** In a channel, though the answer is private. */
     tell,
     linkFor: async (user: string, service = "crm") =>
       linkIn(await tell(user, `connections connect ${service}`)),
@@ -38,7 +45,7 @@ test("an account is connected only once something shows that it is the link's ow
   const people = { tomas: ["slack:U5", "crm:55"] };
   const bot = await startWithSignIns({ script: [says("Nothing to it.")], config: { people } });
   const { slack } = bot;
-  const { tell, linkFor } = talking(bot);
+  const { answerFor, tell, linkFor } = talking(bot);
 
   // The list is private, and its buttons are their reader's alone.
   await slack.command("U1", "/deskhand connections");
@@ -48,7 +55,7 @@ test("an account is connected only once something shows that it is the link's ow
   expect(menu.buttons.map(({ label }) => label)).toEqual(["Connect crm"]);
   await slack.click("U2", menu, "Connect crm");
   await expect.poll(() => JSON.stringify(slack.ephemerals)).toContain("someone else's");
-  const link = linkIn(await answerTo(slack, () => slack.click("U1", menu, "Connect crm")));
+  const link = linkIn(await answerFor("U1", () => slack.click("U1", menu, "Connect crm")));
 
   // Her profile has the account's address. The link outlives a restart, and works once.
   await bot.restart();
@@ -62,8 +69,8 @@ test("an account is connected only once something shows that it is the link's ow
   });
 
   // Omar forwards his links. Revoking what Mei's visit gave might end her own grant too.
-  expect((await bot.visit(await linkFor("U2"), MEI)).page).toContain("belongs to someone other");
-  expect((await bot.visit(await linkFor("U2"), { id: "55" })).page).toContain("belongs to someone other");
+  expect((await bot.visit(await linkFor("U2"), MEI)).page).toContain("is someone else");
+  expect((await bot.visit(await linkFor("U2"), { id: "55" })).page).toContain("is someone else");
   await expect.poll(bot.revoked).toEqual(["token-of-55"]);
   const forwarded = await bot.visit(await linkFor("U2"), { id: "66", name: "<i>aiko</i>" });
   expect(forwarded.page).toContain("If you are not Omar Haddad, close this page.");
@@ -71,14 +78,22 @@ test("an account is connected only once something shows that it is the link's ow
   expect((await tell("U6", `connections ${forwarded.code}`)).text).toContain("it is cancelled");
   expect((await tell("U2", `connections ${forwarded.code}`)).text).toContain("used or has expired");
   const guessed = await bot.visit(await linkFor("U2"), { id: "67" });
-  for (const _ of Array(4)) expect((await tell("U2", "connections A0AA0A")).text).toContain("not the code");
-  expect((await tell("U2", "connections A0AA0A")).text).toContain("too many times");
+  for (const _ of Array(4))
+    expect((await tell("U2", "connections A0AA0A")).text).toMatch(/not the code.*send it again\.$/);
+  expect((await tell("U2", "connections A0AA0A")).text).toMatch(
+    /too many times.*deskhand connections connect crm/,
+  );
   expect((await tell("U2", `connections ${guessed.code}`)).text).toContain("used or has expired");
   await expect.poll(bot.revoked).toEqual(["token-of-55", "token-of-66", "token-of-67"]);
 
   // His own account takes the code once, and is known after that. `people` names Tomas's.
   const own = await bot.visit(await linkFor("U2"), { id: "8", name: "omar" });
   expect(await bot.everythingKept()).not.toMatch(/token-of-\d|verifier-of|SIGN-/);
+  await expect
+    .poll(() => bot.matching(REMINDER).map(({ channel }) => channel))
+    .toEqual(Array(3).fill(slack.dmOf("U2")));
+  const miscopied = await answerFor("U2", () => slack.mention("U2", own.code!.slice(0, -1)));
+  expect(miscopied.text).toContain("Send the whole address or code");
   const said = await slack.mention("U2", `It says ${own.code}`);
   await bot.sees("crm is connected as omar.");
   expect((await bot.visit(await linkFor("U2"), { id: "8" })).page).toContain("crm is connected");
@@ -86,14 +101,21 @@ test("an account is connected only once something shows that it is the link's ow
 
   // With no public address. Slack wraps the address and escapes it.
   const paste = (user: string, address: string) =>
-    answerTo(slack, () => slack.mention(user, `<${address.replaceAll("&", "&amp;")}>`, said));
+    answerFor(user, () => slack.mention(user, `<${address.replaceAll("&", "&amp;")}>`, said));
   const stolen = bot.addressFor(await linkFor("U2"), { id: "68" });
   expect((await paste("U6", stolen)).text).toContain("it is cancelled");
   expect((await paste("U2", stolen)).text).toContain("used or has expired");
-  expect((await paste("U6", bot.addressFor(await linkFor("U6"), { id: "69", name: "aiko" }))).text).toContain(
-    "connected as aiko.",
-  );
-  await slack.mention("U2", "What was all that?", said);
+  // A slow service holds up neither the acknowledgement nor the same person's commands.
+  const linked = await bot.stall("begin", () => slack.command("U6", "/deskhand connections connect crm"));
+  expect((await tell("U6", "connections")).text).toContain("not connected");
+  const hers = linkIn(await answerFor("U6", linked));
+  const address = bot.addressFor(hers, { id: "69", name: "aiko" });
+  expect((await paste("U6", address.split("&")[0]!)).text).toContain("Send the whole address or code");
+  const finished = await bot.stall("finish", () => slack.mention("U6", address, said));
+  expect((await tell("U6", "connections")).text).toContain("not connected");
+  expect(await bot.everythingKept()).not.toMatch(/state=dh|code=/);
+  expect((await answerFor("U6", finished)).text).toContain("connected as aiko.");
+  await slack.mention("U2", `What was all that? <${(await linkFor("U2")).replaceAll("&", "&amp;")}>`, said);
   await bot.sees("Nothing to it.");
   expect(JSON.stringify(bot.model.requests)).toContain("It says [secret]");
   expect(JSON.stringify(bot.model.requests) + (await bot.everythingKept())).not.toMatch(
@@ -103,12 +125,23 @@ test("an account is connected only once something shows that it is the link's ow
   const declined = await bot.visit(await linkFor("U1"), {}, { error: "access_denied" });
   expect([declined.status, declined.page]).toEqual([400, expect.stringContaining("was declined")]);
   const failed = await bot.visit(await linkFor("U1"), {}, { code: "a-code-that-is-refused" });
-  expect(failed.page).toContain("failed: &#60;b&#62;[secret]");
+  expect(failed.page).toContain("failed: &lt;b&gt;[secret]");
   expect((await tell("UGUEST", "connections connect crm")).text).not.toMatch(LINK);
 
-  await answerTo(slack, async () => slack.click("U1", await tell("U1", "connections"), "Disconnect crm"));
-  await bot.sees("crm is disconnected");
-  await expect.poll(bot.revoked).toContain("token-of-7");
+  await slack.click("U1", await tell("U1", "connections"), "Disconnect crm");
+  await bot.sees("crm is disconnected, and its sign-in is deleted and revoked.");
+  expect(bot.revoked()).toContain("token-of-7");
+  bot.desk.write("down", "");
+  expect((await tell("U1", "connections")).text).toContain("not connected; the service is down");
+  expect((await tell("U6", "connections disconnect crm")).text).toContain("it remains at the service");
+  expect((await tell("U1", "connections now")).text).toContain("connections connect NAME");
+  const inChannel = new Set(
+    slack
+      .messages("C1")
+
+      .map(({ text }) => text),
+  );
+  expect([...inChannel]).toEqual(["I have answered in a direct message.", "Nothing to it."]);
   const events = (await bot.app.db.select().from(audit)).map(
     ({ event, details }) => JSON.parse(details).proof ?? event,
   );
@@ -118,6 +151,7 @@ test("an account is connected only once something shows that it is the link's ow
     "earlier",
     "people",
     "address",
+    "disconnect",
     "disconnect",
   ]);
   expect(events.filter((event) => event === "refusal")).toHaveLength(7);
@@ -148,6 +182,9 @@ test("admins manage the shared account and everyone's connections, which outlive
   await expect.poll(bot.revoked).toEqual(["token-of-8"]);
   expect(await bot.app.db.$count(connectionAttempts)).toBe(0);
 
+  // In the console's chat, only its asker gets the link.
+  expect(JSON.stringify(await boss.ask("t", "/connections connect wiki"))).toMatch(LINK);
+  expect((await bot.backUp()).text).not.toContain("state=dh");
   expect((await clerk.post("/api/connections/link", { service: "wiki" })).status).toBe(400);
   const { url } = (await boss.post("/api/connections/link", { service: "wiki" })).body;
   const { code } = await bot.visit(url, { id: "1", name: "robot" });
@@ -166,7 +203,9 @@ test("admins manage the shared account and everyone's connections, which outlive
     bot.restart(() => Object.assign(desk.env, { DESKHAND_SECRET_KEY: keys.join(", ") }));
   await useKeys(NEXT_KEY);
   expect((await tell("U1", "connections")).text).toContain("crm: needs signing in again");
-  expect(await doctor()).toMatch(/No key opens 2 stored sign-ins.*wiki has lapsed/s);
+  expect(await doctor()).toMatch(
+    /^warning No key opens 2 stored sign-ins.*wiki was encrypted with a key that is missing/s,
+  );
   await useKeys(NEXT_KEY, KEY);
   await expect.poll(doctor).toContain("ok Only the first key");
   Object.assign(desk.env, { DESKHAND_SECRET_KEY: "" });
@@ -201,7 +240,8 @@ test("a skill named connections keeps the command", async () => {
     script: [says("Twelve.")],
     files: { "skills/connections/SKILL.md": skill },
   });
-  expect((await talking(bot).tell("U1", "help")).text.match(/deskhand connections/g)).toHaveLength(1);
+  const help = await answerTo(bot.slack, () => bot.slack.command("U1", "/deskhand help"));
+  expect(help.text.match(/deskhand connections/g)).toHaveLength(1);
   await bot.slack.mention("U1", "/connections");
   await bot.sees("Twelve.");
 });

@@ -1,13 +1,16 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { eq, isNull, sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
+import { openEmbedded } from "../../src/store/embedded.ts";
 import { runs, waits } from "../../src/store/schema.ts";
 import { withToken } from "../api/callers.ts";
+import { restoreInto } from "../backup/sample.ts";
 import { eventually } from "../support/bot.ts";
 import { startWithSignIns } from "../support/connections.ts";
+import { prepareDataDir } from "../support/database.ts";
+import { silentLog } from "../support/log.ts";
 import { callsAll, says } from "../support/model-stand-in.ts";
 
 const MEI = { id: "mei", email: "mei@example.test" };
@@ -25,9 +28,8 @@ const command = (name: string, tool: string) => ({
 async function startBoard({ mode = "each", config = {}, ...options }: Record<string, any> = {}) {
   const bot = await startWithSignIns({
     ...options,
-    config: { plugins: [{ module: "./board.mjs", options: { mode } }], ...config },
+    config: { plugins: [{ module: "./services.mjs", options: { board: mode } }], ...config },
     files: {
-      "board.mjs": `export { default } from "${new URL("../support/board-sign-in.mjs", import.meta.url).href}";`,
       "skills/board/SKILL.md": skill("board", '"board__*"'),
       ...{
         ...command("cards", "board__cards"),
@@ -110,7 +112,7 @@ test("a turn's calls share one private link, go on after a restart, and use nobo
   await bot.card("Waiting for Omar");
   expect((await bot.app.operations.chat.waitingFor({ id: "slack:U2", name: "Omar" })).cards).toEqual([]);
   await bot.slack.mention("U2", "/stop", asked);
-  await bot.sees("Cancelled. The request was stopped.");
+  await bot.sees(/Ended .* with no sign-in/);
   await bot.slack.mention("U2", "/close 5", asked);
   await bot.card("Waiting for Omar");
   await bot.slack.mention("U2", "never mind", asked);
@@ -122,12 +124,22 @@ test("a turn's calls share one private link, go on after a restart, and use nobo
 
   // His grant arrives after his next call has failed, and before its wait is stored.
   const earlier = await bot.link("U2", 4);
-  bot.desk.write("slow", "");
-  await bot.slack.mention("U2", "/cards 7", asked);
-  await expect.poll(() => existsSync(join(bot.desk.dir, "begun"))).toBe(true);
+  const goOn = await bot.stall("begin", () => bot.slack.mention("U2", "/cards 7", asked));
   await bot.visit(earlier, OMAR);
-  rmSync(join(bot.desk.dir, "slow"));
+  goOn();
   await bot.sees("cards 7 as omar");
+
+  // A read that is declined says why once, and a program is told what to do.
+  await bot.slack.mention("U5", "/cards 8");
+  await bot.visit(await bot.link("U5", 1), {}, { error: "access_denied" });
+  expect((await bot.sees("was declined")).text).toMatch(
+    /I could not go on\. The sign-in to board was declined\.$/,
+  );
+  const call = { user: { id: "slack:U5", name: "Tomas" }, tool: "whoami", args: {} };
+  expect(await bot.app.operations.toolCalls.call(call)).toMatchObject({
+    status: { state: "failed", message: expect.stringContaining("/connections connect board") },
+  });
+  expect([bot.matching("was declined").length, bot.linksOf("U5").length]).toEqual([1, 1]);
   expect(bot.acts()).toEqual(["cards 1 mei", "cards 7 omar"]);
 });
 
@@ -153,7 +165,9 @@ test("an approved write acts once, with the account that its card named", async 
   await bot.slack.mention("U2", "/cards 1");
   await bot.sees("cards 1 as omar");
   await approve("P1");
-  const wider = await bot.link("U1", 2);
+  await bot.link("U1", 2);
+  await bot.slack.command("U1", "/deskhand connections connect board");
+  const wider = await bot.link("U1", 3);
   expect(wider).toContain("scope=read+wide");
   await bot.restart();
   await bot.visit(wider, { ...MEI, wide: true });
@@ -235,15 +249,28 @@ test("a shared account is for an admin to sign in, who in the console is shown t
   const boss = withToken(bot, "boss");
   await boss.ask("t", "/close C2");
   const chat = () => boss.settled("t");
-  const link = await eventually(async () => bot.linksIn(await chat())[0] ?? expect.fail("No link yet."));
+  const linkInChat = () =>
+    eventually(async () => bot.linksIn(await chat())[0] ?? expect.fail("No link yet."));
+  await linkInChat();
   const timeline = await boss.get(`/api/runs/${(await chat())[0].runId}`);
   expect(JSON.stringify(timeline.body)).toMatch(/Sign-in needed.*signing_in|signing_in.*Sign-in needed/);
   expect(JSON.stringify([timeline.body, bot.logs])).not.toContain("state=dh");
-  const backup = join(bot.desk.dir, "backup");
-  await bot.app.operations.backups.write(backup);
-  expect(gunzipSync(readFileSync(backup)).toString()).toMatch(/^(?!.*state=dh).*signIn/s);
+  const backup = await bot.backUp();
+  expect(backup.text).toMatch(/^(?!.*state=dh).*signIn/s);
 
-  const { code } = await bot.visit(link, { id: "robot", email: "robot@example.test" });
+  // After a restore the request still waits, in his inbox, where he asks for a new link.
+  await bot.restart(async () => {
+    const folder = join(bot.desk.dir, ".deskhand");
+    rmSync(folder, { recursive: true });
+    await prepareDataDir(folder);
+    const database = (await openEmbedded(folder, silentLog))!;
+    await restoreInto(database, backup.file).finally(database.close);
+  });
+  const { questions } = (await boss.get("/api/approvals?view=waiting")).body;
+  expect(questions).toMatchObject([{ card: { signIn: true, facts: [{ label: "Request waits until" }] } }]);
+  expect(await boss.decide(questions[0].card, "answer")).toMatchObject({ counted: true });
+  const { code } = await bot.visit(await linkInChat(), { id: "robot", email: "robot@example.test" });
+  expect(JSON.stringify(await chat())).toContain("One more step to connect board");
   await boss.post("/api/connections/proof", { text: code });
   await expect
     .poll(async () => JSON.stringify(await chat()))

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, vi } from "vitest";
+import { redactFor } from "../../src/app/redact.ts";
 import { startApp } from "../../src/app/start.ts";
 import { openWorkspace } from "../../src/app/workspace.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { createLog } from "../../src/runtime/create-log.ts";
-import { redactor } from "../../src/text/secrets.ts";
 import { createDesk, type DeskOptions } from "./desk.ts";
 import { startDingTalk } from "./dingtalk-stand-in.ts";
 import { type Embed, type Script, startModel } from "./model-stand-in.ts";
@@ -104,7 +104,7 @@ export async function startBot({
       env: { ...keys, ...(script && model.env), ...desk.env },
     });
     const write = (line: string) => void logs.push(JSON.parse(line));
-    const log = createLog({ level: "debug", format: "json", redact: redactor(config.secrets), write });
+    const log = createLog({ level: "debug", format: "json", redact: redactFor(config.secrets), write });
     const workspace = await openWorkspace(config, log);
     if (workspace.kind !== "own") throw new Error("The database is held.");
     const app = await startApp(config, workspace.database, log, true);

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { sql } from "drizzle-orm";
+import { expect } from "vitest";
 import { dataTables } from "../../src/store/backup/catalogue.ts";
 import { clientsNamed } from "../api/callers.ts";
 import { startBot } from "./bot.ts";
@@ -14,11 +16,11 @@ export async function startWithSignIns({ config, ...options }: Parameters<typeof
     env: { DESKHAND_SECRET_KEY: KEY },
     ...options,
     files: {
-      "crm.mjs": `export { default } from ${JSON.stringify(new URL("crm-sign-in.mjs", import.meta.url).href)};`,
+      "services.mjs": `export { default } from ${JSON.stringify(new URL("sign-in-services.mjs", import.meta.url).href)};`,
       ...options.files,
     },
     config: {
-      plugins: [{ module: "./crm.mjs", options: { crm: "each", wiki: "shared" } }],
+      plugins: [{ module: "./services.mjs", options: { crm: "each", wiki: "shared" } }],
       clients: clientsNamed("boss", "clerk"),
       roles: { admin: ["slack:U4", "client:boss"] },
       ...config,
@@ -43,6 +45,18 @@ export async function startWithSignIns({ config, ...options }: Parameters<typeof
       };
     },
     revoked: () => (existsSync(revocations) ? readFileSync(revocations, "utf8").trim().split("\n") : []),
+    /** Holds the services' next `begin` or `finish` back, from `act` until the function that this gives is called. */
+    async stall(step: "begin" | "finish", act: () => Promise<unknown>) {
+      bot.desk.write(`slow-${step}`, "");
+      await act();
+      await expect.poll(() => existsSync(join(bot.desk.dir, `began-${step}`))).toBe(true);
+      return () => rmSync(join(bot.desk.dir, `slow-${step}`));
+    },
+    async backUp() {
+      const file = join(bot.desk.dir, `backup-${Date.now()}`);
+      await bot.app.operations.backups.write(file);
+      return { file, text: gunzipSync(readFileSync(file)).toString() };
+    },
     /** Every row of every table, and the log. */
     async everythingKept() {
       const names = [...(await dataTables(bot.app.db)).map(({ name }) => name), "connection_attempts"];

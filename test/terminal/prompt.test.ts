@@ -4,11 +4,12 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import type { Card, CardAction } from "../../src/channel-api/card.ts";
-import { commandsFor, pressFor } from "../../src/terminal/answers.ts";
+import { commandsFor, pressFor, promptFor } from "../../src/terminal/answers.ts";
 import { Attachments } from "../../src/terminal/attachments.ts";
 import { pathsIn } from "../../src/terminal/paths.ts";
 import { saveFile } from "../../src/terminal/save-file.ts";
 import { CARD } from "../../src/testing/contract/samples.ts";
+import { wordingFor } from "../../src/text/wording/wording.ts";
 
 function folder(files: Record<string, string> = {}) {
   const dir = mkdtempSync(join(tmpdir(), "attach-"));
@@ -89,4 +90,12 @@ test("a no at a question's prompt is an answer, and does not cancel it", () => {
     pressFor({ ...question, elsewhere: true }, line),
   );
   expect(presses).toEqual([{ action: "answer", values: { "*": "no" } }, undefined, undefined, undefined]);
+});
+
+test("a sign-in's prompt takes r and n, and leaves any other line, such as an address, as a message", () => {
+  const card = { ...offering("question", "answer", "deny"), signIn: true, elsewhere: true };
+  expect(promptFor(card, wordingFor("en", "UTC"))).toContain("[r = new link, n = cancel]");
+  expect(
+    ["r", "n", "http://127.0.0.1:3000/oauth/callback?code=1"].map((line) => pressFor(card, line)),
+  ).toEqual([{ action: "answer" }, { action: "deny" }, undefined]);
 });
