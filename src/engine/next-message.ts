@@ -11,7 +11,7 @@ import { plain } from "../text/markdown.ts";
 import { QUESTION_WORDING } from "../text/wording/questions.ts";
 import { prepareDecision } from "../waits/decide.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
-import { readAnswers } from "../waits/kinds/question-answer.ts";
+import { isNearMiss, readAnswers } from "../waits/kinds/question-answer.ts";
 import { posedIn, soleChoice } from "../waits/kinds/question-card.ts";
 import { isAskedByModel } from "./calls/questions.ts";
 import { callOffLastRequest } from "./corrections/never-mind.ts";
@@ -69,9 +69,14 @@ export async function hearNextMessage(needs: Hearing): Promise<boolean> {
   if (run.followUp && (isQuestion(text) || isToSomeone(text))) return false;
 
   const missed = readings.find(({ byModel }) => !byModel);
-  // A file with no words, or with a slip, is read while the question waits on.
-  const isAttempt = text === "" || !hasModel || isBareValue(text) || isBareValue(missed?.given ?? text);
-  if (missed && "problem" in missed.read && isAttempt) {
+  const isAttempt = ({ wait, given }: Open & { given: string }): boolean =>
+    text === "" ||
+    !hasModel ||
+    isBareValue(text) ||
+    isBareValue(given) ||
+    isNearMiss(posedIn(wait), text, words);
+  if (missed && "problem" in missed.read && isAttempt(missed)) {
+    // A file with no words, or with a slip, is read while the question waits on.
     if (bringsMore(run, missed.wait)) return false;
     draft.end("control", plain(words.join(missed.read.problem, QUESTION_WORDING[words.language].stillOpen)));
     await draft.commitAndReply();

@@ -136,7 +136,8 @@ function stepForCalls(run: Run): Step | null {
   const ready = unsettled.filter(({ state }) => state === "ready");
   const reads = ready.filter((call) => call.plan?.effect === "read");
   if (reads.length > 0) return { kind: "read", calls: reads };
-  return ready[0] ? { kind: "write", call: ready[0] } : reportFor(run);
+  // Writes go out one after another, also when one waits midway. Its server may be unable to tell two apart.
+  return ready[0] && !unsettled.some(midwayOf) ? { kind: "write", call: ready[0] } : reportFor(run);
 }
 
 /**

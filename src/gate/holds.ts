@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
 import type { Db } from "../store/database.ts";
+import { argsAsAnswered } from "../store/records/dialogue.ts";
 import type { Plan } from "../store/records/run.ts";
 import { lastTwin, recentWrites } from "../store/writes.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import type { Authority } from "./judge.ts";
-import { argsAsAnswered } from "./policy/answers.ts";
 import { covers, type Excess, excessOver } from "./policy/rules.ts";
 
 type Write = Pick<Plan, "tool" | "args" | "dialogue">;

@@ -3,6 +3,7 @@ import type { User } from "../channel-api/user.ts";
 import { pausedBy } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { storeReply } from "../store/midway.ts";
+import { argsAsAnswered } from "../store/records/dialogue.ts";
 import { approvalOf, type Call, midwayOf, planOf } from "../store/records/run.ts";
 import { lastTwin, lockWrites, markStarted, retriedWrite, type Write, writeOf } from "../store/writes.ts";
 import { fingerprintOf, holdOn } from "./holds.ts";
@@ -15,7 +16,6 @@ import {
   type Refusal,
   validVoters,
 } from "./judge.ts";
-import { argsAsAnswered } from "./policy/answers.ts";
 
 // The second check, just before a call is sent.
 

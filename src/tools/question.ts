@@ -1,38 +1,42 @@
 import { z } from "zod";
+import type { Json } from "../json/json.ts";
 import { AppError } from "../runtime/errors.ts";
-import { FIELD_NAME, FORMATS, isPattern } from "./field-rules.ts";
+import type { Language } from "../text/language.ts";
+import { QUESTION_WORDING } from "../text/wording/questions.ts";
 
-/** A choice that is shown as it is, or a value with the words that are shown for it. */
-export type Choice = string | { value: string; label: string };
+const FIELD_NAME = /^\p{L}[\p{L}\p{N}_]{0,39}$/u;
+const FORMATS = ["email", "uri", "date", "date-time"] as const;
+
+/** A choice that is shown as it is, or a value with the words that are shown for it. With `json`, the answer is that. */
+export type Choice = string | { value: string; label: string; json?: Json };
 
 export interface QuestionField {
   /** Its key in the answer. */
   name: string;
   /** By default its name. */
   label?: string;
-  /** Text, unless it is a number or has `choices`. */
-  type?: "text" | "number" | "choice";
+  /** Text, unless it says otherwise or has `choices`. A `boolean` is asked as yes or no. */
+  type?: "text" | "number" | "integer" | "boolean" | "choice";
   choices?: readonly Choice[];
   optional?: boolean;
   /** Shown after its label. */
   description?: string;
   /** Shown, and given when the field is left out. For choices, their values. */
-  default?: string | number | readonly string[];
+  default?: string | number | boolean | readonly string[];
+  /** Shown in place of a text's default. */
+  defaultLabel?: string;
   /** Any number of its choices may be picked. */
   multiple?: boolean;
   /** The bounds of a number, or of how many choices are picked, which it may equal. */
   min?: number;
   max?: number;
-  /** The bounds of a number, which it may not equal. */
-  above?: number;
-  below?: number;
-  /** The number has no fraction. */
-  whole?: boolean;
-  /** What a text must be like. `pattern` is a regular expression, and `format` one of JSON Schema's. */
+  /** These mean what they do in JSON Schema. A `pattern` or a `format` that is not understood is not checked. */
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
   minLength?: number;
   maxLength?: number;
   pattern?: string;
-  format?: (typeof FORMATS)[number];
+  format?: string;
 }
 
 /** With `choices` one is picked, with `fields` a form is filled in, and with neither the answer is any text. */
@@ -42,13 +46,17 @@ export type Question = { question: string; choices?: readonly Choice[]; fields?:
 export type Answers = Record<string, string | number>;
 
 /** What a tool is given, by field name. A field that takes several choices gives a list. */
-export type AnswerValues = Record<string, string | number | string[]>;
+export type AnswerValues = Record<string, Json>;
 
-type ValueOf<Field> = Field extends { type: "number" }
+type ValueOf<Field> = Field extends { type: "number" | "integer" }
   ? number
-  : Field extends { multiple: true }
-    ? string[]
-    : string;
+  : Field extends { type: "boolean" }
+    ? boolean
+    : Field extends { multiple: true }
+      ? ChoiceOf<Field>[]
+      : ChoiceOf<Field>;
+
+type ChoiceOf<Field> = Field extends { choices: readonly { json: infer Value }[] } ? Value : string;
 
 export type AnswersTo<Fields extends readonly QuestionField[]> = {
   [Field in Fields[number] as Field["name"]]: Field extends { optional: true }
@@ -64,10 +72,13 @@ export interface Ask {
   (question: { question: string; choices?: readonly Choice[] }): Promise<string>;
 }
 
-export type Field = Omit<QuestionField, "choices" | "default"> & {
+export type Field = Omit<QuestionField, "type" | "choices" | "default" | "format"> & {
   label: string;
   type: "text" | "number" | "choice";
-  choices: { value: string; label: string }[];
+  /** Its number has no fraction. */
+  integer?: true;
+  format?: (typeof FORMATS)[number];
+  choices: Exclude<Choice, string>[];
   optional: boolean;
   /** In the shape of a stored answer. */
   default?: Answers[string];
@@ -90,7 +101,12 @@ const words = (most: number) => z.string().trim().min(1).max(most);
 const choiceText = z.union([words(200), z.number().transform(String)]);
 
 const choices = z
-  .array(z.union([choiceText, z.object({ value: choiceText, label: choiceText })]))
+  .array(
+    z.union([
+      choiceText,
+      z.object({ value: choiceText, label: choiceText, json: z.custom<Json>().optional() }),
+    ]),
+  )
   .max(100)
   .default([])
   .transform((all) => all.map((each) => (typeof each === "string" ? { value: each, label: each } : each)));
@@ -99,32 +115,24 @@ const field = z
   .object({
     name: z.string().regex(FIELD_NAME, "use up to 40 letters, digits and _"),
     label: words(200).optional(),
-    type: z.enum(["text", "number", "choice"]).default("text"),
+    type: z.enum(["text", "number", "integer", "boolean", "choice"]).default("text"),
     choices,
     optional: z.boolean().default(false),
     min: z.number().optional(),
     max: z.number().optional(),
     description: words(500).optional(),
-    default: z.union([z.string(), z.number(), z.array(z.string())]).optional(),
+    default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
+    defaultLabel: z.string().optional(),
     multiple: z.boolean().optional(),
-    above: z.number().optional(),
-    below: z.number().optional(),
-    whole: z.boolean().optional(),
+    exclusiveMinimum: z.number().optional(),
+    exclusiveMaximum: z.number().optional(),
     minLength: z.number().optional(),
     maxLength: z.number().optional(),
-    pattern: z.string().refine(isPattern, "it is no regular expression").optional(),
-    format: z.enum(FORMATS).optional(),
+    pattern: z.string().refine(isPattern).optional().catch(undefined),
+    format: z.enum(FORMATS).optional().catch(undefined),
   })
   .refine(({ type, choices }) => type !== "choice" || choices.length > 0, "give its choices")
-  .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max")
-  .transform(
-    ({ label, type, default: given, ...rest }): Field => ({
-      ...rest,
-      ...defaultOf(given, rest),
-      label: label ?? rest.name,
-      type: rest.choices.length > 0 ? "choice" : type,
-    }),
-  );
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max");
 
 const shape = z
   .object({ question: words(2_000), choices, fields: z.array(field).max(25).default([]) })
@@ -134,13 +142,37 @@ const shape = z
     "give each field a name of its own",
   );
 
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, "u"));
+  } catch {
+    return false;
+  }
+}
+
+function fieldOf(
+  { label, type, default: given, ...rest }: z.output<typeof field>,
+  language: Language,
+): Field {
+  const { yes, no } = QUESTION_WORDING[language];
+  const yesOrNo = [true, false].map((json) => ({ value: `${json}`, label: json ? yes : no, json }));
+  const choices = type === "boolean" ? yesOrNo : rest.choices;
+  return {
+    ...{ ...rest, choices, label: label ?? rest.name },
+    ...defaultOf(given, { ...rest, choices }),
+    ...(type === "integer" && { integer: true }),
+    type: choices.length > 0 ? "choice" : type === "text" ? type : "number",
+  };
+}
+
 /** One that is not among the choices is no default. */
 function defaultOf(
   given: QuestionField["default"],
   { choices, multiple }: Pick<Field, "choices" | "multiple">,
 ): Partial<Field> {
   if (given === undefined) return {};
-  if (choices.length === 0) return typeof given === "object" ? {} : { default: given, optional: true };
+  if (choices.length === 0)
+    return typeof given === "object" || typeof given === "boolean" ? {} : { default: given, optional: true };
   const picks = [given].flat().map((each) => choices.findIndex(({ value }) => value === `${each}`));
   if (picks.includes(-1)) return {};
   return { default: multiple ? picks.join() : picks[0], optional: true };
@@ -162,24 +194,14 @@ export function filledIn({ fields, confirms }: Posed, stored: Answers): [Field, 
 export function valuesOf(posed: Posed, stored: Answers): AnswerValues {
   const values = filledIn(posed, stored).map(([each, value]) => {
     if (each.type !== "choice") return [each.name, value];
-    const picked = pickedIn(each, value).map((choice) => choice.value);
+    const picked = pickedIn(each, value).map((choice) => choice.json ?? choice.value);
     return [each.name, each.multiple ? picked : (picked[0] ?? "")];
   });
   return Object.fromEntries(values);
 }
 
-/** As `pose`, for a question that comes from a tool's `run`. There, a form of no fields asks only for a yes. */
-export function poseMidway(asked: Question, [yes, no]: readonly [string, string]): Posed {
-  if (asked.fields?.length !== 0) return pose(asked);
-  const choices = [
-    { value: "yes", label: yes },
-    { value: "no", label: no },
-  ];
-  return { ...pose({ question: asked.question, choices }), confirms: true };
-}
-
 /** @throws `tool_invalid`, with what to correct, when it cannot be asked. */
-export function pose(asked: unknown): Posed {
+export function pose(asked: unknown, language: Language = "en"): Posed {
   const { data, error } = shape.safeParse(asked);
   if (error) {
     const faults = error.issues.map(({ path, message }) => `${path.join(".") || "question"}: ${message}`);
@@ -188,13 +210,13 @@ export function pose(asked: unknown): Posed {
   const { question, choices, fields } = data;
   const type = choices.length > 0 ? "choice" : "text";
   const sole: Field = { name: SOLE_FIELD, label: "", type, choices, optional: false };
-  return { question, fields: fields.length > 0 ? fields : [sole] };
+  return { question, fields: fields.length > 0 ? fields.map((each) => fieldOf(each, language)) : [sole] };
 }
 
 /** A context's `ask`, over whatever gives the answers. */
-export function askWith(answer: (posed: Posed) => AnswerValues): Ask {
+export function askWith(answer: (posed: Posed) => AnswerValues, language?: Language): Ask {
   return (async (question: Question) => {
-    const answers = answer(pose(question));
+    const answers = answer(pose(question, language));
     return question.fields ? answers : answers[SOLE_FIELD];
   }) as Ask;
 }

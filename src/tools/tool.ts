@@ -43,8 +43,8 @@ export interface ToolContext {
   /** Given to `run` once the questions of its latest `AnswersNeeded` have been answered, under the same keys. */
   answered?: { answers: Record<string, AnswerValues>; state?: Json };
   /**
-   * Given to a write's `run` in a chat, for when it cannot stop and start again. The write stays in memory, for ten
-   * minutes at most, while the person answers and the answer passes the gate. After a restart its outcome is unknown.
+   * Only for adapters of a protocol whose writes ask while their request is open. A tool throws `AnswersNeeded` instead.
+   * The write stays in memory, for ten minutes at most, and after a restart its outcome is unknown.
    * Null means no answer. Fire `withdrawn` once none is wanted any more.
    */
   askMidway?(question: Question, withdrawn: AbortSignal): Promise<AnswerValues | null>;

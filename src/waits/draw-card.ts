@@ -1,12 +1,20 @@
 import type { Card, CardLine } from "../channel-api/card.ts";
 import { approversOf } from "../gate/judge.ts";
 import type { Json } from "../json/json.ts";
-import type { Wait } from "../store/records/wait.ts";
+import { isMidway, type Wait } from "../store/records/wait.ts";
 import { oneLine, visible } from "../text/visible.ts";
+import { LIST_WORDING } from "../text/wording/lists.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { cardKindOf } from "./kinds/index.ts";
+import { underWayNote } from "./under-way.ts";
 
-export function cardOf(wait: Wait, words: Wording): Card {
+/** The wording for a wait that is not all there is to its request, and so cannot say that nothing was changed. */
+export function amongOthers(words: Wording): Wording {
+  return { ...words, card: { ...words.card, ...LIST_WORDING[words.language].status } };
+}
+
+export function cardOf(wait: Wait, given: Wording): Card {
+  const words = isMidway(wait) ? amongOthers(given) : given;
   const { card, time } = words;
   const { code, verdict, decidedBy, decidedAt, expiresAt } = wait;
   const drawing = cardKindOf(wait);
@@ -14,6 +22,8 @@ export function cardOf(wait: Wait, words: Wording): Card {
   const { actions, status } = drawing;
   const who = approversOf(wait.terms, wait.requester.name, words);
   const at = time((verdict === "expired" ? expiresAt : decidedAt) ?? new Date());
+  const standing =
+    verdict === "expired" ? card.expiredAt(at) : status(wait, { who, by: decidedBy?.name ?? "", at }, words);
   return {
     kind: wait.kind === "unknown" ? "unknown" : "approval",
     approvalId: wait.id,
@@ -25,11 +35,7 @@ export function cardOf(wait: Wait, words: Wording): Card {
       value: visible(showValue(value ?? null)),
     })),
     facts: factsOf(wait, words).map(({ label, value }) => ({ label: oneLine(label), value: oneLine(value) })),
-    status: oneLine(
-      verdict === "expired"
-        ? card.expiredAt(at)
-        : status(wait, { who, by: decidedBy?.name ?? "", at }, words),
-    ),
+    status: oneLine(words.join(standing, underWayNote(wait, words))),
     buttons: (verdict ? [] : actions).map((action) => ({
       action,
       label: card.button[action],

@@ -5,7 +5,7 @@ import type { Wait } from "../store/records/wait.ts";
 import { oneLine, visible } from "../text/visible.ts";
 import { LIST_WORDING } from "../text/wording/lists.ts";
 import type { Wording } from "../text/wording/wording.ts";
-import { cardOf } from "./draw-card.ts";
+import { amongOthers, cardOf } from "./draw-card.ts";
 
 export const LIST_ACTIONS = ["approve", "leaveOut", "deny"] as const;
 
@@ -71,11 +71,6 @@ export function drawCard(shown: ShownWaits, words: Wording, outcomes: Outcomes =
       command: words.card.command[action](code),
     })),
   };
-}
-
-/** The wording for a wait that is one of several. */
-export function amongOthers(words: Wording): Wording {
-  return { ...words, card: { ...words.card, ...LIST_WORDING[words.language].status } };
 }
 
 export function numbersOf(waits: readonly Wait[], { language }: Wording): string {

@@ -37,12 +37,14 @@ export function newWait(
 ): NewWait {
   const { channel, conversationId, user: requester } = run;
   const id = randomUUID();
+  const midway = own.kind === "unknown" ? undefined : midwayOf(call);
   // A write that waits midway cannot wait as long as a card would.
-  const leftMs = Math.max(1, (midwayOf(call)?.until ?? Infinity) - Date.now());
+  const leftMs = Math.max(1, (midway?.until ?? Infinity) - Date.now());
   return {
     ...{ id, fingerprint: id, code: newCode((limit) => randomInt(limit)), runId: run.id, callId: call.id },
     ...{ channel, conversationId, requester, requesterId: requester.id, createdAt: new Date(), ...UNDECIDED },
     ...{ tool, toolVersion, args, summary, editors, facts: [], votes: [], ...own },
+    ...(midway && { terms: { ...own.terms, midway: true } }),
     ...(own.lifeMs && { lifeMs: Math.min(own.lifeMs, leftMs) }),
   };
 }

@@ -90,6 +90,24 @@ test("a backup made under earlier migrations is restored, then migrated", async 
   expect(await rowsOf(database.db, "select helpful from runs")).toEqual([{ helpful: null }]);
 });
 
+test("a write that had stopped short for an answer is in doubt, and counts towards caps as answered", async () => {
+  const { db } = await open("embedded");
+  await fillWithSample(db);
+  const need = { kind: "answers", questions: {} };
+  const dialogue = { given: [{ question: "How much?", lines: ["500"], values: { amount: 500 } }] };
+  await rowsOf(db, `update calls set plan = (plan::jsonb || '${JSON.stringify({ dialogue })}')::json`);
+  await rowsOf(
+    db,
+    `update writes set state = 'failed', result = '${JSON.stringify({ kind: "failure", need })}'`,
+  );
+  const [file, target] = [join(dir, "stopped-short"), await open("embedded")];
+  await createBackups(db).write(file);
+  await restoreInto(target, file);
+  expect(
+    await rowsOf(target.db, "select state, result, args from writes where tool in ('awaiting', 'started')"),
+  ).toEqual(Array(2).fill({ state: "unknown", result: null, args: { amount: 500 } }));
+});
+
 describe("one database, in turn", () => {
   let database: Database;
   beforeAll(async () => {

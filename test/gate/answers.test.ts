@@ -5,6 +5,7 @@ import { policyKeys } from "../../src/gate/policy/config.ts";
 
 const user = { id: "slack:U1", name: "Mei", email: "", person: "mei", roles: ["support"] };
 const finance = { approvers: ["finance"] };
+const lead = { approvers: ["lead"] };
 const allow = { action: "allow" };
 const refuse = { action: "refuse" };
 
@@ -24,6 +25,20 @@ test.for<[string, object[], object, string]>([
     [{ when: "args.amount > 1 && 'intern' in user.roles", ...finance }, allow],
     { n: 1 },
     "allow",
+  ],
+  ["two groups", [{ when: "args.amount <= 1000", ...lead }, finance], { sum: 50000 }, "admin"],
+  ["two groups, the higher first", [{ when: "args.amount > 9", ...finance }, lead], { sum: 50000 }, "admin"],
+  [
+    "two groups, the lower in pairs",
+    [{ when: "args.amount < 9", ...lead, quorum: 2 }, finance],
+    { n: 1 },
+    "admin×2",
+  ],
+  [
+    "a group in both bands",
+    [{ when: "args.amount < 9", approvers: ["lead", "finance"] }, finance],
+    { n: 1 },
+    "finance",
   ],
   ["no condition", [allow], { amount: 500 }, "allow"],
 ])("a write of 5 with an answer, under %s", ([, rules, values, expected]) => {

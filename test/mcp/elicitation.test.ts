@@ -1,27 +1,34 @@
 import { createRequire } from "node:module";
+import { inputRequired } from "@modelcontextprotocol/server";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { TYPED_ANSWER } from "../../src/channel-api/typed-decision.ts";
+import { poseFromRun } from "../../src/engine/calls/dialogue.ts";
+import { Attribution } from "../../src/plugins/mcp/attribution.ts";
 import { formOf } from "../../src/plugins/mcp/elicit-form.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
-import { poseMidway, type Question, valuesOf } from "../../src/tools/question.ts";
+import { type Question, valuesOf } from "../../src/tools/question.ts";
 import { readAnswers } from "../../src/waits/kinds/question-answer.ts";
+import { concealed } from "../../src/waits/kinds/question-replay.ts";
 import { askingModern, askingOld } from "../support/mcp/asking.mjs";
+import { modernServer, serveModern } from "../support/mcp/modern.mjs";
 import { context, sourceFor } from "./fixture.ts";
 
 const words = wordingFor("en", "UTC");
+const hide = (text: string) => text.replaceAll("production", "[hidden]");
 
 /** What a tool is given when someone types this, or what they are told instead. */
 function typing(question: Question, text: string): any {
-  const posed = poseMidway(question, ["Yes", "No"]);
+  const posed = poseFromRun({ words, redact: String }, question);
   const read = readAnswers(posed, { [TYPED_ANSWER]: text }, words);
   return "problem" in read ? read.problem : valuesOf(posed, read.answers);
 }
 
-async function connect(starting: Promise<any>) {
+async function connect(starting: Promise<any>, entry = {}) {
   const shop = await starting;
   onTestFinished(shop.close);
-  const { source, tool } = sourceFor(shop.config);
+  const { source, tool } = sourceFor({ ...shop.config, ...entry });
   await source.connect();
   const run = (name: string, more = {}): Promise<any> =>
     tool(name)
@@ -49,6 +56,14 @@ test.for<[object, string, unknown]>([
   [{ type: "string", format: "uri" }, "example", /a full address/],
   [{ type: "string", pattern: "^A\\d$" }, "B1", /fit the pattern/],
   [{ type: "string", pattern: "(?P<x>a)", format: "hostname" }, "any", "any"],
+  [
+    { type: "string", pattern: "^([A-Za-z0-9]+ ?)*$" },
+    "Please refund the customer for all of it today!",
+    /fit the pattern/,
+  ],
+  [{ type: "string", enum: ["staging", "production"] }, "2", "production"],
+  [{ enum: ["production", "pre-production"], default: "pre-production" }, "-", "pre-production"],
+  [{ type: "string", default: "production" }, "-", "production"],
   [{ type: "string", default: "" }, "-", ""],
   [{ type: "integer" }, "1.5", /a whole number/],
   [{ type: "number", exclusiveMinimum: 0 }, "0", /above 0/],
@@ -68,10 +83,16 @@ test.for<[object, string, unknown]>([
   for (const name of ["plain", "first name", "__proto__"]) {
     const properties = Object.fromEntries([[name, schema]]);
     const requestedSchema = { properties, required: [name], $defs: { Size: { enum: ["S", "L"] } } };
-    const form = formOf({ message: "Which?", requestedSchema } as any, "en");
+    const form = formOf({ message: "Which?", requestedSchema } as any, hide);
     const read = typing(form.question, text);
     if (expected instanceof RegExp) expect(read).toMatch(expected);
-    else expect(Object.entries(form.contentOf(read))).toEqual([[name, expected]]);
+    else {
+      // The gate judges the one, and the server gets the other.
+      expect(Object.values(read)).toEqual([expected]);
+      expect(Object.entries(form.contentOf(read))).toEqual([[name, expected]]);
+    }
+    const shown = concealed(poseFromRun({ words, redact: String }, form.question), String);
+    expect(JSON.stringify(shown)).not.toContain("production");
   }
 });
 
@@ -82,7 +103,7 @@ test("whatever a server sends is a question that can be asked, or is refused wit
   fc.assert(
     fc.property(fc.dictionary(fc.string(), schema, { maxKeys: 2 }), fc.string(), (properties, text) => {
       try {
-        const form = formOf({ message: text, requestedSchema: { properties } } as any, "zh");
+        const form = formOf({ message: text, requestedSchema: { properties } } as any, hide);
         const read = typing(form.question, text);
         if (typeof read !== "string") expect(properties).toMatchObject(keysIn(form.contentOf(read)));
       } catch (error) {
@@ -93,7 +114,7 @@ test("whatever a server sends is a question that can be asked, or is refused wit
     { seed: 15, numRuns: 300 },
   );
   const url = { mode: "url", message: "Open it", url: "https://shop.example" };
-  expect(() => formOf(url, "en")).toThrow("it is not a form");
+  expect(() => formOf(url, hide)).toThrow("it is not a form");
 });
 
 const keysIn = (content: object) => Object.fromEntries(Object.keys(content).map((key) => [key, {}]));
@@ -148,6 +169,87 @@ test.for([
   expect(await overlap()).toEqual(expected);
   const stop = new AbortController();
   expect(await overlap(async () => stop.abort(), stop.signal)).toEqual(expected.slice(1));
+});
+
+const accept = async () => ({ amount: 7 });
+
+test("an older server's write that has asked fails only if it got no answer and says so itself", async () => {
+  const { shop, run } = await connect(askingOld());
+  shop.error = new Error("No such amount.");
+  expect(await run("refund", { askMidway: accept })).toMatchObject({ name: "UnknownOutcome" });
+  expect(await run("refund", { askMidway: async () => null })).toMatchObject({ name: "ToolError" });
+  shop.error = new Error("MCP error -32602: Invalid answer");
+  expect(await run("refund", { askMidway: async () => null })).toMatchObject({ name: "UnknownOutcome" });
+});
+
+test("a 2026 write that is still at work has begun: it asks without stopping, and is unknown if given up on", async () => {
+  const sure = {
+    method: "elicitation/create",
+    params: { message: "Sure?", requestedSchema: { type: "object", properties: {} } },
+  };
+  const stop = new AbortController();
+  const register = (server: any) => {
+    server.registerTool("slow", { inputSchema: z.object({}) }, (_: object, { mcpReq }: any) => {
+      if (mcpReq.inputResponses)
+        return { content: [{ type: "text", text: mcpReq.inputResponses.sure.action }] };
+      return inputRequired({
+        requestState: "working",
+        ...(mcpReq.requestState() && { inputRequests: { sure } }),
+      });
+    });
+    server.registerTool("endless", { inputSchema: z.object({}) }, () => {
+      setTimeout(() => stop.abort(), 100);
+      return inputRequired({ requestState: "working" });
+    });
+  };
+  const server = await serveModern(modernServer(register), { only2026: true });
+  const { run } = await connect(Promise.resolve({ ...server, config: { url: server.url } }));
+  expect(await run("slow", { askMidway: async () => ({}) })).toMatchObject({ text: "accept" });
+  expect(await run("endless", { signal: stop.signal })).toMatchObject({ name: "UnknownOutcome" });
+});
+
+test("over sse, reads are run again by themselves, and a write waits for one that is held", async () => {
+  const { shop, run } = await connect(askingOld("sse"));
+  const until = (count: number) => expect.poll(() => shop.calls.length).toBe(count);
+  shop.delay = until(2).then(() => {});
+  for (const each of await Promise.all([run("stock"), run("stock")]))
+    expect(each).toHaveProperty("questions");
+  expect(shop.calls).toHaveLength(4);
+
+  let second: Promise<unknown> | undefined;
+  const askMidway = async () => {
+    second = run("purge", { askMidway: async () => ({}) });
+    expect(await run("stock", { signal: AbortSignal.timeout(300) })).toBeInstanceOf(Error);
+    return accept();
+  };
+  await run("refund", { askMidway });
+  await second;
+  expect(shop.effects).toEqual([{ name: "refund", amount: 7 }, { name: "purge" }]);
+
+  const stop = new AbortController();
+  const count = shop.calls.length;
+  shop.delay = new Promise(() => {});
+  const stopped = run("stock", { signal: stop.signal });
+  await until(count + 1);
+  stop.abort();
+  await stopped;
+  shop.delay = undefined;
+  expect(await run("stock", { user: { id: "slack:U2" } })).toHaveProperty("questions");
+});
+
+test("with elicitation off, a server is not told that it may ask", async () => {
+  const { run } = await connect(askingOld("sse"), { elicitation: false });
+  expect((await run("stock")).text).toContain("Done");
+});
+
+test("a task's question goes only to the request for that task's result", async () => {
+  const onElicit = async () => ({ action: "cancel" as const });
+  const open = { method: "tasks/result" as const, params: { taskId: "mine" }, listeners: { onElicit } };
+  const attribution = new Attribution(new Map([[1, open]]));
+  const from = (taskId: string) =>
+    attribution.answer({ _meta: { "io.modelcontextprotocol/related-task": { taskId } } }, context().signal);
+  expect(await from("mine")).toEqual({ action: "cancel" });
+  await expect(from("theirs")).rejects.toMatchObject({ code: -32603 });
 });
 
 test("server-everything's form is filled in, with its defaults", { tags: "slow" }, async () => {

@@ -4,12 +4,12 @@ import { audit } from "../../src/store/audit/schema.ts";
 import { calls as callRows, waits, writes } from "../../src/store/schema.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { askingModern, askingOld } from "../support/mcp/asking.mjs";
-import { calls, says } from "../support/model-stand-in.ts";
+import { calls, callsAll, says } from "../support/model-stand-in.ts";
 
 const slow = { tags: ["slow"] };
 const files = {
   "skills/shop/SKILL.md":
-    "---\nname: shop\ndescription: The shop.\ntools: [refund, purge, stock]\n---\nHelp.",
+    "---\nname: shop\ndescription: The shop.\ntools: [refund, purge, stock, note]\n---\nHelp.",
 };
 const refund = () => calls("shop__refund", { order: "A1", amount: 5 });
 const BANDS = {
@@ -83,6 +83,9 @@ test("an older server's write is sent once: it waits for the answer and its appr
   bot.model.push(says("Not refunded."));
   await bot.slack.click("U1", await bot.card("Amount: 9"), "Deny");
   await bot.sees("Not refunded.");
+  expect((await bot.sees(/Amount: 9.*Denied by/s)).text).toMatch(
+    /goes to the server shop.*already under way/s,
+  );
   expect(bot.lastResult()).toContain("Left as it was.");
   expect([shop.calls.length, shop.actions]).toEqual([2, ["accept", "cancel"]]);
   expect(shop.effects).toEqual([{ name: "refund", order: "A1", amount: 7 }]);
@@ -94,6 +97,47 @@ test("an older server's write is sent once: it waits for the answer and its appr
   await bot.sees("The outcome is unknown");
   await expect.poll(() => bot.matching("How much of A1").filter(({ buttons }) => buttons.length)).toEqual([]);
   expect(shop.calls).toHaveLength(3);
+});
+
+test("a write that is under way is too late to correct or call off, and nobody is told otherwise", async () => {
+  const policy = [{ tool: "shop__purge", action: "allow" }];
+  const { shop, bot, begin, approve } = await open(askingOld("sse"), { policy });
+  let thread = await begin(refund());
+  await approve("shop__refund");
+  await bot.card("How much");
+  await bot.slack.reply("U1", "7", thread);
+  const [code] = /[A-Z]\d[A-Z]{2}\d[A-Z]/.exec((await bot.card("Amount: 7")).text)!;
+  const corrected: [string, object] = ["shop__refund", { order: "A1", amount: 4 }];
+  bot.model.push(callsAll(["withdraw_card", { code, replace: true }], corrected), says("Too late."));
+  await bot.slack.mention("U1", "/shop make it 4, not 5", thread);
+  await bot.sees(/too late to withdraw.*already under way, and its result follows/s);
+  await bot.sees("Left as it was.");
+  await bot.sees("Too late.");
+
+  thread = await begin(calls("shop__purge"));
+  expect((await bot.card("Really purge")).text).toContain("already under way");
+  await bot.slack.mention("U1", "never mind", thread);
+  await expect.poll(() => bot.matching("too late to withdraw")).toHaveLength(2);
+  await expect.poll(() => bot.matching("Left as it was.")).toHaveLength(2);
+  expect([shop.calls.length, shop.actions]).toEqual([2, ["cancel", "cancel"]]);
+  expect(bot.matching(/not done|Nothing was changed|dropped that/)).toEqual([]);
+
+  // Of two writes, the second sets out once the first has ended.
+  bot.model.push(callsAll(["shop__note", {}], ["shop__refund", { order: "A2" }]));
+  thread = await bot.slack.mention("U1", "/shop both");
+  await bot.slack.click("U1", await bot.card("2 changes"), "Approve all");
+  await bot.card("Tell whom?");
+  await bot.slack.reply("U1", "-", thread);
+  await approve("who: Li");
+  await bot.card("How much of A2");
+  expect(shop.effects).toEqual([{ name: "note", who: "Li 13812345678" }]);
+  expect(JSON.stringify([bot.matching(/./), await bot.app.db.select().from(audit)])).not.toContain(
+    "13812345678",
+  );
+  shop.error = new Error("It broke.");
+  await bot.slack.reply("U1", "5000", thread);
+  await approve("Amount: 5000");
+  expect((await bot.card("It broke")).text).toContain("Amount: 5000");
 });
 
 test(

@@ -4,7 +4,7 @@ import { parseDecision, TYPED_ANSWER } from "../../src/channel-api/typed-decisio
 import { corrects, isNeverMind, isToSomeone, pickIn } from "../../src/text/intent.ts";
 import { wordingFor } from "../../src/text/wording/wording.ts";
 import { pose } from "../../src/tools/question.ts";
-import { keysOf, readAnswers } from "../../src/waits/kinds/question-answer.ts";
+import { isNearMiss, keysOf, readAnswers } from "../../src/waits/kinds/question-answer.ts";
 
 const words = wordingFor("en", "UTC");
 const amount = { name: "amount", label: "金额 (¥)", type: "number", min: 0, max: 5000 };
@@ -172,4 +172,21 @@ test("a choice is found among polite words, but not in a refusal or a request", 
     expect(read(asked, pickIn(text)), text).toEqual({ answer: 1 });
   for (const text of ["not globex", "不要第二个", "pay globex 50", "the third one", "acme or globex"])
     expect(read(asked, pickIn(text)), text).toBeTypeOf("string");
+});
+
+test.for([
+  ...["Ops, 0", "Ops, 2.5", "Opps, 2", "Ops, zero", "Opps，zero", "Field sales, 0", "team: Ops"].map(
+    (text) => [text, true],
+  ),
+  ...["show my orders", "Thanks, now show my orders", "Ops, how many are there?"].map((text) => [
+    text,
+    false,
+  ]),
+] as [string, boolean][])("at a form, %j is a near miss: %s", ([text, expected]) => {
+  const fields = [
+    { name: "team", choices: ["Ops", "Field sales"] },
+    { name: "seats", type: "integer", min: 1 },
+  ];
+  expect(read({ fields }, text)).toBeTypeOf("string");
+  expect(isNearMiss(pose({ question: "?", fields }), text, words)).toBe(expected);
 });

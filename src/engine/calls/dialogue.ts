@@ -5,9 +5,10 @@ import type { Wait } from "../../store/records/wait.ts";
 import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Prerequisite } from "../../tools/prerequisite.ts";
-import { type Posed, poseMidway, type Question, valuesOf } from "../../tools/question.ts";
-import { inWords } from "../../waits/kinds/question-card.ts";
-import { concealed } from "../../waits/kinds/question-replay.ts";
+import { type Posed, pose, type Question, valuesOf } from "../../tools/question.ts";
+import { inWords, posedIn } from "../../waits/kinds/question-card.ts";
+import { concealed, reworded } from "../../waits/kinds/question-replay.ts";
+import { askerOf } from "./answer-lines.ts";
 import { conceal, type Tidying, toolFailureOf } from "./outcomes.ts";
 import { obstacleToAsking, openQuestion } from "./questions.ts";
 import { type Calling, obey } from "./request.ts";
@@ -15,10 +16,17 @@ import { type Calling, obey } from "./request.ts";
 // Questions that come from a tool's `run`, such as an MCP server's. Nobody here knows what an answer will make a
 // write do, so it is treated as a part of the write, and goes through the gate.
 
-/** @throws `tool_invalid` when it cannot be asked. */
-export function poseFromRun({ words, redact }: Tidying, question: Question): Posed {
-  const { yes, no } = QUESTION_WORDING[words.language];
-  return concealed(poseMidway(question, [yes, no]), redact);
+/** Here a form of no fields asks only for a yes. @throws `tool_invalid` when it cannot be asked. */
+export function poseFromRun(
+  { words: { language }, redact }: Pick<Tidying, "words" | "redact">,
+  asked: Question,
+): Posed {
+  if (asked.fields?.length !== 0) return reworded(pose(asked, language), redact);
+  const choices = (["yes", "no"] as const).map((value) => ({
+    value,
+    label: QUESTION_WORDING[language][value],
+  }));
+  return { ...reworded(pose({ question: asked.question, choices }), redact), confirms: true };
 }
 
 /** Asks the first question of a tool that stopped short. Returns why its call must fail instead. */
@@ -56,7 +64,8 @@ export function isInDialogue({ plan }: Call, { id }: Wait): boolean {
 }
 
 /** Takes in an answer. The round's next question follows, or else the gate, or else the call goes on. */
-export async function hearAnswer(needs: Calling, call: Call, { answer }: Wait): Promise<void> {
+export async function hearAnswer(needs: Calling, call: Call, wait: Wait): Promise<void> {
+  const { answer } = wait;
   const { draft, gate, runner } = needs;
   const before = planOf(call);
   const { given = [], outdated, round: asked } = before.dialogue ?? {};
@@ -67,7 +76,8 @@ export async function hearAnswer(needs: Calling, call: Call, { answer }: Wait): 
 
   const [key, posed] = current;
   const values = valuesOf(posed, answer);
-  const lines = inWords(posed, answer, gate.words).map(runner.needs.redact);
+  // Defaults and choices stay as the question showed them.
+  const lines = inWords(posedIn(wait), answer, gate.words).map(runner.needs.redact);
   const question = conceal(runner.needs, posed.question);
   const round = { ...asked, answers: { ...asked.answers, [key]: values } };
   const dialogue =
@@ -96,9 +106,8 @@ function ask(
   const plan = planOf(call);
   const { words, limits } = runner.needs;
   const say = DIALOGUE_WORDING[words.language];
-  const [source, name] = plan.tool.split("__");
   const facts = [
-    { label: say.askedBy, value: source && name ? say.server(source) : plan.tool },
+    { label: say.askedBy, value: askerOf(plan, words) },
     { label: say.during, value: plan.summary },
   ];
   const shown = concealed(posed, (text) => conceal(runner.needs, text));

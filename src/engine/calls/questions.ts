@@ -28,7 +28,8 @@ export function isAskedByModel({ turns }: Run, { request, turn }: Call): boolean
 
 /** Whether the person went on to something else, and left a workflow's or a tool's question unanswered. */
 export function isPassedOver(run: Run, call: Call): boolean {
-  return call.waits.at(-1)?.verdict === "passed" && !isAskedByModel(run, call);
+  // A write that was under way has gone on without the answer.
+  return call.waits.at(-1)?.verdict === "passed" && !call.write && !isAskedByModel(run, call);
 }
 
 export function questionIn(tool: { name: string }, error: unknown): ToolQuestion | undefined {

@@ -1,14 +1,13 @@
-import type { CardLine } from "../../channel-api/card.ts";
 import type { Asking, Refusal } from "../../gate/judge.ts";
 import { type Gate, type Screening, screenRequest } from "../../gate/screen.ts";
-import { approvalOf, type Call, type Plan, planOf } from "../../store/records/run.ts";
+import { approvalOf, type Call, midwayOf, planOf } from "../../store/records/run.ts";
 import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
-import type { Wording } from "../../text/wording/wording.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
 import { accountLine } from "../sign-in/accounts.ts";
 import type { SignInNeeds } from "../sign-in/ask.ts";
+import { answersToApprove } from "./answer-lines.ts";
 import { gatherFacts } from "./facts.ts";
 import type { ToolRunner } from "./runner.ts";
 
@@ -28,21 +27,12 @@ export async function obey(
   const { account } = planOf(call);
   const facts = [
     ...warnings,
-    ...answersOn(planOf(call), gate.words),
+    ...answersToApprove(call, gate.words),
     ...(account ? [accountLine(account, draft.run.user, gate.words)] : []),
     ...(await gatherFacts({ runner, registry: offer.registry }, call, gate.policy.facts)),
   ];
   const wait = newWait(draft.run, call, { kind: "approval", terms, facts, fingerprint, lifeMs });
   draft.wait(call, wait, await copiesOf(gate, wait, said.approvers));
-}
-
-/** The words are a tool's and the asker's, so the labels are ours. Like arguments, the answers are shown whole. */
-function answersOn({ dialogue }: Plan, { language }: Wording): CardLine[] {
-  const say = DIALOGUE_WORDING[language];
-  return (dialogue?.given ?? []).flatMap(({ question, lines }) => [
-    { label: say.question, value: question },
-    ...lines.map((value) => ({ label: say.answer, value })),
-  ]);
 }
 
 /** Acts on a second check that did not clear the call. */
@@ -51,7 +41,7 @@ export async function turnBack(needs: Calling, call: Call, obstacle: Refusal | A
   if (obstacle.kind === "refuse") return obey(needs, call, obstacle);
   // If a directory is down this step is taken again, so that must show before anything is said.
   const said = await screenRequest(gate, draft.run, call, planOf(call), obstacle);
-  const why = gate.words.policy.votesLapsed;
+  const { votesLapsed: why } = midwayOf(call) ? DIALOGUE_WORDING[gate.words.language] : gate.words.policy;
   draft.record(call, "refusal", { why });
   if (approvalOf(call)?.verdict === "approved") draft.sayOnce(why);
   await obey(needs, call, said);

@@ -76,7 +76,9 @@ export class ToolRunner {
   ask<T>(tool: Named, call: Call, act: (context: ToolContext) => Promise<T> | T): Promise<T> {
     const hide = (text: string): string => conceal(this.needs, text);
     return this.within(tool, (signal) =>
-      replaying(call.waits, hide, async (ask) => act(this.#contextFor(call, signal, ask))),
+      replaying(call.waits, { conceal: hide, language: this.needs.words.language }, async (ask) =>
+        act(this.#contextFor(call, signal, ask)),
+      ),
     );
   }
 

@@ -6,8 +6,8 @@ import { visible } from "../../text/visible.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { type ToolOutput, textForPeople } from "../../tools/tool.ts";
-import { cardOf } from "../../waits/draw-card.ts";
-import { amongOthers, numbersOf } from "../../waits/draw-list.ts";
+import { amongOthers, cardOf } from "../../waits/draw-card.ts";
+import { numbersOf } from "../../waits/draw-list.ts";
 
 const MARKS = {
   ...{ ran: "↩️", happened: "☑️", failed: "❌", refused: "🚫", leftOut: "🚫", denied: "🚫", withdrawn: "🚫" },

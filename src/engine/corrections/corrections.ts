@@ -13,7 +13,7 @@ import type { Tool } from "../../tools/tool.ts";
 import { withdrawCard } from "../../tools/withdraw-card.ts";
 import { isWithdrawn, ownCards, ownRuns, stands, withItsAskers } from "./own-cards.ts";
 import { figuresChanged, isSameThing } from "./same-thing.ts";
-import { type Withdrawing, withdraw } from "./withdraw.ts";
+import { fateOf, type Withdrawing, withdraw } from "./withdraw.ts";
 
 /** `earlier` and `later` are the conversation's other unfinished runs. */
 type Needs = Withdrawing & { earlier: readonly Run[]; later: readonly Run[]; history(): Promise<Run[]> };
@@ -56,7 +56,7 @@ export class Corrections {
       // After a plain withdrawal the model has its say only if the message asks for more.
       draft.update(call, { plan: { ...plan, final: !replace } });
       if (late.length > 0) {
-        const why = `It is too late: ${late.map(({ code, verdict }) => `${code} was ${verdict}`).join(", ")}.`;
+        const why = `It is too late: ${late.map((card) => `${card.code} was ${fateOf(card)}`).join(", ")}.`;
         return draft.settle(call, { ...TOO_LATE, why });
       }
       const text = `Withdrawn: ${codesOf([first, ...more])}. The person has been told.${replace ? " Make the corrected call now, unless you just have." : ""}`;

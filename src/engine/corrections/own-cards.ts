@@ -1,15 +1,25 @@
-import { approvalOf, type Call, type Run } from "../../store/records/run.ts";
-import type { Wait } from "../../store/records/wait.ts";
+import { approvalOf, type Call, openWaitOf, planOf, type Run } from "../../store/records/run.ts";
+import { isMidway, type Wait } from "../../store/records/wait.ts";
+
+/** `sent` if the wait holds a write that has gone out, so that ending it calls nothing off. */
+export type OwnCard = Wait & { sent?: true };
 
 /**
- * The asker's changes, among these runs, that they may have had in mind as they wrote: those that wait for approval
- * or are held by a pause, and those that have gone on only since. So one that is approved during a correction is not
- * lost sight of.
+ * The asker's changes, among these runs, that they may have had in mind as they wrote: those that wait for approval,
+ * are held by a pause or are under way, and those that have gone on only since. So one that is approved during a
+ * correction is not lost sight of.
  */
-export function ownCards(run: Run, others: readonly Run[]): Wait[] {
+export function ownCards(run: Run, others: readonly Run[]): OwnCard[] {
   return ownRuns(run, others)
-    .flatMap(({ calls }) => calls.flatMap((call) => lastHoldOn(call) ?? []))
+    .flatMap(({ calls }) => calls.flatMap((call) => holdOnSent(call) ?? lastHoldOn(call) ?? []))
     .filter((wait) => outlasts(wait, run));
+}
+
+/** What holds a write midway or between its attempts. It may be a question, so it is given the write's own words. */
+function holdOnSent(call: Call): OwnCard | undefined {
+  const open = call.write ? openWaitOf(call) : undefined;
+  const wait = open && open.kind !== "unknown" ? open : call.waits.findLast(isMidway);
+  return wait && { ...wait, args: planOf(call).args, summary: planOf(call).summary, sent: true };
 }
 
 /** The run, and before it each that had a question open for the asker when they wrote the next. Newest first. */
@@ -31,8 +41,9 @@ export function lastHoldOn(call: Call): Wait | undefined {
 }
 
 /** Whether its change may yet be made, or has been. */
-export function stands({ verdict }: Wait): boolean {
+export function stands({ verdict, sent }: OwnCard): boolean {
   return (
+    sent ||
     !verdict ||
     verdict === "approved" ||
     verdict === "edited" ||
@@ -41,8 +52,8 @@ export function stands({ verdict }: Wait): boolean {
   );
 }
 
-export function isWithdrawn({ verdict }: Wait): boolean {
-  return verdict === "recalled" || verdict === "replaced";
+export function isWithdrawn(wait: Wait): boolean {
+  return !isMidway(wait) && (wait.verdict === "recalled" || wait.verdict === "replaced");
 }
 
 /** Of a run that is given twice, the later copy counts. */

@@ -159,7 +159,8 @@ function resultOf(run: Run, call: Call): string {
     const text = outcome.output.text || "The tool finished and returned nothing.";
     return [edited && `[${edited}]`, text, outcome.attached?.forModel].filter(Boolean).join("\n");
   }
-  if (!outcome && openWaitOf(call) && !isInDoubt(call)) return "It still waits, and has not been done.";
+  if (!outcome && openWaitOf(call) && !isInDoubt(call))
+    return call.write ? "It is under way, and has no result yet." : "It still waits, and has not been done.";
   if (run.turns[call.turn]?.author === "workflow" && isPassedOver(run, call))
     return "It got no answer, so the workflow has ended, and the person has been told. Do not take its steps yourself.";
   const error = outcome ?? {

@@ -1,5 +1,5 @@
 import { openWaitOf, type Run } from "../../store/records/run.ts";
-import type { Wait } from "../../store/records/wait.ts";
+import { isMidway, type Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { WITHDRAW_CARD } from "../../tools/own-names.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
@@ -19,7 +19,8 @@ export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
     const { kind, summary, code, line, tool, args } = wait;
     const number = line ? `, line ${line} of one card` : "";
     const named = ` Code ${code}${number}: ${tool} ${clip(JSON.stringify(args), width)}`;
-    return WAIT_KINDS[kind].describe(summary) + (isTheirs(wait) ? named : "");
+    const underWay = `This is under way, cannot be called off or corrected, and waits for an answer: ${summary}.`;
+    return (isMidway(wait) ? underWay : WAIT_KINDS[kind].describe(summary)) + (isTheirs(wait) ? named : "");
   });
   const advice = waits.some(isTheirs) ? ` If they correct it or call it off, call ${WITHDRAW_CARD}.` : "";
   const isAsked =

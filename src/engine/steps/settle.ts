@@ -23,6 +23,7 @@ import { RESTORE_WORDING } from "../../text/wording/restore.ts";
 import { cardOf } from "../../waits/draw-card.ts";
 import { WAIT_KINDS } from "../../waits/kinds/index.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
+import { answersSent } from "../calls/answer-lines.ts";
 import { hearAnswer, isInDialogue } from "../calls/dialogue.ts";
 import { waitForPrerequisite } from "../calls/prerequisites.ts";
 import { receiptOf } from "../calls/receipt.ts";
@@ -97,7 +98,7 @@ export async function markUnknown({ draft, gate, store, conceal }: Needs, call: 
   const governing = call.waits.findLast(
     ({ kind, verdict }) => kind === "approval" && (verdict === "approved" || verdict === "voided"),
   );
-  const terms = { ...(governing?.terms ?? ASK_REQUESTER), quorum: 1 };
+  const terms = { ...(governing?.terms ?? ASK_REQUESTER), quorum: 1, midway: undefined };
   // First, since this step is taken again if a directory is down.
   const found = await findApprovers(gate, terms, { requester: run.user, editors });
   const lost = call.write?.midway?.lost;
@@ -116,7 +117,7 @@ export async function markUnknown({ draft, gate, store, conceal }: Needs, call: 
   const wait = newWait(run, call, {
     kind: "unknown",
     terms,
-    facts: why ? [{ label: card.cause, value: why }] : [],
+    facts: [...answersSent(call, gate.words), ...(why ? [{ label: card.cause, value: why }] : [])],
   });
   draft.wait(call, wait, await copiesOf(gate, wait, found.kind === "found" ? found.ids : []));
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../json/json.ts";
+import { argsAsAnswered } from "../../store/records/dialogue.ts";
 import type { Plan } from "../../store/records/run.ts";
 import { ADMIN, REQUESTER, type Rule } from "./config.ts";
 import { type Case, governs, type Ruling, rulingFor, rulingOf } from "./rules.ts";
@@ -11,19 +11,9 @@ export function hasAnswers({ dialogue }: Pick<Plan, "dialogue">): boolean {
   return Boolean(dialogue?.given.length);
 }
 
-/** The arguments, with each answer in the place of the one that has its name. Of two numbers the larger counts. */
-export function argsAsAnswered({ args, dialogue }: Answered): JsonObject {
-  const merged = new Map(Object.entries(args));
-  for (const [name, value] of (dialogue?.given ?? []).flatMap(({ values }) => Object.entries(values))) {
-    const old = merged.get(name);
-    merged.set(name, typeof old === "number" && typeof value === "number" ? Math.max(old, value) : value);
-  }
-  return Object.fromEntries(merged);
-}
-
 /**
- * No condition on the arguments can be trusted any more, so the strictest rule that some arguments would meet
- * decides. A refusal that the write might meet, but is not known to, needs someone other than the requester.
+ * No condition on the arguments can be trusted any more, so every rule that some arguments would meet must be satisfied.
+ * A refusal that the write might meet, but is not known to, needs someone other than the requester.
  */
 export function rulingOnAnswers(rules: readonly Rule[], call: Case, plan: Answered): Ruling {
   const asSent = rulingFor(rules, call);
@@ -37,10 +27,20 @@ export function rulingOnAnswers(rules: readonly Rule[], call: Case, plan: Answer
       ? [{ kind: "ask", terms: { approvers: [ADMIN], quorum: 1, rule: each.rule }, expiresIn: undefined }]
       : [],
   );
-  return [asAnswered, ...possible, ...inPlaceOfRefusals].reduce(
-    (strictest, each) => (strictnessOf(each) > strictnessOf(strictest) ? each : strictest),
-    asAnswered.kind === "broken" ? asSent : asAnswered,
+  const known = asAnswered.kind === "broken" ? asSent : asAnswered;
+  const strictest = [...possible, ...inPlaceOfRefusals].reduce(
+    (most, each) => (strictnessOf(each) > strictnessOf(most) ? each : most),
+    known,
   );
+  if (strictest.kind !== "ask") return strictest;
+
+  // Nothing says which of two groups is the higher. So it takes those whom every band trusts, or else an admin.
+  const bands = possible.flatMap((each) =>
+    each.kind === "ask" && !each.terms.approvers.includes(REQUESTER) ? each.terms : [],
+  );
+  const isTrusted = (name: string): boolean => bands.every(({ approvers }) => approvers.includes(name));
+  const trusted = (bands[0] ?? strictest.terms).approvers.filter(isTrusted);
+  return { ...strictest, terms: { ...strictest.terms, approvers: trusted.length > 0 ? trusted : [ADMIN] } };
 }
 
 function possibleRulings(rules: readonly Rule[], call: Case): Ruling[] {

@@ -1,16 +1,20 @@
-import type { JsonObject } from "../../json/json.ts";
+import type { Json, JsonObject } from "../../json/json.ts";
+import { withDeadline } from "../../runtime/abort.ts";
 import { TRY_LATER } from "../../tools/remote/hints.ts";
 import { type ToolContext, ToolError, type ToolOutput, UnknownOutcome } from "../../tools/tool.ts";
+import { type Turn, USER_KEY } from "./attribution.ts";
 import type { Definition } from "./definitions.ts";
 import { Elicitation } from "./elicit.ts";
-import { Fault, faultOf, wrapsFault } from "./fault.ts";
+import { Fault, faultOf, wrapsError, wrapsFault } from "./fault.ts";
 import type { Ask } from "./pages.ts";
 import { readResult } from "./result.ts";
-import { type Listeners, type Session, USER_KEY } from "./session.ts";
+import type { Listeners, Session } from "./session.ts";
 import { asTask } from "./task-call.ts";
 
 /** What a call needs of its server. */
 export interface Connection {
+  /** How long a call may wait before it is sent. */
+  readonly setOutMs: number;
   /** Runs the task when fewer calls are under way than the server's ceiling. @throws `ToolError` if that takes long. */
   inTurn<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T>;
   /**
@@ -34,7 +38,7 @@ interface Work<T> {
   signal: AbortSignal;
   meta: JsonObject;
   listeners?: Listeners;
-  /** Whether it has shown that it began, so that nothing may send it again. */
+  /** Whether it has shown that it began, so that nothing may send it again or call it undone. */
   hasBegun?(): boolean;
   run(ask: Ask, modern: boolean): Promise<T>;
 }
@@ -61,7 +65,7 @@ export async function callTool(
           progress({ message: message && connection.hideSecrets(message), done, total })),
       onElicit: (params, withdrawn) => elicitation.onElicit(params as JsonObject, withdrawn),
     },
-    hasBegun: () => elicitation.hasAskedMidway,
+    hasBegun: () => elicitation.hasBegun,
     async run(ask, modern) {
       await beforeSend?.();
       const send = tool.onlyAsTask ? asTask(ask, tool.effect) : ask;
@@ -72,8 +76,13 @@ export async function callTool(
       );
       const text = elicitation.note + output.text;
       if (!failed) return { ...output, text };
-      const refused = tool.effect === "read" || (tool.trustErrors && !wrapsFault(output.text));
-      if (refused) throw new ToolError(connection.hideSecrets(text));
+      // A write that went on with an answer may have failed at any step. One that got none gives up in its own words.
+      const isInDoubt =
+        wrapsFault(output.text) ||
+        elicitation.wentOnWithAnswer ||
+        (elicitation.hasBegun && wrapsError(output.text));
+      if (tool.effect === "read" || (tool.trustErrors && !isInDoubt))
+        throw new ToolError(connection.hideSecrets(text));
       throw new Fault(`reported an error: ${text}`, { sessionIntact: true });
     },
   });
@@ -104,11 +113,26 @@ function perform<T>(connection: Connection, work: Work<T>): Promise<T> {
 
 /** A write goes out a second time only if the first provably went unseen, or it is idempotent. */
 async function attemptOrRepeat<T>(connection: Connection, work: Work<T>, askedAt: number): Promise<T> {
-  const first = await attempt(connection, work, askedAt);
-  const again =
-    first.kind === "fault" && !work.signal.aborted && !work.hasBegun?.() && mayRepeat(work.tool, first.fault);
-  const last = again ? await attempt(connection, work, Date.now()) : first;
+  const turn = work.tool?.effect ?? "read";
+  const refused: Json[] = [];
+  const hearing = (more: Listeners): Work<T> => ({ ...work, listeners: { ...work.listeners, ...more } });
+  const first = await attempt(
+    connection,
+    hearing({ onRefused: (each) => refused.push(each) }),
+    turn,
+    askedAt,
+  );
+  let last = first;
+  if (first.kind !== "done" && !work.signal.aborted && !work.hasBegun?.()) {
+    // By itself, a read's question can be told to be its own.
+    if (turn === "read" && refused.length > 0 && work.listeners?.onElicit)
+      last = await attempt(connection, hearing({ refusedBefore: refused }), "alone", Date.now());
+    else if (first.kind === "fault" && mayRepeat(work.tool, first.fault))
+      last = await attempt(connection, work, turn, Date.now());
+  }
   if (last.kind === "done") return last.output;
+  if (work.hasBegun?.())
+    throw new UnknownOutcome(last.kind === "fault" ? connection.describe(last.fault) : last.error.message);
 
   // A repeat that fails says nothing about what the first attempt did.
   for (const each of work.tool?.effect === "write" ? [first, last] : []) {
@@ -128,11 +152,18 @@ function mayRepeat(tool: Definition | undefined, { facts }: Fault): boolean {
 async function attempt<T>(
   connection: Connection,
   { tool, signal, meta, listeners, run }: Work<T>,
+  turn: Turn,
   askedAt: number,
 ): Promise<Attempt<T>> {
   let session: Session;
+  let endTurn: () => void;
   try {
     session = await connection.sessionFor(tool, signal, askedAt);
+    const leftMs = Math.max(0, askedAt + connection.setOutMs - Date.now());
+    const overdue = (): Fault => new Fault("is busy with another call, which may be waiting for an answer");
+    endTurn = await withDeadline(signal, leftMs, overdue, (giveUp) =>
+      session.attribution.takeTurn(turn, giveUp),
+    );
   } catch (error) {
     return {
       kind: "failed",
@@ -146,6 +177,8 @@ async function attempt<T>(
     const fault = faultOf(error);
     connection.report(session, fault);
     return { kind: "fault", fault };
+  } finally {
+    endTurn();
   }
 }
 

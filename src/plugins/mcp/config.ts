@@ -60,6 +60,7 @@ const entry = z.strictObject({
     )
     .optional(),
   prompts: z.boolean("use true or false").default(true),
+  elicitation: z.boolean("use true or false").default(true),
   disabledTools: toolNames.default([]),
   readOnly: toolNames.default([]),
   idempotent: toolNames.default([]),

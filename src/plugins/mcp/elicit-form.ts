@@ -1,15 +1,15 @@
+import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type Json, type JsonObject } from "../../json/json.ts";
 import { pointedAt } from "../../json/schema.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { clip } from "../../text/clip.ts";
-import type { Language } from "../../text/language.ts";
-import { QUESTION_WORDING } from "../../text/wording/questions.ts";
-import { FIELD_NAME, FORMATS, isPattern } from "../../tools/field-rules.ts";
 import type { AnswerValues, Question, QuestionField } from "../../tools/question.ts";
 import { ToolError } from "../../tools/tool.ts";
 
 const LABEL_CHARS = 190;
 const DESCRIPTION_CHARS = 300;
+/** A server's name that a question's field can have too. */
+const USABLE_NAME = /^\p{L}[\p{L}\p{N}_]{0,39}$/u;
 
 /** A server's form as our question, and the way back from its answer. */
 export interface ElicitForm {
@@ -17,52 +17,47 @@ export interface ElicitForm {
   contentOf(values: AnswerValues): JsonObject;
 }
 
-/** `value` is the server's, and `key` stands for it in the question. */
-type Option = { value: Json; key: string; label: string };
+/** Takes secrets out of what is shown. The values that go back to the server stay whole. */
+type Hide = (text: string) => string;
 
-type Property = { name: string; field: QuestionField; options: Option[] };
+type Option = { value: string; label: string; json: Json };
 
 /** @throws `ToolError` when it cannot be shown. */
-export function formOf(params: Json | undefined, language: Language): ElicitForm {
+export function formOf(params: Json | undefined, hide: Hide): ElicitForm {
   try {
-    return readForm(isJsonObject(params) ? params : {}, language);
+    return readForm(isJsonObject(params) ? params : {}, hide);
   } catch (error) {
-    const why = `The server asked a question that cannot be shown: ${messageOf(error)}`;
+    const why = `The server asked a question that cannot be shown: ${hide(messageOf(error))}`;
     throw new ToolError(why, "Give arguments that leave nothing to ask, or tell whoever runs this bot.");
   }
 }
 
-function readForm(
-  { mode = "form", message, requestedSchema: root }: JsonObject,
-  language: Language,
-): ElicitForm {
+function readForm({ mode = "form", message, requestedSchema: root }: JsonObject, hide: Hide): ElicitForm {
   if (mode !== "form") throw new Error("it is not a form. Deskhand sends nobody to a server's web page.");
   if (!isJsonObject(root)) throw new Error("it has no schema.");
   const schemas = Object.entries(isJsonObject(root.properties) ? root.properties : {});
   const required = Array.isArray(root.required) ? root.required : [];
-  const properties = schemas.map(([name, given], index): Property => {
+  const properties = schemas.map(([name, given], index) => {
     const schema = simplified(given, root);
-    const options = optionsOf(schema, root, language);
-    const field = {
-      name: FIELD_NAME.test(name) ? name : `field_${index + 1}_`,
-      label: wordsIn(schema.title, LABEL_CHARS) ?? wordsIn(name, LABEL_CHARS),
-      description: wordsIn(schema.description, DESCRIPTION_CHARS),
+    const options = optionsOf(schema, root, hide);
+    const field: QuestionField = {
+      name: USABLE_NAME.test(name) && hide(name) === name ? name : `field_${index + 1}_`,
+      label: wordsIn(schema.title, LABEL_CHARS, hide) ?? wordsIn(name, LABEL_CHARS, hide),
+      description: wordsIn(schema.description, DESCRIPTION_CHARS, hide),
       optional: !required.includes(name),
-      ...(options.length > 0 ? choiceField(schema, options) : plainField(name, schema)),
+      ...(options.length > 0 ? choiceField(schema, options) : plainField(name, schema, hide)),
     };
-    return { name, field, options };
+    return { name, field };
   });
-  const text = typeof message === "string" ? message.trim() : "";
-  const question = { question: text || "?", fields: properties.map(({ field }) => field) };
-  return { question, contentOf: (values) => Object.fromEntries(properties.flatMap(entryFrom(values))) };
-}
-
-function entryFrom(values: AnswerValues): (property: Property) => [string, Json][] {
-  return ({ name, field, options }) => {
-    const given = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
-    if (given === undefined) return [];
-    const meant = (key: string | number): Json => options.find((each) => each.key === key)?.value ?? key;
-    return [[name, Array.isArray(given) ? given.map(meant) : meant(given)]];
+  const text = typeof message === "string" ? hide(message).trim() : "";
+  return {
+    question: { question: text || "?", fields: properties.map(({ field }) => field) },
+    contentOf: (values) =>
+      Object.fromEntries(
+        properties
+          .filter(({ field }) => Object.hasOwn(values, field.name))
+          .map(({ name, field }) => [name, values[field.name]]),
+      ),
   };
 }
 
@@ -77,54 +72,48 @@ function simplified(given: Json | undefined, root: JsonObject): JsonObject {
   return { ...whole, type: other === undefined ? type : whole.type };
 }
 
-function optionsOf(schema: JsonObject, root: JsonObject, language: Language): Option[] {
-  const { yes, no } = QUESTION_WORDING[language];
-  if (schema.type === "boolean") return [optionOf(true, yes), optionOf(false, no)];
-  const {
-    enum: values,
-    enumNames,
-    oneOf,
-    anyOf,
-    const: only,
-  } = schema.type === "array" ? simplified(schema.items, root) : schema;
-  if (only !== undefined) return [optionOf(only)];
-  const names = Array.isArray(enumNames) ? enumNames : [];
-  const options = Array.isArray(values)
-    ? values.map((value, index) => optionOf(value, names[index]))
-    : objectsIn(oneOf ?? anyOf).map((each) => optionOf(each.const ?? null, each.title));
-  return options.filter(({ value }) => value !== null);
+function optionsOf(schema: JsonObject, root: JsonObject, hide: Hide): Option[] {
+  if (schema.type === "boolean") return [];
+  const listing = schema.type === "array" ? simplified(schema.items, root) : schema;
+  const values = listing.const === undefined ? listing.enum : [listing.const];
+  const names = Array.isArray(listing.enumNames) ? listing.enumNames : [];
+  const listed = Array.isArray(values)
+    ? values.map((value, index) => ({ const: value, title: names[index] }))
+    : objectsIn(listing.oneOf ?? listing.anyOf);
+  return listed.flatMap(({ const: json = null, title }, index) => {
+    const written = typeof json === "string" && json && json === json.trim() ? json : JSON.stringify(json);
+    const shown = clip(hide(written), LABEL_CHARS);
+    const value = shown === written ? written : `#${index + 1}`;
+    return json === null ? [] : { value, label: wordsIn(title, LABEL_CHARS, hide) ?? shown, json };
+  });
 }
 
-function optionOf(value: Json, title?: Json): Option {
-  const isPlain = typeof value === "string" && value === wordsIn(value, LABEL_CHARS);
-  const key = isPlain ? value : JSON.stringify(value);
-  return { value, key, label: wordsIn(title, LABEL_CHARS) ?? key };
-}
-
-function choiceField(schema: JsonObject, options: Option[]): Partial<QuestionField> {
-  const choices = options.map(({ key, label }) => ({ value: key, label }));
-  const keys = [schema.default ?? []].flat().map((value) => optionOf(value).key);
-  if (schema.type !== "array") return { choices, default: keys[0] };
+function choiceField(schema: JsonObject, choices: Option[]): Partial<QuestionField> {
+  const picked = [schema.default ?? []]
+    .flat()
+    .map((given) => choices.find(({ json }) => isDeepStrictEqual(json, given))?.value ?? "");
+  if (schema.type !== "array") return { choices, default: picked[0] };
   const bounds = { min: numberIn(schema.minItems), max: numberIn(schema.maxItems) };
-  return { choices, multiple: true, default: Array.isArray(schema.default) ? keys : undefined, ...bounds };
+  return { choices, multiple: true, default: Array.isArray(schema.default) ? picked : undefined, ...bounds };
 }
 
-function plainField(name: string, schema: JsonObject): Partial<QuestionField> {
+function plainField(name: string, schema: JsonObject, hide: Hide): Partial<QuestionField> {
   const { type, default: given, format, pattern } = schema;
+  if (type === "boolean") return { type, default: typeof given === "boolean" ? given : undefined };
   if (type === "number" || type === "integer") {
     return {
-      ...{ type: "number", whole: type === "integer", default: numberIn(given) },
-      ...{ min: numberIn(schema.minimum), max: numberIn(schema.maximum) },
-      ...{ above: numberIn(schema.exclusiveMinimum), below: numberIn(schema.exclusiveMaximum) },
+      ...{ type, default: numberIn(given), min: numberIn(schema.minimum), max: numberIn(schema.maximum) },
+      exclusiveMinimum: numberIn(schema.exclusiveMinimum),
+      exclusiveMaximum: numberIn(schema.exclusiveMaximum),
     };
   }
   if (type !== "string") throw new Error(`its field ${JSON.stringify(name)} is no text, number or choice.`);
   return {
-    default: typeof given === "string" ? given : undefined,
+    ...(typeof given === "string" && { default: given, defaultLabel: hide(given) }),
     ...{ minLength: numberIn(schema.minLength), maxLength: numberIn(schema.maxLength) },
-    // The server checks again, so one that is unknown here costs only its own check.
-    format: FORMATS.find((known) => known === format),
-    pattern: typeof pattern === "string" && isPattern(pattern) ? pattern : undefined,
+    format: typeof format === "string" ? format : undefined,
+    // It is shown with an answer that breaks it.
+    pattern: typeof pattern === "string" && hide(pattern) === pattern ? pattern : undefined,
   };
 }
 
@@ -132,8 +121,8 @@ function objectsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 
-function wordsIn(text: Json | undefined, most: number): string | undefined {
-  return typeof text === "string" && text.trim() ? clip(text.trim(), most) : undefined;
+function wordsIn(text: Json | undefined, most: number, hide: Hide): string | undefined {
+  return typeof text === "string" && text.trim() ? clip(hide(text).trim(), most) : undefined;
 }
 
 /** Generators write the largest safe integer where there is no bound. */

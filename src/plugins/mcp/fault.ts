@@ -66,6 +66,11 @@ export function wrapsFault(text: string): boolean {
   return AFTER_THE_TOOL.test(text) || NO_VERDICT.test(text);
 }
 
+/** Whether an `isError` result is a server SDK's wrapping of any JSON-RPC error. */
+export function wrapsError(text: string): boolean {
+  return /^MCP error -?\d+:/.test(text);
+}
+
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
   if (error instanceof ProtocolError) return rpcFault(error);

@@ -206,7 +206,7 @@ export class McpSource implements ToolSource, Connection {
   }
 
   /** Shorter than the call's deadline, so that a write never sets out after people were told it is overdue. */
-  private get setOutMs(): number {
+  get setOutMs(): number {
     return Math.min(this.timings.connectMs, Math.floor((this.config.timeout ?? Infinity) * 0.9));
   }
 

@@ -4,6 +4,7 @@ import { RESTORE_WORDING } from "../../text/wording/restore.ts";
 import type { Db } from "../database.ts";
 import { loadRuns } from "../load-runs.ts";
 import type { Store } from "../queue.ts";
+import { argsAsAnswered } from "../records/dialogue.ts";
 import { type Call, isShortfall, type Plan, type Run } from "../records/run.ts";
 import type { Verdict } from "../records/wait.ts";
 import { conversations, outbox, runs, tallies, tasks, waits, writes } from "../schema.ts";
@@ -83,10 +84,10 @@ export async function doubtPendingWrites(
       const retried = await retriedWrite(db, fingerprint, plan, [run.user.id]);
       // The key that it would have been sent with, which a retry reuses.
       const idempotencyKey = retried?.idempotencyKey ?? callId;
-      const doubt = { fingerprint, state: "unknown", result: null } as const;
+      const doubt = { args: argsAsAnswered(plan), fingerprint, state: "unknown", result: null } as const;
       await db
         .insert(writes)
-        .values({ callId, userId: run.user.id, tool: plan.tool, args: plan.args, idempotencyKey, ...doubt })
+        .values({ callId, userId: run.user.id, tool: plan.tool, idempotencyKey, ...doubt })
         .onConflictDoUpdate({ target: writes.callId, set: doubt });
       await cancelWaits(store, eq(waits.callId, callId), RESTORE_WORDING[language].cancelled);
       doubted += 1;

@@ -1,4 +1,4 @@
-import type { Json } from "../../json/json.ts";
+import type { Json, JsonObject } from "../../json/json.ts";
 import type { AnswerValues, Posed } from "../../tools/question.ts";
 
 /** What a tool has asked from its `run` and been told, after its call had passed the gate. */
@@ -35,3 +35,13 @@ export type Midway = {
   /** Why the write can no longer be given a reply, nor be expected to report. */
   lost?: string;
 };
+
+/** The arguments, with each answer in the place of the one that has its name. Of two numbers the larger counts. */
+export function argsAsAnswered({ args, dialogue }: { args: JsonObject; dialogue?: Dialogue }): JsonObject {
+  const merged = new Map(Object.entries(args));
+  for (const [name, value] of (dialogue?.given ?? []).flatMap(({ values }) => Object.entries(values))) {
+    const old = merged.get(name);
+    merged.set(name, typeof old === "number" && typeof value === "number" ? Math.max(old, value) : value);
+  }
+  return Object.fromEntries(merged);
+}

@@ -33,7 +33,13 @@ export type Verdict =
   | "replaced";
 
 /** Who must agree. The names are the config's: roles, people, identities or `requester`. */
-export type Terms = { approvers: string[]; quorum: number; rule: string | null };
+export type Terms = {
+  approvers: string[];
+  quorum: number;
+  rule: string | null;
+  /** The write is under way, so they decide only whether it gets an answer. */
+  midway?: true;
+};
 
 export type Vote = { user: User; at: string };
 
@@ -53,6 +59,10 @@ export function newListCode(randomBelow: (limit: number) => number): string {
 
 export function isListCode(code: string): boolean {
   return code.startsWith("L");
+}
+
+export function isMidway({ terms }: Pick<Wait, "terms">): boolean {
+  return terms.midway === true;
 }
 
 export function requestersOf({ requester, editors }: Pick<Wait, "requester" | "editors">): string[] {

@@ -81,13 +81,14 @@ async function checkEdit(
 
   const { tool } = found;
   const asked = await waitsOfCall(store.db, callId);
+  const showing = { conceal, language: words.language };
   let args: JsonObject;
   try {
     // An editor who types "me" means themselves, unless the tool would take that for whose account to use.
     const user = registry.sourceOf(wait.tool)?.signIn ? requester : editor;
     const given = withValues(words, tool, wait.args, values);
-    args = await replaying(asked, conceal, (ask) => tool.check(given, { ...context, user, ask }));
-    await replaying(asked, conceal, async (ask) => tool.preview?.(copyJson(args), { ...context, ask }));
+    args = await replaying(asked, showing, (ask) => tool.check(given, { ...context, user, ask }));
+    await replaying(asked, showing, async (ask) => tool.preview?.(copyJson(args), { ...context, ask }));
   } catch (error) {
     return badEdit(conceal(reasonOf(error)));
   }

@@ -1,7 +1,9 @@
+import { runInNewContext } from "node:vm";
 import { z } from "zod";
 import { TYPED_ANSWER } from "../../channel-api/typed-decision.ts";
 import { type Amount, amountOf } from "../../tables/amount.ts";
 import { fold } from "../../text/fold.ts";
+import { isBareValue, isQuestion } from "../../text/intent.ts";
 import { literally } from "../../text/pattern.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Wording } from "../../text/wording/wording.ts";
@@ -23,7 +25,9 @@ const SEPARATOR = /\s*(?:[\n;；]|(?<!\p{Nd})[,，]|[,，](?!\p{Nd}{3}(?!\p{Nd})
 const SKIP = "-";
 const BETWEEN_PICKS = /[,，、+＋]|(?<=[\d)])\s+(?=[\d(])/;
 
-const NUMBER_BOUNDS = ["min", "above", "max", "below"] as const;
+const NUMBER_BOUNDS = ["min", "exclusiveMinimum", "max", "exclusiveMaximum"] as const;
+/** A pattern may be a stranger's, and some take years to turn down an ordinary sentence. */
+const PATTERN_MS = 50;
 
 const FORMATS: Record<NonNullable<Field["format"]>, z.ZodType> = {
   email: z.email(),
@@ -56,6 +60,23 @@ export function readAnswers(
     else problems.push(fields.length > 1 ? words.labelled(field.label, value.problem) : value.problem);
   }
   return problems.length > 0 ? { problem: words.join(...problems) } : { answers };
+}
+
+/** Whether words that are no answer were still meant as a list of values, as `Opps, 2` or `Ops, zero` are. */
+export function isNearMiss({ fields }: Posed, typed: string, words: Wording): boolean {
+  if (typed.length > LONGEST_TEXT * fields.length) return false;
+  const given = new Map(splitAmong(fields, typed));
+  const parts = fields.flatMap((field) => {
+    const text = given.get(field.name)?.trim() ?? "";
+    const pieces = field.multiple ? text.split(BETWEEN_PICKS) : [text];
+    return pieces.filter(Boolean).map((piece) => ({ field: { ...field, multiple: false }, piece }));
+  });
+  const isList = byName(fields, typed).length > 0 || (parts.length > 1 && /[\n;；,，、+＋]/.test(typed));
+  if (!isList || isQuestion(typed)) return false;
+  const misfits = parts.filter(({ field, piece }) => typeof readValue(field, piece, words) === "object");
+  // Any words fit a text, so that shows nothing.
+  const isPartlyRight = parts.some((part) => part.field.type !== "text" && !misfits.includes(part));
+  return isPartlyRight || misfits.every(({ piece }) => isBareValue(piece));
 }
 
 /** What to type for each choice. Where the choices are numbers themselves, a bare 2 must mean two. */
@@ -110,14 +131,19 @@ function readValue(field: Field, text: string, words: Wording): string | number 
   const read = readNumber(text);
   if (typeof read === "string") return { problem: say[read] };
   const { number } = read;
-  if (field.whole && !Number.isInteger(number)) return { problem: say.mustBe(say.kinds.whole) };
+  if (field.integer && !Number.isInteger(number)) return { problem: say.mustBe(say.kinds.integer) };
   if (isWithin(field, number)) return number;
   return { problem: say.outOfRange(words.card.allOf(boundsOf(field, words))) };
 }
 
-function isWithin(bounds: Pick<Field, "min" | "max" | "above" | "below">, number: number): boolean {
-  const { min = -Infinity, max = Infinity, above = -Infinity, below = Infinity } = bounds;
-  return number >= min && number <= max && number > above && number < below;
+function isWithin(bounds: Pick<Field, (typeof NUMBER_BOUNDS)[number]>, number: number): boolean {
+  const {
+    min = -Infinity,
+    max = Infinity,
+    exclusiveMinimum = -Infinity,
+    exclusiveMaximum = Infinity,
+  } = bounds;
+  return number >= min && number <= max && number > exclusiveMinimum && number < exclusiveMaximum;
 }
 
 function readText(field: Field, text: string, words: Wording): string | Problem {
@@ -126,7 +152,16 @@ function readText(field: Field, text: string, words: Wording): string | Problem 
   if (format && !FORMATS[format].safeParse(text).success) return { problem: say.mustBe(say.kinds[format]) };
   if (!isWithin({ min, max }, [...text].length))
     return { problem: say.mustHave(words.card.allOf(boundsOf(field, words))) };
-  return pattern && !new RegExp(pattern, "u").test(text) ? { problem: say.mustMatch(pattern) } : text;
+  return pattern && !matches(text, pattern) ? { problem: say.mustMatch(pattern) } : text;
+}
+
+/** Only a script can be stopped in the middle of a match. */
+function matches(text: string, pattern: string): boolean {
+  try {
+    return runInNewContext('new RegExp(pattern, "u").test(text)', { pattern, text }, { timeout: PATTERN_MS });
+  } catch {
+    return false;
+  }
 }
 
 function readPicks(field: Field, text: string, words: Wording): string | Problem {

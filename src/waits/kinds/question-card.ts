@@ -1,10 +1,11 @@
 import { type Card, type CardButton, type CardLine, CHOICES, type Form } from "../../channel-api/card.ts";
-import type { Wait } from "../../store/records/wait.ts";
+import { isMidway, type Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { oneLine } from "../../text/visible.ts";
 import { QUESTION_WORDING } from "../../text/wording/questions.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { type Answers, type Field, filledIn, type Posed, pickedIn } from "../../tools/question.ts";
+import { underWayNote } from "../under-way.ts";
 import { boundsOf, keysOf } from "./question-answer.ts";
 
 // A model may have written every word of a question. So the title, the status and each line's label are ours,
@@ -36,7 +37,7 @@ export function questionCard(wait: Wait, words: Wording): Card {
     summary: oneLine(posed.question),
     args: verdict === "answered" ? [] : linesOf(posed, words),
     facts: [...facts, ...expiry, { label: QUESTION_WORDING[words.language].code, value: code }],
-    status: oneLine(questionStatus(wait, words)),
+    status: oneLine(words.join(questionStatus(wait, words), underWayNote(wait, words))),
     buttons: verdict ? [] : buttonsOf(posed, code, words),
   };
 }
@@ -93,7 +94,8 @@ function questionStatus(wait: Wait, { language, time, card, join }: Wording): st
   if (verdict === "answered") return say.answered(requester.name, at, reason);
   if (verdict === "passed") return say.passed(requester.name, at);
   if (verdict === "recalled") return say.cancelled(requester.name, at);
-  if (verdict) return verdict === "expired" ? say.expired(at) : card.voided(reason);
+  if (verdict === "expired") return join(say.expired(at), isMidway(wait) ? "" : say.askAgain);
+  if (verdict) return card.voided(reason);
   const posed = posedIn(wait);
   const how = soleChoice(posed) ? "pick" : posed.fields.length > 1 ? "list" : "type";
   const maySkip = how !== "pick" && posed.fields.some((field) => field.default !== undefined);
@@ -122,7 +124,7 @@ function described(field: Field, words: Wording): string {
   const takes =
     field.type === "choice"
       ? choiceLines(field).map(({ label, value }) => `${label} ${value}`)
-      : [say.kinds[field.format ?? (field.whole ? "whole" : field.type)]];
+      : [say.kinds[field.format ?? (field.integer ? "integer" : field.type)]];
   const several = field.multiple ? [say.several] : [];
   const optional = field.optional && field.default === undefined ? [say.optional] : [];
   return withNotes(field, [...takes, ...several, ...notesOn(field, words), ...optional], words);

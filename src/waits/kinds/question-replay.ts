@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { copyJson } from "../../json/json.ts";
 import type { Wait } from "../../store/records/wait.ts";
+import type { Language } from "../../text/language.ts";
 import { type Ask, askWith, type Posed, valuesOf } from "../../tools/question.ts";
 import { ToolError } from "../../tools/tool.ts";
 
@@ -24,7 +25,7 @@ export class Unanswered extends ToolError {
  */
 export async function replaying<T>(
   waits: readonly Pick<Wait, "args" | "answer">[],
-  conceal: (text: string) => string,
+  { conceal, language }: { conceal(text: string): string; language: Language },
   attempt: (ask: Ask) => Promise<T>,
 ): Promise<T> {
   const unused = waits.filter(({ answer }) => answer);
@@ -37,24 +38,36 @@ export async function replaying<T>(
     if (answer) return valuesOf(asked, answer);
     unanswered ??= new Unanswered(posed);
     throw unanswered;
-  });
+  }, language);
   const result = await attempt(ask).catch((error: unknown) => Promise.reject(unanswered ?? error));
   if (unanswered) throw unanswered;
   return result;
 }
 
-/** A tool's question may quote what it has fetched. */
+/** As it may be shown, since a tool's question may quote what it has fetched. It no longer holds the true values. */
 export function concealed(posed: Posed, conceal: (text: string) => string): Posed {
+  const { fields, ...rest } = reworded(posed, conceal);
+  return copyJson({
+    ...rest,
+    fields: fields.map(({ defaultLabel, default: given, ...field }) => ({
+      ...field,
+      default: field.type === "text" && given !== undefined ? (defaultLabel ?? conceal(`${given}`)) : given,
+      choices: field.choices.map(({ value, label }) => ({ value: conceal(value), label })),
+    })),
+  });
+}
+
+/** Changes its words, and none of the values that an answer gives. */
+export function reworded(posed: Posed, reword: (text: string) => string): Posed {
   return copyJson({
     ...posed,
-    question: conceal(posed.question),
+    question: reword(posed.question),
     fields: posed.fields.map((field) => ({
       ...field,
-      label: conceal(field.label),
-      description: field.description && conceal(field.description),
-      default:
-        field.type === "text" && field.default !== undefined ? conceal(`${field.default}`) : field.default,
-      choices: field.choices.map(({ value, label }) => ({ value: conceal(value), label: conceal(label) })),
+      label: reword(field.label),
+      description: field.description && reword(field.description),
+      defaultLabel: field.defaultLabel && reword(field.defaultLabel),
+      choices: field.choices.map((choice) => ({ ...choice, label: reword(choice.label) })),
     })),
   });
 }

@@ -25,6 +25,7 @@ const ROUNDS = {
     },
     { sure: form("It takes long. Go on?", {}) },
   ],
+  note: () => [{ who: form("Tell whom?", { who: { type: "string", default: "Li 13812345678" } }) }],
   nest: () => [{ what: form("Where to?", { address: { type: "object" } }) }],
 };
 const inputSchema = { order: z.string().optional(), amount: z.number().optional() };
@@ -72,7 +73,7 @@ export async function askingModern() {
   return Object.assign(shop, server, { config: { url: server.url, readOnly }, expire: () => states.clear() });
 }
 
-/** Speaks 2025-11-25, over Streamable HTTP or SSE. It waits `patienceMs` for an answer, and `delay` before it asks. */
+/** Speaks 2025-11-25, over Streamable HTTP or SSE. It waits `patienceMs` for an answer, and `delay` before it asks. Once answered, it throws `error` if there is one. */
 export async function askingOld(type = "http") {
   const { shop, finish } = ledger();
   const transports = new Map();
@@ -83,12 +84,14 @@ export async function askingOld(type = "http") {
         shop.calls.push({ name });
         await shop.delay;
         const answers = {};
-        for (const params of roundsOf(args).flatMap(Object.values)) {
+        const mayAsk = server.server.getClientCapabilities().elicitation;
+        for (const params of mayAsk ? roundsOf(args).flatMap(Object.values) : []) {
           const request = { method: "elicitation/create", params };
           const options = { timeout: shop.patienceMs ?? 600_000, relatedRequestId: requestId };
           // Unlike the handler's own `sendRequest`, this asks even once the call has been cancelled.
           const { action, content } = await server.server.request(request, z.looseObject({}), options);
           shop.actions.push(action);
+          if (shop.error) throw shop.error;
           if (action !== "accept") return said("Left as it was.");
           Object.assign(answers, content);
         }
