@@ -131,7 +131,8 @@ async function attemptOrRepeat<T>(connection: Connection, work: Work<T>, askedAt
       last = await attempt(connection, work, turn, Date.now());
   }
   if (last.kind === "done") return last.output;
-  if (work.hasBegun?.())
+  // The question that was refused may have been this write's, whatever error its server then made of that.
+  if (work.hasBegun?.() || (turn === "write" && refused.length > 0 && first.kind === "fault"))
     throw new UnknownOutcome(last.kind === "fault" ? connection.describe(last.fault) : last.error.message);
 
   // A repeat that fails says nothing about what the first attempt did.
