@@ -131,13 +131,12 @@ async function attemptOrRepeat<T>(connection: Connection, work: Work<T>, askedAt
       last = await attempt(connection, work, turn, Date.now());
   }
   if (last.kind === "done") return last.output;
-  // The question that was refused may have been this write's, whatever error its server then made of that.
-  if (work.hasBegun?.() || (turn === "write" && refused.length > 0 && first.kind === "fault"))
-    throw new UnknownOutcome(last.kind === "fault" ? connection.describe(last.fault) : last.error.message);
 
+  // A question that was refused may have been this call's, whatever error its server then made of that.
+  const mayHaveBegun = work.hasBegun?.() || refused.length > 0;
   // A repeat that fails says nothing about what the first attempt did.
   for (const each of work.tool?.effect === "write" ? [first, last] : []) {
-    if (each.kind === "fault" && !each.fault.facts.unseen) {
+    if (each.kind === "fault" && (mayHaveBegun || !each.fault.facts.unseen)) {
       const repeat = last.kind === "failed" ? ` A repeat failed: ${last.error.message}` : "";
       throw new UnknownOutcome(connection.describe(each.fault) + repeat);
     }
