@@ -71,6 +71,7 @@ const PLAIN_HELPERS = [
   "runtime/web-address.ts",
   "skills/bundled-files.ts",
   "skills/decode-text.ts",
+  "skills/skill-file.ts#isTakenBySkill",
   "text/blank.ts#SECRET_NAME",
   "text/calendar.ts",
   "text/cells.ts",

@@ -135,6 +135,6 @@ describe.skipIf(!chromiumPath)("conversing in Chromium", () => {
     bot.desk.write("down", "");
     await page.getByRole("row", { name: "<b>clerk</b>" }).getByRole("button", { name: "断开" }).click();
     await page.getByText("它仍保留在该服务中").waitFor();
-    await wiki.getByText("服务不可用").waitFor();
+    await page.getByRole("article", { name: "crm" }).getByText("服务不可用").waitFor();
   });
 });

@@ -294,7 +294,7 @@ test("a schedule waits once for its owner and a stranger gets no link, on DingTa
   const letter = await bot.sees("你的定时任务");
   expect(bot.dingtalk.messages()).toHaveLength(2);
 
-  await bot.dingtalk.dm("u100", /回答 \w{6}/.exec(letter.text)![0]);
+  await bot.dingtalk.dm("u100", /\/connections connect board/.exec(letter.text)![0]);
   const link = await eventually(() => bot.linksIn(bot.dingtalk.messages())[1] ?? expect.fail("No link yet."));
   await bot.dingtalk.dm("u100", (await bot.visit(link, { id: "mei" })).code!);
   await bot.sees("cards 1 as mei");
