@@ -6,6 +6,7 @@ import {
   callsOf,
   isHandBack,
   isInDoubt,
+  isQueuedBehind,
   isShortfall,
   isSwitch,
   midwayOf,
@@ -136,8 +137,10 @@ function stepForCalls(run: Run): Step | null {
   const ready = unsettled.filter(({ state }) => state === "ready");
   const reads = ready.filter((call) => call.plan?.effect === "read");
   if (reads.length > 0) return { kind: "read", calls: reads };
-  // Writes go out one after another, also when one waits midway. Its server may be unable to tell two apart.
-  return ready[0] && !unsettled.some(midwayOf) ? { kind: "write", call: ready[0] } : reportFor(run);
+  const next = ready.find(
+    (call) => !unsettled.some((first) => midwayOf(first) && isQueuedBehind(call, first)),
+  );
+  return next ? { kind: "write", call: next } : reportFor(run);
 }
 
 /**

@@ -58,7 +58,12 @@ function workerFor(run: any, roll: Roll): Record<string, (step: any) => unknown>
       const withdrawals = run.calls.filter(({ request }: any) => request.name === WITHDRAW_CARD);
       expect(withdrawals.filter(({ state }: any) => state !== "settled")).toEqual([]);
       if (roll(5) === 4) return hold(call, "question");
-      call.plan = { effect: roll(3) ? "write" : "read", repeatable: roll(2) === 1, args: 0 };
+      call.plan = {
+        tool: "shop__pay",
+        effect: roll(3) ? "write" : "read",
+        repeatable: roll(2) === 1,
+        args: 0,
+      };
       if (call.plan.effect === "read") call.state = "ready";
       else hold(call, "approval");
     },

@@ -123,11 +123,17 @@ test("a write that is under way is too late to correct or call off, and nobody i
   expect(bot.matching(/not done|Nothing was changed|dropped that/)).toEqual([]);
 
   // Of two writes, the second sets out once the first has ended.
-  bot.model.push(callsAll(["shop__note", {}], ["shop__refund", { order: "A2" }]));
+  bot.model.push(callsAll(["shop__note", {}], ["shop__refund", { order: "A2", amount: 5 }]));
   thread = await bot.slack.mention("U1", "/shop both");
   await bot.slack.click("U1", await bot.card("2 changes"), "Approve all");
   await bot.card("Tell whom?");
   await bot.slack.reply("U1", "-", thread);
+  await bot.card("who: Li");
+  bot.model.push(calls("shop__refund", { order: "A2", amount: 4 }), says("Too late again."));
+  await bot.slack.mention("U1", "/shop make it 4, not 5", thread);
+  await bot.sees("Too late again.");
+  expect(bot.matching("too late to withdraw")).toHaveLength(3);
+  expect(JSON.stringify(bot.model.requests.at(-1))).toContain("This follows by itself");
   await approve("who: Li");
   await bot.card("How much of A2");
   expect(shop.effects).toEqual([{ name: "note", who: "Li 13812345678" }]);

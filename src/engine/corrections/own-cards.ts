@@ -1,8 +1,18 @@
-import { approvalOf, type Call, openWaitOf, planOf, type Run } from "../../store/records/run.ts";
+import {
+  approvalOf,
+  type Call,
+  isQueuedBehind,
+  openWaitOf,
+  planOf,
+  type Run,
+} from "../../store/records/run.ts";
 import { isMidway, type Wait } from "../../store/records/wait.ts";
 
-/** `sent` if the wait holds a write that has gone out, so that ending it calls nothing off. */
-export type OwnCard = Wait & { sent?: true };
+/**
+ * `sent` if the wait holds a write that has gone out, so that ending it calls nothing off.
+ * A `queued` one only follows such a write, and borrows its wait.
+ */
+export type OwnCard = Wait & { sent?: true; queued?: true };
 
 /**
  * The asker's changes, among these runs, that they may have had in mind as they wrote: those that wait for approval,
@@ -11,7 +21,9 @@ export type OwnCard = Wait & { sent?: true };
  */
 export function ownCards(run: Run, others: readonly Run[]): OwnCard[] {
   return ownRuns(run, others)
-    .flatMap(({ calls }) => calls.flatMap((call) => holdOnSent(call) ?? lastHoldOn(call) ?? []))
+    .flatMap(({ calls }) =>
+      calls.flatMap((call) => holdOnSent(call) ?? holdInQueue(run, call, calls) ?? lastHoldOn(call) ?? []),
+    )
     .filter((wait) => outlasts(wait, run));
 }
 
@@ -20,6 +32,16 @@ function holdOnSent(call: Call): OwnCard | undefined {
   const open = call.write ? openWaitOf(call) : undefined;
   const wait = open && open.kind !== "unknown" ? open : call.waits.findLast(isMidway);
   return wait && { ...wait, args: planOf(call).args, summary: planOf(call).summary, sent: true };
+}
+
+/** A write that was cleared, and was queued behind one that waited midway, is as far past withdrawing as that one. */
+function holdInQueue(run: Run, call: Call, calls: readonly Call[]): OwnCard | undefined {
+  const ahead = calls.filter((first) => isQueuedBehind(call, first)).flatMap(({ waits }) => waits);
+  const wait = ahead.findLast((each) => isMidway(each) && outlasts(each, run));
+  if (!wait) return undefined;
+  const { tool, args, summary } = planOf(call);
+  const { id, code } = approvalOf(call) ?? wait;
+  return { ...wait, id, code, tool, args, summary, sent: true, queued: true };
 }
 
 /** The run, and before it each that had a question open for the asker when they wrote the next. Newest first. */

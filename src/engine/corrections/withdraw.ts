@@ -35,7 +35,8 @@ export async function withdraw(
   const released = await endWaits(tx, store.queue, withIds(held), { verdict, decidedBy, reason });
   const ended = await endWaits(tx, store.queue, withIds(carded), { verdict, decidedBy });
   // All that can still be kept from a write that is under way is its answer.
-  const withheld = await endWaits(tx, store.queue, withIds(sent.filter(isMidway)), {
+  const asking = sent.filter((card) => isMidway(card) && !card.queued);
+  const withheld = await endWaits(tx, store.queue, withIds(asking), {
     verdict: "recalled",
     decidedBy,
   });

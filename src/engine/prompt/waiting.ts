@@ -1,4 +1,4 @@
-import { openWaitOf, type Run } from "../../store/records/run.ts";
+import { isQueuedBehind, midwayOf, openWaitOf, planOf, type Run } from "../../store/records/run.ts";
 import { isMidway, type Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { WITHDRAW_CARD } from "../../tools/own-names.ts";
@@ -22,9 +22,14 @@ export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
     const underWay = `This is under way, cannot be called off or corrected, and waits for an answer: ${summary}.`;
     return (isMidway(wait) ? underWay : WAIT_KINDS[kind].describe(summary)) + (isTheirs(wait) ? named : "");
   });
+  const queued = run.calls
+    .filter(
+      (call) => !call.write && run.calls.some((first) => midwayOf(first) && isQueuedBehind(call, first)),
+    )
+    .map((call) => `This follows by itself, and cannot be called off or corrected: ${planOf(call).summary}.`);
   const advice = waits.some(isTheirs) ? ` If they correct it or call it off, call ${WITHDRAW_CARD}.` : "";
   const isAsked =
     run.user.id === reader.user.id && run.calls.some((call) => openWaitOf(call) && isAskedByModel(run, call));
   const goOn = isAsked ? " If their next message answers the question, go on from it yourself." : "";
-  return `[${lines.join("\n")} Do not request it again.${advice}${goOn}]`;
+  return `[${[...lines, ...queued].join("\n")} Do not request it again.${advice}${goOn}]`;
 }

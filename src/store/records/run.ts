@@ -230,6 +230,15 @@ export function midwayOf(call: Call): Midway | undefined {
   return isUnderWay && midway && midway.reply === undefined && midway.lost === undefined ? midway : undefined;
 }
 
+/** Whether a write goes out only after another, which may wait midway. Their server might be unable to tell the two apart. */
+export function isQueuedBehind(call: Call, first: Call): boolean {
+  const serverOf = ({ plan }: Call): string | undefined => plan?.tool.split("__")[0];
+  const isLater = call.write ? call.position > first.position : call.state === "ready";
+  return (
+    call.turn === first.turn && call.plan?.effect === "write" && isLater && serverOf(call) === serverOf(first)
+  );
+}
+
 /** Where a call stands, in the words of the API. */
 export function progressOf({ state, waits, write }: Call): string {
   if (state === "ready" && write) return "started";
