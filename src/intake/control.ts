@@ -10,6 +10,7 @@ import { appendAudit } from "../store/audit/append.ts";
 import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { postDirect } from "../store/outbox.ts";
+import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { CONNECTIONS } from "../text/connections-command.ts";
@@ -77,7 +78,8 @@ export async function controlFor(
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
     case CONNECTIONS:
-      return isTakenBySkill(CONNECTIONS, needs.skills())
+      // Only the person themselves may connect or disconnect their account.
+      return isTakenBySkill(CONNECTIONS, needs.skills()) || message.key.startsWith(SCHEDULE_KEY)
         ? null
         : connectionsControl(needs, message, command.rest);
     case "console":

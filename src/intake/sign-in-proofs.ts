@@ -58,7 +58,8 @@ export async function proofControl(
   const proof = proofIn(text);
   // A code is never stored, so it cannot wait for a directory. It needs no service.
   if (proof) return answer(needs, message, await finishWithProof({ ...needs, patient: false }, user, proof));
-  if (needs.signInSetup.signIns.size === 0 || !hasMiscopiedProof(text)) return null;
+  const { signIns, redirectUrl } = needs.signInSetup;
+  if (signIns.size === 0 || !hasMiscopiedProof(text, redirectUrl())) return null;
   return privately(needs, message, () => plain(CONNECTION_WORDING[needs.words.language].command.noProof));
 }
 

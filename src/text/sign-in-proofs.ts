@@ -4,7 +4,7 @@
 export const CALLBACK_PATH = "/oauth/callback";
 export const STATE_PREFIX = "dh";
 export const STATE_BYTES = 24;
-export const CODE_PREFIX = "SIGN-";
+export const CODE_PREFIX = "DHSIGN-";
 
 export type Proof = { query: URLSearchParams } | { code: string };
 
@@ -14,14 +14,17 @@ const STATE = new RegExp(`state(?:=|%3D)${STATE_PREFIX}[\\da-f]{${2 * STATE_BYTE
 const QUERY = new RegExp(`(?<=${CALLBACK_PATH}\\?)[\\w%&=+.~:/;,@!$*?()-]+`, "g");
 const CODE_MARKS = ["[A-Z]", "\\d", "[A-Z]", "[A-Z]", "\\d", "[A-Z]"];
 /** After the command, a code is known without its prefix too. */
-const CODE = new RegExp(`(?:\\b${CODE_PREFIX}|(?<=\\bconnections ))(${CODE_MARKS.join("")})\\b`, "gi");
+const CODE = new RegExp(
+  `(?:\\b${CODE_PREFIX}|(?<=/(?:deskhand )?connections ))(${CODE_MARKS.join("")})\\b`,
+  "gi",
+);
 /** One character is missing, wrong or doubled. */
 const NEAR_CODES = CODE_MARKS.map((_, slip) =>
   CODE_MARKS.map((mark, index) => (index === slip ? "[A-Z\\d]{0,2}" : mark)).join(""),
 );
 const NEAR_CODE = new RegExp(`\\b${CODE_PREFIX}(?:${NEAR_CODES.join("|")})\\b`, "gi");
-/** It has a code, and no state that is another program's. */
-const CUT_QUERY = new RegExp(`^(?!.*\\bstate=(?!${STATE_PREFIX})\\w).*\\bcode=`);
+/** It has a code as long as a real one, and no state that is another program's. */
+const CUT_QUERY = new RegExp(`^(?!.*\\bstate=(?!${STATE_PREFIX})\\w).*\\bcode=[^&]{16}`);
 
 export function proofIn(text: string): Proof | null {
   const query = text.match(QUERY)?.find((each) => STATE.test(each));
@@ -32,8 +35,9 @@ export function proofIn(text: string): Proof | null {
   return code ? { code: CODE_PREFIX + code.toUpperCase() } : null;
 }
 
-export function hasMiscopiedProof(text: string): boolean {
-  return !proofIn(text) && withoutMiscopies(text) !== text;
+export function hasMiscopiedProof(text: string, redirectUrl: string): boolean {
+  const isOurs = text.includes(`${new URL(redirectUrl).host}${CALLBACK_PATH}?`);
+  return !proofIn(text) && (isOurs || text.match(NEAR_CODE) !== null);
 }
 
 /** Blanks proofs, and spoils the links that begin a sign-in, so never use it on a message that delivers one. */

@@ -14,6 +14,7 @@ import {
 } from "../../src/text/sign-in-proofs.ts";
 
 const KEYS = ["a".repeat(32), "b".repeat(32)];
+const REDIRECT = "http://127.0.0.1:3000/oauth/callback";
 const STATE = `dh${"0f".repeat(24)}`;
 const SEEDED = { seed: 15, numRuns: 200 };
 
@@ -59,38 +60,47 @@ test("an address is read and blanked, whatever its code and the words around it"
   );
 });
 
-test.each(["SIGN-K7QM2X", "it says sign-k7qm2x.", "/connections k7qm2x", "验证码ＳＩＧＮ－Ｋ７ＱＭ２Ｘ"])(
-  "%s is a code",
-  (text) => {
-    expect(proofIn(text)).toEqual({ code: "SIGN-K7QM2X" });
-  },
-);
+test.each([
+  "DHSIGN-K7QM2X",
+  "it says dhsign-k7qm2x.",
+  "/connections k7qm2x",
+  "验证码ＤＨＳＩＧＮ－Ｋ７ＱＭ２Ｘ",
+])("%s is a code", (text) => {
+  expect(proofIn(text)).toEqual({ code: "DHSIGN-K7QM2X" });
+});
 
 test.each([
   "approve K7QM2X",
   "DESIGN-K7QM2X",
-  "sign-off on SIGN-1234",
+  "sign-off on DHSIGN-1234",
+  "is sign-v4auth merged, and is the voucher SIGN-A1BC2D valid?",
+  "too many connections s3db2x",
   "why does /oauth/callback?code=1&state=2 fail?",
+  "why does https://shop.example/oauth/callback?code=500 fail?",
 ])("%s is left alone", (text) => {
-  expect([proofIn(text), withoutPastedSecrets(text)]).toEqual([null, text]);
+  expect([proofIn(text), hasMiscopiedProof(text, REDIRECT), withoutPastedSecrets(text)]).toEqual([
+    null,
+    false,
+    text,
+  ]);
 });
 
 test.each([
-  "SIGN-K7QM2",
-  "SIGN-KQM2X",
-  "sign-k7qmzx",
-  "SIGN-K77QM2X",
-  "/oauth/callback?code=K7",
-  "/oauth/callback?code=K7&state=dh0f",
+  "DHSIGN-K7QM2",
+  "DHSIGN-KQM2X",
+  "dhsign-k7qmzx",
+  "DHSIGN-K77QM2X",
+  `${REDIRECT}?code=K7wq0Lm3Zx8Rt5Yb1`,
+  `${REDIRECT}?code=K7wq0Lm3Zx8Rt5Yb1&state=dh0f`,
 ])("%s is miscopied, and blanked", (text) => {
-  expect([hasMiscopiedProof(text), withoutPastedSecrets(text)]).toEqual([
+  expect([hasMiscopiedProof(text, REDIRECT), withoutPastedSecrets(text)]).toEqual([
     true,
-    expect.stringMatching(/^(\/oauth\/callback\?)?\[secret]$/),
+    expect.stringMatching(/^(http.*\/oauth\/callback\?)?\[secret]$/),
   ]);
 });
 
 test("the bot blanks links and codes, and the exported redactor only what it is given", () => {
-  const text = `SIGN-K7QM2X https://a.example/?next=state%3D${STATE}`;
+  const text = `DHSIGN-K7QM2X https://a.example/?next=state%3D${STATE}`;
   expect([redactFor([])(text), redactor([])(text)]).toEqual([
     "[secret] https://a.example/?next=state=[secret]",
     text,

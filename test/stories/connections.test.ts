@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { examine } from "../../src/doctor/examine.ts";
 import { audit } from "../../src/store/audit/schema.ts";
-import { connectionAttempts } from "../../src/store/connections/schema.ts";
+import { connectionAttempts, grants } from "../../src/store/connections/schema.ts";
 import { withToken } from "../api/callers.ts";
 import { eventually, startBot, watching } from "../support/bot.ts";
 import { KEY, NEXT_KEY, startWithSignIns } from "../support/connections.ts";
@@ -88,7 +88,7 @@ test("an account is connected only once something shows that it is the link's ow
 
   // His own account takes the code once, and is known after that. `people` names Tomas's.
   const own = await bot.visit(await linkFor("U2"), { id: "8", name: "omar" });
-  expect(await bot.everythingKept()).not.toMatch(/token-of-\d|verifier-of|SIGN-/);
+  expect(await bot.everythingKept()).not.toMatch(/token-of-\d|verifier-of|DHSIGN-/);
   await expect
     .poll(() => bot.matching(REMINDER).map(({ channel }) => channel))
     .toEqual(Array(3).fill(slack.dmOf("U2")));
@@ -119,7 +119,7 @@ test("an account is connected only once something shows that it is the link's ow
   await bot.sees("Nothing to it.");
   expect(JSON.stringify(bot.model.requests)).toContain("It says [secret]");
   expect(JSON.stringify(bot.model.requests) + (await bot.everythingKept())).not.toMatch(
-    /token-of-\d|SIGN-|state=dh|code=/,
+    /token-of-\d|DHSIGN-|state=dh|code=/,
   );
 
   const declined = await bot.visit(await linkFor("U1"), {}, { error: "access_denied" });
@@ -257,4 +257,15 @@ test("where nobody signs in, a plugin keeps its own callback", async () => {
   expect(await (await fetch(`${bot.app.url}/oauth/callback?state=1`)).text()).toBe("mine");
   await bot.slack.mention("U1", "connections");
   await bot.sees("No service here needs you to sign in.");
+});
+
+test("a schedule's text disconnects nobody", async () => {
+  const bot = await startWithSignIns();
+  await bot.visit(await talking(bot).linkFor("U1"), MEI);
+  const schedules = [
+    { cron: "* * * * * *", run: "/connections disconnect crm", to: "slack:C2", as: "slack:U1" },
+  ];
+  await bot.restart(() => bot.desk.configure({ schedules }));
+  await expect.poll(() => bot.slack.messages("C2")).not.toEqual([]);
+  expect([await bot.app.db.$count(grants), bot.revoked()]).toEqual([1, []]);
 });
