@@ -5,7 +5,7 @@ import { createRegistry } from "../../src/tools/registry.ts";
 
 const account = (grantId: string, more = {}) => ({ service: "board", shared: false, grantId, ...more });
 const APPROVED = { kind: "approval", verdict: "approved" };
-const SIGNED_IN = { kind: "signIn", verdict: "signedIn" };
+const SIGNED_IN = { kind: "signIn", verdict: "signedIn", answer: { grantId: "2" } };
 
 test.for([
   ["the same grant", account("1"), account("1"), [APPROVED], true],
@@ -20,7 +20,7 @@ test.for([
   ],
   ["one that the card did not name", undefined, account("1"), [APPROVED], false],
   ["a nameless one that the write asked for", account("1"), account("2"), [APPROVED, SIGNED_IN], true],
-  ["a nameless one that it did not ask for", account("1"), account("2"), [SIGNED_IN, APPROVED], false],
+  ["a nameless one that it did not ask for", account("1"), account("3"), [APPROVED, SIGNED_IN], false],
 ] as const)("whether an approval counts for %s", ([, then, now, waits, counts]) => {
   expect(isAsApproved({ plan: { account: then }, waits } as never, now)).toBe(counts);
 });
