@@ -25,7 +25,7 @@ const ON_ONE_DATABASE = [
 
 /** They take half the time on Postgres, so where there is one they run only there. */
 const QUICKER_ON_POSTGRES =
-  "test/stories/{policy-model,policy,trackers,dingtalk-cards,look-ups,lists,tasks}.test.ts";
+  "test/stories/{policy-model,policy,trackers,dingtalk-cards,look-ups,tasks}.test.ts";
 
 // The other stories run once on each database.
 const onPostgres = {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { examine } from "../../src/doctor/examine.ts";
