@@ -50,7 +50,8 @@ export async function openSkillLibrary(
     if (isClosed) return;
     const isSame = isDeepStrictEqual(next.skills, current.skills);
     current = isSame ? { ...next, skills: current.skills } : next;
-    report(current.problems);
+    // A file that changed while it was read is no problem yet, and the next look reads it again.
+    if (changesSince(current) === "") report(current.problems);
     if (!isSame) options.onReload?.(current.skills);
   };
   const reportFault = (error: unknown): void => {
@@ -78,15 +79,18 @@ export async function openSkillLibrary(
 }
 
 /** Waits out a save in progress, during which a file may be absent or half written. */
-async function hasSettledChanges({ stamps }: LoadedSkills, pauseMs: number): Promise<boolean> {
-  const changes = (): string => stamps.flatMap((each) => each.changes()).join("\n");
-  let seen = changes();
+async function hasSettledChanges(loaded: LoadedSkills, pauseMs: number): Promise<boolean> {
+  let seen = changesSince(loaded);
   if (seen === "") return false;
   for (let waits = 0, before = ""; waits < MOST_WAITS && seen !== before; waits += 1) {
     await sleep(pauseMs);
-    [before, seen] = [seen, changes()];
+    [before, seen] = [seen, changesSince(loaded)];
   }
   return true;
+}
+
+function changesSince({ stamps }: LoadedSkills): string {
+  return stamps.flatMap((each) => each.changes()).join("\n");
 }
 
 /** Without the line, which moves with every edit above it. */
