@@ -5,8 +5,8 @@ import {
   type Call,
   callsOf,
   isHandBack,
+  isHeldBack,
   isInDoubt,
-  isQueuedBehind,
   isShortfall,
   isSwitch,
   midwayOf,
@@ -137,9 +137,7 @@ function stepForCalls(run: Run): Step | null {
   const ready = unsettled.filter(({ state }) => state === "ready");
   const reads = ready.filter((call) => call.plan?.effect === "read");
   if (reads.length > 0) return { kind: "read", calls: reads };
-  const next = ready.find(
-    (call) => !unsettled.some((first) => midwayOf(first) && isQueuedBehind(call, first)),
-  );
+  const next = ready.find((call) => !isHeldBack(call, unsettled));
   return next ? { kind: "write", call: next } : reportFor(run);
 }
 

@@ -10,7 +10,7 @@ import { appendAudit } from "../store/audit/append.ts";
 import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { postDirect } from "../store/outbox.ts";
-import { SCHEDULE_KEY } from "../store/records/run.ts";
+import { isScheduled } from "../store/records/run.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { CONNECTIONS } from "../text/connections-command.ts";
@@ -79,7 +79,7 @@ export async function controlFor(
       );
     case CONNECTIONS:
       // Only the person themselves may connect or disconnect their account.
-      return isTakenBySkill(CONNECTIONS, needs.skills()) || message.key.startsWith(SCHEDULE_KEY)
+      return isTakenBySkill(CONNECTIONS, needs.skills()) || isScheduled(message)
         ? null
         : connectionsControl(needs, message, command.rest);
     case "console":

@@ -1,4 +1,4 @@
-import { isQueuedBehind, midwayOf, openWaitOf, planOf, type Run } from "../../store/records/run.ts";
+import { isHeldBack, openWaitOf, planOf, type Run } from "../../store/records/run.ts";
 import { isMidway, type Wait } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { WITHDRAW_CARD } from "../../tools/own-names.ts";
@@ -23,9 +23,7 @@ export function waitingFor(run: Run, reader: Pick<Run, "user">): string {
     return (isMidway(wait) ? underWay : WAIT_KINDS[kind].describe(summary)) + (isTheirs(wait) ? named : "");
   });
   const queued = run.calls
-    .filter(
-      (call) => !call.write && run.calls.some((first) => midwayOf(first) && isQueuedBehind(call, first)),
-    )
+    .filter((call) => !call.write && isHeldBack(call, run.calls))
     .map((call) => `This follows by itself, and cannot be called off or corrected: ${planOf(call).summary}.`);
   const advice = waits.some(isTheirs) ? ` If they correct it or call it off, call ${WITHDRAW_CARD}.` : "";
   const isAsked =

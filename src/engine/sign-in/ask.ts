@@ -9,9 +9,9 @@ import {
   type Call,
   type Failure,
   failure,
+  isScheduled,
   openWaitOf,
   type Run,
-  SCHEDULE_KEY,
   type Shortfall,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
@@ -72,7 +72,7 @@ export async function waitForSignIn(
     return refuse(say.needsAdmin(service, connect));
   }
   if (run.user.anonymous) return refuse(say.anonymous(service));
-  if (run.key.startsWith(SCHEDULE_KEY) && (await isBehindEarlierFiring(gate.db, run)))
+  if (isScheduled(run) && (await isBehindEarlierFiring(gate.db, run)))
     return void draft.stop(say.skipped(service));
   const isPrivate = PRIVATE.includes(run.channel);
   const wait = await waitOf(needs, call, wanted, false);

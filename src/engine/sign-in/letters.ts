@@ -2,7 +2,7 @@ import { ADMIN } from "../../gate/policy/config.ts";
 import type { Gate } from "../../gate/screen.ts";
 import { type Direct, postDirect } from "../../store/outbox.ts";
 import type { Store } from "../../store/queue.ts";
-import { type Run, SCHEDULE_KEY } from "../../store/records/run.ts";
+import { isScheduled, type Run } from "../../store/records/run.ts";
 import { claimTally } from "../../store/tally.ts";
 import { clip } from "../../text/clip.ts";
 import { AS_TYPED } from "../../text/composer.ts";
@@ -25,7 +25,7 @@ export function letterWithLink(
 ): Direct {
   const { direct, summary } = SIGN_IN_WORDING[gate.words.language];
   const why = plain(summary[reason](service));
-  const about = run.key.startsWith(SCHEDULE_KEY)
+  const about = isScheduled(run)
     ? direct.schedule(plain(clip(run.text, SCHEDULE_CHARS)), why)
     : direct.request(why);
   return directTo(mailbox, [about, link, direct.later(howToConnect(gate, mailbox, service))].join("\n\n"));

@@ -37,7 +37,6 @@ export function timelineOf(
   const events = [...firstRoute(run, calls), ...steps, ...errors, ...posted].sort(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
-  // In the console and the terminal, a link that was asked for is an ordinary reply.
   return mapStrings(events, redact);
 }
 

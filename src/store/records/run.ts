@@ -166,9 +166,13 @@ export interface Run extends RunRow {
 /** How the key of a schedule's run begins. */
 export const SCHEDULE_KEY = "schedule ";
 
+export function isScheduled({ key }: Pick<Run, "key">): boolean {
+  return key.startsWith(SCHEDULE_KEY);
+}
+
 /** Whether a person wrote the run's text just now, and no schedule or program. */
-export function isTyped({ key, workflow }: Run): boolean {
-  return !key.startsWith(SCHEDULE_KEY) && !workflow?.direct;
+export function isTyped(run: Run): boolean {
+  return !isScheduled(run) && !run.workflow?.direct;
 }
 
 export function failure(code: FailureCode, why: string, hint: string): Failure {
@@ -237,6 +241,11 @@ export function isQueuedBehind(call: Call, first: Call): boolean {
   return (
     call.turn === first.turn && call.plan?.effect === "write" && isLater && serverOf(call) === serverOf(first)
   );
+}
+
+/** Whether it is queued behind one of these calls that waits midway. */
+export function isHeldBack(call: Call, calls: readonly Call[]): boolean {
+  return calls.some((first) => midwayOf(first) && isQueuedBehind(call, first));
 }
 
 /** Where a call stands, in the words of the API. */
