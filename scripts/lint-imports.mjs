@@ -15,6 +15,7 @@ const ROWS = [
   ["waits"],
   ["outbox"],
   ["engine"],
+  ["memory", "schedules", "triggers"],
   ["intake"],
   ["plugins"],
   ["demo"],

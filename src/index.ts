@@ -22,6 +22,7 @@ export type { Model } from "./model/model.ts";
 export { plainText } from "./parts/for-model.ts";
 export { notRead, type Part, type Post } from "./parts/part.ts";
 export { fileNameOf, type Picture } from "./parts/picture.ts";
+export type { Events, ServiceEvent } from "./plugins/events.ts";
 export { takeLock } from "./plugins/lock.ts";
 export {
   type Check,

@@ -31,7 +31,7 @@ export interface Plugins {
   stop(): Promise<void>;
 }
 
-export type Lent = Pick<Host, "db" | "tally" | "log" | "staff" | "vault" | "model" | "skills">;
+export type Lent = Pick<Host, "db" | "tally" | "log" | "staff" | "vault" | "model" | "skills" | "events">;
 
 /** Is given a fault in place of its being thrown, so that the other plugins are still set up. */
 export type OnFault = (subject: string, fault: unknown) => void;

@@ -63,7 +63,8 @@ export async function buildServices(
   const skills = (): Skill[] => library?.all() ?? [];
   const staff = createStaff(config, () => authority.people);
   const vault = createVault(() => basics);
-  const lent = { db, tally: createTally(db), log, staff, vault, model: () => model, skills };
+  const events = { isWatched: () => false, emit: async () => {} };
+  const lent = { db, tally: createTally(db), log, staff, vault, model: () => model, skills, events };
   const plugins = await setUpPlugins(config, lent);
   onStop(plugins.stop);
   const channels = parts.channelsWith(plugins.channels);
@@ -96,7 +97,7 @@ export async function buildServices(
   model = unmetered && withBudgets(unmetered, config.budgets, authority.people, db);
 
   const tasks = createTasks(basics);
-  const registry = await buildRegistry(config, plugins, tasks.wrap);
+  const registry = await buildRegistry(config, plugins, { withTasks: tasks.wrap, services: () => shared });
   onStop(registry.close);
   onStop(() => Promise.all(signInSetup.revoking));
   library = await openSkills({ ...config, skills: plugins.skillFolders }, registry, log);
@@ -120,9 +121,9 @@ export async function buildServices(
   const shared: SharedServices = {
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
+    retention: config.retention,
     connections: createConnections(basics),
-    controlFor: (run, patient) =>
-      controlFor({ ...basics, registry, skills, patient, runId: run.id }, run, consoleUrl),
+    controlFor: (run, patient) => controlFor({ ...shared, patient, runId: run.id }, run),
   };
   return { shared, staff, library, tasks, telemetry, plugins, channels };
 }

@@ -16,10 +16,13 @@ import type { Health } from "../runtime/health.ts";
 import type { Log } from "../runtime/log.ts";
 import { repeat } from "../runtime/repeat.ts";
 import { shutdownDeadlines } from "../runtime/shutdown.ts";
+import { onScheduleDue } from "../schedules/due.ts";
 import { dropOldPictures } from "../store/contents.ts";
 import { type Database, type Db, urgently } from "../store/database.ts";
+import { removeOldNotes } from "../store/notes/retention.ts";
 import { FETCHED } from "../store/ownership.ts";
 import { removeOld } from "../store/retention.ts";
+import { removeOldSchedules } from "../store/schedules/retention.ts";
 import { createFetchedChannel } from "../terminal/channel.ts";
 import type { Redact } from "../text/secrets.ts";
 import { takeInventory } from "../tools/inventory.ts";
@@ -81,7 +84,7 @@ export async function startApp(
       : await commandDuties(database, config.path, own);
     if (duties.stop) closers.push(duties.stop);
     const channels = built.channels.filter(({ name }) => duties.answers(name));
-    const inbox = signing(createInbox(shared, shared.consoleUrl), duties);
+    const inbox = signing(createInbox(shared), duties);
     const toolCalls = createToolCalls(shared, inbox, config.mcp.approvalsIn);
     const chat = createChat(db, inbox, shared.words, duties.resume, shared.skills);
     const desk = createDesk(config, db, built.staff, log);
@@ -117,7 +120,8 @@ export async function startApp(
     }
 
     const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};
-    const drain = startWorkers(built, channels, duties);
+    const timers = { schedule: (id: string) => onScheduleDue(shared, id), firing: async () => {} };
+    const drain = startWorkers(built, channels, duties, serves ? timers : null);
     closers.push(async () => {
       draining = true;
       const deadlines = shutdownDeadlines(config.limits.shutdown);
@@ -162,7 +166,14 @@ function startRetention(
   const chore = async (): Promise<unknown> =>
     Promise.all([
       dropOldPictures(db),
-      ...(retention ? [removeOld(db, limits), plugins.removeOld(retention)] : []),
+      ...(retention
+        ? [
+            removeOld(db, limits),
+            removeOldNotes(db, retention),
+            removeOldSchedules(db, retention),
+            plugins.removeOld(retention),
+          ]
+        : []),
     ]);
   return repeat(RETENTION_EVERY_MS, chore, log, "could not remove old conversations");
 }

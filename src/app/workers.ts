@@ -7,6 +7,7 @@ import { urgently } from "../store/database.ts";
 import { dispatch, type Worker } from "../store/dispatcher.ts";
 import { chooseJobs, OWNABLE } from "../store/ownership.ts";
 import { type JobKind, queueName } from "../store/queue.ts";
+import { type OnTimer, type TimerKind, timerWorker } from "../store/timers.ts";
 import type { Duties } from "./duties.ts";
 import type { Built } from "./services.ts";
 
@@ -17,6 +18,8 @@ export function startWorkers(
   { shared, tasks }: Built,
   channels: readonly Channel[],
   { workerId, work, upkeep }: Duties,
+  /** Only a server keeps timers. */
+  timers: Record<TimerKind, OnTimer> | null,
 ): (by: ShutdownDeadlines) => Promise<void> {
   const { db, queue } = shared.store;
   const workers = channels.flatMap((channel) => {
@@ -36,9 +39,9 @@ export function startWorkers(
       worker("deliver", (job) => deliver(job.urgent ? ahead : services, job), upkeep),
     ];
   });
-  const drain = dispatch(queue, workers, shared.log);
+  const drain = dispatch(queue, timers ? [...workers, timerWorker(timers)] : workers, shared.log);
   return async (by) => {
-    await drain(["advance", "task"], by.runs);
+    await drain(["advance", "task", "timer"], by.runs);
     await drain(["deliver"], Math.min(Date.now() + LAST_DELIVERIES_MS, by.deliveries));
   };
 }

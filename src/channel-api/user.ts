@@ -11,4 +11,6 @@ export type User = {
   anonymous?: boolean;
   /** A program asked with this identity's token, so that token decides nothing about the request. */
   delegated?: boolean;
+  /** The name of the trigger that asks with this identity's rights. The person has said nothing. */
+  trigger?: string;
 };

@@ -8,7 +8,7 @@ import {
   signInToolOf,
   unmetNeeds,
 } from "../skills/tool-names.ts";
-import type { Plan, Run } from "../store/records/run.ts";
+import { isTyped, type Plan, type Run } from "../store/records/run.ts";
 import { goesBy, READ_SKILL_FILE } from "../tools/own-names.ts";
 import type { Registry } from "../tools/registry.ts";
 import { statusOf, type ToolSource } from "../tools/source.ts";
@@ -120,7 +120,7 @@ export class Offer {
       ...(skill.files?.length ? [READ_SKILL_FILE] : []),
     ];
     return [
-      ...tools.filter(({ name }) => names.includes(name)),
+      ...tools.filter(({ name, personal }) => names.includes(name) && (!personal || isTyped(this.run))),
       ...used.flatMap((source) => placeholdersOf(skill, source)),
     ];
   }

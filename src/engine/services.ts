@@ -6,13 +6,16 @@ import type { Ranker } from "../skills/ranking.ts";
 import type { Skill } from "../skills/skill.ts";
 import type { Db } from "../store/database.ts";
 import type { RunRef } from "../store/messages.ts";
+import type { Unasked } from "../store/records/unasked.ts";
 import type { Observer } from "../telemetry/observer.ts";
 import type { Language } from "../text/language.ts";
 import type { Masker } from "../text/masking.ts";
 import type { Redact } from "../text/secrets.ts";
 import type { DecisionNeeds } from "../waits/kind.ts";
 
-export type Said = Pick<IncomingMessage, "channel" | "key" | "address" | "user" | "text">;
+export type Said = Pick<IncomingMessage, "channel" | "key" | "address" | "user" | "text"> & {
+  unasked?: Unasked | null;
+};
 
 /** Does the work of a decision or a control command in a transaction, and returns its answer as Markdown, if any. */
 export type Control = (tx: Db, run: RunRef) => Promise<string>;
@@ -35,6 +38,8 @@ export interface SharedServices extends DecisionNeeds {
   timezone: string;
   redact: Redact;
   masker: Masker;
+  /** In milliseconds. Without it, everything is kept. */
+  retention: number | undefined;
 }
 
 export type Services = SharedServices & { channel: Channel };

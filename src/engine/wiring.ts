@@ -13,6 +13,7 @@ import type { Step } from "./next-step.ts";
 import { Offer } from "./offer.ts";
 import { SkillFinder } from "./prompt/catalogue.ts";
 import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
+import { notesFor } from "./prompt/notes.ts";
 import type { Services } from "./services.ts";
 import { Accounts } from "./sign-in/accounts.ts";
 import { check, checkAgain } from "./steps/check.ts";
@@ -65,6 +66,8 @@ export async function wireSteps(
     (loading ??= loadHistory(store.db, run).then((past) =>
       sinceFreshStart(past, run, forgetsAfterMsIn(channel, run)),
     ));
+  let recalling: Promise<string | undefined> | undefined;
+  const notes = (): Promise<string | undefined> => (recalling ??= notesFor(services, run, history));
   const { db } = store;
   const shelf = new Shelf(db, run, history);
   const offer = new Offer(run, access, await barredSkills(access, run.user, room), [
@@ -104,7 +107,21 @@ export async function wireSteps(
       case "think": {
         const { budgets } = gate.policy;
         return think(
-          { draft, model, offer, finder, shelf, history, words, limits, budgets, redact, conceal, signal },
+          {
+            draft,
+            model,
+            offer,
+            finder,
+            shelf,
+            history,
+            notes,
+            words,
+            limits,
+            budgets,
+            redact,
+            conceal,
+            signal,
+          },
           step.last,
         );
       }

@@ -36,7 +36,7 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
   // Or an earlier case's writes and tasks would count towards this one's caps.
   await db.execute(sql`truncate ${conversations}, ${writes}, ${pauses} cascade`);
   const place = { channel: stage.channel.name, thread: randomUUID(), address: {}, origin: {} };
-  const inbox = createInbox(stage, () => "");
+  const inbox = createInbox(stage);
   const exchanges: Exchange[] = [];
   const seen: string[] = [];
 

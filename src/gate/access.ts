@@ -48,7 +48,11 @@ export async function toolsOpenTo(services: Access & { registry: Registry }, use
     services.skills().filter((skill) => !barred.has(skill.name) && unmetNeeds(skill, available).length === 0),
   );
   return local.filter(
-    ({ name, postsFile, handOver }) =>
-      name !== READ_SKILL_FILE && !postsFile && !handOver && (open.has(name) || !closed.has(name)),
+    ({ name, postsFile, handOver, personal }) =>
+      name !== READ_SKILL_FILE &&
+      !postsFile &&
+      !handOver &&
+      !personal &&
+      (open.has(name) || !closed.has(name)),
   );
 }

@@ -27,7 +27,7 @@ export type Judgement = Extract<Ruling, { kind: "allow" }> | Asking | Refusal;
 
 export const ASK_THE_REQUESTER: Asking = { kind: "ask", terms: ASK_REQUESTER, expiresIn: undefined };
 
-type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors" | "dialogue">;
+type Subject = Pick<Plan, "tool" | "effect" | "args" | "skill" | "editors" | "dialogue" | "personal">;
 
 /** Turns a look-up that failed into a refusal that says why. */
 export async function failingClosed<T>(
@@ -51,14 +51,14 @@ export function judge(
   now = new Date(),
 ): Promise<Judgement> {
   const { policy, people, words } = authority;
-  const { tool, effect, args, skill } = subject;
+  const { tool, effect, args, skill, personal } = subject;
   return failingClosed(authority, async () => {
     const { id, name, email = "" } = user;
     const roles = needsRoles(policy.policy, { name: tool, effect })
       ? await people.rolesOf(id, effect === "write")
       : [];
     const asker = { id, name, email, roles, person: people.personOf(id) };
-    const call = { tool, effect, args, skill, user: asker, now };
+    const call = { tool, effect, args, skill, user: asker, now, personal, trigger: user.trigger };
     const ruling =
       effect === "write" && hasAnswers(subject)
         ? rulingOnAnswers(policy.policy, call, subject)

@@ -1,7 +1,6 @@
 import type { Card } from "../channel-api/card.ts";
 import { parseDecision, readCode } from "../channel-api/typed-decision.ts";
-import type { ConnectionNeeds } from "../connections/needs.ts";
-import type { Control, Said } from "../engine/services.ts";
+import type { Control, Said, SharedServices } from "../engine/services.ts";
 import { failingClosed } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
 import type { JsonObject } from "../json/json.ts";
@@ -10,7 +9,7 @@ import { appendAudit } from "../store/audit/append.ts";
 import { pauseWrites, resumeWrites, stopRunOf, stopRuns } from "../store/control.ts";
 import type { Db } from "../store/database.ts";
 import { postDirect } from "../store/outbox.ts";
-import { isScheduled } from "../store/records/run.ts";
+import { isUnasked } from "../store/records/run.ts";
 import { parseCommand } from "../text/command.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { CONNECTIONS } from "../text/connections-command.ts";
@@ -21,25 +20,33 @@ import { waitingFor } from "../waits/waiting.ts";
 import { prepareTyped } from "./clicks.ts";
 import { connectionsControl } from "./connections.ts";
 import { signInControl } from "./console-link.ts";
+import { memoryControl, rememberControl } from "./memory.ts";
+import { schedulesControl } from "./schedule-commands.ts";
 import { proofControl } from "./sign-in-proofs.ts";
 
-export type ControlNeeds = DecisionNeeds &
-  ConnectionNeeds & {
-    skills(): readonly { name: string }[];
-    /** Set in the message's own run. Until then a platform waits for its acknowledgement, so no service may be asked. */
-    runId?: string;
-  };
+export type ControlNeeds = SharedServices & {
+  /** Set in the message's own run. Until then a platform waits for its acknowledgement, so no service may be asked. */
+  runId?: string;
+};
 
-const COMMANDS = ["approvals", CONNECTIONS, "console", "pause", "resume", "stop"];
+/** `rest` is what follows the command's name. Null leaves the message to its run. */
+type Answering = (needs: ControlNeeds, message: Said, rest: string) => Promise<Control | null>;
+
+/** These change what is kept about a person, so only that person's own words are heard. A user's skill may take their names. */
+const PERSONAL: Record<string, Answering> = {
+  [CONNECTIONS]: connectionsControl,
+  memory: memoryControl,
+  remember: rememberControl,
+  schedules: schedulesControl,
+};
+
+const COMMANDS = ["approvals", "console", "pause", "resume", "stop", ...Object.keys(PERSONAL)];
 const LONGEST_LISTED_ARGS = 400;
 const LONGEST_LISTED_LIST = 10_000;
 
 /** Decisions and control commands need no model, and cannot wait for a conversation that may be busy for minutes. */
-export async function controlFor(
-  needs: ControlNeeds,
-  message: Said,
-  consoleUrl: () => string,
-): Promise<Control | null> {
+export async function controlFor(needs: ControlNeeds, message: Said): Promise<Control | null> {
+  if (message.unasked && !message.unasked.mayControl) return null;
   const { words, store } = needs;
   const { text, user, address } = message;
   const directory = needs.people.directoryOn(message.channel);
@@ -59,6 +66,10 @@ export async function controlFor(
     return async (tx, run) => plain((await decide(tx, alone ? undefined : run.conversationId)).notice);
   }
   const command = parseCommand(text, COMMANDS);
+  if (command && Object.hasOwn(PERSONAL, command.name)) {
+    if (isTakenBySkill(command.name, needs.skills()) || isUnasked(message)) return null;
+    return PERSONAL[command.name]?.(needs, message, command.rest) ?? null;
+  }
   switch (command?.name) {
     case "stop": {
       const answer = (stopped: boolean): string =>
@@ -77,15 +88,10 @@ export async function controlFor(
       return asAdmin(urgent, message, async (tx, by) =>
         words.control.resumed(await resumeWrites(tx, store.queue, by)),
       );
-    case CONNECTIONS:
-      // Only the person themselves may connect or disconnect their account.
-      return isTakenBySkill(CONNECTIONS, needs.skills()) || isScheduled(message)
-        ? null
-        : connectionsControl(needs, message, command.rest);
     case "console":
-      return signInControl(needs, message, consoleUrl());
+      return signInControl(needs, message, needs.consoleUrl());
     case "approvals":
-      return listWaiting({ ...needs, consoleUrl }, message, composer);
+      return listWaiting(needs, message, composer);
     default:
       return null;
   }

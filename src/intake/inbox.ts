@@ -26,7 +26,7 @@ const MOST_UNSTORED = 5_000;
 /** A notice costs about as much as an answer, so each person gets one a minute at most. */
 const TOLD = { max: 10_000, ttl: 60_000 };
 
-export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbox {
+export function createInbox(needs: ControlNeeds): Inbox {
   const { store, limits, words, log } = needs;
   const { queue } = store;
   const ahead = { ...needs, store: { ...store, db: urgently(store.db) } };
@@ -49,7 +49,7 @@ export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbo
     const proof = call ? null : proofIn(text);
     if (proof && "query" in proof) return queueAddress(ahead, message, proof.query);
     // Someone who is over their rate must still be able to deny or stop.
-    const control = call ? null : await controlNow(ahead, message, consoleUrl);
+    const control = call ? null : await controlNow(ahead, message);
     if (control) return answerAtOnce(ahead, message, control);
     if (queue.arriving > MOST_UNSTORED)
       throw new AppError("overloaded", "Messages arrive faster than they can be stored. Add a replica.", {
@@ -95,13 +95,9 @@ export function createInbox(needs: ControlNeeds, consoleUrl: () => string): Inbo
 }
 
 /** Null too when its author cannot be looked up yet: it then waits as any other message does. */
-function controlNow(
-  needs: ControlNeeds,
-  message: IncomingMessage,
-  consoleUrl: () => string,
-): Promise<Control | null> {
+function controlNow(needs: ControlNeeds, message: IncomingMessage): Promise<Control | null> {
   const patient = needs.people.directoryOn(message.channel) !== undefined;
-  return controlFor({ ...needs, patient }, message, consoleUrl).catch((error: unknown) =>
+  return controlFor({ ...needs, patient }, message).catch((error: unknown) =>
     isLookUpOutage(error) ? null : Promise.reject(error),
   );
 }

@@ -10,6 +10,7 @@ import type { Skill } from "../skills/skill.ts";
 import type { Language } from "../text/language.ts";
 import type { ToolSource } from "../tools/source.ts";
 import type { Tool } from "../tools/tool.ts";
+import type { Events } from "./events.ts";
 import type { Staff } from "./staff.ts";
 import type { Vault } from "./vault.ts";
 
@@ -37,6 +38,8 @@ export interface Host<Variables = unknown> {
   staff: Staff;
   /** For a source with a `signIn`. Use it in tools, not in `setup`. */
   vault: Vault;
+  /** Starts the triggers that are `on` one of the plugin's sources. Use it after `setup`. */
+  events: Events;
   /** Null during `setup`, and where no model is set. Its use counts against the budgets. */
   model(): Model | null;
   /** Empty during `setup`. */

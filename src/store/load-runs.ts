@@ -28,11 +28,12 @@ const isFirst = sql<boolean>`not exists (select from runs past
   where past.conversation_id = runs.conversation_id and past.seq < runs.seq)`.as("is_first");
 const holdsContent = sql<boolean>`exists (select from runs past join contents on contents.run_id = past.id
   where past.conversation_id = runs.conversation_id)`.as("holds_content");
+const anyNotes = sql<boolean>`exists (select from notes)`.as("any_notes");
 
 function select(db: Db, where: SQL | undefined, orderBy = asc(runs.seq), limit?: number) {
   return db.query.runs.findMany({
     with: WHOLE_RUN,
-    extras: { isFirst, holdsContent },
+    extras: { isFirst, holdsContent, anyNotes },
     where,
     orderBy,
     limit,

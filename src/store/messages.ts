@@ -8,11 +8,15 @@ import type { Db } from "./database.ts";
 import { blanks, insertFor, prepared } from "./prepared.ts";
 import type { ConversationRef, Store } from "./queue.ts";
 import type { RunEnd, StartedWorkflow } from "./records/run.ts";
+import type { Unasked } from "./records/unasked.ts";
 import { conversations, runs } from "./schema.ts";
 
 export interface RunRef extends ConversationRef {
   id: string;
 }
+
+/** A message, or what a schedule or a trigger sends in the place of one. */
+export type NewRun = IncomingMessage & { unasked?: Unasked };
 
 /** Also locks the conversation, so that its runs are numbered in the order of their commits. */
 const opening = (db: Db) =>
@@ -27,23 +31,18 @@ const opening = (db: Db) =>
 
 const upsertConversation = prepared("upsert_conversation", opening);
 
-/** Programs' reads have no limit, and must not use up the one on writes. */
+/** Programs' reads, schedules and triggers have limits of their own or none, and must not use up a person's. */
 const WITHIN_RATE = sql`${sql.placeholder("perMinute")}::bigint is null or ${sql.placeholder("perMinute")}::bigint > (
   select count(*) from ${runs} where ${runs.userId} = ${sql.placeholder("userId")}
     and ${runs.createdAt} > now() - interval '1 minute'
-    and ${runs.channel} <> 'client' and ${runs.end} is distinct from 'refused')`;
+    and ${runs.channel} <> 'client' and ${runs.unasked} is null and ${runs.end} is distinct from 'refused')`;
 
-type Add = (
-  db: Db,
-  message: IncomingMessage,
-  end: RunEnd | null,
-  perMinute?: number,
-) => Promise<RunRef | null>;
+type Add = (db: Db, message: NewRun, end: RunEnd | null, perMinute?: number) => Promise<RunRef | null>;
 
 function adding(name: string, job?: SQL): Add {
   const row = {
     ...blanks(runs, "channel", "key", "origin", "user", "userId", "text", "parts", "workflow", "end"),
-    ...blanks(runs, "followUp"),
+    ...blanks(runs, "followUp", "unasked"),
     conversationId: sql`opened.id`,
     endedAt: sql`case when ${sql.placeholder("end")}::text is not null then now() end`,
   };
@@ -59,7 +58,7 @@ function adding(name: string, job?: SQL): Add {
       .from(sql`added`);
   });
   return async (db, message, end, perMinute) => {
-    const { channel, user, call, followUp = false, uploads = [] } = message;
+    const { channel, user, call, followUp = false, uploads = [], unasked } = message;
     const workflow: StartedWorkflow | undefined = call && {
       definition: { inputs: [], steps: [{ tool: call.tool, args: call.args }], whenRouted: false },
       input: {},
@@ -69,7 +68,7 @@ function adding(name: string, job?: SQL): Add {
     const parts = end ? withoutHandles(given) : given;
     const values = { userId: user.id, parts, workflow, end, perMinute: perMinute ?? null };
     const store = async (tx: Db): Promise<RunRef | null> => {
-      const [run] = await add(tx, { ...message, ...values, followUp });
+      const [run] = await add(tx, { ...message, ...values, followUp, unasked });
       if (run && !end) await storeUploads(tx, run.id, uploads);
       return run ? { ...run, channel } : null;
     };
@@ -83,11 +82,7 @@ export const insertRun: Add = adding("add_run");
 const withJob = new Map<string, Add>();
 
 /** The same with its job, in one statement. Null too if its author has sent `perMinute` already. */
-export async function queueRun(
-  store: Store,
-  message: IncomingMessage,
-  perMinute?: number,
-): Promise<RunRef | null> {
+export async function queueRun(store: Store, message: NewRun, perMinute?: number): Promise<RunRef | null> {
   const { channel } = message;
   const job = withJob.has(channel) ? undefined : await store.queue.insertion(channel, sql`added`);
   const add = withJob.get(channel) ?? adding(`queue_run_${withJob.size}`, job);

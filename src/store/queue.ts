@@ -5,15 +5,15 @@ import { afterCommit, type Database, type Db } from "./database.ts";
 import { OWNABLE } from "./ownership.ts";
 import { type Driver, driverOf } from "./prepared.ts";
 
-/** A job carries no work of its own. It says "look at the rows of this conversation", or of this task. */
-export type JobKind = "advance" | "deliver" | "task";
+/** A job carries no work of its own. It says "look at the rows of this conversation", or of this task or timer. */
+export type JobKind = "advance" | "deliver" | "task" | "timer";
 
 export interface ConversationRef {
   channel: string;
   conversationId: string;
 }
 
-type Subject = ConversationRef | { channel: string; taskId: string };
+type Subject = ConversationRef | { channel: string; taskId: string } | { channel: string; timerId: string };
 
 export interface Queue extends Pick<Database, "isBusy"> {
   boss: PgBoss;
@@ -49,6 +49,9 @@ export interface Store {
 /** None is above zero, since those are the ids of owners. */
 export const PRIORITY = { urgent: 0, underWay: -1, newMessage: -2 };
 
+/** Timers share one queue, which every server takes from. */
+export const ANY_CHANNEL = "all";
+
 const JOB_KINDS: readonly JobKind[] = ["advance", "deliver", "task"];
 const WAKE = "deskhand_wake";
 /** A job with a longer delay is left for the dispatcher to find. */
@@ -83,7 +86,7 @@ export async function openQueue(database: Database, channels: readonly string[],
     dispatching: { db: driverOf(database.jobs) },
     async enqueue(tx, kind, subject, when = 0) {
       const name = queueName(kind, subject.channel);
-      const id = "conversationId" in subject ? subject.conversationId : subject.taskId;
+      const id = idOf(subject);
       const [urgent, delayMs] = when === "urgent" ? [true, 0] : [false, when];
       const priority = urgent ? PRIORITY.urgent : PRIORITY.underWay;
       const options = { singletonKey: id, priority, db: driverOf(tx) };
@@ -114,6 +117,11 @@ export async function openQueue(database: Database, channels: readonly string[],
   };
 }
 
+function idOf(subject: Subject): string {
+  if ("conversationId" in subject) return subject.conversationId;
+  return "taskId" in subject ? subject.taskId : subject.timerId;
+}
+
 async function startBoss(database: Database, channels: readonly string[], log: Log): Promise<PgBoss> {
   const boss = new PgBoss({
     ...database.queueOptions,
@@ -127,7 +135,8 @@ async function startBoss(database: Database, channels: readonly string[], log: L
   });
   boss.on("error", (err) => log.warn({ err }, "the queue had an error"));
   await boss.start();
-  for (const name of channels.flatMap((channel) => JOB_KINDS.map((kind) => queueName(kind, channel)))) {
+  const ofChannels = channels.flatMap((channel) => JOB_KINDS.map((kind) => queueName(kind, channel)));
+  for (const name of [...ofChannels, queueName("timer", ANY_CHANNEL)]) {
     await boss.createQueue(name, {
       policy: "key_strict_fifo",
       heartbeatSeconds: 10,

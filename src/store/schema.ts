@@ -24,6 +24,7 @@ import type { ContentKind, Owed } from "./records/content.ts";
 import type { Midway } from "./records/dialogue.ts";
 import type { StartedJob } from "./records/job.ts";
 import type { CallState, Notice, Outcome, Plan, RunEnd, StartedWorkflow, Turn } from "./records/run.ts";
+import type { Unasked } from "./records/unasked.ts";
 import type { Terms, Verdict, Vote, WaitKindName } from "./records/wait.ts";
 
 // Columns are `json`, not `jsonb`, which would reorder a card's arguments and reject a NUL in them.
@@ -72,6 +73,7 @@ export const runs = pgTable(
     parts: json().$type<Part[]>().notNull().default([]),
     /** It did not mention the bot, and may have been meant for someone else. */
     followUp: boolean().notNull().default(false),
+    unasked: json().$type<Unasked>(),
     opened: boolean().notNull().default(false),
     /** What others said in the conversation since the run before. */
     earlier: json().$type<Post[]>().notNull().default([]),

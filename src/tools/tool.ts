@@ -150,6 +150,11 @@ export interface Tool extends ToolSpec {
   postsFile?: boolean;
   /** Only for the engine's own tools for stored content, whose results are masked and within the limit already. */
   usesContent?: boolean;
+  /**
+   * Only for the bot's own writes that keep something for their asker, such as a note. Only a person's own message is
+   * offered one, no rule lets it run unasked, and it goes to other approvers only under a rule that names it.
+   */
+  personal?: boolean;
   /** Changes with the definition, which voids approvals given for the old one. */
   version: string;
   /** A read that runs as a task, after its call has returned. */

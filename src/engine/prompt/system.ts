@@ -34,6 +34,8 @@ export interface Setting {
   user: User;
   timezone: string;
   composer: Composer;
+  /** What is remembered here, framed as data. */
+  notes?: string;
   /** The run has used up its rounds. */
   last: boolean;
   /** Code has answered a part of the message. */
@@ -49,6 +51,7 @@ export function systemMessages({
   user,
   timezone,
   composer,
+  notes,
   last,
   handedBack,
   down = [],
@@ -67,6 +70,7 @@ export function systemMessages({
     shortlist?.likely.length && `# Skills that may fit\n\n${skillLines(shortlist.likely, shortlist.width)}`,
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
     commandsLine(composer),
+    notes,
     down.length > 0 &&
       `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
     handedBack && AFTER_SHOWN,

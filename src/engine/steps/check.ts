@@ -241,6 +241,7 @@ async function ownPlan(
       toolVersion,
       summary,
       ...(account && { account }),
+      ...(tool.personal && { personal: true }),
       ...(tool.usesContent && { usesContent: true }),
     };
   } catch (error) {

@@ -34,6 +34,7 @@ interface Needs {
   finder: SkillFinder;
   shelf: Shelf;
   history(): Promise<Run[]>;
+  notes(): Promise<string | undefined>;
   words: Wording;
   limits: Limits;
   budgets: Policy["budgets"];
@@ -117,6 +118,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     user: run.user,
     timezone: words.timezone,
     composer: inConversation(draft.composer),
+    notes: await needs.notes(),
     last,
     handedBack,
     down: offer.down.map((server) => `${server.name} ${troubleOf(server)}`),

@@ -1,7 +1,7 @@
 import { argsAsAnswered } from "../../store/records/dialogue.ts";
 import type { Plan } from "../../store/records/run.ts";
 import { ADMIN, REQUESTER, type Rule } from "./config.ts";
-import { type Case, governs, type Ruling, rulingFor, rulingOf } from "./rules.ts";
+import { type Case, isAbout, type Ruling, rulingFor, rulingOn } from "./rules.ts";
 
 // An answer to a write's question may stand in for any of its arguments, under any name.
 
@@ -46,16 +46,18 @@ export function rulingOnAnswers(rules: readonly Rule[], call: Case, plan: Answer
 function possibleRulings(rules: readonly Rule[], call: Case): Ruling[] {
   const possible: Ruling[] = [];
   for (const [index, rule] of rules.entries()) {
-    const matches =
-      governs(rule, { name: call.tool, effect: call.effect }) && whateverTheArguments(rule, call);
-    if (matches !== false) possible.push(rulingOf(rule, index));
+    const matches = isAbout(rule, call) && whateverTheArguments(rule, call);
+    if (matches !== false) possible.push(rulingOn(rule, index, call));
     if (matches === true) return possible;
   }
   return [...possible, rulingFor([], call)];
 }
 
 /** Undefined where it depends on them. CEL can often tell without, as `false && args.amount > 5` is false. */
-function whateverTheArguments({ when }: Rule, { tool, args, ...others }: Case): boolean | undefined {
+function whateverTheArguments(
+  { when }: Rule,
+  { tool, args, trigger, personal, ...others }: Case,
+): boolean | undefined {
   try {
     return when ? when.evaluate(others) === true : true;
   } catch {

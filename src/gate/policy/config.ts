@@ -29,6 +29,7 @@ const ruleKeys = z.strictObject({
   name: word.optional(),
   tool: atLeastOne.optional(),
   effect: z.enum(["read", "write"], "write read or write").optional(),
+  trigger: atLeastOne.optional(),
   when: overCall.schema("bool").optional(),
   action: z
     .string()

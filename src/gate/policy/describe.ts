@@ -2,7 +2,7 @@ import { LISTING_WORDING } from "../../text/wording/listing.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { ListedRule } from "../../tools/listing-shape.ts";
 import { type Cap, REQUESTER, type Rule } from "./config.ts";
-import { covers, defaultRuling, type Governed, governs, rulingOf, type SoundRuling } from "./rules.ts";
+import { covers, defaultRuling, type Governed, governs, rulingOn, type SoundRuling } from "./rules.ts";
 
 /** The rules that a tool's calls can meet: those with a condition, up to the first that has none. */
 export function rulesOver(
@@ -13,13 +13,17 @@ export function rulesOver(
   const conditions: ListedRule[] = [];
   for (const [index, rule] of rules.entries()) {
     if (!governs(rule, tool)) continue;
-    const which = { number: index + 1, name: rule.name ?? null, when: rule.when?.source ?? null };
-    const decision = decisionOf(rulingOf(rule, index), which, conditions.length > 0, words);
-    if (!rule.when) return { conditions, rule: decision };
+    const which = { number: index + 1, name: rule.name ?? null, when: conditionOf(rule) };
+    const decision = decisionOf(rulingOn(rule, index, tool), which, conditions.length > 0, words);
+    if (!which.when) return { conditions, rule: decision };
     conditions.push(decision);
   }
   const none = { number: null, name: null, when: null };
   return { conditions, rule: decisionOf(defaultRuling(tool.effect), none, conditions.length > 0, words) };
+}
+
+function conditionOf({ trigger, when }: Rule): string | null {
+  return [trigger && `trigger: ${trigger.join(", ")}`, when?.source].filter(Boolean).join("; ") || null;
 }
 
 function decisionOf(

@@ -17,7 +17,7 @@ export function missingFloors(
   if (tool.effect === "read") return [];
   const applies = (entry: Pick<Rule, "tool" | "effect">): boolean => governs(entry, tool);
   const isStopped = (args: JsonObject, earlier: Rule[]): boolean =>
-    earlier.some((rule) => matches(rule, args) === true) ||
+    earlier.some((rule) => !rule.trigger && matches(rule, args) === true) ||
     caps.filter(applies).some((cap) => excessOver(cap, [], args)?.kind === "broken");
 
   return policy.flatMap((rule, index) => {

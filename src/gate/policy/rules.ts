@@ -20,6 +20,10 @@ export interface Case {
   skill: string;
   user: Asker;
   now: Date;
+  /** The trigger that asks, if one does. */
+  trigger?: string;
+  /** Its tool is `personal`. */
+  personal?: boolean;
 }
 
 export type Ruling =
@@ -34,10 +38,10 @@ export type SoundRuling = Exclude<Ruling, { kind: "broken" }>;
 export const ASK_REQUESTER: Terms = { approvers: [REQUESTER], quorum: 1, rule: null };
 
 /** The first matching rule decides. One that cannot be evaluated decides too, by refusing. */
-export function rulingFor(rules: readonly Rule[], { tool, ...variables }: Case): Ruling {
-  const { effect } = variables;
+export function rulingFor(rules: readonly Rule[], call: Case): Ruling {
+  const { tool, trigger, personal, ...variables } = call;
   for (const [index, entry] of rules.entries()) {
-    if (!governs(entry, { name: tool, effect })) continue;
+    if (!isAbout(entry, call)) continue;
     const rule = labelOf(entry, index);
     try {
       const matches = entry.when ? entry.when.evaluate(variables) : true;
@@ -47,12 +51,27 @@ export function rulingFor(rules: readonly Rule[], { tool, ...variables }: Case):
     } catch (error) {
       return { kind: "broken", rule, why: messageOf(error) };
     }
-    return rulingOf(entry, index);
+    return rulingOn(entry, index, call);
   }
-  return defaultRuling(effect);
+  return defaultRuling(call.effect);
 }
 
-export function rulingOf(entry: Rule, index: number): SoundRuling {
+/** Whether the rule is about this call, whatever its `when` then says. */
+export function isAbout(rule: Rule, { tool: name, effect, trigger, personal }: Case): boolean {
+  return governs(rule, { name, effect, personal }) && (rule.trigger?.includes(trigger ?? "") ?? true);
+}
+
+/** What a rule lets people do unasked, it lets no trigger do unless it names it, and no `personal` tool at all. */
+export function rulingOn(
+  entry: Rule,
+  index: number,
+  { effect, trigger, personal }: Pick<Case, "effect" | "trigger" | "personal">,
+): SoundRuling {
+  const needsYes = personal || (effect === "write" && trigger !== undefined && !entry.trigger);
+  return entry.action === "allow" && needsYes ? defaultRuling(effect) : rulingOf(entry, index);
+}
+
+function rulingOf(entry: Rule, index: number): SoundRuling {
   const rule = labelOf(entry, index);
   if (entry.action === "allow") return { kind: "allow", rule };
   if (entry.action === "refuse") return { kind: "refuse", rule, reason: entry.reason };
@@ -73,15 +92,21 @@ export function needsRoles(rules: readonly Rule[], tool: Governed): boolean {
   return rules.some((rule) => governs(rule, tool) && readsRoles.test(rule.when?.source ?? ""));
 }
 
-function labelOf({ name, when, tool, effect }: Rule, index: number): string {
+function labelOf({ name, when, tool, effect, trigger }: Rule, index: number): string {
   const scope = effect ? [...tool.filter((each) => each !== "*"), `effect: ${effect}`] : tool;
-  return `#${index + 1} (${name ?? when?.source ?? scope.join(", ")})`;
+  const whose = trigger?.map((each) => `trigger: ${each}`) ?? [];
+  return `#${index + 1} (${name ?? when?.source ?? [...scope, ...whose].join(", ")})`;
 }
 
-export type Governed = Pick<Tool, "name" | "effect">;
+export type Governed = Pick<Tool, "name" | "effect" | "personal">;
 
 /** Whether the rule is about this tool, whatever its `when` then says. */
-export function governs(rule: Pick<Rule, "tool" | "effect">, { name, effect }: Governed): boolean {
+export function governs(
+  rule: Pick<Rule, "tool" | "effect"> & Partial<Pick<Rule, "action">>,
+  { name, effect, personal }: Governed,
+): boolean {
+  // A rule for every write must not show someone's private note to its approvers.
+  if (personal && rule.action === "ask") return rule.tool.includes(name);
   return (rule.effect ?? effect) === effect && covers(rule.tool, name);
 }
 

@@ -32,7 +32,7 @@ export function policyWarnings(
     };
     const earlier = policy.policy
       .slice(0, index)
-      .findIndex((rule) => !rule.when && tool.every((name) => takesAll(rule, name)));
+      .findIndex((rule) => !rule.when && !rule.trigger && tool.every((name) => takesAll(rule, name)));
     return earlier < 0
       ? []
       : warning(

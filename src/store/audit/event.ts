@@ -25,6 +25,12 @@ export interface AuditEvent {
     | "import"
     /** The names and sizes of the files that a run read or sent. */
     | "file"
+    /** A note was kept or forgotten. */
+    | "note"
+    /** A schedule or a reminder was paused, resumed, stopped or deleted. */
+    | "schedule"
+    /** A trigger began a run, or was given or denied someone's accounts. */
+    | "trigger"
     | "retention";
   /** Who acted, such as the voter. Null for what time or code did. */
   actor: string | null;

@@ -88,6 +88,8 @@ export type Plan = {
   toolVersion: string;
   /** Its tool is one of the engine's own for stored content. */
   usesContent?: boolean;
+  /** Its tool is `personal`. */
+  personal?: boolean;
   /** The change in plain text. */
   summary: string;
   /** The tool that was called, where it handed over to `tool`, and what it has the card say. */
@@ -156,6 +158,8 @@ export interface Run extends RunRow {
   isFirst: boolean;
   /** Its conversation had stored content when it was loaded. */
   holdsContent: boolean;
+  /** Anyone had a note when it was loaded. Where nobody has, that spares a query. */
+  anyNotes: boolean;
   address: JsonObject;
   turns: Turn[];
   calls: Call[];
@@ -170,9 +174,14 @@ export function isScheduled({ key }: Pick<Run, "key">): boolean {
   return key.startsWith(SCHEDULE_KEY);
 }
 
-/** Whether a person wrote the run's text just now, and no schedule or program. */
+/** Whether a schedule or a trigger began it. */
+export function isUnasked(run: Pick<Run, "key" | "user">): boolean {
+  return isScheduled(run) || run.user.trigger !== undefined;
+}
+
+/** Whether a person wrote the run's text just now, and no schedule, trigger or program. */
 export function isTyped(run: Run): boolean {
-  return !isScheduled(run) && !run.workflow?.direct;
+  return !isUnasked(run) && !run.workflow?.direct;
 }
 
 export function failure(code: FailureCode, why: string, hint: string): Failure {

@@ -257,6 +257,9 @@ export const en = {
     own: {
       approvals: "List what waits for your decision.",
       connections: "See, connect and disconnect your accounts in other services.",
+      remember: "Keep your words as a note, for this room or for you alone.",
+      memory: "See the notes that are used here, and forget one.",
+      schedules: "See, pause and delete your schedules and reminders.",
       console: "Get a link to the console, by direct message.",
       stop: "End your request.",
       pause: "Hold all writes. For admins.",

@@ -215,6 +215,9 @@ export const zh: typeof en = {
     own: {
       approvals: "查看待我处理的申请。",
       connections: "查看、连接或断开你在其他服务中的账号。",
+      remember: "把你的话记成一条备忘，供本群或你本人使用。",
+      memory: "查看这里使用的备忘，或删除其中一条。",
+      schedules: "查看、暂停或删除你的定时任务和提醒。",
       console: "私信获取控制台的登录链接。",
       stop: "停止我的请求。",
       pause: "暂停所有写操作。仅限管理员。",

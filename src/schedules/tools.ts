@@ -1,0 +1,6 @@
+import type { SharedServices } from "../engine/services.ts";
+import type { Tool } from "../tools/tool.ts";
+
+export function scheduleTools(_services: () => SharedServices): Tool[] {
+  return [];
+}

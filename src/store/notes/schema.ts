@@ -1,0 +1,3 @@
+import { pgTable, text } from "drizzle-orm/pg-core";
+
+export const notes = pgTable("notes", { id: text().primaryKey() });
