@@ -98,13 +98,14 @@ async function asChatMessage(
   words: Wording,
   others: string[],
 ): Promise<ChatMessage[]> {
-  const { id, kind, markdown, wait, task } = message;
+  const { id, kind, markdown, menu, wait, task } = message;
   const uncollected = task && !task.collected ? task.id : undefined;
   if (kind === "picture") return [];
   if (kind === "file") {
     const file = uncollected && (await fileOf(db, uncollected));
     return file ? [{ id, uncollected, kind, file }] : [];
   }
+  if (kind !== "reply" && menu) return [{ id, kind, card: menu, elsewhere: false }];
   if (kind === "reply" || !wait) return [{ id, uncollected, kind: "reply", markdown: markdown ?? "" }];
   return [
     { id, kind, card: await postedCardOf(db, wait, words), elsewhere: others.includes(wait.conversationId) },

@@ -13,9 +13,9 @@ export const pictureWords = sql<PictureWords | null>`case when outbox.kind = 'pi
 export async function loadPicture(
   db: Db,
   id: string,
-): Promise<{ picture: Picture; userId: string } | undefined> {
+): Promise<{ picture: Picture; runId: string; userId: string } | undefined> {
   const [row] = await db
-    .select({ picture: outbox.preview, userId: runs.userId })
+    .select({ picture: outbox.preview, runId: runs.id, userId: runs.userId })
     .from(outbox)
     .innerJoin(runs, eq(runs.id, outbox.runId))
     .where(and(eq(outbox.id, id), eq(outbox.kind, "picture")));

@@ -7,7 +7,7 @@ import { conversations, outbox, runs, tasks, waits } from "./schema.ts";
 
 export type PostedMessage = Pick<
   typeof outbox.$inferSelect,
-  "id" | "runId" | "kind" | "markdown" | "createdAt"
+  "id" | "runId" | "kind" | "markdown" | "menu" | "createdAt"
 > & {
   wait: Wait | null;
   picture: PictureWords | null;
@@ -46,10 +46,10 @@ export function postedIn(
   except: string[],
   only?: SQL,
 ): Promise<PostedMessage[]> {
-  const { id, runId, kind, markdown, createdAt } = outbox;
+  const { id, runId, kind, markdown, menu, createdAt } = outbox;
   const task = { id: tasks.id, collected: tasks.collected, fileName: tasks.fileName };
   return db
-    .select({ id, runId, kind, markdown, createdAt, wait: waits, task, picture: pictureWords })
+    .select({ id, runId, kind, markdown, menu, createdAt, wait: waits, task, picture: pictureWords })
     .from(outbox)
     .leftJoin(waits, eq(waits.id, outbox.waitId))
     .leftJoin(tasks, eq(tasks.id, outbox.taskId))

@@ -48,6 +48,22 @@ export function CardView({ card, children }: { card: Card; children?: ComponentC
   );
 }
 
+/** A card that says why a run began. It waits for nobody, so it has no code and no buttons. */
+export function Heading({ card }: { card: Card }): VNode {
+  return (
+    <article class="card" aria-label={card.title}>
+      <header>
+        <h3 class="grow exact">{card.title}</h3>
+      </header>
+      <div class="card-body">
+        {card.summary && <p class="summary exact">{card.summary}</p>}
+        <Lines lines={[...card.args, ...card.facts]} kind="" />
+        {card.status && <p class="muted exact">{card.status}</p>}
+      </div>
+    </article>
+  );
+}
+
 function Lines({ lines, kind }: { lines: CardLine[]; kind: string }): VNode | null {
   if (lines.length === 0) return null;
   return (

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { ChatEntry, ChatThread } from "../../http/api/shapes.ts";
 import { useLocale } from "../context.ts";
-import { DecidableCard } from "../parts/card.tsx";
+import { Asker } from "../parts/asker.tsx";
+import { DecidableCard, Heading } from "../parts/card.tsx";
 import { FileChip } from "../parts/file-chip.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -14,6 +15,10 @@ export function Entry({ entry, onChange }: { entry: ChatEntry; onChange(): Promi
   switch (entry.kind) {
     case "asked":
       return <Asked {...entry} />;
+    case "unasked":
+      return <Unasked {...entry} />;
+    case "heading":
+      return <Heading card={entry.card} />;
     case "card":
       return <DecidableCard card={entry.card} mayApprove={entry.mayApprove} onAnswer={onChange} />;
     case "file":
@@ -46,6 +51,16 @@ function Asked({ text, files = [] }: ChatEntry & { kind: "asked" }): VNode {
   );
 }
 
+function Unasked({ by, user, at }: ChatEntry & { kind: "unasked" }): VNode {
+  const { format } = useLocale();
+  return (
+    <p class="unasked muted small">
+      <Asker user={user} unasked={by} />
+      <time dateTime={at}>{format.moment(at)}</time>
+    </p>
+  );
+}
+
 function Reply({
   reply,
   onChange,
@@ -75,7 +90,7 @@ function Reply({
       <Markdown text={reply.markdown} />
       <div class="row muted small">
         <time dateTime={reply.at}>{format.hour(reply.at)}</time>
-        <a href={`#/runs/${reply.runId}`}>{words.viewRun}</a>
+        {!reply.hidden && <a href={`#/runs/${reply.runId}`}>{words.viewRun}</a>}
         {reply.markable && (
           <span>
             {mark(true)}

@@ -6,20 +6,24 @@ import { Icon } from "../parts/icon.tsx";
 import { Empty, Failure, Loaded } from "../parts/states.tsx";
 import { randomId, request } from "../request.ts";
 import { type Resource, useAction, useResource } from "../resource.ts";
+import { useUnread } from "../unread.ts";
 import { Entry, Progress } from "./chat-entry.tsx";
 import { Composer, type Draft } from "./composer.tsx";
 
 const BUSY_POLL_MS = 400;
 const IDLE_POLL_MS = 3000;
+/** A trigger or a schedule can open a thread at any time. */
+const LIST_POLL_MS = 5000;
 const CHIPS = 4;
 const NO_FILES: File[] = [];
 
 export function Chat({ thread }: { thread: string | null }): VNode {
   const { words, format } = useLocale();
-  const list = useResource<ChatList>("chat");
+  const list = useResource<ChatList>("chat", () => LIST_POLL_MS);
   const [open, setOpen] = useState(false);
   // A new chat has its id before its first message, so that sending it redraws nothing.
   const id = useMemo(() => thread ?? randomId(), [thread]);
+  const unread = useUnread(list.data?.threads ?? [], id).map(({ thread }) => thread);
   useEffect(() => setOpen(false), [thread]);
   return (
     <div class="chat">
@@ -38,6 +42,7 @@ export function Chat({ thread }: { thread: string | null }): VNode {
           >
             <Icon name="clock" />
             {words.chat.threads}
+            {unread.length > 0 && <span class="badge warn">{unread.length}</span>}
           </button>
         </div>
         <ul>
@@ -50,7 +55,8 @@ export function Chat({ thread }: { thread: string | null }): VNode {
                 <span class="clip">{title}</span>
                 <time class="muted small" dateTime={at}>
                   {format.moment(at)}
-                </time>
+                </time>{" "}
+                {unread.includes(thread) && <span class="badge warn">{words.chat.unread}</span>}
               </a>
             </li>
           ))}
@@ -73,7 +79,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   const following = useRef(true);
   useLayoutEffect(() => {
     if (following.current && entries.length > 0) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  }, [entries.length, busy, preview?.text, list.data]);
+  }, [entries.length, busy, preview?.text, list.data?.suggestions.length]);
   // A message can answer or withdraw a card, so the count changes without a click too.
   const cards = entries.flatMap((entry) => (entry.kind === "card" ? entry.card.buttons.length : [])).join();
   useEffect(() => void (cards && refresh()), [cards]);

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { DeliveryState, RunDetail, TimelineEvent } from "../../http/api/shapes.ts";
 import type { Part } from "../../parts/part.ts";
 import { useLocale } from "../context.ts";
+import { Asker } from "../parts/asker.tsx";
 import { CardView } from "../parts/card.tsx";
 import { Hindrance } from "../parts/hindrance.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
@@ -17,7 +18,7 @@ import { RequestError } from "../request.ts";
 import { useResource } from "../resource.ts";
 import type { Words } from "../wording/en.ts";
 
-type Shown = TimelineEvent | { kind: "parts"; at: string; ms: null; parts: Part[] };
+type Shown = TimelineEvent | { kind: "parts"; at: string; ms: null; title: string; parts: Part[] };
 
 export function Run({ id }: { id: string }): VNode {
   const { words } = useLocale();
@@ -45,7 +46,8 @@ function Detail({ run }: { run: RunDetail }): VNode {
   const { runs } = words;
   const [saving, setSaving] = useState(false);
   const { at, parts, timeline } = run;
-  const events: Shown[] = parts ? [{ kind: "parts", at, ms: null, parts }, ...timeline] : timeline;
+  const title = run.unasked ? words.unasked.payload : words.run.parts.title;
+  const events: Shown[] = parts ? [{ kind: "parts", at, ms: null, title, parts }, ...timeline] : timeline;
   return (
     <>
       <header>
@@ -57,7 +59,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
       <Figures
         figures={[
           [runs.status, <Status key="status" run={run} />],
-          [runs.person, run.user.name],
+          [runs.person, <Asker key="asker" {...run} />],
           [runs.skill, run.skill ?? "–"],
           [runs.worked, format.duration(run.workedMs)],
           [runs.tokens, format.number(run.tokens)],
@@ -79,7 +81,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
           <Step key={index} event={event} />
         ))}
       </ol>
-      {run.status === "silent" && <p class="muted">{words.run.silent}</p>}
+      {run.status === "silent" && <p class="muted">{(run.unasked ? words.unasked : words.run).silent}</p>}
     </>
   );
 }
@@ -146,7 +148,7 @@ function describe(event: Shown, { run: words, delivery }: Words): Description {
   });
   switch (event.kind) {
     case "parts":
-      return { icon: "chat", title: words.parts.title, body: <MessageParts parts={event.parts} /> };
+      return { icon: "chat", title: event.title, body: <MessageParts parts={event.parts} /> };
     case "route":
       return { icon: "skills", title: words.routed(event.skill), note: words.by[event.by] };
     case "turn":

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { RunList, RunSummary, SkillList } from "../../http/api/shapes.ts";
 import { useLocale } from "../context.ts";
+import { Asker } from "../parts/asker.tsx";
 import { Page, SearchBox, Table } from "../parts/page.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
@@ -113,11 +114,18 @@ function Row({ run }: { run: RunSummary }): VNode {
         <a class="clip" href={`#/runs/${run.id}`}>
           {run.text || run.id}
         </a>
+        {run.unasked && (
+          <small class="narrow-only clip">
+            <Asker {...run} />
+          </small>
+        )}
       </td>
       <td>
         <Status run={run} />
       </td>
-      <td>{run.user.name}</td>
+      <td>
+        <Asker {...run} />
+      </td>
       <td>{run.skill ?? "–"}</td>
       <td>{run.channel}</td>
       <td>{format.duration(run.workedMs)}</td>

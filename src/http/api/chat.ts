@@ -6,18 +6,25 @@ import type { User } from "../../channel-api/user.ts";
 import { isWaiting } from "../../engine/next-step.ts";
 import type { SharedServices } from "../../engine/services.ts";
 import { attachmentsIn } from "../../parts/attachments.ts";
-import { type Asked, threadsOf, transcriptOf } from "../../store/console/threads.ts";
+import {
+  type Asked,
+  isInThreadOf,
+  type ThreadRow,
+  threadsOf,
+  transcriptOf,
+} from "../../store/console/threads.ts";
 import { shownWith } from "../../store/lists.ts";
 import { loadUnfinished } from "../../store/load-runs.ts";
 import { WEB } from "../../store/ownership.ts";
 import { loadPicture } from "../../store/pictures.ts";
+import { isScheduled } from "../../store/records/run.ts";
 import { fileOf, loadTask, tasksIn } from "../../store/tasks.ts";
 import { latestRunIn, type PostedMessage } from "../../store/transcript.ts";
 import { drawCard } from "../../waits/draw-list.ts";
 import { anyWaitsFor } from "./approvals.ts";
 import { type ApiNeeds, HttpError, type Viewer, viewerOf } from "./needs.ts";
 import { jsonBody, read, wordingOf } from "./request.ts";
-import { namesIn, startOf } from "./runs.ts";
+import { namesIn, startOf, unaskedBy } from "./runs.ts";
 import type { ChatEntry, ChatList, ChatThread } from "./shapes.ts";
 import { suggestionsFor } from "./suggestions.ts";
 import { formBody, uploadsIn } from "./uploads.ts";
@@ -36,14 +43,19 @@ const question = withFiles.refine(({ text }) => text !== "", { path: ["text"], e
 export function chatRoutes(needs: ApiNeeds): Router {
   const { services, inbox } = needs;
   const { db } = services.store;
+  const mayFetch = async (viewer: Viewer, made: { runId: string; userId: string }): Promise<boolean> =>
+    viewer.admin ||
+    services.people.isAmong(viewer.user.id, [made.userId]) ||
+    isInThreadOf(db, made.runId, viewer.user.id);
   const router = express.Router();
 
   router.get("/chat", async (_request, response) => {
     const viewer = viewerOf(response);
-    const threads = (await threadsOf(db, WEB, viewer.user.id)).map(({ thread, first, parts, at }) => ({
-      thread: thread.slice(0, thread.indexOf(" ")),
-      title: startOf(services.conceal(first || namesIn(parts)), TITLE_CHARS),
-      at: at.toISOString(),
+    const threads = (await threadsOf(db, viewer.user.id)).map((row) => ({
+      thread: row.thread.slice(0, row.thread.indexOf(" ")),
+      title: startOf(services.conceal(titleOf(row)), TITLE_CHARS),
+      at: row.at.toISOString(),
+      news: row.news,
     }));
     response.json({ threads, suggestions: await suggestionsFor(needs, viewer) } satisfies ChatList);
   });
@@ -59,17 +71,15 @@ export function chatRoutes(needs: ApiNeeds): Router {
     const { key, text, timezone } = read(request, "body", uploads.length > 0 ? withFiles : question);
     const place = { channel: WEB, thread: threadIn(request, user), address: { user: user.id }, origin: {} };
     const result = await inbox.message({
-      ...{ ...place, key: `${key} ${user.id}`, text, uploads },
+      ...{ ...place, key: keyOf(key, user), text, uploads },
       user: timezone ? { ...user, timezone } : user,
     });
     response.json({ accepted: result === "accepted" });
   });
 
   router.get("/files/:task", async (request, response) => {
-    const { user, admin } = viewerOf(response);
     const task = await loadTask(db, read(request, "params", z.object({ task: name })).task);
-    const file =
-      task && (admin || services.people.isAmong(user.id, [task.userId])) && (await fileOf(db, task.id));
+    const file = task && (await mayFetch(viewerOf(response), task)) && (await fileOf(db, task.id));
     if (!file) throw new HttpError(404, "not_found", wordingOf(request).noFile);
     response
       .attachment((file.binary ?? file).name)
@@ -78,13 +88,22 @@ export function chatRoutes(needs: ApiNeeds): Router {
   });
 
   router.get("/pictures/:id", async (request, response) => {
-    const { user, admin } = viewerOf(response);
     const found = await loadPicture(db, read(request, "params", z.object({ id: z.guid() })).id);
-    if (!found || !(admin || services.people.isAmong(user.id, [found.userId])))
+    if (!found || !(await mayFetch(viewerOf(response), found)))
       throw new HttpError(404, "not_found", wordingOf(request).noFile);
     response.type(found.picture.mediaType).send(Buffer.from(found.picture.base64, "base64"));
   });
   return router;
+}
+
+/** The caller chooses the key, and must not make their message pass for a schedule's. */
+function keyOf(chosen: string, user: User): string {
+  const key = `${chosen} ${user.id}`;
+  return isScheduled({ key }) ? `${WEB}:${key}` : key;
+}
+
+function titleOf({ heading, first, parts }: ThreadRow): string {
+  return heading?.summary || heading?.title || first || namesIn(parts);
 }
 
 /** Pasted cells may begin with an empty one, and keep its tab. */
@@ -106,14 +125,21 @@ async function viewThread(services: SharedServices, viewer: Viewer, thread: stri
   const tasks = await tasksIn(db, conversationId);
   const { asked, posted } = await transcriptOf(db, conversationId);
 
-  const questions = asked.map((run) => askedEntry(services, run));
+  const questions = asked.flatMap((run): ChatEntry[] => {
+    const { id, user, createdAt } = run;
+    const by = unaskedBy(run);
+    if (!by) return [askedEntry(services, run)];
+    if (!posted.some(({ runId }) => runId === id)) return [];
+    const at = createdAt.toISOString();
+    return [{ kind: "unasked", id, runId: id, at, by, user: { id: user.id, name: user.name } }];
+  });
   const lastReplies = new Map(
     posted.filter(({ kind }) => kind === "reply").map(({ runId, id }) => [runId, id]),
   );
   const answers = await Promise.all(
     posted.map((message) => {
-      const concludes = asked.find(({ id }) => id === message.runId && lastReplies.get(id) === message.id);
-      return entryOf(services, viewer, message, concludes);
+      const run = asked.find(({ id }) => id === message.runId);
+      return entryOf(services, viewer, message, run, lastReplies.get(message.runId) === message.id);
     }),
   );
   const preview = working?.preview as ChatThread["preview"] | undefined;
@@ -135,14 +161,16 @@ function askedEntry({ conceal }: SharedServices, { id, text, parts, createdAt }:
   return { kind: "asked", id, runId: id, at, text: conceal(text), ...(files.length > 0 && { files }) };
 }
 
-/** `concludes` is the run whose last reply this is. */
+/** `concludes` if this is its run's last reply. */
 async function entryOf(
   services: SharedServices,
   viewer: Viewer,
-  { id, runId, createdAt, kind, markdown, wait, task, picture }: PostedMessage,
-  concludes: Asked | undefined,
+  { id, runId, createdAt, kind, markdown, menu, wait, task, picture }: PostedMessage,
+  run: Asked | undefined,
+  concludes: boolean,
 ): Promise<ChatEntry> {
   const entry = { id, runId, at: createdAt.toISOString() };
+  if (menu) return { ...entry, kind: "heading", card: menu };
   if (kind === "card" && wait) {
     const shown = await shownWith(services.store.db, wait);
     const mayApprove = await anyWaitsFor(services, viewer, shown.waits);
@@ -151,7 +179,11 @@ async function entryOf(
   if (kind === "file" && task)
     return { ...entry, kind, name: task.fileName ?? "", url: `/api/files/${task.id}` };
   if (picture) return { ...entry, kind: "picture", ...picture, url: `/api/pictures/${id}` };
-  const end = concludes?.end;
-  const markable = Boolean(end) && end !== "control" && end !== "reset";
-  return { ...entry, kind: "reply", markdown: markdown ?? "", markable, helpful: concludes?.helpful ?? null };
+  const isOwn = !run || services.people.isAmong(viewer.user.id, [run.user.id]);
+  const { end = null, helpful = null } = (concludes && isOwn && run) || {};
+  return {
+    ...{ ...entry, kind: "reply", markdown: markdown ?? "", helpful },
+    markable: end !== null && end !== "control" && end !== "reset",
+    ...(!isOwn && !viewer.admin && { hidden: true }),
+  };
 }

@@ -6,9 +6,10 @@ import type { Part } from "../../parts/part.ts";
 import { concealed } from "../../parts/words.ts";
 import { recordedRun } from "../../store/console/recorded-run.ts";
 import { findRuns, markRun, type RunRow, stepsOf } from "../../store/console/runs.ts";
+import { isScheduled } from "../../store/records/run.ts";
 import { type ApiNeeds, HttpError, viewerOf } from "./needs.ts";
 import { jsonBody, languageOf, read, wordingOf } from "./request.ts";
-import type { RunCase, RunDetail, RunList, RunStatus, RunSummary } from "./shapes.ts";
+import type { RunCase, RunDetail, RunList, RunStatus, RunSummary, UnaskedBy } from "./shapes.ts";
 import { timelineOf } from "./timeline.ts";
 
 const PAGE = 50;
@@ -88,6 +89,11 @@ export function namesIn(parts: readonly Part[] | null): string {
     .join(", ");
 }
 
+export function unaskedBy(run: Pick<RunRow, "key" | "user">): UnaskedBy | undefined {
+  if (run.user.trigger !== undefined) return { kind: "trigger", name: run.user.trigger };
+  return isScheduled(run) ? { kind: "schedule" } : undefined;
+}
+
 function summaryOf(run: RunRow, text: string): RunSummary {
   const { id, createdAt, channel, user, skill, status, trouble, workedMs, tokens, helpful } = run;
   const at = createdAt.toISOString();
@@ -96,6 +102,7 @@ function summaryOf(run: RunRow, text: string): RunSummary {
     at,
     channel,
     user: { id: user.id, name: user.name },
+    unasked: unaskedBy(run),
     text,
     skill,
     status,

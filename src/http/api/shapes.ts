@@ -35,9 +35,13 @@ export type Session = {
   samplePeople: (Person & { role: string })[];
 };
 
+/** What began a run that nobody asked for. Its `user` only lends it their rights. */
+export type UnaskedBy = { kind: "schedule" } | { kind: "trigger"; name: string };
+
 /** `GET /api/chat` */
 export type ChatList = {
-  threads: { thread: string; title: string; at: string }[];
+  /** `news` is the id of the latest run in it that posted without being asked. */
+  threads: { thread: string; title: string; at: string; news: string | null }[];
   /** Each works as things are configured, with or without a model. */
   suggestions: { label: string; text: string }[];
 };
@@ -50,8 +54,12 @@ export type SentFile = { name: string; size: number | null; problem: string | nu
 
 export type ChatEntry = { id: string; runId: string; at: string } & (
   | { kind: "asked"; text: string; files?: SentFile[] }
-  /** `helpful` is the asker's mark on the run; only its last reply is `markable`. */
-  | { kind: "reply"; markdown: string; markable: boolean; helpful: boolean | null }
+  /** In the place of `asked`, once such a run has posted something. */
+  | { kind: "unasked"; by: UnaskedBy; user: Person }
+  /** Why a run began, as it now stands. It waits for nobody. */
+  | { kind: "heading"; card: Card }
+  /** `helpful` is the asker's mark on the run; only its last reply is `markable`. A run that is `hidden` is a 404. */
+  | { kind: "reply"; markdown: string; markable: boolean; helpful: boolean | null; hidden?: true }
   /** As it now stands. */
   | { kind: "card"; card: Card; mayApprove: boolean }
   | { kind: "file"; name: string; url: string }
@@ -98,7 +106,8 @@ export type RunSummary = {
   at: string;
   channel: string;
   user: Person;
-  /** The start of the message. */
+  unasked?: UnaskedBy;
+  /** The start of the message, or of what a schedule or a trigger runs. */
   text: string;
   skill: string | null;
   status: RunStatus;

@@ -22,7 +22,17 @@ export interface RunFilter {
 export interface RunRow
   extends Pick<
     typeof runs.$inferSelect,
-    "id" | "seq" | "createdAt" | "endedAt" | "channel" | "text" | "skill" | "workedMs" | "helpful" | "error"
+    | "id"
+    | "seq"
+    | "key"
+    | "createdAt"
+    | "endedAt"
+    | "channel"
+    | "text"
+    | "skill"
+    | "workedMs"
+    | "helpful"
+    | "error"
   > {
   user: User;
   status: RunStatus;
@@ -71,10 +81,10 @@ const isWorking = sql`runs.seq = any(array(select seq from runs r where r."end" 
 
 /** Newest first. */
 export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunRow[]> {
-  const { id, seq, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error } = runs;
+  const { id, seq, key, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error } = runs;
   return db
     .select({
-      ...{ id, seq, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error },
+      ...{ id, seq, key, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error },
       ...{ status, trouble: troubleOf(sql`true`), tokens: tokens.mapWith(Number) },
     })
     .from(runs)
