@@ -4,11 +4,16 @@ import type { Services } from "../engine/services.ts";
 import { channelOf } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
 import { repeat } from "../runtime/repeat.ts";
+import { dueTimes, nextTime } from "../schedules/cron.ts";
+import type { NewRun } from "../store/messages.ts";
 import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { forgetTallies, raiseTally } from "../store/tally.ts";
-import { dueTimes, type Schedule, userOf } from "./schedule.ts";
+import { type Schedule, userOf } from "./schedule.ts";
 
 type Scheduling = Pick<Services, "store" | "people" | "policy" | "timezone" | "log">;
+
+/** Until `dueAt` it has nothing to do. */
+type Ticker = { dueAt: number; tick(): Promise<void> };
 
 const TICK_MS = 1_000;
 /** After an outage, how many missed times of one schedule are made up for, and from how far back. */
@@ -24,7 +29,7 @@ export function startSchedules(
   inbox: Inbox,
   schedules: readonly Schedule[],
 ): () => Promise<void> {
-  const ticks = schedules.map((schedule) => ticker(services, inbox, schedule));
+  const tickers = schedules.map((schedule) => ticker(services, inbox, schedule));
   let tidied = false;
   const tickAll = async (): Promise<void> => {
     // One that is taken out and put back must not make up for the time between.
@@ -35,7 +40,8 @@ export function startSchedules(
         schedules.map((schedule) => nameOf(schedule, services.timezone)),
       );
     tidied = true;
-    await Promise.all(ticks.map((tick) => tick()));
+    const now = Date.now();
+    await Promise.all(tickers.filter(({ dueAt }) => dueAt <= now).map(({ tick }) => tick()));
   };
   return repeat(TICK_MS, tickAll, services.log, "could not start a scheduled run yet");
 }
@@ -44,8 +50,8 @@ function ticker(
   { store, people, policy, timezone, log }: Scheduling,
   inbox: Inbox,
   schedule: Schedule,
-): () => Promise<void> {
-  const { cron, run: text, to, timezone: zone = timezone } = schedule;
+): Ticker {
+  const { cron, run: text, to, timezone: zone = timezone, quiet } = schedule;
   const channel = channelOf(to);
   const placeFor = (topic: string) => people.directoryOf(to)?.placeIn(to, topic);
   if (!placeFor("")) {
@@ -56,7 +62,10 @@ function ticker(
   const name = nameOf(schedule, timezone);
   let reached: number | undefined;
 
-  return async () => {
+  const self = { dueAt: 0, tick };
+  return self;
+
+  async function tick(): Promise<void> {
     const now = Date.now();
     // A new schedule starts from now. A known one goes on from the last time that any replica sent.
     reached ??= Math.max(await raiseTally(store.db, name, 0, now), now - OLDEST_MISSED_MS);
@@ -66,11 +75,21 @@ function ticker(
     for (const time of due.slice(-MOST_MISSED)) {
       const key = `${name} ${new Date(time).toISOString()}`;
       const place = placeFor(key);
-      if (place) await inbox.message({ ...place, channel, key, origin: {}, user, text });
+      const run: NewRun | null | undefined = place && {
+        ...place,
+        channel,
+        key,
+        origin: {},
+        user,
+        text,
+        unasked: { quiet, mayControl: true },
+      };
+      if (run) await inbox.message(run);
       await raiseTally(store.db, name, time, time);
     }
     reached = Math.max(reached, now);
-  };
+    self.dueAt = nextTime(cron, zone, reached);
+  }
 }
 
 function nameOf({ cron, run, to, as, timezone }: Schedule, defaultZone: string): string {
