@@ -4,7 +4,8 @@ import type { Language } from "../text/language.ts";
 
 const PREFIX = "client:sample-";
 const FINANCE = "sample-finance";
-const [FIRST, SECOND] = [`${PREFIX}ava`, `${PREFIX}ben`];
+export const FIRST = `${PREFIX}ava`;
+const SECOND = `${PREFIX}ben`;
 
 const WORDS = {
   en: {

@@ -9,6 +9,8 @@ export interface Scope {
   user: { id: string; name: string; email: string };
   language: string;
   now: Date;
+  /** The skill's tools that are there. */
+  tools?: readonly string[];
   /** Only inside a loop. */
   item?: Json;
 }
@@ -24,6 +26,7 @@ const VARIABLES = {
   user: { id: "string", name: "string", email: "string" },
   language: "string",
   now: "google.protobuf.Timestamp",
+  tools: "list<string>",
 };
 const overScope = expressionsOver(VARIABLES);
 const overLoop = expressionsOver({ ...VARIABLES, item: "dyn" });

@@ -81,6 +81,8 @@ export interface PluginParts {
   routes?: readonly Route[];
   /** The conversations that it gives to `host.post`, by the setting that names each, for `doctor` to check. */
   postsTo?: Readonly<Record<string, string>>;
+  /** The sources that it gives to `host.events`, for `doctor` to check each trigger's `on`. `*` stands for any text. */
+  eventSources?: readonly string[];
   /** Begins its work in the background. Called once on each replica that serves, and by no other command. */
   start?(): void;
   /** Deletes what it has kept for longer than the config's `retention`. Called about once an hour. */

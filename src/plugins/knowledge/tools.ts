@@ -35,9 +35,15 @@ export function knowledgeTools({ folder, log }: { folder: string; log: Log }): T
     input: z.object({
       query: z.string().trim().min(1).max(500).describe("A few keywords, in English, Chinese or both."),
       offset: z.int().min(0).default(0).describe("For the next page, the last result's nextOffset."),
+      limit: z
+        .int()
+        .min(1)
+        .max(PAGE_PASSAGES)
+        .default(PAGE_PASSAGES)
+        .describe("The most passages to return."),
     }),
     effect: "read",
-    async run({ query, offset }, { language }) {
+    async run({ query, ...page }, { language }) {
       const words = WORDING[language];
       const terms = queryTerms(query);
       if (terms.length === 0) throw new ToolError(words.noWords, words.giveWords);
@@ -46,15 +52,19 @@ export function knowledgeTools({ folder, log }: { folder: string; log: Log }): T
         log.error({ err, folder }, "the documents folder cannot be read; check knowledge.folder");
         throw new ToolError(words.noFolder, words.checkFolder);
       });
-      return pageOf(findings, offset, language);
+      return pageOf(findings, page, language);
     },
     present,
   });
   return [searchDocs];
 }
 
-function pageOf({ passages, documents, skipped }: Findings, offset: number, language: Language): Page {
-  for (let size = PAGE_PASSAGES; ; size--) {
+function pageOf(
+  { passages, documents, skipped }: Findings,
+  { offset, limit }: { offset: number; limit: number },
+  language: Language,
+): Page {
+  for (let size = limit; ; size--) {
     const shown = passages.slice(offset, offset + size);
     const page = {
       total: passages.length,

@@ -3,6 +3,7 @@ import type { Tool } from "../../tools/tool.ts";
 import type { Desk } from "./desk.ts";
 import { exportTickets } from "./export.ts";
 import { queryClosedTickets, queryTicketStatus, searchTicketsTool } from "./read-tools.ts";
+import { findRelatedTickets } from "./related.ts";
 import { sendReportTool } from "./report/send.ts";
 import { weeklyReportTool } from "./report/tool.ts";
 import { createTicket } from "./writes/create.ts";
@@ -13,6 +14,7 @@ export function ticketTools(desk: Desk, model: () => Model | null): Tool[] {
   return [
     queryTicketStatus(desk),
     searchTicketsTool(desk),
+    findRelatedTickets(desk),
     queryClosedTickets(desk),
     exportTickets(desk),
     createTicket(desk),

@@ -90,6 +90,8 @@ const en = {
   created: (ticket: string): string => `Created ${ticket}`,
 
   matches: (total: number): string => (total === 1 ? "1 ticket matches." : `${total || "No"} tickets match.`),
+  related: (total: number): string =>
+    total === 1 ? "1 open ticket looks related." : `${total || "No"} open tickets look related.`,
   closedBetween: (total: number, from: string, to: string): string =>
     `${total === 1 ? "1 ticket was" : `${total || "No"} tickets were`} closed from ${from} to ${to}.`,
   undated: (count: number): string =>
@@ -175,6 +177,7 @@ const zh: typeof en = {
   created: (ticket) => `已新建 ${ticket}`,
 
   matches: (total) => (total ? `共 ${total} 个工单符合条件。` : "没有符合条件的工单。"),
+  related: (total) => (total ? `有 ${total} 个未结工单可能相关。` : "没有找到相关的未结工单。"),
   closedBetween: (total, from, to) => `${from} 至 ${to} 共关闭 ${total} 个工单。`,
   undated: (count) => `另有 ${count} 个已关闭工单没有解决日期，无法计入任何时段。`,
   page: (page, pages) =>
