@@ -2,12 +2,14 @@ import type { RequestHandler, Response } from "express";
 import type { Inbox } from "../../channel-api/channel.ts";
 import type { User } from "../../channel-api/user.ts";
 import type { SharedServices } from "../../engine/services.ts";
+import type { Schedule } from "../../intake/schedule.ts";
 import type { Desk } from "../../plugins/tickets/desk.ts";
 import type { SkillProblem } from "../../skills/skill.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Inventory } from "../../tools/inventory.ts";
 import type { Clients } from "../clients.ts";
 import type { Status } from "../server.ts";
+import type { ConfiguredTrigger } from "./shapes.ts";
 
 export interface ApiNeeds {
   services: SharedServices;
@@ -19,6 +21,9 @@ export interface ApiNeeds {
   origins: readonly string[];
   /** `link` is the secret that follows `#link=`. It signs in as the first of `people`. */
   demo: { link: string; people: (User & { role: string })[] } | null;
+  /** Those of the config. */
+  schedules?: readonly Schedule[];
+  listTriggers?(): Promise<(Omit<ConfiguredTrigger, "lastAt"> & { lastAt: Date | null })[]>;
   status(): Promise<Status>;
   inventory(userId: string, waitMs: number): Promise<Inventory>;
   skillProblems(): readonly SkillProblem[];

@@ -270,3 +270,55 @@ export type SignInLink = { url: string; expiresAt: string };
 
 /** `POST /api/connections/proof` with `{ text }`, which is a code or an address, and `DELETE /api/connections/ID`. */
 export type ConnectionNotice = { notice: string };
+
+/** `room` is where it is used, or null for a private note. */
+export type ShownNote = { id: string; text: string; author: Person; room: string | null; at: string };
+
+/** `GET /api/notes?q=&page=`, newest first. `total` counts all that `q` finds. */
+export type NoteList = { notes: ShownNote[]; total: number; page: number; pageSize: number };
+
+/** `POST /api/notes` with `{ text }`. `notice` says where it is used, for how long, and whether any of it was masked. */
+export type KeptNote = { note: ShownNote; notice: string };
+
+export type ScheduleAction = "pause" | "resume" | "delete";
+
+/** Made in chat. `POST /api/schedules/:id/pause` and `/resume` give it as it then stands. */
+export type ShownSchedule = {
+  id: string;
+  kind: "reminder" | "request";
+  /** Null for someone else's reminder. */
+  text: string | null;
+  quiet: boolean;
+  /** In words, as `where` is. */
+  when: string;
+  timezone: string;
+  where: string;
+  owner: Person;
+  own: boolean;
+  state: "active" | "paused" | "stopped" | "done";
+  /** Why it has stopped, as a clause. */
+  stopped: string | null;
+  nextAt: string | null;
+  last: { at: string; status: RunStatus; runId: string } | null;
+  actions: ScheduleAction[];
+};
+
+/** `GET /api/schedules?view=mine|all&limit=`. `all` is for admins. */
+export type ScheduleList = { schedules: ShownSchedule[]; total: number };
+
+type Configured = { run: string; to: string; as: string; quiet: boolean };
+
+export type ConfiguredSchedule = Configured & { when: string; timezone: string; nextAt: string };
+
+/** `source` is its route, or what it is `on`. `runs` counts those that are still stored. */
+export type ConfiguredTrigger = Configured & {
+  name: string;
+  source: string;
+  when: string | null;
+  perHour: number;
+  runs: number;
+  lastAt: string | null;
+};
+
+/** `GET /api/schedules/config`, for admins. It never holds a token. */
+export type ConfiguredList = { schedules: ConfiguredSchedule[]; triggers: ConfiguredTrigger[] };
