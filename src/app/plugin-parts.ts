@@ -56,6 +56,7 @@ const members = {
       "give { method, path, handle }",
     ),
   ),
+  eventSources: listOf(z.string("give a source's name, such as crm:orders")),
   postsTo: z.record(z.string(), z.string()).optional(),
   start: aFunction.optional(),
   removeOld: aFunction.optional(),

@@ -3,6 +3,7 @@ import type { Config } from "../config/load.ts";
 import { samplePeople } from "../demo/people.ts";
 import type { ApiNeeds } from "../http/api/needs.ts";
 import { consoleRouter } from "../http/console.ts";
+import { hooksRouter } from "../http/hooks.ts";
 import { mcpRouter } from "../http/mcp/router.ts";
 import { metricsRouter } from "../http/metrics.ts";
 import { callbackRouter } from "../http/oauth-callback.ts";
@@ -15,7 +16,7 @@ import type { Operations } from "./workspace.ts";
 /** Everything that HTTP serves but for the health checks. */
 export function allRouters(
   config: Config,
-  { shared: services, library, telemetry, plugins }: Built,
+  { shared: services, library, telemetry, plugins, triggers, fire }: Built,
   { chat, toolCalls, tools }: Operations,
   needs: { status(): Promise<Status>; demoLink: string | null; desk: ApiNeeds["desk"] },
 ): Router[] {
@@ -26,6 +27,7 @@ export function allRouters(
   return [
     ...(services.signInSetup.signIns.size > 0 ? [callbackRouter(services)] : []),
     ...plugins.routes.map(routerOf),
+    hooksRouter({ ...services, triggers, fire }),
     throttleTokens(["/mcp", "/metrics"]),
     mcpRouter({ calls: toolCalls, clients, origins, log: services.log }),
     metricsRouter({ registry: telemetry.registry, db: services.store.db, clients, status }),

@@ -9,6 +9,7 @@ import type { Authority } from "../gate/judge.ts";
 import { policyWarnings } from "../gate/policy/warnings.ts";
 import { controlFor } from "../intake/control.ts";
 import type { Model } from "../model/model.ts";
+import type { Events } from "../plugins/events.ts";
 import type { Staff } from "../plugins/staff.ts";
 import type { Log } from "../runtime/log.ts";
 import { createRanker } from "../skills/ranking.ts";
@@ -19,6 +20,8 @@ import { createTally } from "../store/tally.ts";
 import { createTelemetry } from "../telemetry/telemetry.ts";
 import { createMasker } from "../text/masking.ts";
 import { statusOf } from "../tools/source.ts";
+import { eachTrigger, roomOf, type Trigger } from "../triggers/config.ts";
+import { createEvents, createFire, type Fire } from "../triggers/fire.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
 import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";
@@ -37,6 +40,9 @@ export interface Built {
   tasks: Tasks;
   plugins: Plugins;
   channels: readonly Channel[];
+  triggers: readonly Trigger[];
+  fire: Fire;
+  events: Events;
 }
 
 /** Builds what every channel's runs share. Whatever it opens, it hands to `onStop`. */
@@ -63,7 +69,9 @@ export async function buildServices(
   const skills = (): Skill[] => library?.all() ?? [];
   const staff = createStaff(config, () => authority.people);
   const vault = createVault(() => basics);
-  const events = { isWatched: () => false, emit: async () => {} };
+  const triggers = eachTrigger(config.triggers);
+  const fire = createFire(() => basics);
+  const events = createEvents(() => basics, parts.serves ? triggers : [], fire);
   const lent = { db, tally: createTally(db), log, staff, vault, model: () => model, skills, events };
   const plugins = await setUpPlugins(config, lent);
   onStop(plugins.stop);
@@ -122,8 +130,9 @@ export async function buildServices(
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
     retention: config.retention,
+    triggers: triggers.map((each) => ({ name: each.name, as: each.as, room: roomOf(each) })),
     connections: createConnections(basics),
     controlFor: (run, patient) => controlFor({ ...shared, patient, runId: run.id }, run),
   };
-  return { shared, staff, library, tasks, telemetry, plugins, channels };
+  return { shared, staff, library, tasks, telemetry, plugins, channels, triggers, fire, events };
 }

@@ -26,6 +26,8 @@ import { removeOldSchedules } from "../store/schedules/retention.ts";
 import { createFetchedChannel } from "../terminal/channel.ts";
 import type { Redact } from "../text/secrets.ts";
 import { takeInventory } from "../tools/inventory.ts";
+import { requireDestinations } from "../triggers/begin.ts";
+import { showRepeats } from "../triggers/repeats.ts";
 import { startSweeping } from "../waits/sweep.ts";
 import { type CommandChannel, commandDuties, type Duties, serverDuties } from "./duties.ts";
 import type { Plugins } from "./plugins.ts";
@@ -78,6 +80,7 @@ export async function startApp(
     const { signIns, keyring } = shared.signInSetup;
     if (keyring.ids.length === 0 && serves && signIns.size > 0)
       throw new AppError("config_invalid", `${noKeyFor([...signIns.keys()])} ${SET_A_KEY}`);
+    if (serves) requireDestinations(shared, built.triggers);
     const platforms = built.plugins.channels;
     const duties = serves
       ? serverDuties(database, config.path)
@@ -120,7 +123,10 @@ export async function startApp(
     }
 
     const stopSchedules = serves ? startSchedules(shared, inbox, config.schedules) : async () => {};
-    const timers = { schedule: (id: string) => onScheduleDue(shared, id), firing: async () => {} };
+    const timers = {
+      schedule: (id: string) => onScheduleDue(shared, id),
+      firing: (id: string) => showRepeats(shared, built.triggers, id),
+    };
     const drain = startWorkers(built, channels, duties, serves ? timers : null);
     closers.push(async () => {
       draining = true;

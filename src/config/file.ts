@@ -98,7 +98,7 @@ function expandVariables(
 
 function holdsSecret(key: Path): boolean {
   // These give expressions for another tool's arguments, which may well be called `token` or `key`.
-  const isExpression = key[0] === "facts" || key[0] === "jobs";
+  const isExpression = key[0] === "facts" || key[0] === "jobs" || (key[0] === "triggers" && key.length > 3);
   const isAddress = key.at(-1) === "tokenUrl";
   return !isExpression && !isAddress && SECRET_NAME.test(String(key.at(-1)));
 }

@@ -21,6 +21,7 @@ const DESCRIPTIONS: Record<keyof ConfigFile, string> = {
   access: "Whether guests and outsiders are answered, and who may use which skill.",
   budgets: "Limits on the model's tokens, for each person and for everyone.",
   schedules: "Commands or requests that run at set times and post to a conversation.",
+  triggers: "Runs that a webhook, another app's post or a tracker's change starts, by name.",
   clients: "Named tokens for the console, the API and MCP clients. Each acts as client:NAME.",
   mcp: "Deskhand's own MCP server: where its approvals are posted, and which origins may call it.",
   masking: "Which personal numbers and patterns are hidden in tools' results and in logs.",

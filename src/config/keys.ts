@@ -8,6 +8,7 @@ import { duration } from "../runtime/duration.ts";
 import { limitsConfig } from "../runtime/limits.ts";
 import { LANGUAGES } from "../text/language.ts";
 import { maskingConfig } from "../text/masking.ts";
+import { triggersConfig } from "../triggers/config.ts";
 import { pluginsConfig } from "./plugins.ts";
 
 const paths = z.array(z.string().min(1), "write a list of paths, such as [./skills]");
@@ -32,6 +33,7 @@ const ownKeys = z.strictObject(
     plugins: pluginsConfig,
     ...policyKeys,
     schedules: z.array(scheduleConfig, "write a list of schedules").default([]),
+    triggers: triggersConfig,
     clients: clientsConfig.prefault({}),
     mcp: mcpConfig.prefault({}),
     masking: maskingConfig.prefault({}),

@@ -26,7 +26,11 @@ export function reportNames(file: ConfigFile, { platforms, services, roles }: Br
   // Another platform's ids may hold a colon or an @, which in ours would be a slip.
   const ours = [...OWN_CHANNELS, ...SHIPPED.flatMap(({ plugin }) => (plugin.rooms ? plugin.name : []))];
   const withAnyId = channels.filter((name) => !ours.includes(name));
-  const strangers = file.schedules.flatMap(({ as }, index) => {
+  const unasked = [
+    ...file.schedules.map(({ as }, index) => ({ as, path: ["schedules", index, "as"] })),
+    ...Object.entries(file.triggers).map(([name, { as }]) => ({ as, path: ["triggers", name, "as"] })),
+  ];
+  const strangers = unasked.flatMap(({ as, path }) => {
     const isPerson = Object.hasOwn(file.people, as);
     const identities = isPerson ? (file.people[as] ?? []) : [as];
     if (
@@ -38,7 +42,7 @@ export function reportNames(file: ConfigFile, { platforms, services, roles }: Br
     const message = isPerson
       ? `give ${as} an identity such as slack:U123 under people`
       : `"${as}" is neither a name under people nor an identity such as slack:U123`;
-    return { path: ["schedules", index, "as"], message };
+    return { path, message };
   });
   const known = [...Object.keys(file.roles), ...Object.keys(file.people)];
   const unknown = roles
@@ -47,10 +51,20 @@ export function reportNames(file: ConfigFile, { platforms, services, roles }: Br
       path,
       message: `"${name}" is not a role or a person (${known.join(", ") || "there are none"})`,
     }));
+  const triggers = Object.keys(file.triggers);
+  const misnamed = file.policy.flatMap(({ trigger = [] }, index) =>
+    trigger
+      .filter((name) => !triggers.includes(name))
+      .map((name) => ({
+        path: ["policy", index, "trigger"],
+        message: `"${name}" is not a trigger (${triggers.join(", ") || "there are none"})`,
+      })),
+  );
   for (const { path, message } of [
     ...policyProblems(file, channels, withAnyId, services),
     ...strangers,
     ...unknown,
+    ...misnamed,
   ]) {
     const name = /^"(.+?)" is /.exec(message)?.[1];
     report(path, name ? withSpelling(message, name, namesAt(path, file)) : message);
@@ -67,8 +81,9 @@ export function reportRoom(path: Path, room: string, platforms: readonly Prefix[
 }
 
 /** The names of people and roles that may stand at this path. */
-function namesAt(path: Path, { people, roles }: ConfigFile): string[] {
-  if (path[0] === "roles" || path[0] === "schedules") return Object.keys(people);
+function namesAt(path: Path, { people, roles, triggers }: ConfigFile): string[] {
+  if (["roles", "schedules", "triggers"].includes(String(path[0]))) return Object.keys(people);
+  if (path.at(-1) === "trigger") return Object.keys(triggers);
   if (path.at(-1) === "when") return Object.keys(roles);
   if (path.at(-2) === "conversations") return ["direct"];
   return [...Object.keys(roles), ...Object.keys(people), ...(path[0] === "policy" ? [REQUESTER] : [])];

@@ -51,12 +51,14 @@ export class RunDraft {
   #countedAt = Date.now();
   #savedAt = Date.now();
   #hasSpoken = false;
+  #hasPosted: boolean;
 
   constructor(
     readonly run: Run,
     private readonly courier: Courier,
   ) {
     this.log = courier.log.child({ runId: run.id });
+    this.#hasPosted = run.replies.length > 0 || run.calls.some(({ waits }) => waits.length > 0);
   }
 
   /** How commands are typed where the run's next message will show. */
@@ -76,6 +78,11 @@ export class RunDraft {
     return this.#changes.outgoing.length > 0;
   }
 
+  /** Whether anything of it shows in the chat, or is about to. */
+  get hasPosted(): boolean {
+    return this.#hasPosted || this.hasMessages;
+  }
+
   /** Whether it holds anything that could not simply be done again. */
   get hasEffects(): boolean {
     return effectsIn(this.#changes) > 0;
@@ -88,6 +95,8 @@ export class RunDraft {
   get preview(): Preview | undefined {
     const { run } = this;
     const { channel, store } = this.courier;
+    // Nobody waits for these, and a preview could come before their heading.
+    if (run.user.trigger || run.unasked?.quiet) return undefined;
     this.#preview ??= channel.preview?.({
       ...{ address: run.address, origin: run.origin, user: run.user, state: run.preview },
       save: (state) => savePreview(store.db, run, state),
@@ -292,7 +301,7 @@ export class RunDraft {
     await this.closePreview();
     if (this.run.end) this.#sayOwed();
     const [reply] = this.#changes.outgoing;
-    if (reply?.kind !== "reply" || reply.pictures?.length || effectsIn(this.#changes) > 1)
+    if (reply?.kind !== "reply" || reply.pictures?.length || effectsIn(this.#changes) > 1 || this.#heading)
       return this.commit();
     const lease = startLease();
     const carried = await saveProgress(db, this.run, this.#take(), reply.markdown);
@@ -319,8 +328,13 @@ export class RunDraft {
     }
   }
 
+  get #heading(): RunChanges["heading"] {
+    return this.hasMessages && !this.#hasPosted ? this.run.unasked?.heading : undefined;
+  }
+
   #take(): RunChanges {
-    const changes = gatherCards(this.run, this.#changes);
+    const changes = { ...gatherCards(this.run, this.#changes), heading: this.#heading };
+    this.#hasPosted = this.hasPosted;
     this.countTime();
     this.#savedAt = Date.now();
     this.#changes = noChanges();

@@ -2,17 +2,20 @@ import type { ModelReply } from "../model/model.ts";
 import { isSwitch, type Run } from "../store/records/run.ts";
 import { NOTHING_MORE } from "./prompt/system.ts";
 
-// A follow-up does not mention the bot, and may have been meant for someone else.
+// A follow-up does not mention the bot, and may have been meant for someone else. A quiet run may have nothing to say either.
 
 /** A model may give its reasons before it declines, so a shorter text is not shown while it is written. */
 const SURELY_AN_ANSWER_CHARS = 200;
 
 const DECLINING = new RegExp(`${NOTHING_MORE}[*\`".。\\s]*$`);
 
-/** Whether the model chose to say nothing. Once it has used a tool, an empty reply is a fault as it is anywhere. */
+/** Whether the model chose to say nothing. Once a follow-up has used a tool, an empty reply is a fault as it is anywhere. */
 export function declines(run: Run, { content, calls, cutShort }: ModelReply): boolean {
-  if (!run.followUp || calls.length > 0) return false;
-  return DECLINING.test(content) || (content.trim() === "" && !cutShort && run.calls.every(isSwitch));
+  const quiet = run.unasked?.quiet === true;
+  if (!(run.followUp || quiet) || calls.length > 0) return false;
+  return (
+    DECLINING.test(content) || (content.trim() === "" && !cutShort && (quiet || run.calls.every(isSwitch)))
+  );
 }
 
 /** A reply less the word for "nothing to say", which is never for people. */

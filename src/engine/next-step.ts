@@ -18,6 +18,7 @@ import {
 } from "../store/records/run.ts";
 import type { Verdict, Wait } from "../store/records/wait.ts";
 import { ASK_USER, WITHDRAW_CARD } from "../tools/own-names.ts";
+import { choseNoSkill, hasFixedSkill } from "./unasked.ts";
 
 /** How often a write that is declared idempotent is sent before its outcome counts as unknown. */
 export const MAX_ATTEMPTS = 3;
@@ -78,7 +79,8 @@ export function nextStep(run: Run, limits: RunLimits): Step {
     return { kind: "finish", ending: "expired" };
   if (isCalledOff(calls)) return { kind: "finish", ending: "stopped" };
   if (run.workflow) return { kind: "followWorkflow", workflow: run.workflow };
-  if (turn && calls.length === 0 && !isHandBack(run, turn)) return { kind: "finish", ending: "answered" };
+  if (turn && calls.length === 0 && !isHandBack(run, turn) && !choseNoSkill(run, turn))
+    return { kind: "finish", ending: "answered" };
   if (calls.some((call) => call.plan?.final && call.outcome?.kind === "success")) {
     return { kind: "finish", ending: "presented" };
   }
@@ -104,7 +106,7 @@ export function roundsOf(run: Run): number {
 }
 
 export function maySwitch(run: Run, limits: Pick<Limits, "skillSwitches">): boolean {
-  return run.calls.filter(isSwitch).length < limits.skillSwitches;
+  return !hasFixedSkill(run) && run.calls.filter(isSwitch).length < limits.skillSwitches;
 }
 
 /** Whether the asker called off all that the turn still waited for, or some of it and no change was made. */

@@ -38,6 +38,8 @@ export interface SharedServices extends DecisionNeeds {
   timezone: string;
   redact: Redact;
   masker: Masker;
+  /** Each with the person or identity whose rights it uses, and where it posts. */
+  triggers: readonly { name: string; as: string; room: string }[];
   /** In milliseconds. Without it, everything is kept. */
   retention: number | undefined;
 }

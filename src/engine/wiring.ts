@@ -16,6 +16,7 @@ import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
 import { notesFor } from "./prompt/notes.ts";
 import type { Services } from "./services.ts";
 import { Accounts } from "./sign-in/accounts.ts";
+import { accountHolderOf } from "./sign-in/holder.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
 import { askMidway, decline } from "./steps/midway-reply.ts";
@@ -58,8 +59,9 @@ export async function wireSteps(
   } = services;
   const { run } = draft;
   const room = channel.directory?.roomOf(run.address);
-  const registry = services.registry.viewFor(run.user.id);
-  const accounts = new Accounts(run.user, registry, connections);
+  const holder = await accountHolderOf(services, run.user);
+  const registry = services.registry.viewFor(holder);
+  const accounts = new Accounts({ id: holder }, registry, connections);
   const access = { ...gate, skills, registry, accounts };
   let loading: Promise<Run[]> | undefined;
   const history = (): Promise<Run[]> =>

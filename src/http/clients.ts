@@ -55,11 +55,18 @@ export function clientNamed(name: string): User {
 
 /** Whose bearer token this is. The time taken says nothing about any token. */
 export function clientOf(authorization: string | undefined, clients: Clients): User | null {
-  const given = /^Bearer +(\S+) *$/i.exec(authorization ?? "")?.[1];
+  const given = bearerIn(authorization);
   if (!given) return null;
-  const digest = digestOf(given);
-  const [match] = Object.entries(clients).filter(([, { token }]) => timingSafeEqual(digestOf(token), digest));
+  const [match] = Object.entries(clients).filter(([, { token }]) => isSameSecret(given, token));
   return match ? clientNamed(match[0]) : null;
+}
+
+export function bearerIn(authorization: string | undefined): string | undefined {
+  return /^Bearer +(\S+) *$/i.exec(authorization ?? "")?.[1];
+}
+
+export function isSameSecret(given: string, secret: string): boolean {
+  return timingSafeEqual(digestOf(given), digestOf(secret));
 }
 
 function digestOf(token: string): Buffer {

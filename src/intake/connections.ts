@@ -2,9 +2,8 @@ import { makeLink } from "../connections/attempts.ts";
 import { disconnect } from "../connections/grants.ts";
 import { linkText } from "../connections/link-text.ts";
 import { type ServiceEntry, servicesOf } from "../connections/list.ts";
-import type { ConnectionNeeds } from "../connections/needs.ts";
 import { type Admitted, admit } from "../connections/rights.ts";
-import type { Control, Said } from "../engine/services.ts";
+import type { Control, Said, SharedServices } from "../engine/services.ts";
 import { findSignInWait } from "../store/sign-in-waits.ts";
 import type { Composer } from "../text/composer.ts";
 import { CONNECTIONS, connectionCommand } from "../text/connections-command.ts";
@@ -12,16 +11,17 @@ import { plain } from "../text/markdown.ts";
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { signInOf } from "../waits/kinds/sign-in.ts";
+import { LENDING_ACTION, lend, lendingItems } from "./lending.ts";
 import { type Menu, privately, showMenu } from "./menus.ts";
 
 export const CONNECTION_ACTION = /^(?:(connect|连接|登录)|disconnect|断开)\s*(\S+)$/i;
 
 /**
- * Answers `/connections`, alone or with `connect NAME` or `disconnect NAME`. Those two ask the service, so they give
+ * Answers `/connections`, alone or with an action. `connect NAME` and `disconnect NAME` ask the service, so they give
  * null until the message's own run has them.
  */
 export async function connectionsControl(
-  needs: ConnectionNeeds & { runId?: string },
+  needs: SharedServices & { runId?: string },
   message: Said,
   rest: string,
 ): Promise<Control | null> {
@@ -29,15 +29,20 @@ export async function connectionsControl(
   const { command: say, refused } = CONNECTION_WORDING[words.language];
   const answer = (text: string): Control => privately(needs, message, () => plain(text));
   const [, connects, name] = CONNECTION_ACTION.exec(rest) ?? [];
-  if (rest && !name) return privately(needs, message, (composer) => usage(words, composer));
+  const [, allows, trigger] = LENDING_ACTION.exec(rest) ?? [];
+  if (rest && !name && !trigger) return privately(needs, message, (composer) => usage(words, composer));
   if (name && !runId) return null;
   const admission = await admit(needs, message.user);
   if (admission.kind === "refuse") return answer(admission.why);
   const { user, admin } = admission;
+  if (trigger) return lend(needs, user, { name: trigger, allowed: Boolean(allows) }, answer);
   const entries = await servicesOf(needs, user.id);
   if (!name && entries.length === 0) return answer(say.none);
   if (!name) {
-    const items = entries.map((entry) => itemOf(entry, admission, words));
+    const items = [
+      ...entries.map((entry) => itemOf(entry, admission, words)),
+      ...(await lendingItems(needs, user)),
+    ];
     return showMenu(needs, message, { name: CONNECTIONS, title: say.title, lead: say.lead, items });
   }
 

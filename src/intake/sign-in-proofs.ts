@@ -15,6 +15,7 @@ import { hasMiscopiedProof, proofIn, withoutPastedSecrets } from "../text/sign-i
 import { CONNECTION_WORDING } from "../text/wording/connections.ts";
 import { directTo, mailboxesOf } from "../waits/open.ts";
 import { CONNECTION_ACTION } from "./connections.ts";
+import { LENDING_ACTION } from "./lending.ts";
 import { privately } from "./menus.ts";
 
 /** The stored text of a message that held an address. */
@@ -24,7 +25,9 @@ const PASTED_ADDRESS = `/${CONNECTIONS} [address]`;
 export function asStored(message: IncomingMessage, isAnswered = false): IncomingMessage {
   const command = isAnswered ? parseCommand(message.text, [CONNECTIONS]) : null;
   const isSecret =
-    proofIn(message.text) || (command?.name === CONNECTIONS && !CONNECTION_ACTION.test(command.rest));
+    proofIn(message.text) ||
+    (command?.name === CONNECTIONS &&
+      ![CONNECTION_ACTION, LENDING_ACTION].some((action) => action.test(command.rest)));
   const text = isSecret ? `/${CONNECTIONS}` : withoutPastedSecrets(message.text);
   return text === message.text
     ? message

@@ -158,12 +158,11 @@ async function contentOf(courier: Courier, entry: OutboxEntry): Promise<Content>
       obstacle: "forbidden",
     });
   }
-  if (menu) return { kind: "card", card: way === "plain" ? typedCard(courier, entry, menu) : menu };
-  if (!wait) {
+  const card = menu ?? (wait && (await cardIn(courier, entry, wait).catch(databaseFailed)));
+  if (!card) {
     const markdown = entry.markdown ?? "";
     return { kind: "reply", markdown: way === "private" ? `${say.onlyYou}\n\n${markdown}` : markdown };
   }
-  const card = await cardIn(courier, entry, wait).catch(databaseFailed);
   if (kind === "card" && way === "private")
     return { kind, card: { ...card, status: courier.words.join(say.onlyYou, card.status) } };
   if (kind === "card") return { kind, card: way === "plain" ? typedCard(courier, entry, card) : card };

@@ -6,13 +6,18 @@ const WORD = /^(?:["“”]([^"“”]*)["“”]|['‘]([^'‘’]*)['’]|「(
 // An innocent pattern can take quadratic time, and anyone in the chat supplies the text.
 const LONGEST_MATCHED_VALUE = 1000;
 
-/** Reads the words after a command as the workflow's inputs. Null when they do not fit. */
-export function bindInputs(workflow: Pick<Workflow, "inputs">, text: string): Record<string, string> | null {
+/** Reads the words after a command as the workflow's inputs, but for those that are `named`. Null when they do not fit. */
+export function bindInputs(
+  workflow: Pick<Workflow, "inputs">,
+  text: string,
+  named: Readonly<Record<string, string>> = {},
+): Record<string, string> | null {
   const bound: [string, string][] = [];
   let rest = text.trim();
+  const typed = workflow.inputs.filter(({ name }) => !Object.hasOwn(named, name));
   for (const input of workflow.inputs) {
-    const [word, after] = firstWord(rest);
-    const takesAll = input === workflow.inputs.at(-1) && after !== "";
+    const [word, after] = typed.includes(input) ? firstWord(rest) : [named[input.name]?.trim() ?? "", rest];
+    const takesAll = input === typed.at(-1) && after !== "";
     const given = takesAll ? rest : word;
     rest = takesAll ? "" : after;
 

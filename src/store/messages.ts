@@ -98,6 +98,13 @@ export async function openConversation(tx: Db, channel: string, { thread, addres
   return conversation.id;
 }
 
+export async function hasRun(
+  db: Db,
+  { channel, key }: Pick<IncomingMessage, "channel" | "key">,
+): Promise<boolean> {
+  return (await db.$count(runs, and(eq(runs.channel, channel), eq(runs.key, key)))) > 0;
+}
+
 export async function hasAskedIn(db: Db, { channel, thread, user }: IncomingMessage): Promise<boolean> {
   const found = await db
     .select({ id: runs.id })

@@ -37,7 +37,11 @@ type Content = Omit<Row, "runId" | "channel" | "conversationId">;
 export const mayHoldLink = sql`(${outbox.recipient} is not null and ${outbox.markdown} is not null)`;
 
 async function add(tx: Db, queue: Queue, first: Row, ...more: Row[]): Promise<void> {
-  await tx.insert(outbox).values([first, ...more]);
+  // Only a heading has its id beforehand, and either of two may be the first to post it.
+  await tx
+    .insert(outbox)
+    .values([first, ...more])
+    .onConflictDoNothing();
   await queue.enqueue(tx, "deliver", first);
 }
 
@@ -46,7 +50,7 @@ export async function post(
   tx: Db,
   queue: Queue,
   { id: runId, channel, conversationId }: RunRef,
-  messages: readonly Outgoing[],
+  messages: readonly (Outgoing | MenuCard)[],
   preview: JsonObject | null = null,
 ): Promise<void> {
   const rows: Content[] = [];
@@ -56,7 +60,7 @@ export async function post(
 }
 
 /** A picture is a row of its own, tied to its reply as a redraw is to its card. */
-async function rowsOf(tx: Db, runId: string, message: Outgoing): Promise<Content[]> {
+async function rowsOf(tx: Db, runId: string, message: Outgoing | MenuCard): Promise<Content[]> {
   if (message.kind === "link") return [{ ...message, kind: "reply", state: "sent" }];
   if (message.kind !== "reply") return [message];
   const { pictures = [], ...reply } = message;
@@ -94,6 +98,19 @@ export async function postNotice(tx: Db, queue: Queue, run: RunRef, markdown: st
   const { id: runId, channel, conversationId } = run;
   if ((await tx.$count(outbox, and(eq(outbox.runId, runId), eq(outbox.markdown, markdown)))) > 0) return;
   await add(tx, queue, { channel, conversationId, runId, kind: "reply", markdown, notice: true });
+}
+
+/** Redraws a card that belongs to no wait, or posts it if it is not there yet. */
+export async function showAgain(tx: Db, queue: Queue, run: RunRef, card: MenuCard): Promise<void> {
+  const { id: runId, channel, conversationId } = run;
+  const { id: cardId, menu } = card;
+  const [posted] = await tx
+    .update(outbox)
+    .set({ menu })
+    .where(eq(outbox.id, cardId))
+    .returning({ id: outbox.id });
+  if (posted) await add(tx, queue, { channel, conversationId, runId, kind: "redraw", cardId, menu });
+  else await post(tx, queue, run, [card]);
 }
 
 export async function forgetLinks(tx: Db, ended: readonly Wait[]): Promise<void> {

@@ -7,6 +7,7 @@ import type { AuditEvent } from "./audit/event.ts";
 import type { Db } from "./database.ts";
 import { type Carried, insertCarried } from "./deliveries.ts";
 import { type ShownWaits, showing } from "./lists.ts";
+import type { MenuCard } from "./outbox.ts";
 import { type Direct, type Outgoing, post, postDirect, redrawCards } from "./outbox.ts";
 import { blanks, insertEach, prepared } from "./prepared.ts";
 import type { Queue } from "./queue.ts";
@@ -22,6 +23,8 @@ export interface RunChanges {
   calls: Set<Call>;
   waits: NewWait[];
   outgoing: Outgoing[];
+  /** Goes before them. */
+  heading?: MenuCard;
   direct: Direct[];
   audit: AuditEvent[];
   /** The waits of each list that its cards show. */
@@ -127,6 +130,7 @@ export async function saveRun(tx: Db, queue: Queue, run: Run, changes: RunChange
     await insertWait(tx, wait);
   }
   for (const list of changes.lists) await showing(tx, list);
+  if (changes.heading) await post(tx, queue, run, [changes.heading]);
   await post(tx, queue, run, changes.outgoing, preview);
   await redrawCards(tx, queue, changes.concluded, { onlyCopies: true });
   for (const direct of changes.direct) await postDirect(tx, queue, run, direct);

@@ -55,7 +55,13 @@ export const conversations = pgTable(
     address: json().$type<JsonObject>().notNull(),
     activeAt: timestamp(zoned).notNull().defaultNow(),
   },
-  (table) => [uniqueIndex().on(table.channel, table.thread)],
+  (table) => [
+    uniqueIndex().on(table.channel, table.thread),
+    // Its name ends in its reader's id.
+    index("conversations_in_console")
+      .on(sql`substr(thread, strpos(thread, ' ') + 1)`, table.activeAt)
+      .where(sql`channel = 'web'`),
+  ],
 );
 
 export const runs = pgTable(
@@ -108,7 +114,6 @@ export const runs = pgTable(
     index().on(table.seq),
     index().on(table.userId, table.seq),
     index().on(table.skill, table.seq).where(sql`${table.skill} is not null`),
-    index("runs_in_console").on(table.userId, table.conversationId).where(sql`${table.channel} = 'web'`),
     index("runs_unfinished").on(table.seq, table.id, table.stopped).where(sql`${table.end} is null`),
     index("runs_unanswered").on(table.end, table.seq).where(sql`${table.end} <> 'answered'`),
     index("runs_marked").on(table.helpful, table.seq).where(sql`${table.helpful} is not null`),

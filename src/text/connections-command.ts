@@ -1,5 +1,8 @@
 export const CONNECTIONS = "connections";
 
-export function connectionCommand(action: "connect" | "disconnect", service: string): string {
-  return `/${CONNECTIONS} ${action} ${service}`;
+export function connectionCommand(
+  action: "connect" | "disconnect" | "allow" | "disallow",
+  name: string,
+): string {
+  return `/${CONNECTIONS} ${action} ${name}`;
 }

@@ -103,7 +103,7 @@ function upToBreak(text: string): string {
 }
 
 /** `key` is the one that the value stands under. */
-async function concealData(value: Json, how: Concealing, key = ""): Promise<Json> {
+export async function concealData(value: Json, how: Concealing, key = ""): Promise<Json> {
   await nextTurn(undefined, { signal: how.signal });
   if (JSON.stringify(value).length > 2 * PIECE_CHARS) {
     if (typeof value === "string") return concealText(value, how);

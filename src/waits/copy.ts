@@ -7,7 +7,7 @@ import { outcomesOf, type ShownWaits, showing, shownWith } from "../store/lists.
 import { askersIn } from "../store/messages.ts";
 import { WEB } from "../store/ownership.ts";
 import type { Store } from "../store/queue.ts";
-import { isScheduled } from "../store/records/run.ts";
+import { isUnasked } from "../store/records/run.ts";
 import { participantsOf, requestersOf, type Wait } from "../store/records/wait.ts";
 import { type RunRequest, requestOf } from "../store/request.ts";
 import { clip } from "../text/clip.ts";
@@ -66,7 +66,7 @@ export async function copyOf(needs: CopyNeeds, shown: ShownWaits, reader: User):
   if (!request || !(await mayRead(needs, wait, request, reader))) return card;
 
   const say = LIST_WORDING[words.language].copy;
-  const isTheirWords = !wait.requester.delegated && !isScheduled(request);
+  const isTheirWords = !wait.requester.delegated && !isUnasked({ ...request, user: wait.requester });
   // Masking comes first, since a cut could hide a number from it.
   const quoted = isTheirWords ? clip(conceal(request.text), QUOTED_CHARS) : "";
   const asked = {

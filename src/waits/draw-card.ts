@@ -4,6 +4,7 @@ import type { Json } from "../json/json.ts";
 import { isMidway, type Wait } from "../store/records/wait.ts";
 import { oneLine, visible } from "../text/visible.ts";
 import { LIST_WORDING } from "../text/wording/lists.ts";
+import { TRIGGER_WORDING } from "../text/wording/triggers.ts";
 import type { Wording } from "../text/wording/wording.ts";
 import { cardKindOf } from "./kinds/index.ts";
 import { underWayNote } from "./under-way.ts";
@@ -44,12 +45,13 @@ export function cardOf(wait: Wait, given: Wording): Card {
   };
 }
 
-function factsOf(wait: Wait, { card, time }: Wording): CardLine[] {
+function factsOf(wait: Wait, { card, time, language }: Wording): CardLine[] {
+  const { name, trigger } = wait.requester;
   const { terms, votes, editors, expiresAt, verdict } = wait;
   const counted = wait.kind === "approval" && (terms.rule !== null || terms.quorum > 1);
   const voters = votes.map(({ user }) => user.name);
   const lines: [label: string, value: string | null | false][] = [
-    [card.askedBy, wait.requester.name],
+    [card.askedBy, trigger ? TRIGGER_WORDING[language].askedBy(trigger, name) : name],
     [card.editedBy, editors.length > 0 && card.allOf(editors.map(({ name }) => name))],
     [card.tool, wait.tool],
     [card.rule, terms.rule],

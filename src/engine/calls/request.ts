@@ -7,6 +7,7 @@ import type { RunDraft } from "../draft.ts";
 import type { Offer } from "../offer.ts";
 import { accountLine } from "../sign-in/accounts.ts";
 import type { SignInNeeds } from "../sign-in/ask.ts";
+import { tellFindings } from "../steps/finish.ts";
 import { answersToApprove } from "./answer-lines.ts";
 import { gatherFacts } from "./facts.ts";
 import type { ToolRunner } from "./runner.ts";
@@ -32,7 +33,9 @@ export async function obey(
     ...(await gatherFacts({ runner, registry: offer.registry }, call, gate.policy.facts)),
   ];
   const wait = newWait(draft.run, call, { kind: "approval", terms, facts, fingerprint, lifeMs });
-  draft.wait(call, wait, await copiesOf(gate, wait, said.approvers));
+  const copies = await copiesOf(gate, wait, said.approvers);
+  tellFindings(draft, call);
+  draft.wait(call, wait, copies);
 }
 
 /** Acts on a second check that did not clear the call. */

@@ -22,6 +22,8 @@ export const NOTHING_MORE = "NOTHING_MORE";
 
 const AFTER_SHOWN = `The person has already been shown what the steps or the finished result for their latest message gave, be it an answer or an error. Do not repeat it, sum it up or redo it. Read their message again. If it asks for anything more, do that now with a tool or another skill, or say plainly that you cannot. If it does not, reply with only ${NOTHING_MORE}.`;
 
+const CHOOSING = `You will be shown the event's payload next. First choose the skill from the message's words alone: call ${USE_SKILL}, or reply with only "none".`;
+
 export interface Catalogue {
   skills: readonly Skill[];
   /** Set when there are too many to describe. `width` bounds each description. */
@@ -36,6 +38,8 @@ export interface Setting {
   composer: Composer;
   /** What is remembered here, framed as data. */
   notes?: string;
+  /** The payload is withheld until the skill is chosen. */
+  choosing?: boolean;
   /** The run has used up its rounds. */
   last: boolean;
   /** Code has answered a part of the message. */
@@ -52,6 +56,7 @@ export function systemMessages({
   timezone,
   composer,
   notes,
+  choosing,
   last,
   handedBack,
   down = [],
@@ -62,7 +67,7 @@ export function systemMessages({
     RULES,
     skills.length > 0 && skillsSection(catalogue),
     active &&
-      `# Active skill: ${active.name}\n\nYou have its tools now. Call ${USE_SKILL} only if the message needs another skill.\n\n${active.instructions}`,
+      `# Active skill: ${active.name}\n\nYou have its tools now.${skills.length > 0 ? ` Call ${USE_SKILL} only if the message needs another skill.` : ""}\n\n${active.instructions}`,
     active?.files?.length &&
       `Files of this skill, which ${READ_SKILL_FILE} reads when you need one. Nothing can run them.\n${active.files.join("\n")}`,
   ];
@@ -73,6 +78,7 @@ export function systemMessages({
     notes,
     down.length > 0 &&
       `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
+    choosing && CHOOSING,
     handedBack && AFTER_SHOWN,
     last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ];

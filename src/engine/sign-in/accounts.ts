@@ -16,7 +16,7 @@ export class Accounts {
   readonly #connected = new Map<string, Promise<void>>();
 
   constructor(
-    private readonly user: Pick<User, "id">,
+    readonly user: Pick<User, "id">,
     private readonly registry: Registry,
     private readonly connections: Pick<Connections, "serving">,
   ) {}

@@ -20,6 +20,7 @@ import type { NewWait } from "../../store/waits.ts";
 import { inConversation } from "../../text/composer.ts";
 import { connectionCommand } from "../../text/connections-command.ts";
 import { SIGN_IN_WORDING } from "../../text/wording/sign-in.ts";
+import { TRIGGER_WORDING } from "../../text/wording/triggers.ts";
 import type { Prerequisite } from "../../tools/prerequisite.ts";
 import type { Registry } from "../../tools/registry.ts";
 import { type AskedSignIn, signInOf } from "../../waits/kinds/sign-in.ts";
@@ -61,13 +62,21 @@ export async function waitForSignIn(
   const mode = registry.sources.find(({ name }) => name === service)?.signIn?.mode;
   if (!mode) return shortfall;
   if (run.workflow?.direct) return refuse(say.noLink(service, connect));
+  const { id, name, trigger } = run.user;
+  // An alert must not wait for a sign-in, so its run goes on without.
+  if (trigger && mode === "each") {
+    const { notLent, notConnected } = TRIGGER_WORDING[gate.words.language].accounts;
+    const allow = inConversation(draft.composer).spell(connectionCommand("allow", trigger));
+    const isLent = needs.accounts.user.id === id;
+    return refuse(isLent ? notConnected(name, service, connect) : notLent(trigger, name, service, allow));
+  }
   const earlier = call.waits.filter(({ kind }) => kind === "signIn");
   const signIns = earlier.filter(({ verdict }) => verdict === "signedIn");
   if (signIns.length >= MOST_SIGN_INS || earlier.length >= MOST_LINKS) return refuse(say.tooOften(service));
   if (openSignIns(run, service).some((wait) => !signInOf(wait).follows))
     return void draft.waitUnseen(call, await waitOf(needs, call, wanted, true));
 
-  if (mode === "shared" && !(await gate.people.isAdmin(run.user.id))) {
+  if (mode === "shared" && (trigger || !(await gate.people.isAdmin(id)))) {
     await tellAdmins(needs, run, service, await failedGrantOf(needs, service));
     return refuse(say.needsAdmin(service, connect));
   }

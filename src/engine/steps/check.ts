@@ -32,6 +32,7 @@ import { receiptLine } from "../calls/turn-receipt.ts";
 import type { Corrections } from "../corrections/corrections.ts";
 import { maySwitch } from "../next-step.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
+import { hasFixedSkill } from "../unasked.ts";
 import { skillPickedBy } from "./rest.ts";
 
 type Proposing = Calling & { corrections: Corrections };
@@ -141,7 +142,7 @@ function switchSkill({ draft: { run }, offer, finder, limits }: Needs, { name }:
   if (!maySwitch(run, limits))
     return failure(
       "limit",
-      "The skill has been switched too often.",
+      hasFixedSkill(run) ? "A trigger's run keeps its skill." : "The skill has been switched too often.",
       "Go on with the active skill, or answer.",
     );
   if (!skill)

@@ -1,6 +1,6 @@
 import { MOST_PICTURES, type Picture } from "../../parts/picture.ts";
 import type { Limits } from "../../runtime/limits.ts";
-import { type Call, isHandBack, isSwitch, type Run } from "../../store/records/run.ts";
+import { type Call, isHandBack, isSwitch, isUnasked, type Run } from "../../store/records/run.ts";
 import { fenced, plain } from "../../text/markdown.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
@@ -9,6 +9,7 @@ import { isPassedOver } from "../calls/questions.ts";
 import type { RunDraft } from "../draft.ts";
 import { isSilent } from "../follow-up.ts";
 import type { Ending } from "../next-step.ts";
+import { foundNothing } from "../unasked.ts";
 import { handBack, leftUndone } from "./rest.ts";
 
 export async function finish(
@@ -20,7 +21,7 @@ export async function finish(
   const shown = ending === "presented" ? presentedCalls(run) : [];
   const closing: Record<Ending, () => string> = {
     answered: () => run.turns.at(-1)?.content || leftUndone(run, words),
-    presented: () => shown.map(present).filter(Boolean).join("\n\n"),
+    presented: () => (foundNothing(run, shown) ? "" : presentAll(shown)),
     expired: () => "",
     stopped: () =>
       run.calls.some((call) => isPassedOver(run, call)) ? CORRECTION_WORDING[words.language].passedOver : "",
@@ -39,6 +40,17 @@ export async function finish(
   if (ending === "out_of_time" || ending === "out_of_tokens") run.end = "handed_off";
   else if (ending === "presented") run.end = failedWorkflow(run) ? "failed" : "answered";
   else run.end = ending === "answered" && isSilent(run) ? "silent" : ending;
+  if (run.end === "answered" && run.unasked?.quiet && !draft.hasPosted) run.end = "silent";
+}
+
+/** Nobody has watched a schedule's or a trigger's run, so what led to its turn's first card is posted before that. */
+export function tellFindings(draft: RunDraft, call: Call): void {
+  const { run } = draft;
+  if (!isUnasked(run) || run.calls.some(({ turn, waits }) => turn === call.turn && waits.length > 0)) return;
+  const found = run.workflow
+    ? presentAll(presentedCalls(run).filter(({ outcome }) => outcome?.kind === "success"))
+    : run.turns[call.turn]?.content;
+  if (found) draft.say(found);
 }
 
 /** The calls that speak for themselves, in a run whose answer no model writes. */
@@ -59,6 +71,10 @@ function takePictures(draft: RunDraft, call: Call): Picture[] {
   const { pictures, ...output } = call.outcome.output;
   draft.update(call, { outcome: { ...call.outcome, output } });
   return pictures;
+}
+
+function presentAll(calls: readonly Call[]): string {
+  return calls.map(present).filter(Boolean).join("\n\n");
 }
 
 function present({ outcome }: Call): string {

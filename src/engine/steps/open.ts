@@ -57,18 +57,18 @@ export async function open(needs: Needs, route: () => Promise<void>): Promise<vo
   const known = files ? history.filter((past) => !leftFilesUnread(past)) : history;
   const posts = keptPosts(reading?.earlier ?? [], known);
   if (reading) {
-    // The id stays the verified event's, whatever a look-up returns.
-    run.user = { ...reading.user, id: user.id };
+    // Who asks stays the verified event's, whatever a look-up returns.
+    run.user = { ...reading.user, id: user.id, trigger: user.trigger };
     run.text = reading.text;
     if (reading.parts) run.parts = keptParts(reading.parts);
     run.earlier = posts.map((post) => ({ ...post, parts: withoutHandles(partsOf(post)) }));
   }
   run.waitingRuns = Object.fromEntries(needs.earlier.map((other) => [other.id, waitingFor(other, run)]));
-  run.skill = history.at(-1)?.end === "reset" ? null : (history.at(-1)?.skill ?? null);
+  run.skill = user.trigger || history.at(-1)?.end === "reset" ? null : (history.at(-1)?.skill ?? null);
   draft.log.info({ channel: run.channel, user: run.user.id }, "run began");
   const words = FILE_WORDING[gate.words.language];
   // Routing may answer by itself.
-  run.owed = unusedNotes(run.parts, words);
+  run.owed = user.trigger ? [] : unusedNotes(run.parts, words);
   if (run.workflow) run.skill = null;
   else await route();
   if (files && run.end === null) {

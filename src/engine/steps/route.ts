@@ -78,7 +78,9 @@ export async function route(needs: Needs): Promise<void> {
   // With a model, "/tmp is full" is more likely a sentence than a command.
   else if (command && (!hasModel || command.rest === "")) {
     draft.end("answered", `${unknown(command)}\n\n${help()}`);
-  } else if (!hasModel && isNeverMind(run.text))
+  } else if (!hasModel && run.user.trigger)
+    draft.end("failed", words.join(words.help.noModel, words.help.addModel));
+  else if (!hasModel && isNeverMind(run.text))
     draft.end("answered", CORRECTION_WORDING[words.language].nothingWaits(draft.instruction("/approvals")));
   else if (!hasModel || (run.text.trim() === "" && contextOf(run).length === 0))
     draft.end("answered", help());
@@ -111,10 +113,12 @@ async function activate(needs: Needs, skill: Skill, command: Command): Promise<v
   }
   const { workflow, prompt } = skill;
   const takes = workflow ?? prompt;
-  const input = takes && bindInputs(takes, command.rest);
+  const input = takes && bindInputs(takes, command.rest, workflow ? draft.run.unasked?.input : {});
+  // A trigger's payload is for the model to read.
+  const isBare = command.rest === "" && !draft.run.user.trigger;
   if (!prompt) draft.run.skill = skill.name;
   if (workflow && input) draft.run.workflow = { definition: workflow, input };
-  else if (takes && !input && (prompt || !hasModel || command.rest === ""))
+  else if (takes && !input && (prompt || !hasModel || isBare))
     draft.end("answered", words.help.usage(draft.instruction(usageOf(skill))));
   else if (!hasModel)
     draft.end("answered", words.join(words.help.needsModel(plain(skill.name)), words.help.addModel));

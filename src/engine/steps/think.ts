@@ -24,7 +24,8 @@ import type { SkillFinder } from "../prompt/catalogue.ts";
 import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
 import { createRelay } from "../prompt/relay.ts";
-import { routingSpecs, systemMessages } from "../prompt/system.ts";
+import { ROUTING_TOOLS, routingSpecs, systemMessages } from "../prompt/system.ts";
+import { hasFixedSkill, isChoosingSkill, triggerIdOf } from "../unasked.ts";
 import { beyondShown } from "./rest.ts";
 
 interface Needs {
@@ -42,6 +43,8 @@ interface Needs {
   conceal: Redact;
   signal: AbortSignal;
 }
+
+const NO_SKILL: ModelReply = { content: "", calls: [], usage: { input: 0, output: 0 }, cutShort: false };
 
 /** Asks the model for one turn. If it gives none, the run ends and says why. */
 export async function think(needs: Needs, last: boolean): Promise<void> {
@@ -108,17 +111,20 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
   const { run } = draft;
   // The catalogue depends on servers' tools, but one that hangs must not hold up every answer.
   await Promise.race([offer.registry.listed(), offer.registry.patience]);
-  const catalogue = await finder.catalogueFor(topicOf(run));
+  const choosing = isChoosingSkill(run);
+  const catalogue = hasFixedSkill(run) ? { skills: [] } : await finder.catalogueFor(topicOf(run));
+  if (choosing && catalogue.skills.length === 0) return NO_SKILL;
   const { active } = offer;
   const handedBack = run.turns.some((turn) => isHandBack(run, turn));
-  const tools: ToolSpec[] = last ? [] : await offer.tools();
+  const tools: ToolSpec[] = last || choosing ? [] : await offer.tools();
   const system = systemMessages({
     catalogue,
     active,
     user: run.user,
     timezone: words.timezone,
     composer: inConversation(draft.composer),
-    notes: await needs.notes(),
+    notes: choosing ? undefined : await needs.notes(),
+    choosing,
     last,
     handedBack,
     down: offer.down.map((server) => `${server.name} ${troubleOf(server)}`),
@@ -126,8 +132,10 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
   const examples = routing ? routingExamples(catalogue.skills) : [];
-  const history = await needs.history();
-  const held = { stored: await needs.shelf.list(), pictures: await picturesFor(run, history, needs.shelf) };
+  const history = choosing ? [] : await needs.history();
+  const shown = choosing ? { ...run, parts: [], earlier: [] } : run;
+  const stored = choosing ? [] : await needs.shelf.list();
+  const held = { stored, pictures: await picturesFor(shown, history, needs.shelf) };
 
   const send = async (budgetChars: number): Promise<ModelReply> => {
     const relay = createRelay((text) => {
@@ -135,15 +143,20 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
     });
     const reply = await model
       .reply({
-        messages: [...system, ...conversationFor(run, history, budgetChars, held, words.timezone)],
+        messages: [...system, ...conversationFor(shown, history, budgetChars, held, words.timezone)],
         tools,
         examples,
         signal,
-        userId: run.user.id,
+        userId: run.user.trigger ? triggerIdOf(run.user.trigger) : run.user.id,
         // It may turn out to have nothing to say.
         onText: handedBack ? undefined : relay.update,
       })
       .finally(relay.end);
+    if (choosing) {
+      const calls = reply.calls.map((call) => asMeant(needs, call));
+      const picks = calls.filter(({ name }) => ROUTING_TOOLS.some((tool) => tool.name === name));
+      return { ...reply, content: "", cutShort: false, calls: picks };
+    }
     const content = withoutDeclining(withoutReceiptMarks(reply.content));
     if (handedBack) return beyondShown(run, { ...reply, content });
     if (declines(run, reply)) return { ...reply, content: "" };

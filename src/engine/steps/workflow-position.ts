@@ -37,7 +37,8 @@ export function positionOf(
   mostCalls: number,
 ): Position {
   const { id, name, email = "" } = run.user;
-  const scope = { input: workflow.input, steps: {}, user: { id, name, email }, language, now: run.createdAt };
+  const { input, tools = [] } = workflow;
+  const scope = { input, tools, steps: {}, user: { id, name, email }, language, now: run.createdAt };
   const taken = run.turns
     .filter(({ index, author }) => index >= (workflow.fromTurn ?? 0) && author === "workflow")
     .map((turn) => callsOf(run, turn).map(({ outcome }) => outcome))

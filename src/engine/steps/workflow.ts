@@ -1,3 +1,4 @@
+import { resolveToolNames } from "../../skills/tool-names.ts";
 import { approvalOf, type Call, callsOf, type StartedWorkflow } from "../../store/records/run.ts";
 import { plain } from "../../text/markdown.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
@@ -9,8 +10,10 @@ import { positionOf } from "./workflow-position.ts";
 
 /** Takes a workflow's next step. Its calls pass the same checks and cards as a model's. */
 export async function followWorkflow(needs: Routing, workflow: StartedWorkflow): Promise<void> {
-  const { draft, words, limits, conceal } = needs;
+  const { draft, offer, words, limits, conceal } = needs;
   const { run } = draft;
+  // Kept, so that it takes the same branches after a wait.
+  workflow.tools ??= offer.active ? resolveToolNames(offer.active, offer.registry.names()).names : [];
   const language = /\p{Script=Han}/u.test(run.text) ? "zh" : words.language;
   const position = positionOf(run, workflow, language, limits.callsPerTurn);
   const turn = run.turns.at(-1);
@@ -30,6 +33,7 @@ export async function followWorkflow(needs: Routing, workflow: StartedWorkflow):
         })),
       );
     case "reply":
+      if (run.unasked?.quiet && position.markdown.trim() === "") return finish(needs, "presented");
       draft.say(position.markdown);
       if (!handBack(needs, position.markdown)) run.end = "answered";
       return;

@@ -10,6 +10,7 @@ import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
 import type { Services } from "../services.ts";
+import { accountHolderOf } from "../sign-in/holder.ts";
 import { toolNamed } from "./configured-job.ts";
 import type { Polled } from "./job.ts";
 import { type Ended, jobEndOf } from "./job-end.ts";
@@ -60,10 +61,10 @@ function deadlineOf({ createdAt, job }: JobTask): Date {
 }
 
 /** With the requester's own tools and account. */
-function ask(services: Services, task: JobTask, shutdown: AbortSignal): Promise<Polled> {
+async function ask(services: Services, task: JobTask, shutdown: AbortSignal): Promise<Polled> {
   const { words, limits } = services;
   const { user, message, callId, tool, args } = task;
-  const needs = { ...services, registry: services.registry.viewFor(user.id) };
+  const needs = { ...services, registry: services.registry.viewFor(await accountHolderOf(services, user)) };
   const overdue = (): Error => new Error(words.limit.toolCall(tool, words.duration(limits.toolCall)));
   return withDeadline(shutdown, limits.toolCall, overdue, (signal) =>
     unlessAborted(signal, async () => {

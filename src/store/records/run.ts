@@ -145,6 +145,8 @@ export interface Turn {
 export type StartedWorkflow = {
   definition: Workflow;
   input: Record<string, string>;
+  /** The names of its skill's tools as it began. */
+  tools?: string[];
   /** Turns before this one are not its own. */
   fromTurn?: number;
   /** A program's single call, under no skill, whose arguments are no templates. */

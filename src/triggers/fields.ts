@@ -1,0 +1,58 @@
+import type { CardLine } from "../channel-api/card.ts";
+import { asText, isJsonObject, type Json } from "../json/json.ts";
+import { clip } from "../text/clip.ts";
+import { oneLine } from "../text/visible.ts";
+
+// A payload as lines that people can read, whoever sent it.
+
+const LABEL_CHARS = 80;
+const VALUE_CHARS = 300;
+const MOST_LINES = 8;
+/** The fields that say what an event is about, in alerts, tickets and forges alike. */
+const TELLING =
+  /(?:^|\.)(?:title|summary|alertname|status|action|change|severity|instance|html_url|number)$/i;
+
+export function lineOf(label: string, value: string): CardLine {
+  return { label: shown(label, LABEL_CHARS), value: shown(value, VALUE_CHARS) };
+}
+
+/** A few of its fields: the telling ones that lie nearest the top, or else the first. */
+export function mainLines(body: Json): CardLine[] {
+  const filled = [...fieldsOf(body)].filter(([, value]) => value.trim() !== "");
+  const telling = filled.filter(([path]) => TELLING.test(path));
+  const depthOf = (path: string): number => path.split(/[.[]/).length;
+  const byName = new Map<string, string>();
+  for (const [path, value] of telling.sort(([a], [b]) => depthOf(a) - depthOf(b))) {
+    const name = path.slice(path.lastIndexOf(".") + 1);
+    if (!byName.has(name)) byName.set(name, value);
+  }
+  return (byName.size > 1 ? [...byName] : filled).slice(0, MOST_LINES).map((field) => lineOf(...field));
+}
+
+/** One line for each field that differs, as in `status: firing → resolved`. */
+export function changesBetween(before: Json, after: Json, missing: string): string[] {
+  const [was, is] = [fieldsOf(before), fieldsOf(after)];
+  return [...new Set([...is.keys(), ...was.keys()])]
+    .filter((path) => was.get(path) !== is.get(path))
+    .map((path) => {
+      const [from, to] = [was, is].map((fields) => shown(fields.get(path) ?? missing, VALUE_CHARS));
+      return `${shown(path, LABEL_CHARS)}: ${from} → ${to}`;
+    });
+}
+
+function fieldsOf(
+  value: Json | undefined,
+  path = "",
+  fields = new Map<string, string>(),
+): Map<string, string> {
+  if (Array.isArray(value))
+    for (const [at, item] of value.entries()) fieldsOf(item, `${path}[${at}]`, fields);
+  else if (isJsonObject(value))
+    for (const [name, item] of Object.entries(value)) fieldsOf(item, path ? `${path}.${name}` : name, fields);
+  else if (value !== null && value !== undefined) fields.set(path || "body", asText(value));
+  return fields;
+}
+
+function shown(text: string, chars: number): string {
+  return oneLine(clip(text, chars));
+}
