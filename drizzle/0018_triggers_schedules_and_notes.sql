@@ -35,7 +35,33 @@ CREATE TABLE "schedules" (
 	"changed_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "firings" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"trigger" text NOT NULL,
+	"key" text NOT NULL,
+	"run_id" uuid NOT NULL,
+	"lines" json NOT NULL,
+	"latest" json NOT NULL,
+	"seen" json NOT NULL,
+	"count" integer DEFAULT 1 NOT NULL,
+	"changes" json DEFAULT '[]'::json NOT NULL,
+	"change_count" integer DEFAULT 0 NOT NULL,
+	"updates" integer DEFAULT 0 NOT NULL,
+	"updated_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"due_at" timestamp with time zone,
+	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"last_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "trigger_consents" (
+	"trigger" text NOT NULL,
+	"user_id" text NOT NULL,
+	CONSTRAINT "trigger_consents_trigger_user_id_pk" PRIMARY KEY("trigger","user_id")
+);
+--> statement-breakpoint
+DROP INDEX "runs_in_console";--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "unasked" json;--> statement-breakpoint
+ALTER TABLE "firings" ADD CONSTRAINT "firings_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "notes_owner_seq_index" ON "notes" USING btree ("owner","seq");--> statement-breakpoint
 CREATE INDEX "notes_author_id_seq_index" ON "notes" USING btree ("author_id","seq");--> statement-breakpoint
 CREATE INDEX "notes_created_at_index" ON "notes" USING btree ("created_at");--> statement-breakpoint
@@ -43,4 +69,8 @@ CREATE UNIQUE INDEX "notes_key_index" ON "notes" USING btree ("key");--> stateme
 CREATE INDEX "notes_text_index" ON "notes" USING btree (md5("text"));--> statement-breakpoint
 CREATE INDEX "notes_terms_index" ON "notes" USING gin ("terms") WITH (fastupdate=false);--> statement-breakpoint
 CREATE UNIQUE INDEX "schedules_key_index" ON "schedules" USING btree ("key");--> statement-breakpoint
-CREATE INDEX "schedules_owner_id_index" ON "schedules" USING btree ("owner_id");
+CREATE INDEX "schedules_owner_id_index" ON "schedules" USING btree ("owner_id");--> statement-breakpoint
+CREATE INDEX "firings_trigger_key_started_at_index" ON "firings" USING btree ("trigger","key","started_at");--> statement-breakpoint
+CREATE INDEX "firings_trigger_started_at_index" ON "firings" USING btree ("trigger","started_at");--> statement-breakpoint
+CREATE INDEX "firings_run_id_index" ON "firings" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "conversations_in_console" ON "conversations" USING btree (substr(thread, strpos(thread, ' ') + 1),"active_at") WHERE channel = 'web';
