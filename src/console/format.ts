@@ -2,6 +2,8 @@ import type { Language } from "../text/language.ts";
 
 export interface Format {
   moment(at: string): string;
+  /** With its year, and in `zone` if it has one of its own. */
+  dated(at: string, zone?: string): string;
   clock(at: string): string;
   hour(at: string): string;
   day(at: string): string;
@@ -25,14 +27,15 @@ const SIZES = [
 
 /** Times are in the bot's zone, so that they agree with those on its cards. */
 export function formatFor(language: Language, timeZone: string | undefined): Format {
-  const time = (options: Intl.DateTimeFormatOptions): ((at: string) => string) => {
-    const formatter = new Intl.DateTimeFormat(language, { ...options, timeZone, hourCycle: "h23" });
+  const time = (options: Intl.DateTimeFormatOptions, zone = timeZone): ((at: string) => string) => {
+    const formatter = new Intl.DateTimeFormat(language, { ...options, timeZone: zone, hourCycle: "h23" });
     return (at) => formatter.format(new Date(at));
   };
   const day = { month: "short", day: "numeric" } as const;
   const hour = { hour: "2-digit", minute: "2-digit" } as const;
   return {
     moment: time({ ...day, ...hour }),
+    dated: (at, zone) => time({ year: "numeric", ...day, ...hour }, zone)(at),
     clock: time({ ...hour, second: "2-digit" }),
     hour: time(hour),
     day: time(day),

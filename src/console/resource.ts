@@ -12,7 +12,7 @@ export interface Resource<T> {
 /** How long to wait before loading again, or null for never. */
 type Pace<T> = (data: T | undefined) => number | null;
 
-function useLoaded<T>(key: string, load: () => Promise<T>, pace?: Pace<T>): Resource<T> {
+export function useLoaded<T>(key: string, load: () => Promise<T>, pace?: Pace<T>): Resource<T> {
   const { language } = useLocale();
   const [state, setState] = useState<{ key: string; data?: T; error?: unknown }>({ key });
   const latest = useRef({ key, load, attempt: 0 }).current;

@@ -12,16 +12,18 @@ import { Approvals } from "./screens/approvals.tsx";
 import { Audit } from "./screens/audit.tsx";
 import { Chat } from "./screens/chat.tsx";
 import { Connections } from "./screens/connections.tsx";
+import { Memory } from "./screens/memory.tsx";
 import { OverviewScreen } from "./screens/overview.tsx";
 import { Run } from "./screens/run.tsx";
 import { Runs } from "./screens/runs.tsx";
+import { Schedules } from "./screens/schedules.tsx";
 import { Skills } from "./screens/skills.tsx";
 import { Tickets } from "./screens/tickets.tsx";
 import { Tools } from "./screens/tools.tsx";
 
 const FOR_ALL = ["chat", "approvals", "runs", "skills"] as const;
 /** On a phone, these are under More. */
-const FOR_ALL_IN_MENU = ["tools", "connections"] as const;
+const FOR_ALL_IN_MENU = ["memory", "schedules", "tools", "connections"] as const;
 const FOR_ADMINS = ["overview", "tickets", "audit"] as const;
 type ScreenName = (typeof FOR_ALL | typeof FOR_ALL_IN_MENU | typeof FOR_ADMINS)[number];
 
@@ -40,7 +42,7 @@ export function Shell(): VNode {
     // A new screen is announced, and read from its top, as a new page would be.
     else main.current?.focus();
     main.current?.scrollTo(0, 0);
-  }, [name, route.id]);
+  }, [name, route.id, route.query.get("page")]);
   const waiting = waitingIn(session);
   useEffect(() => {
     document.title = `${waiting ? `(${waiting}) ` : ""}${name ? `${words.nav[name]} · ` : ""}Deskhand`;
@@ -85,6 +87,10 @@ function Screen({ name, route: { id, query } }: { name: ScreenName | undefined; 
       return id ? <Run id={id} /> : <Runs query={query} />;
     case "skills":
       return <Skills />;
+    case "memory":
+      return <Memory query={query} />;
+    case "schedules":
+      return <Schedules query={query} />;
     case "tools":
       return <Tools />;
     case "connections":

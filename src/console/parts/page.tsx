@@ -85,3 +85,19 @@ export function Figures({ figures }: { figures: [label: string, value: Component
     </dl>
   );
 }
+
+/** One that has no value is left out. */
+export function Facts({ facts }: { facts: [label: string, value: ComponentChildren][] }): VNode {
+  return (
+    <dl class="lines">
+      {facts
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd class="exact">{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}

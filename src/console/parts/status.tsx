@@ -13,7 +13,9 @@ const TONES: Partial<Record<RunStatus, string>> = {
   refused: "bad",
 };
 
-export function Status({ run: { status, trouble, helpful } }: { run: RunSummary }): VNode {
+type Standing = Pick<RunSummary, "status" | "trouble" | "helpful">;
+
+export function Status({ run: { status, trouble, helpful } }: { run: Standing }): VNode {
   const { words } = useLocale();
   return (
     <span class="row tight">

@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import type { RunList, RunSummary, SkillList } from "../../http/api/shapes.ts";
 import { useLocale } from "../context.ts";
 import { Asker } from "../parts/asker.tsx";
@@ -8,6 +7,7 @@ import { Empty, Loaded, More } from "../parts/states.tsx";
 import { Status } from "../parts/status.tsx";
 import { withQuery } from "../request.ts";
 import { usePages, useResource } from "../resource.ts";
+import { useTypedSearch } from "../route.ts";
 
 type Filter = Record<"q" | "status" | "skill" | "helpful", string>;
 
@@ -58,15 +58,9 @@ function Filters({ filter }: { filter: Filter }): VNode {
   const { words } = useLocale();
   const known = useResource<SkillList>("skills").data?.skills.map(({ name }) => name) ?? [];
   const skills = [...new Set([...known, filter.skill])].filter(Boolean);
-  const [typed, setTyped] = useState(filter.q);
+  const [typed, setTyped] = useTypedSearch(filter.q, (q) => change({ q }));
   const change = (part: Partial<Filter>): void =>
     location.replace(withQuery("#/runs", { ...filter, q: typed, ...part }));
-  useEffect(() => setTyped(filter.q), [filter.q]);
-  useEffect(() => {
-    if (typed === filter.q) return undefined;
-    const timer = setTimeout(() => change({}), 300);
-    return () => clearTimeout(timer);
-  }, [typed, filter]);
   return (
     <search class="row">
       <SearchBox label={words.runs.search} typed={typed} onType={setTyped} />

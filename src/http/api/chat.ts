@@ -30,6 +30,8 @@ import { suggestionsFor } from "./suggestions.ts";
 import { formBody, uploadsIn } from "./uploads.ts";
 
 const TITLE_CHARS = 80;
+/** The labels under which a payload says what it is about. */
+const NAMING = /^(?:title|summary|alertname)$/i;
 
 const name = z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, _ and -");
 const withFiles = z.object({
@@ -103,7 +105,10 @@ function keyOf(chosen: string, user: User): string {
 }
 
 function titleOf({ heading, first, parts }: ThreadRow): string {
-  return heading?.summary || heading?.title || first || namesIn(parts);
+  if (!heading) return first || namesIn(parts);
+  // One trigger's headings share their title, and only their lines tell them apart.
+  const line = heading.args.find(({ label }) => NAMING.test(label)) ?? heading.args[0];
+  return [line?.value, heading.title].filter(Boolean).join(" · ");
 }
 
 /** Pasted cells may begin with an empty one, and keep its tab. */

@@ -5,9 +5,11 @@ import { auditRoutes } from "./audit.ts";
 import { chatRoutes } from "./chat.ts";
 import { connectionRoutes } from "./connections.ts";
 import { type ApiNeeds, HttpError } from "./needs.ts";
+import { noteRoutes } from "./notes.ts";
 import { overviewRoutes } from "./overview.ts";
 import { wordingOf } from "./request.ts";
 import { runRoutes } from "./runs.ts";
+import { scheduleRoutes } from "./schedules.ts";
 import { sessionRoutes } from "./session.ts";
 import type { ApiError } from "./shapes.ts";
 import { skillsRoutes } from "./skills.ts";
@@ -24,6 +26,8 @@ export function apiRouter(needs: ApiNeeds): Router {
     overviewRoutes,
     skillsRoutes,
     connectionRoutes,
+    noteRoutes,
+    scheduleRoutes,
     toolsRoutes,
     ticketsRoutes,
     ticketImportRoutes,
