@@ -5,6 +5,14 @@ import type { Place } from "./channel.ts";
 /** A `guest` belongs to the workspace with limited rights, and an `outsider` to another organisation. */
 export type Standing = "member" | "guest" | "outsider" | "deactivated";
 
+/** `direct` is a chat with one person. */
+export type Room = {
+  id: string;
+  direct: boolean;
+  /** Nothing shows that the asker and the bot are both in it, as with a command that can be sent from anywhere. */
+  unproven?: boolean;
+};
+
 /**
  * What a platform knows about its people. Users and groups are named as in the config, with the
  * channel's prefix. A look-up that fails throws an `AppError` that names the cause and the remedy.
@@ -32,5 +40,7 @@ export interface Directory {
   /** How commands are typed where the next message to this address will show. Makes no call. */
   composerAt(address: JsonObject): Composer;
   /** The channel or group that a conversation is in, as the config names it. Makes no call. */
-  roomOf(address: JsonObject): { id: string; direct: boolean };
+  roomOf(address: JsonObject): Room;
+  /** A message's text as it is worth keeping: with names in place of ids, and its links' addresses. Never throws. */
+  inFull?(text: string, origin: JsonObject): Promise<string>;
 }

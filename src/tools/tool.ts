@@ -1,4 +1,5 @@
 import type { CardLine } from "../channel-api/card.ts";
+import type { Room } from "../channel-api/directory.ts";
 import type { User } from "../channel-api/user.ts";
 import { asJson, type Json, type JsonObject } from "../json/json.ts";
 import type { ToolSpec } from "../model/model.ts";
@@ -22,7 +23,7 @@ export interface ToolContext {
    * Where the answer will be posted, as the config names it, such as `slack:C123`. `direct` is a chat with one person.
    * Absent in the console, the terminal, a task and a program's call.
    */
-  room?: { id: string; direct: boolean };
+  room?: Room;
   /** The name of the active skill, if there is one. */
   skill?: string;
   /** The bot's configured language. */
