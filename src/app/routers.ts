@@ -39,6 +39,8 @@ export function allRouters(
       publicUrl,
       origins,
       demo,
+      schedules: config.schedules,
+      triggers,
       status,
       inventory: tools.inventory,
       skillProblems: library.problems,

@@ -7,9 +7,9 @@ import type { Desk } from "../../plugins/tickets/desk.ts";
 import type { SkillProblem } from "../../skills/skill.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import type { Inventory } from "../../tools/inventory.ts";
+import type { Trigger } from "../../triggers/config.ts";
 import type { Clients } from "../clients.ts";
 import type { Status } from "../server.ts";
-import type { ConfiguredTrigger } from "./shapes.ts";
 
 export interface ApiNeeds {
   services: SharedServices;
@@ -22,8 +22,8 @@ export interface ApiNeeds {
   /** `link` is the secret that follows `#link=`. It signs in as the first of `people`. */
   demo: { link: string; people: (User & { role: string })[] } | null;
   /** Those of the config. */
-  schedules?: readonly Schedule[];
-  listTriggers?(): Promise<(Omit<ConfiguredTrigger, "lastAt"> & { lastAt: Date | null })[]>;
+  schedules: readonly Schedule[];
+  triggers: readonly Trigger[];
   status(): Promise<Status>;
   inventory(userId: string, waitMs: number): Promise<Inventory>;
   skillProblems(): readonly SkillProblem[];

@@ -6,6 +6,7 @@ import { nextTime } from "../../schedules/cron.ts";
 import { whenInWords } from "../../schedules/describe.ts";
 import { changeSchedule, listSchedules, type ScheduleEntry } from "../../schedules/manage.ts";
 import type { Language } from "../../text/language.ts";
+import { listTriggers } from "../../triggers/list.ts";
 import { type ApiNeeds, adminOnly, HttpError, viewerOf } from "./needs.ts";
 import { languageOf, read, wordingOf } from "./request.ts";
 import type {
@@ -22,7 +23,7 @@ const listing = z.object({
 });
 const named = z.object({ id: z.string().regex(/^\w{1,64}$/, "use the id that the list gives") });
 
-export function scheduleRoutes({ services, schedules = [], listTriggers }: ApiNeeds): Router {
+export function scheduleRoutes({ services, schedules, triggers }: ApiNeeds): Router {
   const { conceal } = services;
   const router = Router();
 
@@ -51,11 +52,11 @@ export function scheduleRoutes({ services, schedules = [], listTriggers }: ApiNe
   );
 
   router.get("/schedules/config", adminOnly, async (request, response) => {
-    const triggers = (await listTriggers?.()) ?? [];
+    const listed = await listTriggers(services.store.db, triggers);
     response.json({
       schedules: schedules.map((schedule) => configured(services, schedule, languageOf(request))),
       // Field by field, so that nothing which a trigger gains later is shown by accident.
-      triggers: triggers.map(({ name, source, when, run, to, as, quiet, perHour, runs, lastAt }) => ({
+      triggers: listed.map(({ name, source, when, run, to, as, quiet, perHour, runs, lastAt }) => ({
         ...{ name, source, when: when && conceal(when), run: conceal(run), to, as, quiet, perHour, runs },
         lastAt: lastAt?.toISOString() ?? null,
       })),
