@@ -25,6 +25,7 @@ export interface Plugins {
   checks: Required<Check>[];
   routes: Route[];
   postsTo: Record<string, string>;
+  eventSources: string[];
   start(): void;
   removeOld(olderThanMs: number): Promise<unknown>;
   /** Never throws. */
@@ -108,6 +109,7 @@ export async function setUpPlugins(config: Config, lent: Lent, onFault?: OnFault
     ),
     routes: all((parts) => parts.routes),
     postsTo,
+    eventSources: all((parts) => parts.eventSources),
     start() {
       for (const { parts } of ready) parts.start?.();
     },

@@ -22,13 +22,14 @@ import { checkProxies } from "./proxies.ts";
 import { checkSchedules } from "./schedules.ts";
 import { checkTargets } from "./targets.ts";
 import { checkSkills, checkTools, type DryStart } from "./tools.ts";
+import { checkTriggers } from "./triggers.ts";
 
 /** Longer than an MCP server has to connect, so that its own account of a failure comes first. */
 const DEADLINE_MS = 45_000;
 
 const NO_TARGETS = off(
   "Nothing is scheduled or notified.",
-  "To change that, add schedules or notify to deskhand.yaml.",
+  "To change that, add schedules, triggers or notify to deskhand.yaml.",
 );
 const NO_FINDING = error(
   "The plugin's check returned something that is no finding.",
@@ -106,6 +107,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
     { name: "tools", run: async () => checkTools(await dryStart) },
     { name: "policy", run: async () => checkPolicy(config, await dryStart) },
     { name: "schedules", run: async () => checkSchedules(config, await dryStart) },
+    { name: "triggers", run: async () => checkTriggers(config, await dryStart, plugins.eventSources) },
     { name: "targets", run: () => checkTargets(config, channels, postsTo) },
   ];
 }

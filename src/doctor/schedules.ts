@@ -24,10 +24,22 @@ interface World extends Authority {
 
 const ADD_MODEL = "Set OPENAI_MODEL, or run a command that needs no model.";
 
-/** Whether each schedule's `run` would start, if its person typed it where it posts. */
-export async function checkSchedules(config: Config, dryStart: DryStart): Promise<Finding[]> {
+/** What a schedule or a trigger runs. `inputs` are those that a trigger takes from its payload. */
+export type Standing = Pick<Schedule, "run" | "to" | "as"> & { label: string; inputs?: string[] };
+
+export function checkSchedules(config: Config, dryStart: DryStart): Promise<Finding[]> {
+  const schedules = config.schedules.map((each, index) => ({ ...each, label: `Schedule ${index + 1}` }));
+  return checkRuns(config, dryStart, schedules);
+}
+
+/** Whether each `run` would start, if its person typed it where it posts. */
+export async function checkRuns(
+  config: Config,
+  dryStart: DryStart,
+  all: readonly Standing[],
+): Promise<Finding[]> {
   const { prompts, channels } = dryStart;
-  if (config.schedules.length === 0) return [];
+  if (all.length === 0) return [];
   const skills = [...dryStart.skills, ...prompts.map(asCommand)];
   const world: World = {
     ...buildAuthority(config, channels, quiet),
@@ -36,17 +48,20 @@ export async function checkSchedules(config: Config, dryStart: DryStart): Promis
     hasModel: config.model !== null,
   };
   return Promise.all(
-    config.schedules.map((schedule, index) => {
-      const subject = `Schedule ${index + 1} runs "${schedule.run}"`;
-      return checkSchedule(schedule, subject, world).catch((thrown) => failure(thrown, subject));
+    all.map((schedule) => {
+      const subject = `${schedule.label} runs "${schedule.run}"`;
+      return checkRun(schedule, subject, world).catch((thrown) => failure(thrown, subject));
     }),
   );
 }
 
-async function checkSchedule(schedule: Schedule, subject: string, world: World): Promise<Finding> {
+async function checkRun(schedule: Standing, subject: string, world: World): Promise<Finding> {
   const { people, policy, words, hasModel } = world;
   const commands = world.skills().filter(({ userInvocable }) => userInvocable);
-  const known = [...commands.map(({ name }) => name), ...Object.keys(words.help.own)];
+  const known = [
+    ...commands.map(({ name }) => name),
+    ...(schedule.inputs ? [] : Object.keys(words.help.own)),
+  ];
   const command = parseCommand(schedule.run, known);
   if (command && !known.includes(command.name)) {
     // Where a platform keeps slash commands for itself, ours follow the app's own, as in `/deskhand weekly-report`.
@@ -60,7 +75,7 @@ async function checkSchedule(schedule: Schedule, subject: string, world: World):
   }
   if (!command && !hasModel) return warning(`${subject}, which is for a model, and none is set.`, ADD_MODEL);
 
-  const user = userOf(schedule, channelOf(schedule.to), policy.people);
+  const user = userOf(schedule as unknown as Schedule, channelOf(schedule.to), policy.people);
   const { barred } = await people.admit(user);
   if (barred) {
     const remedy = "Name someone else under `as`, or let them in under `access`.";
@@ -77,12 +92,14 @@ async function checkSchedule(schedule: Schedule, subject: string, world: World):
     const remedy = `Change its \`as\` or \`to\`, or else access.skills.${skill.declaredName ?? skill.name}.`;
     return error(`${subject} as ${schedule.as}, which is refused: ${why}`, remedy);
   }
-  return whyNoStart(skill, command.rest, subject, world) ?? ok(`${subject}.`);
+  return (
+    whyNoStart(skill, { rest: command.rest, inputs: schedule.inputs }, subject, world) ?? ok(`${subject}.`)
+  );
 }
 
 function whyNoStart(
   skill: Skill,
-  rest: string,
+  { rest, inputs }: { rest: string; inputs?: string[] },
   subject: string,
   { dryStart, hasModel }: World,
 ): Finding | null {
@@ -96,8 +113,17 @@ function whyNoStart(
   if (needs) return error(`${subject}, which needs ${needs}.`, skill.requires?.setup || "Add its service.");
 
   const takes = skill.workflow ?? skill.prompt;
-  if (takes && !bindInputs(takes, rest)) {
-    const remedy = `Write it as ${usageOf(skill)}.`;
+  const names = skill.workflow?.inputs.map(({ name }) => name) ?? [];
+  const stray = inputs?.find((name) => !names.includes(name));
+  if (stray)
+    return error(
+      `${subject}, which has no input ${stray}.`,
+      `Under \`input\`, name one of: ${names.join(", ") || "it has none"}.`,
+    );
+  if (takes && !bindInputs({ inputs: takes.inputs.filter(({ name }) => !inputs?.includes(name)) }, rest)) {
+    // The model then reads a trigger's payload.
+    if (inputs && skill.workflow && hasModel) return null;
+    const remedy = `Write it as ${usageOf(skill)}${inputs ? ", or fill its inputs under `input`" : ""}.`;
     return skill.workflow && hasModel && rest !== ""
       ? warning(`${subject}, whose words do not fit its inputs, so the model gets them instead.`, remedy)
       : error(`${subject}, whose inputs are missing or do not fit.`, remedy);

@@ -2,10 +2,12 @@ import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
 import { channelOf } from "../gate/people.ts";
 import { error, type Finding, failure, off, ok } from "../runtime/findings.ts";
+import { destinationOf } from "../store/destination.ts";
+import { eachTrigger, roomOf } from "../triggers/config.ts";
 
 /** The conversations that the config tells the bot, or a plugin, to post to. */
 export function checkTargets(
-  { schedules, mcp, plugins }: Pick<Config, "schedules" | "mcp" | "plugins">,
+  { schedules, triggers, mcp, plugins }: Pick<Config, "schedules" | "triggers" | "mcp" | "plugins">,
   channels: readonly Channel[],
   postsTo: Record<string, string>,
 ): Promise<Finding[]> {
@@ -20,8 +22,12 @@ export function checkTargets(
     const example = plugins.find(({ plugin }) => plugin.name === platform)?.plugin.rooms?.example;
     return checkRoom(channel, subject, room, example).catch((thrown) => failure(thrown, subject));
   };
+  // Only the bot's own runs can open a conversation in the console.
+  const checkOwn = async (label: string, room: string): Promise<Finding> =>
+    destinationOf(undefined, room, "") ? ok(`${label} posts to the console of ${room}.`) : check(label, room);
   return Promise.all([
-    ...schedules.map(({ to }, index) => check(`Schedule ${index + 1}`, to)),
+    ...schedules.map(({ to }, index) => checkOwn(`Schedule ${index + 1}`, to)),
+    ...eachTrigger(triggers).map((each) => checkOwn(`Trigger ${each.name}`, roomOf(each))),
     ...Object.entries(postsTo).map(([setting, room]) => check(setting, room)),
     ...(mcp.approvalsIn ? [check("mcp.approvalsIn", mcp.approvalsIn)] : []),
   ]);
