@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Channel } from "../channel-api/channel.ts";
 import { type Config, type ConfiguredPlugin, SHIPPED_SKILLS } from "../config/load.ts";
 import { withSamples } from "../demo/servers.ts";
+import { sampleAlertEvent } from "../demo/trigger.ts";
 import type { Check, Host, PluginParts, Route } from "../plugins/plugin.ts";
 import { SHIPPED } from "../plugins/shipped.ts";
 import { AppError, messageWithReason } from "../runtime/errors.ts";
@@ -109,7 +110,10 @@ export async function setUpPlugins(config: Config, lent: Lent, onFault?: OnFault
     ),
     routes: all((parts) => parts.routes),
     postsTo,
-    eventSources: all((parts) => parts.eventSources),
+    eventSources: [
+      ...all((parts) => parts.eventSources),
+      ...(config.demo ? [sampleAlertEvent(language).source] : []),
+    ],
     start() {
       for (const { parts } of ready) parts.start?.();
     },

@@ -4,6 +4,7 @@ import type { Channel, Inbox } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
 import { noKeyFor, SET_A_KEY } from "../connections/keyring.ts";
 import { startUpkeep } from "../connections/upkeep.ts";
+import { sampleAlertEvent } from "../demo/trigger.ts";
 import { ticketPages } from "../evals/ticket-copy.ts";
 import { serveOverSocket } from "../http/local-socket.ts";
 import { type Status, startHttp } from "../http/server.ts";
@@ -136,6 +137,7 @@ export async function startApp(
     });
     for (const channel of channels) channel.start(inbox);
     if (serves) built.plugins.start();
+    if (serves && config.demo) await built.events.emit(sampleAlertEvent(config.language));
     return {
       operations,
       url: http?.url ?? null,

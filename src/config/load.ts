@@ -4,12 +4,14 @@ import { fileURLToPath } from "node:url";
 import type { z } from "zod";
 import { withSampleRules } from "../demo/people.ts";
 import { sampleFacts } from "../demo/servers.ts";
+import { sampleTriggers } from "../demo/trigger.ts";
 import { policyKeys } from "../gate/policy/config.ts";
 import { SHIPPED } from "../plugins/shipped.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import { useProxies } from "../runtime/proxy.ts";
 import { type Decoded, decodeText } from "../skills/decode-text.ts";
 import { redactor } from "../text/secrets.ts";
+import { triggersConfig } from "../triggers/config.ts";
 import { readConfigFile } from "./file.ts";
 import type { ConfigFile } from "./keys.ts";
 import { reportNames, reportRoom } from "./names.ts";
@@ -158,6 +160,7 @@ export async function loadConfig(options: ConfigOptions = {}): Promise<Config> {
     skills: [...new Set(file.skills?.map((dir) => resolve(baseDir, dir)) ?? defaultSkills)],
     laterSkills: file.skills || existsSync(ownSkills) ? [] : [ownSkills],
     facts: [...file.facts, ...(isDemo ? policyKeys.facts.parse(sampleFacts(file)) : [])],
+    triggers: { ...(isDemo && triggersConfig.parse(sampleTriggers(file.language))), ...file.triggers },
     plugins,
     checkNames,
     incomplete: incomplete.map(redactor(allSecrets)),

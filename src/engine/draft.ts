@@ -205,7 +205,10 @@ export class RunDraft {
       approvalId: waitId ?? approvalOf(call)?.id,
       tool: call.plan?.tool,
     };
-    this.#changes.audit.push({ event, actor: this.run.user.id, runId: this.run.id, ...about, details });
+    // The audit can forget nothing, so it gets none of a note's or a reminder's words.
+    const { args, summary, facts, ...wordless } = details;
+    const kept = call?.plan?.personal ? wordless : details;
+    this.#changes.audit.push({ event, actor: this.run.user.id, runId: this.run.id, ...about, details: kept });
   }
 
   /** What the run owes goes with it. The pictures follow the text, where the channel takes them. */

@@ -91,7 +91,12 @@ async function prune(tx: Db, ids: string[], cutoff: SQL): Promise<{ conversation
   return { conversations: emptied.length, runs: oldRuns.length };
 }
 
-async function removeRows(db: Db, name: string, table: PgTable, where: SQL | undefined): Promise<void> {
+export async function removeRows(
+  db: Db,
+  name: string,
+  table: PgTable,
+  where: SQL | undefined,
+): Promise<void> {
   const some = sql`ctid = any(array(select ctid from ${table} where ${where} limit ${ROWS_A_BATCH}))`;
   for (let more = true; more; ) {
     const removed = await inBatch(db, async (tx) => ({

@@ -171,7 +171,7 @@ export async function decideWaits(
       .filter(({ wait }) => !ASKER_KINDS.includes(wait.kind))
       .map(({ wait, settlement: { verdict, reason, editedArgs } }) =>
         editedArgs
-          ? eventFor(wait, "edit", user, { from: wait.args, to: editedArgs })
+          ? eventFor(wait, "edit", user, wait.terms.personal ? {} : { from: wait.args, to: editedArgs })
           : eventFor(wait, "vote", user, { vote: verdict, reason }),
       ),
   ];

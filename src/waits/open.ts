@@ -26,14 +26,14 @@ const UNDECIDED = {
 };
 
 /** What a wait shows. */
-type Subject = Pick<Plan, "tool" | "args" | "summary" | "editors"> & { toolVersion?: string };
+type Subject = Pick<Plan, "tool" | "args" | "summary" | "editors" | "personal"> & { toolVersion?: string };
 
 /** A wait that holds this call, by default as it is now planned. Without `lifeMs` it never expires. */
 export function newWait(
   run: Run,
   call: Call,
   own: Pick<Wait, "kind" | "terms"> & Partial<NewWait>,
-  { tool, toolVersion = "", args, summary, editors = [] }: Subject = planOf(call),
+  { tool, toolVersion = "", args, summary, editors = [], personal }: Subject = planOf(call),
 ): NewWait {
   const { channel, conversationId, user: requester } = run;
   const id = randomUUID();
@@ -44,6 +44,7 @@ export function newWait(
     ...{ id, fingerprint: id, code: newCode((limit) => randomInt(limit)), runId: run.id, callId: call.id },
     ...{ channel, conversationId, requester, requesterId: requester.id, createdAt: new Date(), ...UNDECIDED },
     ...{ tool, toolVersion, args, summary, editors, facts: [], votes: [], ...own },
+    ...(personal && { terms: { ...own.terms, personal: true } }),
     ...(midway && { terms: { ...own.terms, midway: true } }),
     ...(own.lifeMs && { lifeMs: Math.min(own.lifeMs, leftMs) }),
   };

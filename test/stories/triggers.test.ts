@@ -64,7 +64,7 @@ test("copies of an alert make one thread with the facts, a card and a count, and
     /Trigger: alerts.*status: firing.*alertname: DiskFull.*summary: Disk is 97% full/s,
   );
   const changed = await bot.sees("The payload has changed");
-  expect(changed.text).toMatch(/commonAnnotations\.summary: Disk is 97% full → Full .*call 138\*+5678/);
+  expect(changed.text).toMatch(/commonAnnotations\.summary: Disk is 97% full → Full .*call •+5678/);
   expect(bot.roots().map(({ ts }) => ts)).toEqual([heading.ts]);
   const thread = bot.slack.messages("C1", heading.ts).map(({ text }) => text);
   expect(thread.slice(1, 3)).toEqual(["The disk budget has room.", card.text]);

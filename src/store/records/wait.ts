@@ -39,6 +39,8 @@ export type Terms = {
   rule: string | null;
   /** The write is under way, so they decide only whether it gets an answer. */
   midway?: true;
+  /** Its tool is `personal`, so the audit keeps none of its words. */
+  personal?: true;
 };
 
 export type Vote = { user: User; at: string };

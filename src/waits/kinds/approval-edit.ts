@@ -14,6 +14,7 @@ import {
 import { reasonOf } from "../../runtime/errors.ts";
 import type { Plan } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
+import { requestOf } from "../../store/request.ts";
 import { planOfCall } from "../../store/runs.ts";
 import { waitsOfCall } from "../../store/waits.ts";
 import { visible } from "../../text/visible.ts";
@@ -77,7 +78,9 @@ async function checkEdit(
     return badEdit(SIGN_IN_WORDING[words.language].beforeEdit(requester.name, found.needed.service));
   if (found.kind !== "found" || !plan) return { kind: "refuse", why: words.card.toolGone(wait.tool) };
   const signal = AbortSignal.timeout(needs.limits.toolCall);
-  const context = contextOf(words, { user: requester, message: "", callId, signal });
+  const request = await requestOf(store.db, wait.runId);
+  const room = request && needs.people.directoryOn(wait.channel)?.roomOf(request.address);
+  const context = contextOf(words, { user: requester, message: "", room, callId, signal });
 
   const { tool } = found;
   const asked = await waitsOfCall(store.db, callId);
