@@ -5,6 +5,7 @@ import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Language } from "../../text/language.ts";
 import type { Tool } from "../../tools/tool.ts";
+import type { Events } from "../events.ts";
 import { clientOptions, createApi } from "./api.ts";
 import { httpRouter, openSocket } from "./bolt.ts";
 import type { Bot } from "./composer.ts";
@@ -43,13 +44,15 @@ const DM_FORGETS_AFTER_MS = 2 * 3_600_000;
 export interface SlackOptions {
   language: Language;
   log: Log;
+  /** Is told of other apps' posts. */
+  events?: Events;
   timings?: Partial<typeof TIMINGS>;
 }
 
 /** Socket Mode with an app token; otherwise HTTP, for which `router` must be mounted before any body parser. */
 export function createSlackChannel(
   { botToken, appToken, signingSecret, apiUrl }: SlackConfig,
-  { language, log, timings: overrides }: SlackOptions,
+  { language, log, events, timings: overrides }: SlackOptions,
 ): Channel & { router: Router | null; tools: Tool[] } {
   if (!appToken && !signingSecret) {
     const remedy = "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.";
@@ -68,6 +71,7 @@ export function createSlackChannel(
     if (!started) throw new Error("The bot is starting or stopping.");
     const work = receive(event, {
       inbox: started.inbox,
+      events,
       bot: bot(),
       api,
       profiles,

@@ -39,11 +39,11 @@ export const slack = definePlugin({
       : "Slack also needs SLACK_BOT_TOKEN, the token that starts with xoxb-.";
   },
 
-  async setup(_, { variables: { botToken, ...rest }, language, log }) {
+  async setup(_, { variables: { botToken, ...rest }, language, log, events }) {
     if (!botToken || !(rest.appToken ?? rest.signingSecret)) return { checks: [{ run: () => NOT_SET_UP }] };
     const config = { botToken, ...rest };
     const { createSlackChannel } = await import("./channel.ts");
-    const channel = createSlackChannel(config, { language, log });
+    const channel = createSlackChannel(config, { language, log, events });
     const handle = channel.router as Route["handle"] | null;
     return {
       channels: [channel],

@@ -3,7 +3,9 @@ import type { ClickAnswer, Inbox } from "../../channel-api/channel.ts";
 import type { User } from "../../channel-api/user.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Language } from "../../text/language.ts";
+import type { Events } from "../events.ts";
 import type { SlackApi } from "./api.ts";
+import { emitAppPost } from "./app-post.ts";
 import { plainSections } from "./card.ts";
 import type { Bot } from "./composer.ts";
 import { explain } from "./errors.ts";
@@ -18,6 +20,7 @@ import { WORDING } from "./wording.ts";
 
 interface Receiving {
   inbox: Inbox;
+  events: Events | undefined;
   api: SlackApi;
   profiles: Profiles;
   bot: Bot;
@@ -32,7 +35,7 @@ const DECIDE_WITHIN_MS = 2_000;
 
 /** Commits what a verified payload holds, then acknowledges it. After a throw it stays unacknowledged. */
 export async function receive({ body, ack }: SlackEvent, receiving: Receiving): Promise<void> {
-  const { inbox, profiles, bot, language } = receiving;
+  const { inbox, events, api, profiles, bot, language, log } = receiving;
   const click = parseClick(body, profiles.knownName);
   if (click) return onClick(click, ack, receiving);
   const submission = parseSubmission(body, profiles.knownName);
@@ -40,6 +43,7 @@ export async function receive({ body, ack }: SlackEvent, receiving: Receiving): 
 
   const message = parseMessage(body, bot, WORDING[language]) ?? parseCommand(body);
   if (message) await inbox.message(message);
+  else if (events) await emitAppPost(body, { events, api, words: WORDING[language], log });
   await ack();
   const visitor = parseHomeVisit(body, profiles.knownName);
   if (visitor) await publishHome(visitor, receiving);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import express from "express";
 import { expect, onTestFinished, vi } from "vitest";
 import type { Content, Target } from "../../../src/channel-api/channel.ts";
+import type { Events } from "../../../src/plugins/events.ts";
 import { createSlackChannel } from "../../../src/plugins/slack/channel.ts";
 import { slackManifest } from "../../../src/plugins/slack/manifest.ts";
 import { queued, recordingInbox } from "../../../src/testing/contract/recording.ts";
@@ -21,6 +22,7 @@ export async function startChannel({
   config = {},
   start = true,
   timings = {},
+  events = undefined as Events | undefined,
   retryDelaysMs = [0, 50, 300],
 } = {}) {
   const scopes: string[] = [...(slackManifest([], {}).manifest as any).oauth_config.scopes.bot];
@@ -41,6 +43,7 @@ export async function startChannel({
       {
         language: "en",
         log,
+        events,
         timings: { previewDelayMs: 5, previewIntervalMs: 5, reconnectMs: 10, ...timings },
       },
     );

@@ -21,6 +21,8 @@ interface Saying extends Where {
   first?: "app_mention" | "message";
 }
 
+type AppPosting = { app?: string; botUser?: boolean };
+
 interface Wiring {
   workspace: Workspace;
   attempt: Attempt;
@@ -51,7 +53,7 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
     return false;
   }
 
-  async function say(user: string, text: string, saying: Saying = {}) {
+  async function say(user: string | undefined, text: string, saying: Saying = {}) {
     const { channel = "C1", thread, first } = saying;
     const extras = fieldsOf(saying.with);
     const fields = { ...extras, ...(extras.files && { subtype: "file_share" }), ...saying.fields };
@@ -72,6 +74,16 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
 
   return {
     say,
+    /** Another app posts: by default through an incoming webhook, which has no user, or else as its bot user. */
+    appPost(text: string, { app = "Monitor", botUser = false, ...saying }: Saying & AppPosting = {}) {
+      const name = app.toUpperCase();
+      const [bot_id, app_id] = [`B${name}`, `A${name}`];
+      const author = botUser
+        ? { bot_profile: { id: bot_id, app_id, name: app } }
+        : { subtype: "bot_message", username: app };
+      const fields = { bot_id, app_id, ...author, ...saying.fields };
+      return say(botUser ? `U${name}` : undefined, text, { ...saying, fields });
+    },
     /** Delivers any envelope, with Slack's retries. */
     deliver,
     mention: (user: string, text: string, where?: Saying) => say(user, `<@${BOT.user}> ${text}`, where),
