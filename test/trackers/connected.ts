@@ -3,11 +3,13 @@ import { expect, onTestFinished } from "vitest";
 import { sightOf } from "../../src/plugins/tickets/desk.ts";
 import { tickets } from "../../src/plugins/tickets/schema.ts";
 import { ticketTools } from "../../src/plugins/tickets/tools.ts";
-import { trackerSyncs } from "../../src/plugins/tickets/trackers/schema.ts";
+import { trackerSyncs, trackerWatches } from "../../src/plugins/tickets/trackers/schema.ts";
 import { syncStatusOf } from "../../src/plugins/tickets/trackers/status.ts";
 import { sync, type Wish } from "../../src/plugins/tickets/trackers/sync.ts";
+import { announce, keepWatch } from "../../src/plugins/tickets/trackers/watch/announce.ts";
 import type { Db } from "../../src/store/database.ts";
 import type { ToolContext } from "../../src/tools/tool.ts";
+import { recordingEvents } from "../support/events.ts";
 import type { Backstage } from "../support/trackers/backstage.ts";
 import { type Seen, startProxy } from "../support/trackers/proxy.ts";
 import { contextWith, deskOn } from "../tickets/desk.ts";
@@ -15,6 +17,7 @@ import { contextWith, deskOn } from "../tickets/desk.ts";
 /** A store and its tools, with the tracker `ops` behind a proxy. `more` adds to its settings and to the config. */
 export async function connected(db: Db, backstage: Backstage, { settings: more, ...config }: any = {}) {
   await db.delete(trackerSyncs);
+  await db.delete(trackerWatches);
   const proxy = await startProxy(backstage.settings.url);
   const trackers = { ops: { ...backstage.settings, url: proxy.url, ...more }, ...config.trackers };
   const desk = deskOn(db, { ...config, trackers });
@@ -61,6 +64,17 @@ export async function connected(db: Db, backstage: Backstage, { settings: more, 
     proxy.mend();
   }
 
+  const events = recordingEvents("tracker:ops");
+  const tell = () => announce(db, events, settings, new AbortController().signal);
+  /** Pulls, and gives what triggers have been told since the last call. */
+  async function news(wish: Partial<Wish> = {}) {
+    await pull(wish);
+    await tell();
+    return events.emitted
+      .splice(0)
+      .map(({ body }) => [body.change, body.ticket.title, ...body.changed].join(" "));
+  }
+
   const shown = async () =>
     db
       .select()
@@ -71,6 +85,7 @@ export async function connected(db: Db, backstage: Backstage, { settings: more, 
     ...{ desk, settings, proxy, propose, shown },
     titles: async () => (await shown()).map(({ title }) => title),
     call: async (...asked: Parameters<typeof propose>) => (await propose(...asked)).run(),
+    ...{ events, tell, news, watch: () => keepWatch(db, "ops") },
     ...{ sync: pull, status, cutOffAfterAPage },
     isWrite: (request: Seen) => backstage.isWrite?.(request) ?? request.method !== "GET",
   };

@@ -19,6 +19,24 @@ export function trackerContract(name: string, open: () => Promise<Backstage>, { 
       return { backstage, ...(await connected(store.db, backstage, config?.(backstage))) };
     }
 
+    test("triggers hear once of what people change, and never of what the bot wrote", async () => {
+      const { backstage, watch, news, call, shown } = await start();
+      const old = await backstage.add({ title: "Old", description: "Tray 2", label: "office" });
+      await watch();
+      expect(await news()).toEqual([]);
+      const ticketNo = await backstage.add({ title: "New", description: "Tray 3" });
+      await backstage.retitle(old, "Older");
+      expect((await news()).sort()).toEqual(["created New", "updated Older title"]);
+
+      await call("assign_ticket", { ticketNo, assignee: backstage.mei.name });
+      await call("comment_on_ticket", { ticketNo, comment: "On it" });
+      await call("close_ticket", { ticketNo });
+      await call("create_ticket", { title: "Ours", project: backstage.projects.main }, { language: "zh" });
+      await call("create_ticket", { title: "Ours too", project: backstage.projects.main });
+      expect(await news({ full: true })).toEqual([]);
+      expect(await shown()).toHaveLength(4);
+    });
+
     test("a pull keeps what people need of each ticket, and the tracker's flag says what is closed", async () => {
       const { backstage, sync, shown, status } = await start();
       const { statuses, projects } = backstage;

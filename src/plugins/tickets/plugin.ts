@@ -17,7 +17,7 @@ export const tickets = definePlugin({
     Object.entries(trackers).flatMap(([tracker, { roles = [] }]) =>
       roles.map((name, index) => ({ name, path: [tracker, "roles", index] })),
     ),
-  async setup(trackers, { db, model, staff, log, timezone }) {
+  async setup(trackers, { db, model, staff, log, timezone, events }) {
     const [{ deskOf }, { ticketTools }, { trackerChecks }, { eraseGone, keepInStep }] = await Promise.all([
       import("./desk.ts"),
       import("./tools.ts"),
@@ -26,11 +26,13 @@ export const tickets = definePlugin({
     ]);
     const desk = deskOf(trackers, { db: db as Db, staff, log, timezone });
     const stopping = new AbortController();
-    const pulling: Promise<void>[] = [];
+    let pulling: Promise<void> | undefined;
     return {
       tools: ticketTools(desk, model),
       checks: trackerChecks(desk.trackers),
-      start: () => pulling.push(...desk.trackers.map((each) => keepInStep(desk, each, stopping.signal))),
+      start() {
+        pulling = keepInStep(desk, events, stopping.signal);
+      },
       async removeOld(olderThanMs) {
         const { createSweeper, discardAbandoned } = await import("./import/sweep.ts");
         await discardAbandoned(createSweeper(desk.db));
@@ -38,7 +40,7 @@ export const tickets = definePlugin({
       },
       stop() {
         stopping.abort();
-        return Promise.all(pulling);
+        return pulling;
       },
     };
   },

@@ -8,8 +8,14 @@ export interface Table {
   parents: string[];
 }
 
-/** A restore must not bring back a sign-in that has since been used or ended, and it counts the runs afresh. */
-const LEFT_OUT = ["sessions", "sign_in_links", "connection_attempts", "run_totals", "run_changes"];
+/**
+ * A restore must not bring back a sign-in that has since been used or ended, and it counts the runs afresh.
+ * It watches trackers afresh too, since their changes after the backup have probably fired already.
+ */
+const LEFT_OUT = [
+  ...["sessions", "sign_in_links", "connection_attempts", "run_totals", "run_changes"],
+  ...["tracker_watches", "ticket_news", "expected_changes"],
+];
 
 /** The tables that hold data, each after those that it points to. */
 export async function dataTables(db: Db): Promise<Table[]> {

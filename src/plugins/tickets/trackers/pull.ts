@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, notInArray, sql } from "drizzle-orm";
 import { hasCode } from "../../../runtime/errors.ts";
+import type { Db } from "../../../store/database.ts";
 import type { Desk } from "../desk.ts";
 import { tickets } from "../schema.ts";
 import type { TrackerSettings } from "./config.ts";
@@ -8,6 +9,7 @@ import type { Pull } from "./schema.ts";
 import { hide, idIn, refOf, saveFound, saveSeen, shownIn } from "./store.ts";
 import { covered, surplusOver, sweep } from "./sweep.ts";
 import type { Project, TicketRef, Tracker } from "./tracker.ts";
+import { watchProjects } from "./watch/notice.ts";
 
 /** One process's turn at one tracker. */
 export interface Turn extends Pick<Desk, "db" | "timezone"> {
@@ -55,16 +57,17 @@ export async function pull(turn: Turn, wish: { full: boolean; acceptLoss: boolea
 
   const began = new Date(state.began);
   const done = { pull: null, cursor: new Date(state.nextCursor), asOf: began, error: null, failedAt: null };
+  const watch = (tx: Db): Promise<void> => watchProjects(tx, turn.settings.name, state.finished, began);
   if (state.full) {
     const missing = await sweep(turn, projects, began, wish.acceptLoss);
     const { surplus } = await surplusOver(turn, projects);
-    return hold.commit({ ...done, sweptAt: began, missing, surplus });
+    return hold.commit({ ...done, sweptAt: began, missing, surplus }, watch);
   }
   const { stored, surplus } = await surplusOver(turn, projects);
   const isAffordable =
     stored < SMALL_STORE || began.getTime() - Number(hold.row.sweptAt) > LARGE_SWEEPS_APART_MS;
   // No tracker's list of changes shows what was deleted or moved away, but its count falls.
-  await hold.commit({ ...done, ...(surplus > hold.row.surplus && isAffordable && { sweptAt: null }) });
+  await hold.commit({ ...done, ...(surplus > hold.row.surplus && isAffordable && { sweptAt: null }) }, watch);
 }
 
 /** Reads the comments that the pages left out, for the tickets that changed last. */

@@ -1,4 +1,6 @@
-import { integer, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import { bigserial, integer, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import type { JsonObject } from "../../../json/json.ts";
+import type { Change } from "../writes/keeper.ts";
 
 /** A pull that is under way, stored with each page so that any replica can go on with it. */
 export interface Pull {
@@ -39,4 +41,34 @@ export const trackerSyncs = pgTable("tracker_syncs", {
   pausedUntil: timestamp({ withTimezone: true }),
   failedAt: timestamp({ withTimezone: true }),
   error: text(),
+});
+
+/** The trackers that a trigger is on. No backup holds these three tables, so a restored bot watches from then on. */
+export const trackerWatches = pgTable("tracker_watches", {
+  tracker: text().primaryKey(),
+  /** Those that have been pulled since the watch began. What the store lacked of any other is no news. */
+  projects: text().array(),
+});
+
+const watchedTracker = () =>
+  text()
+    .notNull()
+    .references(() => trackerWatches.tracker, { onDelete: "cascade" });
+
+/** Changes that no trigger has been told of yet. Each is committed with the version of the ticket that showed it. */
+export const ticketNews = pgTable("ticket_news", {
+  id: uuid().primaryKey().defaultRandom(),
+  seq: bigserial({ mode: "number" }),
+  tracker: watchedTracker(),
+  ticketId: text().notNull(),
+  body: jsonb().$type<JsonObject>().notNull(),
+});
+
+/** The bot's own changes, from before they are sent until the tracker shows them. */
+export const expectedChanges = pgTable("expected_changes", {
+  id: uuid().primaryKey().defaultRandom(),
+  tracker: watchedTracker(),
+  ticketId: text().notNull(),
+  change: jsonb().$type<Change>().notNull(),
+  sentAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
 });

@@ -6,6 +6,7 @@ import { clip } from "../../../text/clip.ts";
 import { type Ticket, tickets } from "../schema.ts";
 import type { TrackerSettings } from "./config.ts";
 import type { Person, RemoteTicket, TicketRef } from "./tracker.ts";
+import { noticing } from "./watch/notice.ts";
 
 export const KEPT_COMMENTS = 20;
 const COMMENT_WIDTH = 2_000;
@@ -53,7 +54,7 @@ export async function saveSeen(
     typeof value === "string" ? value.replace(/[\p{Cs}\0]/gu, "") : value,
   );
   // A search may lag behind a write that was just read back, so it does not undo a newer version.
-  await tx.execute(sql`
+  const upsert = sql`
     insert into ${tickets} as stored (${columns}, seen_at)
     select ${columns}, now() from json_populate_recordset(null::${tickets}, ${json}::text::json) order by id
     on conflict (id) do update set
@@ -63,7 +64,8 @@ export async function saveSeen(
       former_numbers = case when stored.number = excluded.number then stored.former_numbers
         else stored.former_numbers || lower(stored.number) end,
       seen_at = now()
-    where excluded.updated_at >= stored.updated_at or stored.seen_at < now() - interval '10 minutes'`);
+    where excluded.updated_at >= stored.updated_at or stored.seen_at < now() - interval '10 minutes'`;
+  await noticing(tx, settings.name, [...rows.keys()], () => tx.execute(upsert));
   await tx
     .update(tickets)
     .set({ seenAt: sql`now()` })
@@ -77,9 +79,10 @@ export async function saveFound(
   { stored, found }: { stored: TicketRef; found: RemoteTicket | null },
   timezone: string,
 ): Promise<string | null> {
+  // This comes first, since a watch is locked before any ticket.
+  if (found) await saveSeen(tx, settings, [found], timezone);
   if (found?.id !== stored.id) await hide(tx, eq(tickets.id, idIn(settings.name, stored.id)));
   if (!found) return null;
-  await saveSeen(tx, settings, [found], timezone);
   const id = idIn(settings.name, found.id);
   // Some trackers move a ticket by making another.
   if (found.id !== stored.id) {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { and, eq, like } from "drizzle-orm";
 import { clip } from "../../../text/clip.ts";
 import { fold } from "../../../text/fold.ts";
@@ -13,6 +12,7 @@ import { reach } from "../trackers/reach.ts";
 import { trackerSyncs } from "../trackers/schema.ts";
 import { refOf } from "../trackers/store.ts";
 import type { Person, Project, RemoteTicket, Status, TicketRef, Tracker } from "../trackers/tracker.ts";
+import { markerOf, sendExpected } from "../trackers/watch/own.ts";
 import { WORDING } from "../wording.ts";
 import { choosePerson, chooseStatus } from "./choices.ts";
 import { type Change, type Destination, isAlready, type Keeper, requireDifference } from "./keeper.ts";
@@ -39,7 +39,7 @@ export async function liveKeeper(
   const label = labelOf(settings);
   const keyed = TRACKER_KINDS[settings.kind].takesKey ?? false;
   const tracker = await reach(desk, settings, { signal, patienceMs: PATIENCE_MS, beforeSend });
-  const marker = `dh-${createHash("sha256").update(key).digest("hex").slice(0, 12)}`;
+  const marker = markerOf(key);
   // The tracker's history names the token's account, so the text says who asked.
   const signed = (text = ""): string => `${text}\n\n${words.signature(clip(user.name, 80), marker)}`.trim();
   const projects = once(() => tracker.projects());
@@ -66,9 +66,11 @@ export async function liveKeeper(
     const { ticket, remote } = await current(ticketNo);
     requireDifference(ticket, change, context);
     if (change.kind === "comment") return () => tracker.comment(remote, signed(change.text), key);
-    if (change.kind === "assign") return () => tracker.assign(remote, personOf(change));
+    const expected = { tracker: settings.name, ticketId: ticket.id, change };
+    if (change.kind === "assign")
+      return () => sendExpected(desk.db, expected, () => tracker.assign(remote, personOf(change)));
     const status = await statusAt(ticketNo, change);
-    return () => tracker.move(remote, status);
+    return () => sendExpected(desk.db, expected, () => tracker.move(remote, status));
   }
 
   return {
