@@ -59,9 +59,32 @@ CREATE TABLE "trigger_consents" (
 	CONSTRAINT "trigger_consents_trigger_user_id_pk" PRIMARY KEY("trigger","user_id")
 );
 --> statement-breakpoint
+CREATE TABLE "expected_changes" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"tracker" text NOT NULL,
+	"ticket_id" text NOT NULL,
+	"change" jsonb NOT NULL,
+	"sent_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "ticket_news" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"seq" bigserial NOT NULL,
+	"tracker" text NOT NULL,
+	"ticket_id" text NOT NULL,
+	"body" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tracker_watches" (
+	"tracker" text PRIMARY KEY NOT NULL,
+	"projects" text[]
+);
+--> statement-breakpoint
 DROP INDEX "runs_in_console";--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "unasked" json;--> statement-breakpoint
 ALTER TABLE "firings" ADD CONSTRAINT "firings_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "expected_changes" ADD CONSTRAINT "expected_changes_tracker_tracker_watches_tracker_fk" FOREIGN KEY ("tracker") REFERENCES "public"."tracker_watches"("tracker") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "ticket_news" ADD CONSTRAINT "ticket_news_tracker_tracker_watches_tracker_fk" FOREIGN KEY ("tracker") REFERENCES "public"."tracker_watches"("tracker") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "notes_owner_seq_index" ON "notes" USING btree ("owner","seq");--> statement-breakpoint
 CREATE INDEX "notes_author_id_seq_index" ON "notes" USING btree ("author_id","seq");--> statement-breakpoint
 CREATE INDEX "notes_created_at_index" ON "notes" USING btree ("created_at");--> statement-breakpoint
