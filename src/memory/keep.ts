@@ -9,8 +9,8 @@ import { NOTE_WORDING } from "../text/wording/notes.ts";
 
 export type KeepNeeds = Pick<SharedServices, "words" | "limits" | "conceal" | "retention">;
 
-/** `notice` is plain text: the note's id, where it is used, for how long, and whether any of it was masked. */
-export type Kept = { kind: "kept"; note: Note; notice: string };
+/** `about` gives its id, where it is used and for how long. `notice` adds how it reads, if it was masked. Both are plain text. */
+type Kept = { kind: "kept"; note: Note; about: string; notice: string };
 
 const LONGEST_ECHOED_ID = 40;
 
@@ -39,14 +39,18 @@ export async function keepNote(needs: KeepNeeds, tx: Db, given: NewNote, act: Ac
   if (stored.kind === "full") return { kind: "refuse", why: say.refused.full(words.number(limits.notes)) };
   if (stored.kind === "nothingToReplace") return noSuchNote(needs, given.replaces ?? "");
   const { note, replaced, renewed } = stored;
-  const notice = words.join(
+  const about = words.join(
     renewed ? say.renewed(note.id) : say.kept(note.id),
     replaced ? say.replaced(replaced.id) : "",
     say.used[given.scope.kind],
     retention ? say.lifetime(words.duration(retention)) : "",
-    fit.masked ? say.masked(oneLine(note.text)) : "",
   );
-  return { kind: "kept", note, notice };
+  return {
+    kind: "kept",
+    note,
+    about,
+    notice: words.join(about, fit.masked ? say.masked(oneLine(note.text)) : ""),
+  };
 }
 
 /** The same for a note that is someone else's, so that nobody learns which ids exist. */

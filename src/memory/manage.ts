@@ -62,7 +62,9 @@ export async function addOwnNote(
   const kept = await needs.store.db.transaction((tx) =>
     keepNote(needs, tx, { scope, text, replaces }, { user }),
   );
-  return kept.kind === "refuse" ? kept : { ...kept, note: listed(needs, kept.note) };
+  return kept.kind === "refuse"
+    ? kept
+    : { kind: "kept", note: listed(needs, kept.note), notice: kept.notice };
 }
 
 async function reachOf(

@@ -129,9 +129,13 @@ export function newestWithin<T>(items: readonly T[], chars: number): T[] {
   return items.slice(firstDropped + 1);
 }
 
-function lineOf(part: Part): string {
+export function jsonLine(data: JsonObject): string {
   // JSON leaves these as they are, and a model may take them for the end of a line.
-  return JSON.stringify(dataOf(part)).replace(/[\u0085\u2028\u2029]/g, "\\n");
+  return JSON.stringify(data).replace(/[\u0085\u2028\u2029]/g, "\\n");
+}
+
+function lineOf(part: Part): string {
+  return jsonLine(dataOf(part));
 }
 
 function dataOf(part: Part): JsonObject {

@@ -63,14 +63,16 @@ export async function storeNote(tx: Db, given: NewNote, act: Act, most: number):
 }
 
 export function rowOf({ scope, text, key }: NewNote, author: User): Omit<typeof notes.$inferInsert, "id"> {
+  const room = scope.kind === "room" ? scope.id : null;
+  const owner = ownerOf(scope.kind, room ?? author.id);
+  const authorName = author.name.replaceAll("\0", "");
   return {
-    ...(scope.kind === "room"
-      ? { owner: ownerOf("room", scope.id), room: scope.id, address: scope.address }
-      : { owner: ownerOf("person", author.id) }),
+    owner,
+    room,
     authorId: author.id,
-    authorName: author.name.replaceAll("\0", ""),
+    authorName,
     text,
-    terms: [...new Set(indexTerms(text))],
+    terms: [owner, ...new Set(indexTerms(text))],
     key,
   };
 }

@@ -6,8 +6,8 @@ import { notes } from "./schema.ts";
 
 export type Note = Omit<typeof notes.$inferSelect, "terms" | "key" | "owner">;
 
-const { id, seq, room, address, authorId, authorName, text, createdAt } = notes;
-export const NOTE = { id, seq, room, address, authorId, authorName, text, createdAt };
+const { id, seq, room, authorId, authorName, text, createdAt } = notes;
+export const NOTE = { id, seq, room, authorId, authorName, text, createdAt };
 
 export async function findNote(db: Db, typedId: string, among?: SQL): Promise<Note | undefined> {
   const wanted = readNoteId(typedId);

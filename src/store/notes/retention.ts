@@ -1,3 +1,8 @@
-import type { Db } from "../database.ts";
+import { lt } from "drizzle-orm";
+import { type Db, fromNow } from "../database.ts";
+import { removeRows } from "../retention.ts";
+import { notes } from "./schema.ts";
 
-export async function removeOldNotes(_db: Db, _olderThanMs: number): Promise<void> {}
+export function removeOldNotes(db: Db, olderThanMs: number): Promise<void> {
+  return removeRows(db, "notes", notes, lt(notes.createdAt, fromNow(-olderThanMs)));
+}

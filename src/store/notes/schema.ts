@@ -1,6 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigint, index, json, pgTable, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
-import type { JsonObject } from "../../json/json.ts";
+import { bigint, index, pgTable, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
 
 export const notes = pgTable(
   "notes",
@@ -13,18 +12,17 @@ export const notes = pgTable(
     owner: text().notNull(),
     /** Null for a person's note. */
     room: text(),
-    /** Where in its room it was said, by which a platform tells who could read it. */
-    address: json().$type<JsonObject>(),
     authorId: text().notNull(),
     authorName: text().notNull(),
     text: text().notNull(),
-    /** What it can be found by. */
+    /** What it can be found by, and its owner, so that the one index finds a word among one owner's notes. */
     terms: text().array().notNull(),
     /** The idempotency key of the write that kept it. */
     key: text(),
     createdAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
   },
   (table) => [
+    uniqueIndex().on(table.seq),
     index().on(table.owner, table.seq),
     index().on(table.authorId, table.seq),
     index().on(table.createdAt),

@@ -1,11 +1,8 @@
 import { and, inArray, isNotNull, or, type SQL } from "drizzle-orm";
-import type { JsonObject } from "../../json/json.ts";
 import { notes } from "./schema.ts";
 
 /** Whose notes: a person's, under all their identities, or a room's. */
-export type Scope =
-  | { kind: "person"; identities: readonly string[] }
-  | { kind: "room"; id: string; address: JsonObject | null };
+export type Scope = { kind: "person"; identities: readonly string[] } | { kind: "room"; id: string };
 
 export function ownerOf(kind: Scope["kind"], id: string): string {
   return `${kind} ${id}`;
