@@ -3,7 +3,6 @@ CREATE TABLE "notes" (
 	"seq" bigint GENERATED ALWAYS AS IDENTITY (sequence name "notes_seq_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"owner" text NOT NULL,
 	"room" text,
-	"address" json,
 	"author_id" text NOT NULL,
 	"author_name" text NOT NULL,
 	"text" text NOT NULL,
@@ -85,6 +84,7 @@ ALTER TABLE "runs" ADD COLUMN "unasked" json;--> statement-breakpoint
 ALTER TABLE "firings" ADD CONSTRAINT "firings_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "expected_changes" ADD CONSTRAINT "expected_changes_tracker_tracker_watches_tracker_fk" FOREIGN KEY ("tracker") REFERENCES "public"."tracker_watches"("tracker") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "ticket_news" ADD CONSTRAINT "ticket_news_tracker_tracker_watches_tracker_fk" FOREIGN KEY ("tracker") REFERENCES "public"."tracker_watches"("tracker") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "notes_seq_index" ON "notes" USING btree ("seq");--> statement-breakpoint
 CREATE INDEX "notes_owner_seq_index" ON "notes" USING btree ("owner","seq");--> statement-breakpoint
 CREATE INDEX "notes_author_id_seq_index" ON "notes" USING btree ("author_id","seq");--> statement-breakpoint
 CREATE INDEX "notes_created_at_index" ON "notes" USING btree ("created_at");--> statement-breakpoint
