@@ -5,6 +5,11 @@ steps:
     tool: find_related_tickets
     args:
       text: "{{ size(input.alert) > 250 ? input.alert.substring(0, 250) : input.alert }}"
+  - if: '"search_docs" in tools'
+    tool: search_docs
+    args:
+      query: '{{ cel.bind(line, input.alert.trim().split("\n")[0], size(line) > 250 ? line.substring(0, 250) : line) }}'
+      limit: 2
   - if: steps.related.total > 0
     then:
       - tool: comment_on_ticket

@@ -5,6 +5,7 @@ import type { SlackApi } from "./api.ts";
 import { type Bot, composerFor } from "./composer.ts";
 import { explain } from "./errors.ts";
 import { shareInFlight } from "./in-flight.ts";
+import { namerFor } from "./names.ts";
 import { type Address, CHANNEL_NAME, isDm, type Origin, type Unopened, userOf } from "./place.ts";
 import type { Profiles } from "./profiles.ts";
 import { aboutRoom, joinedRoom, openDm } from "./rooms.ts";
@@ -70,7 +71,16 @@ export function createDirectory(api: SlackApi, profiles: Profiles, bot: () => Bo
     roomOf(stored) {
       const address = stored as Address | Unopened;
       if ("user" in address) return { id: userOf(address.user).id, direct: true };
-      return { id: `${CHANNEL_NAME}:${address.channel}`, direct: isDm(address.channel) };
+      const direct = isDm(address.channel);
+      // A command can be sent in any conversation, and has no thread until the bot has answered there.
+      const unproven = direct ? address.chat === "command" : !address.threadTs;
+      return { id: `${CHANNEL_NAME}:${address.channel}`, direct, ...(unproven && { unproven }) };
+    },
+
+    async inFull(text, origin) {
+      const named = await namerFor(text, profiles);
+      const links = ((origin as Origin).links ?? []).map(({ label, url }) => `${label} (${url})`);
+      return [named(text), ...links].join("\n");
     },
   };
 }

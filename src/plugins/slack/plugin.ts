@@ -48,6 +48,7 @@ export const slack = definePlugin({
     return {
       channels: [channel],
       tools: channel.tools,
+      eventSources: [`${CHANNEL_NAME}:C*`, `${CHANNEL_NAME}:G*`],
       routes: handle ? [{ method: "POST", path: EVENTS_PATH, handle }] : [],
       checks: [{ run: async () => (await import("./diagnose.ts")).checkTokens(config, log) }],
     };

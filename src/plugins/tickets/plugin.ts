@@ -1,7 +1,7 @@
 import type { Db } from "../../store/database.ts";
 import type { ConfigKey } from "../config-key.ts";
 import { definePlugin } from "../plugin.ts";
-import { trackersConfig } from "./trackers/config.ts";
+import { sourceOf, trackersConfig } from "./trackers/config.ts";
 
 export const trackersKey: ConfigKey = {
   name: "trackers",
@@ -30,6 +30,7 @@ export const tickets = definePlugin({
     return {
       tools: ticketTools(desk, model),
       checks: trackerChecks(desk.trackers),
+      eventSources: desk.trackers.map(sourceOf),
       start() {
         pulling = keepInStep(desk, events, stopping.signal);
       },

@@ -114,7 +114,7 @@ describe("a DM that the bot begins", () => {
     ).toEqual([
       { id: "slack:U2", direct: true },
       { id: "slack:DU2", direct: true },
-      { id: "slack:C1", direct: false },
+      { id: "slack:C1", direct: false, unproven: true },
     ]);
   });
 

@@ -4,10 +4,10 @@ import { hasCode } from "../../../runtime/errors.ts";
 import type { Events } from "../../events.ts";
 import type { Desk } from "../desk.ts";
 import { tickets } from "../schema.ts";
-import type { TrackerSettings } from "./config.ts";
+import { sourceOf, type TrackerSettings } from "./config.ts";
 import { trackerSyncs } from "./schema.ts";
 import { sync } from "./sync.ts";
-import { announce, endOtherWatches, keepWatch, sourceOf } from "./watch/announce.ts";
+import { announce, endOtherWatches, keepWatch } from "./watch/announce.ts";
 
 /** Also how soon a pull goes on that a dead replica or a report has left. */
 const LOOK_EVERY_MS = 10_000;

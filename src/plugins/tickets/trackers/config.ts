@@ -83,3 +83,8 @@ export type TrackersConfig = z.output<typeof trackersConfig>;
 
 /** `url` has no slash at its end. */
 export type TrackerSettings = TrackersConfig[string] & { name: string };
+
+/** What a trigger's `on` calls it. */
+export function sourceOf({ name }: TrackerSettings): string {
+  return `tracker:${name}`;
+}

@@ -2,15 +2,11 @@ import { eq, notInArray } from "drizzle-orm";
 import type { Db } from "../../../../store/database.ts";
 import type { Events } from "../../../events.ts";
 import { tickets } from "../../schema.ts";
-import type { TrackerSettings } from "../config.ts";
+import { sourceOf, type TrackerSettings } from "../config.ts";
 import { ticketNews, trackerWatches } from "../schema.ts";
 import { isOpenToAll } from "./notice.ts";
 
 const AT_ONCE = 100;
-
-export function sourceOf({ name }: Pick<TrackerSettings, "name">): string {
-  return `tracker:${name}`;
-}
 
 /** Has every process note this tracker's changes. Resolves to false until a pull has shown what is old. */
 export async function keepWatch(db: Db, tracker: string): Promise<boolean> {
