@@ -183,6 +183,7 @@ program
   .requiredOption("--tool <name>", "the tool's full name")
   .option("--args <json>", 'its arguments, such as {"amount":"600"}')
   .option("--skill <name>", "the active skill")
+  .option("--trigger <name>", "as if this trigger asked, with that person's rights")
   .option("--at <time>", "another moment than now, such as 2025-06-16T18:30")
   .option("--json", "print JSON")
   .action(async (flags) => (await import("./policy.ts")).explain(flags));

@@ -18,6 +18,7 @@ export interface ExplainFlags {
   tool: string;
   args?: string;
   skill?: string;
+  trigger?: string;
   at?: string;
   json?: boolean;
 }
@@ -56,8 +57,9 @@ export async function explain(flags: ExplainFlags): Promise<void> {
       : `There is no tool ${flags.tool} at present, so`;
     if (!known) log.warn({}, `${why} it is taken for a write.`);
 
-    const subject = { tool: flags.tool, effect: known?.effect ?? "write", args, skill: flags.skill ?? "" };
-    const user = { id, name: flags.user };
+    const { effect = "write", personal } = known ?? {};
+    const subject = { tool: flags.tool, effect, personal, args, skill: flags.skill ?? "" };
+    const user = { id, name: flags.user, trigger: flags.trigger };
     return explanationOf(authority, subject, user, now.toJSDate(), config.limits.approval);
   });
   console.log(flags.json ? JSON.stringify(explanation, null, 2) : describe(explanation));
@@ -65,7 +67,7 @@ export async function explain(flags: ExplainFlags): Promise<void> {
 
 async function explanationOf(
   authority: Authority,
-  subject: Pick<Plan, "tool" | "effect" | "args" | "skill">,
+  subject: Pick<Plan, "tool" | "effect" | "args" | "skill" | "personal">,
   user: User,
   now: Date,
   defaultLifeMs: number,

@@ -83,6 +83,16 @@ roles:
 #     to: slack:C012AB3CD
 #     as: slack:U012AB3CD
 
+## Triage what Alertmanager or Grafana posts to /hooks/alerts, with the token as a bearer token.
+# triggers:
+#   alerts:
+#     token: \${ALERTS_TOKEN}
+#     when: 'body.status == "firing"'
+#     key: body.groupKey
+#     run: /alert-triage
+#     to: slack:C012AB3CD
+#     as: slack:U012AB3CD
+
 ## Groups that the bot may notify.
 # notify:
 #   ops: slack:C012AB3CD

@@ -14,7 +14,8 @@ export async function recall(
   const sent = await findSent(store.db, channel, quotedAs);
   // An approver's copy may have shown only some lines of a list.
   const shown = sent?.wait && (await shownWith(store.db, sent.wait, sent.listId));
-  const text = shown ? textOf(drawCard(shown, words)) : sent?.markdown;
+  const card = shown ? drawCard(shown, words) : sent?.menu;
+  const text = card ? textOf(card) : sent?.markdown;
   return text ? [{ kind: "text", text }] : null;
 }
 

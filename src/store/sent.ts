@@ -8,9 +8,11 @@ export async function findSent(
   db: Db,
   channel: string,
   quotedAs: string,
-): Promise<{ markdown: string | null; wait: Wait | null; listId: string | null } | undefined> {
+): Promise<
+  (Pick<typeof outbox.$inferSelect, "markdown" | "menu" | "listId"> & { wait: Wait | null }) | undefined
+> {
   const [sent] = await db
-    .select({ markdown: outbox.markdown, wait: waits, listId: outbox.listId })
+    .select({ markdown: outbox.markdown, menu: outbox.menu, wait: waits, listId: outbox.listId })
     .from(outbox)
     .innerJoin(conversations, eq(conversations.id, outbox.conversationId))
     .leftJoin(waits, eq(waits.id, outbox.waitId))

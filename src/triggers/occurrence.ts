@@ -59,7 +59,7 @@ export async function occurrenceOf(
   );
   const input = Object.entries(trigger.input).flatMap(([name, expression]) => {
     const value = read(expression);
-    return value === undefined ? [] : [[name, redact(asText(value))]];
+    return value === undefined ? [] : [[name, asText(concealUnder(name, value, how))]];
   });
   return {
     ...{ id: id && digestOf(id), key: key === undefined ? digest : digestOf([key]), digest, kind },

@@ -11,6 +11,7 @@ import { restoreInto } from "../backup/sample.ts";
 import { eventually } from "../support/bot.ts";
 import { startWithSignIns } from "../support/connections.ts";
 import { prepareDataDir } from "../support/database.ts";
+import { sendHook, TOKEN } from "../support/hooks.ts";
 import { silentLog } from "../support/log.ts";
 import { callsAll, says } from "../support/model-stand-in.ts";
 
@@ -303,4 +304,30 @@ test("a schedule waits once for its owner and a stranger gets no link, on DingTa
   await bot.sees("无法确认你在本组织中的身份");
   await bot.settled();
   expect(bot.acts()).toEqual(["cards 1 mei"]);
+});
+
+test("a trigger uses its person's account only once they have agreed, and never waits for a sign-in", async () => {
+  const trigger = { token: TOKEN, run: "/cards", input: { id: "body.id" }, to: "slack:C1", as: "slack:U1" };
+  const bot = await startBoard({ config: { triggers: { alerts: trigger } } });
+  const fire = (id: string) => sendHook(bot.app.url, "alerts", { id });
+  await bot.slack.mention("U1", "/cards own");
+  await bot.visit(await bot.link("U1", 1), MEI);
+  await bot.sees("cards own as mei");
+
+  await fire("1");
+  await bot.sees("has not let the trigger alerts use their board account");
+  await bot.slack.dm("U2", "/connections allow alerts");
+  await bot.sees("No trigger named alerts runs as you");
+  await bot.slack.dm("U1", "/connections");
+  await bot.slack.click("U1", await bot.card("may not use your accounts"), "Allow alerts");
+  await bot.sees("is posted in slack:C1");
+  await fire("2");
+  await bot.sees("cards 2 as mei");
+
+  await bot.slack.dm("U1", "/connections disallow alerts");
+  await bot.sees("may no longer use your accounts");
+  await fire("3");
+  await expect.poll(() => bot.matching("has not let the trigger")).toHaveLength(2);
+  await bot.settled();
+  expect([bot.acts(), bot.linksOf("U1").length]).toEqual([["cards own mei", "cards 2 mei"], 1]);
 });
