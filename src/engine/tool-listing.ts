@@ -32,9 +32,9 @@ export function listTools(
     ]),
   }));
   const governed = tools.map(
-    ({ name, description, source, effect }): ListedTool => ({
+    ({ name, description, source, effect, personal }): ListedTool => ({
       ...{ name, description, source, effect },
-      ...rulesOver(policy.policy, { name, effect }, words),
+      ...rulesOver(policy.policy, { name, effect, personal }, words),
       caps: describeCaps(policy.caps, { name, effect }, words),
       skills: lists.filter(({ has }) => has.has(name)).map(({ skill }) => skill),
     }),

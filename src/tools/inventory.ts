@@ -8,7 +8,9 @@ import type { Tool } from "./tool.ts";
 
 export type ToolGroup = { origin: Origin; tools: readonly Tool[] };
 
-export type InventoryTool = Pick<Tool, "name" | "description" | "parameters" | "effect"> & { source: Origin };
+export type InventoryTool = Pick<Tool, "name" | "description" | "parameters" | "effect" | "personal"> & {
+  source: Origin;
+};
 
 /** What a registry holds, as plain JSON, so that a running bot can hand it to a command. */
 export interface Inventory extends Supply {
@@ -55,6 +57,6 @@ export async function takeInventory(
   };
 }
 
-function entryOf({ name, description, parameters, effect }: Tool, source: Origin): InventoryTool {
-  return { name, description, parameters, effect, source };
+function entryOf({ name, description, parameters, effect, personal }: Tool, source: Origin): InventoryTool {
+  return { name, description, parameters, effect, source, ...(personal && { personal }) };
 }
