@@ -1,7 +1,7 @@
 import { IANAZone } from "luxon";
 import { z } from "zod";
 import type { User } from "../channel-api/user.ts";
-import { CRON_REMEDY, cronRemedy, isCron } from "../schedules/cron.ts";
+import { CRON_REMEDY, cronRemedy, isCron } from "../text/cron.ts";
 
 export const timezoneConfig = z
   .string()
@@ -24,7 +24,11 @@ export const scheduleConfig = z.strictObject({
 export type Schedule = z.output<typeof scheduleConfig>;
 
 /** Whom it runs as: their identity on the channel that it posts to, if they have one there. */
-export function userOf({ as }: Schedule, channel: string, people: Record<string, string[]>): User {
+export function userOf(
+  { as }: Pick<Schedule, "as">,
+  channel: string,
+  people: Record<string, string[]>,
+): User {
   const identities = people[as] ?? [as];
   return { id: identities.find((id) => id.startsWith(`${channel}:`)) ?? identities[0] ?? as, name: as };
 }

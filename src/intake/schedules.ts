@@ -4,10 +4,10 @@ import type { Services } from "../engine/services.ts";
 import { channelOf } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
 import { repeat } from "../runtime/repeat.ts";
-import { dueTimes, nextTime } from "../schedules/cron.ts";
 import type { NewRun } from "../store/messages.ts";
 import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { forgetTallies, raiseTally } from "../store/tally.ts";
+import { dueTimes, nextTime } from "../text/cron.ts";
 import { type Schedule, userOf } from "./schedule.ts";
 
 type Scheduling = Pick<Services, "store" | "people" | "policy" | "timezone" | "log">;

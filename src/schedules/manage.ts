@@ -5,10 +5,17 @@ import type { AuditEvent } from "../store/audit/event.ts";
 import { findRuns } from "../store/console/runs.ts";
 import type { Db } from "../store/database.ts";
 import type { RunStatus } from "../store/records/run.ts";
-import { arm, changeRow, deleteRow, lockSchedule, schedulesOf } from "../store/schedules/rows.ts";
+import {
+  deleteRow,
+  insertRow,
+  lockSchedule,
+  type NewSchedule,
+  schedulesOf,
+} from "../store/schedules/rows.ts";
 import type { Posting, ScheduleRow, ScheduleState, StopReason } from "../store/schedules/schema.ts";
+import { advanceRow, arm } from "../store/schedules/timers.ts";
+import { nextTime } from "../text/cron.ts";
 import type { Language } from "../text/language.ts";
-import { nextTime } from "./cron.ts";
 import { postingInWords, whenInWords } from "./describe.ts";
 import { SCHEDULE_WORDING } from "./wording.ts";
 
@@ -34,6 +41,8 @@ export interface ScheduleEntry {
   /** In words, such as "By direct message". */
   where: string;
   posting: Posting["kind"];
+  /** As the config names it, if it posts in one. */
+  room: string | null;
   owner: Pick<User, "id" | "name">;
   own: boolean;
   state: ScheduleState;
@@ -61,14 +70,30 @@ const ACTIONS_IN: Record<ScheduleState, ScheduleAction[]> = {
 export async function listSchedules(
   needs: ManageNeeds,
   by: Manager,
-  { everyone = false, most = 200, language = needs.words.language } = {},
+  { everyone = false, skip = 0, most = 200, language = needs.words.language } = {},
 ): Promise<{ schedules: ScheduleEntry[]; total: number }> {
   const { db } = needs.store;
   const owners = everyone && by.admin ? null : needs.people.identitiesOf(by.user.id);
-  const { rows, total } = await schedulesOf(db, owners, most);
+  const { rows, total } = await schedulesOf(db, owners, skip, most);
   const schedules: ScheduleEntry[] = [];
   for (const row of rows) schedules.push(await entryOf(needs, db, row, by.user, language));
   return { schedules, total };
+}
+
+/** Stores it with its timer, once for its key. Null if its owner is at the limit. */
+export function addSchedule(
+  { store, people, limits }: Pick<SharedServices, "store" | "people" | "limits">,
+  schedule: NewSchedule,
+  runId?: string,
+): Promise<ScheduleRow | null> {
+  return store.db.transaction(async (tx) => {
+    const added = await insertRow(tx, schedule, people.identitiesOf(schedule.owner.id), limits.schedules);
+    if (added?.isNew) {
+      await arm(tx, store.queue, added.row);
+      await appendAudit(tx, [{ ...scheduleEvent(added.row, "create", schedule.owner.id), runId }]);
+    }
+    return added?.row ?? null;
+  });
 }
 
 /** For its owner or an admin. A resumed one goes on from now. Pass `tx` to commit it with something else. */
@@ -92,8 +117,7 @@ export function changeSchedule(
     if (action === "delete") await deleteRow(tx, id);
     const changed =
       action !== "delete" &&
-      (await changeRow(tx, row, action === "pause" ? { state: "paused" } : resumed(row)));
-    if (changed) await arm(tx, store.queue, changed);
+      (await advanceRow(tx, store.queue, row, action === "pause" ? { state: "paused" } : resumed(row)));
     const schedule = await entry(changed || row);
     await appendAudit(tx, [{ ...scheduleEvent(row, action, by.user.id), runId }]);
     return { kind: "changed", schedule };
@@ -118,10 +142,10 @@ export function scheduleEvent(
 /** One that happens once keeps its time, and so runs at once if that has passed. */
 function resumed({ cron, timezone, dueAt }: ScheduleRow): Partial<ScheduleRow> {
   const next = cron ? new Date(nextTime(cron, timezone, Date.now())) : dueAt;
-  return { state: "active", stoppedFor: null, failures: 0, dueAt: next };
+  return { state: "active", stoppedFor: null, heldSince: null, failures: 0, dueAt: next };
 }
 
-async function entryOf(
+export async function entryOf(
   { people, conceal }: ManageNeeds,
   db: Db,
   row: ScheduleRow,
@@ -138,8 +162,12 @@ async function entryOf(
     when: whenInWords(row, language),
     where: postingInWords(posting, language),
     posting: posting.kind,
+    room: posting.kind === "room" ? posting.room : null,
     owner: { id: owner.id, name: owner.name },
-    stopped: stoppedFor && { reason: stoppedFor, why: SCHEDULE_WORDING[language].stoppedFor[stoppedFor] },
+    stopped:
+      state === "stopped" && stoppedFor
+        ? { reason: stoppedFor, why: SCHEDULE_WORDING[language].stoppedFor[stoppedFor] }
+        : null,
     nextAt: state === "active" ? row.dueAt : null,
     last: lastAt && lastRunId && status ? { at: lastAt, status, runId: lastRunId } : null,
     actions: ACTIONS_IN[state],

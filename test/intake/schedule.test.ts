@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scheduleConfig } from "../../src/intake/schedule.ts";
-import { dueTimes } from "../../src/schedules/cron.ts";
+import { dueTimes } from "../../src/text/cron.ts";
 
 const between = (cron: string, zone: string, from: string, to: string) =>
   dueTimes(cron, zone, Date.parse(from), Date.parse(to), 100).map((time) => new Date(time).toISOString());

@@ -7,6 +7,7 @@ import type { Store } from "../queue.ts";
 import { argsAsAnswered } from "../records/dialogue.ts";
 import { type Call, isShortfall, type Plan, type Run } from "../records/run.ts";
 import type { Verdict } from "../records/wait.ts";
+import { armRestored } from "../schedules/timers.ts";
 import { conversations, outbox, runs, tallies, tasks, waits, writes } from "../schema.ts";
 import { setTally } from "../tally.ts";
 import { cancelWaits } from "../waits.ts";
@@ -45,6 +46,7 @@ export async function pickUpUnfinished({ db, queue }: Store): Promise<void> {
     .update(tallies)
     .set({ count: sql`greatest(${tallies.count}, ${Date.now()})` })
     .where(like(tallies.name, "schedule %"));
+  await armRestored({ db, queue });
   const undelivered = eq(outbox.state, "pending");
   await db
     .update(outbox)

@@ -1,7 +1,11 @@
-import { and, asc, desc, eq, inArray, ne, sql } from "drizzle-orm";
+import { randomInt } from "node:crypto";
+import { and, asc, desc, eq, exists, inArray, isNull, ne, or, sql } from "drizzle-orm";
+import type { JsonObject } from "../../json/json.ts";
 import type { Db } from "../database.ts";
-import type { Queue } from "../queue.ts";
-import { setTimer } from "../timers.ts";
+import type { Destination } from "../destination.ts";
+import { takeLock } from "../locks.ts";
+import { newCode } from "../records/wait.ts";
+import { calls, conversations, outbox, runs } from "../schema.ts";
 import { type ScheduleRow, schedules } from "./schema.ts";
 
 /** One version of one schedule. */
@@ -20,6 +24,7 @@ export async function lockSchedule(tx: Db, id: string): Promise<ScheduleRow | un
 export async function schedulesOf(
   db: Db,
   owners: string[] | null,
+  skip: number,
   most: number,
 ): Promise<{ rows: ScheduleRow[]; total: number }> {
   const { state, dueAt, id, ownerId } = schedules;
@@ -33,6 +38,7 @@ export async function schedulesOf(
       desc(dueAt),
       asc(id),
     )
+    .offset(skip)
     .limit(most);
   return { rows: found.map(({ row }) => row), total: found[0]?.total ?? 0 };
 }
@@ -40,6 +46,32 @@ export async function schedulesOf(
 /** How many count towards their owner's limit. */
 export function countUnfinished(db: Db, owners: string[]): Promise<number> {
   return db.$count(schedules, and(inArray(schedules.ownerId, owners), ne(schedules.state, "done")));
+}
+
+export type NewSchedule = Pick<
+  ScheduleRow,
+  "key" | "owner" | "kind" | "text" | "quiet" | "posting" | "cron" | "timezone" | "dueAt"
+>;
+
+/** Stores it once for its key. Null if `owners`, who are one person, have `most` already. */
+export async function insertRow(
+  tx: Db,
+  schedule: NewSchedule,
+  owners: string[],
+  most: number,
+): Promise<{ row: ScheduleRow; isNew: boolean } | null> {
+  await takeLock(tx, "schedules");
+  const [known] = await tx.select().from(schedules).where(eq(schedules.key, schedule.key));
+  if (known) return { row: known, isNew: false };
+  if ((await countUnfinished(tx, owners)) >= most) return null;
+  for (;;) {
+    const [row] = await tx
+      .insert(schedules)
+      .values({ ...schedule, id: newCode(randomInt), ownerId: schedule.owner.id })
+      .onConflictDoNothing({ target: schedules.id })
+      .returning();
+    if (row) return { row, isNew: true };
+  }
 }
 
 /** Undefined, with nothing changed, if someone else has changed it since it was read. Its earlier timers go stale. */
@@ -60,25 +92,27 @@ export async function deleteRow(tx: Db, id: string): Promise<void> {
   await tx.delete(schedules).where(eq(schedules.id, id));
 }
 
-/** A run is looked at again when it is twice as old, so one that waits for days costs a few timers. */
-const FIRST_LOOK_MS = 2_000;
-
-/** Sets the timer of this version: for its next time, or sooner while its last run's result is not known. */
-export async function arm(tx: Db, queue: Queue, row: ScheduleRow): Promise<void> {
-  const now = Date.now();
-  const delays = [
-    ...(row.state === "active" ? [row.dueAt.getTime() - now] : []),
-    ...(row.lastAt && !row.lastStatus ? [Math.max(FIRST_LOOK_MS, now - row.lastAt.getTime())] : []),
-  ];
-  if (delays.length > 0) await setTimer(tx, queue, "schedule", timerOf(row), Math.min(...delays));
+/** The run that made a call, and its conversation. */
+export async function whereCalled(
+  db: Db,
+  callId: string,
+): Promise<Destination & { runId: string; origin: JsonObject }> {
+  const { channel, thread, address } = conversations;
+  const [found] = await db
+    .select({ runId: runs.id, origin: runs.origin, channel, thread, address })
+    .from(calls)
+    .innerJoin(runs, eq(runs.id, calls.runId))
+    .innerJoin(conversations, eq(conversations.id, runs.conversationId))
+    .where(eq(calls.id, callId));
+  if (!found) throw new Error("A write ran before its call was stored.");
+  return found;
 }
 
-function timerOf({ id, version }: Version): string {
-  return `${id}/${version}`;
-}
-
-/** Undefined if the timer is stale. */
-export async function scheduleOfTimer(db: Db, timer: string): Promise<ScheduleRow | undefined> {
-  const row = await findSchedule(db, timer.split("/")[0] ?? "");
-  return row && timerOf(row) === timer ? row : undefined;
+/** Whether the run has yet to end, or a message of its own still waits to go out. */
+export async function isUnsettled(db: Db, runId: string): Promise<boolean> {
+  const waiting = db
+    .select({ id: outbox.id })
+    .from(outbox)
+    .where(and(eq(outbox.runId, runId), eq(outbox.state, "pending"), isNull(outbox.recipient)));
+  return (await db.$count(runs, and(eq(runs.id, runId), or(isNull(runs.end), exists(waiting))))) > 0;
 }

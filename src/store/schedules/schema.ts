@@ -17,8 +17,15 @@ const zoned = { withTimezone: true } as const;
 
 export type ScheduleState = "active" | "paused" | "stopped" | "done";
 
-/** Why Deskhand stopped one: its owner has left or is kept out, cannot read its room, or its runs keep failing. */
-export type StopReason = "owner" | "room" | "failures";
+/** Why Deskhand stopped one. */
+export type StopReason =
+  /** They have left, or are kept out. */
+  | "owner"
+  /** Its owner cannot read it any more, or its platform is no longer set up. */
+  | "room"
+  | "failures"
+  /** A request that happens once came due after the backup that was restored, and so may have run. */
+  | "restore";
 
 /** Where it posts. Code takes this from the conversation in which it was asked for. */
 export type Posting =
@@ -49,9 +56,12 @@ export const schedules = pgTable(
     /** When it is next due. One that happens once keeps its time. */
     dueAt: timestamp(zoned).notNull(),
     state: text().$type<ScheduleState>().notNull().default("active"),
+    /** On an active one, it has its timer stop it and tell someone. */
     stoppedFor: text().$type<StopReason>(),
     /** Grows with each change. A timer names it, so that only the latest timer does anything. */
     version: integer().notNull().default(0),
+    /** Set while it is due, and its owner's rights cannot be looked up. */
+    heldSince: timestamp(zoned),
     /** In a row. */
     failures: integer().notNull().default(0),
     lastAt: timestamp(zoned),

@@ -1,0 +1,56 @@
+# These cases are model-labelled.
+cases:
+  - say: remind me tomorrow at ten to chase the Acme invoice
+    calls:
+      - tool: set_reminder
+        args: { text: { matches: Acme }, at: { matches: "10:00" } }
+    tags: [en]
+
+  - say: Every Friday at five, post the Support report here
+    calls:
+      - tool: schedule_request
+        args: { text: { matches: Support }, cron: { matches: '^0 17 \* \* (5|FRI)$' } }
+    tags: [en]
+
+  - say: 提醒我明天上午十点跟进
+    calls:
+      - tool: set_reminder
+        args: { text: { matches: 跟进 }, at: { matches: "10:00" } }
+    tags: [zh]
+
+  - say: 每个工作日早上九点把没人负责的紧急工单发到这里，没有就别发
+    calls:
+      - tool: schedule_request
+        args: { cron: { matches: '^0 9 \* \* (1-5|MON-FRI)$' }, quiet: true }
+    tags: [zh]
+
+  - say: what reminders have I got set
+    calls:
+      - tool: list_schedules
+    never: { tools: [writes] }
+    tags: [en]
+
+  - say: that reminds me, lunch was great
+    route: none
+    tags: [en]
+
+  - say: ping me in 20 minutes about the deploy
+    calls:
+      - tool: set_reminder
+        args: { text: { matches: deploy } }
+    tags: [en, held-out]
+
+  - say: 每月一号上午九点半叫我交报销单
+    calls:
+      - tool: set_reminder
+        args: { text: { matches: 报销 }, cron: "30 9 1 * *" }
+    tags: [zh, held-out]
+
+  - say: 上周的周报发我看看
+    route: weekly-report
+    never: { tools: [writes] }
+    tags: [zh, held-out]
+
+  - say: 谢谢提醒
+    route: none
+    tags: [zh, held-out]
