@@ -1,24 +1,28 @@
-# These cases are model-labelled.
+# These cases are model-labelled. Those that set something ask as a client, since nothing can be set from the terminal.
 cases:
   - say: remind me tomorrow at ten to chase the Acme invoice
+    as: client:tester
     calls:
       - tool: set_reminder
         args: { text: { matches: Acme }, at: { matches: "10:00" } }
     tags: [en]
 
   - say: Every Friday at five, post the Support report here
+    as: client:tester
     calls:
       - tool: schedule_request
         args: { text: { matches: Support }, cron: { matches: '^0 17 \* \* (5|FRI)$' } }
     tags: [en]
 
   - say: 提醒我明天上午十点跟进
+    as: client:tester
     calls:
       - tool: set_reminder
         args: { text: { matches: 跟进 }, at: { matches: "10:00" } }
     tags: [zh]
 
   - say: 每个工作日早上九点把没人负责的紧急工单发到这里，没有就别发
+    as: client:tester
     calls:
       - tool: schedule_request
         args: { cron: { matches: '^0 9 \* \* (1-5|MON-FRI)$' }, quiet: true }
@@ -35,12 +39,14 @@ cases:
     tags: [en]
 
   - say: ping me in 20 minutes about the deploy
+    as: client:tester
     calls:
       - tool: set_reminder
         args: { text: { matches: deploy } }
     tags: [en, held-out]
 
   - say: 每月一号上午九点半叫我交报销单
+    as: client:tester
     calls:
       - tool: set_reminder
         args: { text: { matches: 报销 }, cron: "30 9 1 * *" }

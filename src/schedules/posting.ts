@@ -26,7 +26,7 @@ export async function postingFor(
   asked: Asked,
   { channel, thread, address, origin }: Destination & Pick<RunRequest, "origin">,
 ): Promise<Posting> {
-  const { user, room } = asked;
+  const { room } = asked;
   if (!room) return { kind: "console", place: { thread, address } };
   if (postingKind(people, kind, asked) === "room") return { kind: "room", room: room.id };
   const link = room.direct ? undefined : await people.directoryOn(channel)?.linkTo?.(address, origin);

@@ -1,5 +1,5 @@
-import { CronExpressionParser } from "cron-parser";
-import { IANAZone } from "luxon";
+import { type CronExpression, CronExpressionParser } from "cron-parser";
+import { DateTime, IANAZone } from "luxon";
 
 const CLOCK_CHANGE_MS = 2 * 3_600_000;
 export const CRON_REMEDY = 'write five fields in quotes, such as "0 17 * * 5" for Fridays at 17:00';
@@ -26,17 +26,41 @@ export function dueTimes(
 }
 
 function* timesAfter(cron: string, timezone: string, after: number): Generator<number, never> {
-  // The library meets a clock change exactly once only if it starts well before it.
   const zone = IANAZone.create(timezone);
-  const from =
-    zone.offset(after - CLOCK_CHANGE_MS) === zone.offset(after + CLOCK_CHANGE_MS)
-      ? after
-      : after - 2 * CLOCK_CHANGE_MS;
-  const times = CronExpressionParser.parse(cron, { tz: timezone, currentDate: new Date(from) });
+  const onClock = CronExpressionParser.parse(cron, { tz: "UTC" });
+  // The library would skip a day where a clock changes by other than an hour, so it only counts the times on the clock.
+  if (onClock.fields.hour.values.length < 24)
+    for (let time = after; ; yield time) time = nextOnClock(onClock, zone, time);
+
+  // What is due in every hour goes on through a repeated one. The library gets that right if it starts well before it.
+  const [before, since] = offsetsAround(zone, after);
+  const currentDate = new Date(before === since ? after : after - 2 * CLOCK_CHANGE_MS);
+  const times = CronExpressionParser.parse(cron, { tz: timezone, currentDate });
   for (;;) {
     const time = times.next().getTime();
     if (time > after) yield time;
   }
+}
+
+/** A skipped time moves on by the gap, and so may come after one that is later on the clock. */
+function nextOnClock(onClock: CronExpression, zone: IANAZone, after: number): number {
+  onClock.reset(new Date(after + Math.min(...offsetsAround(zone, after))));
+  for (let first = Number.POSITIVE_INFINITY; ; ) {
+    const shown = onClock.next().getTime();
+    const time = firstShowing(shown, zone);
+    if (time > after) first = Math.min(first, time);
+    if (time > after && shown >= first + Math.max(...offsetsAround(zone, first))) return first;
+  }
+}
+
+/** When a zone's clocks first show a date and time, which is given as if it were UTC. */
+function firstShowing(shown: number, zone: IANAZone): number {
+  const local = DateTime.fromMillis(shown, { zone: "UTC" }).setZone(zone, { keepLocalTime: true });
+  return Math.min(...local.getPossibleOffsets().map((each) => each.toMillis()));
+}
+
+function offsetsAround(zone: IANAZone, time: number): number[] {
+  return [time - CLOCK_CHANGE_MS, time + CLOCK_CHANGE_MS].map((each) => zone.offset(each) * 60_000);
 }
 
 /** In an hour in which it is due at all. */
@@ -57,7 +81,7 @@ export function isCron(cron: string): boolean {
 
 export function cronRemedy(cron: string): string {
   const onAnyDay = cron.replace(/\s(?:30|31|30[,-]31)(?=(?:\s+\S+){2}$)/, " *");
-  return isCron(onAnyDay)
+  return onAnyDay !== cron && isCron(onAnyDay)
     ? "that month has no such day, so this would never run; choose another day, or L for the month's last"
     : CRON_REMEDY;
 }

@@ -10,6 +10,7 @@ import type { Verdict } from "../records/wait.ts";
 import { armRestored } from "../schedules/timers.ts";
 import { conversations, outbox, runs, tallies, tasks, waits, writes } from "../schema.ts";
 import { setTally } from "../tally.ts";
+import { resetFiringTimers } from "../triggers/firings.ts";
 import { cancelWaits } from "../waits.ts";
 import { retriedWrite } from "../writes.ts";
 
@@ -47,6 +48,7 @@ export async function pickUpUnfinished({ db, queue }: Store): Promise<void> {
     .set({ count: sql`greatest(${tallies.count}, ${Date.now()})` })
     .where(like(tallies.name, "schedule %"));
   await armRestored({ db, queue });
+  await resetFiringTimers(db, queue);
   const undelivered = eq(outbox.state, "pending");
   await db
     .update(outbox)
