@@ -19,6 +19,7 @@ import { createBackups } from "../store/backup/dump.ts";
 import { type Census, takeCensus } from "../store/connections/census.ts";
 import { type RecordedRun, recordedRun, runIdsFrom } from "../store/console/recorded-run.ts";
 import type { Database, Db } from "../store/database.ts";
+import { type TroubledSchedules, troubledSchedules } from "../store/schedules/troubled.ts";
 import { readUndelivered } from "../store/undelivered.ts";
 import type { Inventory } from "../tools/inventory.ts";
 import { staffInConfig } from "./staff.ts";
@@ -31,6 +32,7 @@ export interface StoreOperations {
   imports: TicketImports;
   outbox: { undelivered(windowMs: number): Promise<Undelivered[]> };
   runs: { idsFrom(start: string): Promise<string[]>; recorded(id: string): Promise<RecordedRun | null> };
+  schedules: { troubled(): Promise<TroubledSchedules[]> };
   tickets: { report(options: Parameters<typeof weeklyReport>[1]): ReturnType<typeof weeklyReport> };
   trackers: TrackerOperations;
 }
@@ -85,6 +87,7 @@ export function storeOperations(desk: Desk): StoreOperations {
     imports: createTicketImports(db, appendAudit),
     outbox: { undelivered: (windowMs) => readUndelivered(db, windowMs) },
     runs: { idsFrom: (start) => runIdsFrom(db, start), recorded: (id) => recordedRun(db, id, null) },
+    schedules: { troubled: () => troubledSchedules(db) },
     tickets: { report: (options) => weeklyReport(desk, options) },
     trackers: trackerOperations(desk),
   };

@@ -13,13 +13,15 @@ import { error, type Finding, off, ok, warning } from "../runtime/findings.ts";
 import { type Census, takeCensus } from "../store/connections/census.ts";
 import type { Db } from "../store/database.ts";
 import { MAPPING } from "../store/postgres.ts";
+import { troubledSchedules } from "../store/schedules/troubled.ts";
 import { readUndelivered } from "../store/undelivered.ts";
+import { checkChatSchedules } from "./chat-schedules.ts";
 import { quiet } from "./log.ts";
 import { checkUndelivered } from "./undelivered.ts";
 
 const MOST_COPIED_BYTES = 500 * 1024 * 1024;
 
-type Store = Pick<Operations, "outbox" | "connections">;
+type Store = Pick<Operations, "outbox" | "connections" | "schedules">;
 
 /** Asks a database that answers for more. */
 type Ask = (store: Store) => Promise<Finding[]>;
@@ -30,10 +32,13 @@ export async function checkDatabase({
   dataDir,
 }: Config): Promise<{ findings: Finding[]; census: Census | null }> {
   let census: Census | null = null;
-  const ask: Ask = async ({ outbox, connections }) => {
+  const ask: Ask = async ({ outbox, connections, schedules }) => {
     // Before its first start, or an upgrade's, the database lacks the tables.
     census = await connections.census().catch(() => null);
-    return checkUndelivered((windowMs) => outbox.undelivered(windowMs));
+    return [
+      ...(await checkUndelivered((windowMs) => outbox.undelivered(windowMs))),
+      ...(await checkChatSchedules(() => schedules.troubled())),
+    ];
   };
   const found = await (databaseUrl ? checkPostgres(databaseUrl, ask) : checkEmbedded(dataDir, ask));
   return { findings: [found].flat(), census };
@@ -43,6 +48,7 @@ async function working(message: string, db: Db, ask: Ask): Promise<Finding[]> {
   const store: Store = {
     outbox: { undelivered: (windowMs) => readUndelivered(db, windowMs) },
     connections: { census: () => takeCensus(db) },
+    schedules: { troubled: () => troubledSchedules(db) },
   };
   return [ok(message), ...(await ask(store))];
 }

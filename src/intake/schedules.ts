@@ -4,6 +4,7 @@ import type { Services } from "../engine/services.ts";
 import { channelOf } from "../gate/people.ts";
 import { AppError } from "../runtime/errors.ts";
 import { repeat } from "../runtime/repeat.ts";
+import { type Destination, destinationOf } from "../store/destination.ts";
 import type { NewRun } from "../store/messages.ts";
 import { SCHEDULE_KEY } from "../store/records/run.ts";
 import { forgetTallies, raiseTally } from "../store/tally.ts";
@@ -53,7 +54,7 @@ function ticker(
 ): Ticker {
   const { cron, run: text, to, timezone: zone = timezone, quiet } = schedule;
   const channel = channelOf(to);
-  const placeFor = (topic: string) => people.directoryOf(to)?.placeIn(to, topic);
+  const placeFor = (topic: string) => destinationOf(people.directoryOf(to), to, topic);
   if (!placeFor("")) {
     const remedy = `Configure ${channel}, and name one of its channels, groups or people by id.`;
     throw new AppError("config_invalid", `The schedule "${cron}" cannot post to ${to}. ${remedy}`);
@@ -75,16 +76,14 @@ function ticker(
     for (const time of due.slice(-MOST_MISSED)) {
       const key = `${name} ${new Date(time).toISOString()}`;
       const place = placeFor(key);
-      const run: NewRun | null | undefined = place && {
-        ...place,
-        channel,
+      const run: Omit<NewRun, keyof Destination> = {
         key,
         origin: {},
         user,
         text,
         unasked: { quiet, mayControl: true },
       };
-      if (run) await inbox.message(run);
+      if (place) await inbox.message({ ...place, ...run });
       await raiseTally(store.db, name, time, time);
     }
     reached = Math.max(reached, now);

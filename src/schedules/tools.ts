@@ -154,7 +154,7 @@ function atLimit({ limits, words }: SharedServices): ToolError {
 
 /** Where others read, only the words of what posts there anyway. */
 function textHere(entry: ScheduleEntry, { room }: ToolContext): string | null {
-  return !room || room.direct || room.id === entry.room ? entry.text : null;
+  return !room || (room.direct && !room.unproven) || room.id === entry.room ? entry.text : null;
 }
 
 function listTool(services: Services): Tool {

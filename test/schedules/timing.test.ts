@@ -132,7 +132,21 @@ test("across a clock change, a daily time fires once a day, at the times on its 
 
 test("skipped times keep their order among the others, and an hourly one goes on through a repeated hour", () => {
   const times = (cron: string, from: string) =>
-    nextTimes(readTiming({ cron, timezone: "America/New_York" }, Date.parse(from)), 5).map((time) => time.toISOString().slice(8, 16));
-  expect(times("0,30 1-3 * * *", "2025-03-09T05:00Z")).toEqual(["09T06:00", "09T06:30", "09T07:00", "09T07:30", "10T05:00"]);
-  expect(times("30 * * * *", "2025-11-02T04:00Z")).toEqual(["02T04:30", "02T05:30", "02T06:30", "02T07:30", "02T08:30"]);
+    nextTimes(readTiming({ cron, timezone: "America/New_York" }, Date.parse(from)), 5).map((time) =>
+      time.toISOString().slice(8, 16),
+    );
+  expect(times("0,30 1-3 * * *", "2025-03-09T05:00Z")).toEqual([
+    "09T06:00",
+    "09T06:30",
+    "09T07:00",
+    "09T07:30",
+    "10T05:00",
+  ]);
+  expect(times("30 * * * *", "2025-11-02T04:00Z")).toEqual([
+    "02T04:30",
+    "02T05:30",
+    "02T06:30",
+    "02T07:30",
+    "02T08:30",
+  ]);
 });

@@ -1,14 +1,22 @@
 // @module-tag slow
+import { join } from "node:path";
 import { like } from "drizzle-orm";
-import { expect, inject, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { startApp } from "../../src/app/start.ts";
+import { openWorkspace } from "../../src/app/workspace.ts";
+import { loadConfig } from "../../src/config/load.ts";
 import { checkChatSchedules } from "../../src/doctor/chat-schedules.ts";
+import { createBackups } from "../../src/store/backup/dump.ts";
 import { removeOldSchedules } from "../../src/store/schedules/retention.ts";
 import { schedules } from "../../src/store/schedules/schema.ts";
 import { troubledSchedules } from "../../src/store/schedules/troubled.ts";
 import { runs } from "../../src/store/schema.ts";
+import { restoreInto } from "../backup/sample.ts";
 import { eventually, startBot } from "../support/bot.ts";
+import { createDesk } from "../support/desk.ts";
+import { silentLog } from "../support/log.ts";
 import { fails, says } from "../support/model-stand-in.ts";
-import { comeDue, makeDue, plant, ringAll, ringUntil, rowOf } from "../support/schedules.ts";
+import { comeDue, makeDue, plant, ringUntil, rowOf } from "../support/schedules.ts";
 
 const inRoom = (text: string, room = "slack:C1") =>
   ({ kind: "request", text, posting: { kind: "room", room } }) as const;
@@ -93,3 +101,50 @@ test("three failures in a row stop it at once, and it resumes from now; with no 
   await comeDue(db, "A2AA2A");
   expect(await sees("its owner has left")).toMatchObject({ channel: "C1" });
 });
+
+/** A server on another desk's database, between the same stand-ins. */
+async function serve(dir: string, env: Record<string, string>, first?: (database: any) => Promise<unknown>) {
+  const config = await loadConfig({ cwd: dir, env });
+  const workspace = await openWorkspace(config, silentLog);
+  if (workspace.kind !== "own") throw new Error("The database is held.");
+  await first?.(workspace.database);
+  const app = await startApp(config, workspace.database, silentLog, true);
+  onTestFinished(() => app.stop());
+  return workspace.database.db;
+}
+
+test("after a restore, a repeating one goes on from then, a reminder is sent late, and a request that may have run asks", async () => {
+  const bot = await startBot();
+  const overdue = { dueAt: new Date(Date.now() - 3_600_000) };
+  await plant(bot.app.db, "A2AA2A", overdue);
+  await plant(bot.app.db, "B2BB2B", { ...overdue, cron: null });
+  await plant(bot.app.db, "C2CC2C", { ...overdue, cron: null, ...inRoom("/time") });
+  const file = join(bot.desk.dir, "backup.gz");
+  await createBackups(bot.app.db).write(file);
+
+  const desk = await createDesk({ empty: true });
+  const db = await serve(desk.dir, { ...bot.slack.env, ...desk.env }, (database) =>
+    restoreInto(database, file),
+  );
+  await bot.sees(/about B2BB2B.*This is late/s);
+  await bot.sees("C2CC2C (/time) has stopped, because Deskhand was restored");
+  expect(await rowOf(db, "A2AA2A")).toMatchObject({ state: "active", lastRunId: null });
+  expect(bot.slack.messages()).toHaveLength(2);
+  await comeDue(db, "A2AA2A");
+  await bot.sees("about A2AA2A");
+});
+
+test.runIf(inject("database") === "postgres")(
+  "two replicas run each due time once, however many timers ring",
+  async () => {
+    const { slack, desk, app } = await startBot();
+    await serve(desk.dir, { ...slack.env, ...desk.env });
+    const ids = [..."ABCDEFGHJKMN"].map((letter) => `${letter}2AA2A`);
+    const due = { dueAt: new Date() };
+    for (const [index, id] of ids.entries())
+      await plant(app.db, id, { ...due, ...(index % 2 && inRoom("/time")) });
+    await Promise.all(ids.map((id) => ringUntil(app.db, id, { lastStatus: "answered" })));
+    expect(await app.db.$count(runs, like(runs.key, "schedule %"))).toBe(ids.length);
+    expect(slack.messages()).toHaveLength(ids.length);
+  },
+);

@@ -5,6 +5,7 @@ import { schedules } from "../../src/store/schedules/schema.ts";
 import { runs } from "../../src/store/schema.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { GROUP } from "../support/dingtalk-stand-in.ts";
+import { says } from "../support/model-stand-in.ts";
 import { asking, comeDue, plant, ringAll, rowOf, schedulingModel as script } from "../support/schedules.ts";
 
 const idIn = ({ text }: { text: string }) => /[A-Z]\d[A-Z]{2}\d[A-Z]/.exec(text)![0];
@@ -86,7 +87,9 @@ test("Slack: a weekly report and a reminder are set on cards, outlive a restart,
   ]);
 });
 
-test("DingTalk: a weekday reminder from a group comes by direct message, and one that is approved late is still sent", async () => {
+test("DingTalk: a weekday reminder from a group comes by direct message, and one that is approved late is still sent", {
+  tags: ["slow"],
+}, async () => {
   const config = { language: "zh", timezone: "Asia/Shanghai", masking: { phone: true } };
   const { dingtalk, card, sees, matching, app } = await startBot({ script, platforms: ["dingtalk"], config });
   await dingtalk.mention(
@@ -170,4 +173,39 @@ test("what could not work is refused before its card, and two cards cannot pass 
   await slack.command("U1", "/deskhand schedules frobnicate");
   await sees("To change one");
   expect(await rowOf(app.db, "A2AA2A")).toMatchObject({ state: "active" });
+});
+
+test("in the console a reminder comes to the same conversation, and a quiet request that finds nothing posts nothing", {
+  tags: ["slow"],
+}, async () => {
+  const { app, slack } = await startBot({
+    script: (request) =>
+      JSON.stringify(request.messages.at(-1)).includes("anything new")
+        ? says("NOTHING_MORE")
+        : script(request),
+  });
+  const { chat } = app.operations;
+  const user = { id: "client:ava", name: "ava" };
+  const place = { channel: "web", thread: "first client:ava", address: { user: user.id }, origin: {} };
+  const shown = async (): Promise<any[]> => (await chat.view({ ...place, also: [], seen: [] })).messages;
+  await chat.message({
+    ...place,
+    key: "k",
+    user,
+    text: asking("set_reminder", { text: "stretch", delay: "1h" }),
+  });
+  const approvalId = await eventually(async () => (await shown()).find(({ card }) => card).card.approvalId);
+  await chat.decide({ approvalId, action: "approve", user });
+  const id = await eventually(async () => (await app.db.select().from(schedules))[0]!.id);
+  await comeDue(app.db, id);
+  expect(await shown()).toContainEqual(expect.objectContaining({ markdown: "⏰ Reminder: stretch" }));
+
+  await plant(app.db, "A2AA2A", {
+    kind: "request",
+    text: "anything new?",
+    quiet: true,
+    posting: { kind: "room", room: "slack:C1" },
+  });
+  expect(await comeDue(app.db, "A2AA2A")).toMatchObject({ lastStatus: "silent", failures: 0 });
+  expect(slack.messages()).toEqual([]);
 });
