@@ -26,6 +26,7 @@ CREATE TABLE "schedules" (
 	"state" text DEFAULT 'active' NOT NULL,
 	"stopped_for" text,
 	"version" integer DEFAULT 0 NOT NULL,
+	"held_since" timestamp with time zone,
 	"failures" integer DEFAULT 0 NOT NULL,
 	"last_at" timestamp with time zone,
 	"last_run_id" uuid,
