@@ -25,6 +25,8 @@ type Asker = { kind: "asker"; user: User; room: Room | undefined; composer: Comp
 /** Two cards. */
 const PAGE = 10;
 const LONGEST_SEARCH = 100;
+/** A note that is listed alone, as by its id, is shown whole. */
+const LONGEST_LISTED = 300;
 
 /** Answers `/remember TEXT` and `/remember replace ID TEXT`. */
 export async function rememberControl(
@@ -132,15 +134,19 @@ async function list(
     name: "memory",
     title,
     lead,
-    items: notes.map((note) => itemOf(needs, note)),
+    items: notes.map((note) => itemOf(needs, note, total === 1)),
   });
 }
 
-function itemOf(needs: SharedServices, { id, text, authorName, createdAt }: Note): Menu["items"][0] {
+function itemOf(
+  needs: SharedServices,
+  { id, text, authorName, createdAt }: Note,
+  whole: boolean,
+): Menu["items"][0] {
   const { words, conceal } = needs;
   return {
     label: oneLine(`${id} · ${authorName} · ${words.time(createdAt)}`),
-    value: oneLine(conceal(text)),
+    value: oneLine(whole ? conceal(text) : clip(conceal(text), LONGEST_LISTED)),
     buttons: [{ label: NOTE_WORDING[words.language].list.button(id), command: forgetCommand(needs, id) }],
   };
 }

@@ -1,3 +1,4 @@
+import { Duration } from "luxon";
 import type { SharedServices } from "../engine/services.ts";
 import type { Refusal } from "../gate/judge.ts";
 import type { Db } from "../store/database.ts";
@@ -31,7 +32,7 @@ export function asStored(
 
 /** Masks and stores a note. Call it last in the transaction. */
 export async function keepNote(needs: KeepNeeds, tx: Db, given: NewNote, act: Act): Promise<Kept | Refusal> {
-  const { words, limits, retention } = needs;
+  const { words, limits } = needs;
   const say = NOTE_WORDING[words.language];
   const fit = asStored(needs, given.text);
   if (fit.kind === "refuse") return fit;
@@ -43,7 +44,7 @@ export async function keepNote(needs: KeepNeeds, tx: Db, given: NewNote, act: Ac
     renewed ? say.renewed(note.id) : say.kept(note.id),
     replaced ? say.replaced(replaced.id) : "",
     say.used[given.scope.kind],
-    retention ? say.lifetime(words.duration(retention)) : "",
+    lifetimeOf(needs),
   );
   return {
     kind: "kept",
@@ -51,6 +52,14 @@ export async function keepNote(needs: KeepNeeds, tx: Db, given: NewNote, act: Ac
     about,
     notice: words.join(about, fit.masked ? say.masked(oneLine(note.text)) : ""),
   };
+}
+
+/** A sentence, or none. In days, since `words.duration` would call 90 of them 3 months and 6 days. */
+export function lifetimeOf({ words, retention }: KeepNeeds): string {
+  if (!retention) return "";
+  const span = Duration.fromMillis(retention, { locale: words.language });
+  const inDays = span.shiftTo("days", "hours", "minutes", "seconds").removeZeros();
+  return NOTE_WORDING[words.language].lifetime(inDays.toHuman());
 }
 
 /** The same for a note that is someone else's, so that nobody learns which ids exist. */

@@ -10,7 +10,7 @@ import { oneLine } from "../text/visible.ts";
 import { NOTE_WORDING } from "../text/wording/notes.ts";
 import { defineTool } from "../tools/define-tool.ts";
 import { type Tool, type ToolContext, ToolError } from "../tools/tool.ts";
-import { asStored, keepNote, noSuchNote } from "./keep.ts";
+import { asStored, keepNote, lifetimeOf, noSuchNote } from "./keep.ts";
 import { admit, scopeIn } from "./rights.ts";
 
 type Services = () => SharedServices;
@@ -39,7 +39,7 @@ function keepTool(services: Services): Tool {
     idempotent: true,
     async preview({ text, replaces }, context) {
       const needs = services();
-      const { words, retention, conceal } = needs;
+      const { words, conceal } = needs;
       const say = NOTE_WORDING[words.language];
       const scope = await scopeOf(needs, context);
       const fit = asStored(needs, text);
@@ -47,7 +47,7 @@ function keepTool(services: Services): Tool {
       const old = replaces && (await noteIn(needs, scope, replaces));
       return words.join(
         say.card.keep[scope.kind],
-        retention ? say.lifetime(words.duration(retention)) : "",
+        lifetimeOf(needs),
         old ? say.card.replacing(old.id, oneLine(conceal(old.text))) : "",
         fit.masked ? say.masked(oneLine(fit.text)) : "",
       );

@@ -44,7 +44,7 @@ test("on Slack a note is used only where it was said, and is listed, replaced an
   const says = (act: () => unknown) => answerTo(slack, act);
 
   const kept = await says(() => slack.mention("U1", "/remember Refunds for Acme go to Finance EU"));
-  expect(kept.text).toMatch(/only in this room.*removed after .*memory forget N/s);
+  expect(kept.text).toMatch(/only in this room.*removed after 30 days.*memory forget N/s);
   const roomNote = ID.exec(kept.text)![0];
   const own = await says(() => slack.dm("U1", "/remember My review is on Friday, call 13812345678"));
   expect(own.text).toMatch(/you alone.*masked.*•+5678/s);

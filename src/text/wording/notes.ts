@@ -41,7 +41,7 @@ const en = {
   },
   list: {
     own: "Your notes",
-    ofRoom: (room: string) => `Notes of ${room}`,
+    ofRoom: (room: string) => `Notes of the room that you asked in (${room})`,
     none: (keep: string) => `There are no notes here yet. Write ${keep} to keep one.`,
     noneFound: (search: string) => `No note here matches “${search}”.`,
     count: (count: string) => `${count} in all, the newest first.`,
@@ -95,7 +95,7 @@ const zh: typeof en = {
   },
   list: {
     own: "你的备忘",
-    ofRoom: (room) => `${room} 的备忘`,
+    ofRoom: (room) => `你提问的群（${room}）的备忘`,
     none: (keep) => `这里还没有备忘。发送 ${keep} 即可记一条。`,
     noneFound: (search) => `这里没有与“${search}”相符的备忘。`,
     count: (count) => `共 ${count} 条，最新的在前。`,
