@@ -28,7 +28,7 @@ const CHANNELS = ["terminal", "client", "web", "slack", "dingtalk"];
 // Making and migrating a database takes seconds and copying one does not. The name changes with all that shapes it.
 const TEMPLATE = (() => {
   const hash = createHash("sha1");
-  for (const { sql } of readMigrationFiles(MIGRATIONS)) hash.update(sql.join());
+  for (const { sql, folderMillis } of readMigrationFiles(MIGRATIONS)) hash.update(`${folderMillis} ${sql}`);
   for (const file of ["package-lock.json", "src/store/queue.ts", "test/support/database.ts"])
     hash.update(readFileSync(new URL(`../../${file}`, import.meta.url)));
   return `deskhand_template_${hash.digest("hex").slice(0, 12)}`;
