@@ -1,4 +1,5 @@
-# These cases are model-labelled. Those that set something ask as a client, since nothing can be set from the terminal.
+# These cases are model-labelled, and need no sample data. Those that set something ask as a client,
+# since nothing can be set from the terminal.
 cases:
   - say: remind me tomorrow at ten to chase the Acme invoice
     as: client:tester

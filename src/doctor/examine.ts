@@ -17,6 +17,7 @@ import { checkFiles } from "./files.ts";
 import type { CheckedFinding } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
+import { checkNotes } from "./notes.ts";
 import { checkPolicy } from "./policy.ts";
 import { checkProxies } from "./proxies.ts";
 import { checkSchedules } from "./schedules.ts";
@@ -91,7 +92,10 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
   );
   const database = checkDatabase(config);
   return [
-    { name: "config", run: () => [...checkConfig(config), ...checkProxies(config.proxy)] },
+    {
+      name: "config",
+      run: () => [...checkConfig(config), ...checkProxies(config.proxy), ...checkNotes(config.limits)],
+    },
     { name: "database", run: async () => (await database).findings },
     { name: "model", run: (signal) => checkModel(config, signal) },
     { name: "fallback", run: (signal) => checkFallback(config, signal) },
