@@ -8,6 +8,7 @@ import type { DingTalkConfig } from "./config.ts";
 import { type Context, TIMINGS } from "./context.ts";
 import { createDirectory } from "./directory.ts";
 import { download } from "./download.ts";
+import { Organisation } from "./organisation.ts";
 import { sendPicture } from "./picture.ts";
 import { CHANNEL_NAME, type Origin } from "./place.ts";
 import { DingTalkPreview, type StreamGate } from "./preview.ts";
@@ -34,7 +35,16 @@ export function createDingTalkChannel(config: DingTalkConfig, options: DingTalkO
   const quota = new Quota(config.monthlyCalls, options);
   const problems = createProblems(log);
   const api = new DingTalkApi(config, { quota, problems, timeoutMs: timings.requestTimeoutMs });
-  const context: Context = { config, api, problems, words: WORDS[options.language], timings, log };
+  const organisation = new Organisation(api.robotCode, options);
+  const context: Context = {
+    config,
+    api,
+    organisation,
+    problems,
+    words: WORDS[options.language],
+    timings,
+    log,
+  };
   let started: { receiver: Receiver; connection: Connection } | undefined;
   let restsUntil = 0;
 

@@ -1,6 +1,7 @@
 import type { Log } from "../../runtime/log.ts";
 import type { DingTalkApi } from "./api.ts";
 import type { DingTalkConfig } from "./config.ts";
+import type { Organisation } from "./organisation.ts";
 import type { Problems } from "./problems.ts";
 import type { Words } from "./wording.ts";
 
@@ -26,6 +27,7 @@ export const TIMINGS = {
 export interface Context {
   config: Pick<DingTalkConfig, "cards" | "approvalTemplate" | "streamTemplate" | "checkGroupMembers">;
   api: DingTalkApi;
+  organisation: Organisation;
   problems: Problems;
   words: Words;
   timings: typeof TIMINGS;

@@ -162,6 +162,8 @@ export interface Press {
   userId: string;
   /** Whether `userId` is a staff id of the robot's own organisation. */
   sameCorp: boolean;
+  /** Set where `sameCorp` is false only until this has been checked. */
+  uncheckedCorpId?: string;
 }
 
 /** Null for a click that decides nothing. */

@@ -5,12 +5,14 @@ import type { Post } from "../../parts/part.ts";
 export const CHANNEL_NAME = "dingtalk";
 /** DingTalk does not tell the robot its own name. */
 export const ROBOT_NAME = "Deskhand";
+/** In a card's name, it stands for whichever organisation the robot has. */
+const OWN_CORP = "the robot's own organisation";
 
 export type Address = {
   /** Missing, like `corpId`, from a DM that the bot began. */
   conversationId?: string;
   group: boolean;
-  /** The robot's own organisation. */
+  /** The robot's own organisation. Missing wherever the bot spoke first. */
   corpId?: string;
   /** Missing for a guest, whose DM only a session webhook can reach. */
   staffId?: string;
@@ -55,25 +57,27 @@ export function linkTo({ group, corpId, conversationId }: Address): string | und
  * Names an approval's card, alike on every attempt. A click hands the name back, so any replica
  * can tell the approval and check the organisation, even one that has seen no message yet.
  * A DM that the bot began names its recipient instead: nobody else sees it, and it cannot be forwarded.
+ * A group's thread that the bot began names neither, and its clicks are checked against the stored `Organisation`.
  */
 export function approvalTrackId(
   approvalId: string,
-  { corpId, staffId = "" }: Address,
+  { corpId, staffId }: Address,
   deliveryId: string,
 ): string {
-  return `ap_${approvalId}_${digest(corpId ?? member(staffId).id)}_${digest(deliveryId)}`;
+  const audience = corpId ?? (staffId ? member(staffId).id : OWN_CORP);
+  return `ap_${approvalId}_${digest(audience)}_${digest(deliveryId)}`;
 }
 
-/** `ownCorpId` is known once a message has come. */
+/** `ownCorpId` is known once a message has come. `uncheckedCorpId` is the clicker's, where the card cannot tell. */
 export function readTrackId(
   { outTrackId, corpId, userId }: { outTrackId: string; corpId: string; userId: string },
   ownCorpId: string | undefined,
-): { approvalId: string; sameCorp: boolean } | null {
+): { approvalId: string; sameCorp: boolean; uncheckedCorpId?: string } | null {
   const [, approvalId, audience] = /^ap_(.+)_([0-9a-f]{16})_[0-9a-f]{16}$/.exec(outTrackId) ?? [];
   const recipient = audience === digest(member(userId).id) && corpId === (ownCorpId || corpId);
-  return approvalId
-    ? { approvalId, sameCorp: corpId !== "" && (audience === digest(corpId) || recipient) }
-    : null;
+  if (!approvalId) return null;
+  if (audience === digest(OWN_CORP)) return { approvalId, sameCorp: false, uncheckedCorpId: corpId };
+  return { approvalId, sameCorp: corpId !== "" && (audience === digest(corpId) || recipient) };
 }
 
 export function digest(text: string): string {

@@ -28,7 +28,6 @@ export class Receiver {
   readonly #names = new LRUCache<string, string>({ max: REMEMBERED });
   readonly #toldAt = new LRUCache<string, number>({ max: REMEMBERED });
   readonly #groups = new LRUCache<string, true>({ max: REMEMBERED });
-  #corpId: string | undefined;
 
   constructor(inbox: Inbox, context: Context) {
     this.#inbox = inbox;
@@ -55,7 +54,7 @@ export class Receiver {
   }
 
   async #message({ data, ack }: Callback): Promise<void> {
-    const { api, words, problems, log } = this.#context;
+    const { api, organisation, words, problems, log } = this.#context;
     const message = parseMessage(data, {
       robotCode: api.robotCode,
       ownsWebhook: (url) => api.ownsWebhook(url),
@@ -68,6 +67,7 @@ export class Receiver {
     this.#learn(message.address as Address, message.user);
     if ((message.origin as Origin).blanked) problems.note("stream", STREAM_QUOTA_SPENT, { grave: true });
     else problems.clear("stream");
+    void organisation.learn((message.address as Address).corpId);
     await this.#insist(async () => this.#inbox.message(await this.#withOwnQuote(message)));
     ack(null);
   }
@@ -81,8 +81,7 @@ export class Receiver {
   }
 
   #learn(address: Address, user: User): void {
-    const { staffId, corpId } = address;
-    this.#corpId ||= corpId;
+    const { staffId } = address;
     if (staffId && user.name !== staffId) this.#names.set(staffId, user.name);
     const { id, direct } = roomOf(address);
     if (direct || this.#groups.has(id)) return;
@@ -106,7 +105,7 @@ export class Receiver {
   }
 
   async #click({ data, ack }: Callback): Promise<void> {
-    const press = parseClick(data, this.#corpId);
+    const press = parseClick(data, this.#context.organisation.corpId);
     if (!press) return ack({});
     const { counted, partly, notice, card } = await this.#decide(press);
     ack(card ? cardUpdate(drawCard(card, this.#context).params) : {});
@@ -118,6 +117,7 @@ export class Receiver {
     const { approvalId, action } = press;
     const deadline = Date.now() + this.#context.timings.clickDeadlineMs;
     try {
+      if (press.uncheckedCorpId) press.sameCorp = await this.#context.organisation.is(press.uncheckedCorpId);
       const user = await this.#clicker(press);
       return await this.#inbox.decide({ approvalId, action, user }, Math.max(0, deadline - Date.now()));
     } catch (err) {

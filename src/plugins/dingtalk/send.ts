@@ -110,7 +110,8 @@ class Attempt {
       await this.#post("after", cardAsText(card, words, above));
       return { posted: requestLines(card, words).map(digest) };
     };
-    if (!config.cards || !takesCards(address) || this.#delivery.way === "plain") return asText(false);
+    if (!config.cards || this.#delivery.way === "plain" || !(await this.#canCheckClicks()))
+      return asText(false);
     const { params, request, overflow } = drawCard(card, this.#context);
     const [ahead, above] = [[...request, ...overflow], request.length > 0];
     const outTrackId = approvalTrackId(card.approvalId, address, this.#delivery.id);
@@ -143,6 +144,14 @@ class Attempt {
     await post(api, this.#delivery, { kind: "text", content: words.contentRefused }, true).catch((err) =>
       log.debug({ err }, "Could not say that a message was refused"),
     );
+  }
+
+  async #canCheckClicks(): Promise<boolean> {
+    const address = this.#delivery.address as Address;
+    if (takesCards(address)) return true;
+    // What an earlier attempt began as text goes on as text.
+    const beganAsText = this.#progress.after !== undefined && !this.#progress.card;
+    return address.group && !beganAsText && this.#context.organisation.isKnown();
   }
 
   /** False if DingTalk will not have the card, so that text must do. */

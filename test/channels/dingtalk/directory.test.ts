@@ -138,6 +138,29 @@ describe("places", () => {
     ]);
   });
 
+  test("a card that opens a group's thread has buttons once any replica has had a message", async () => {
+    const first = await startChannel();
+    const unasked = ({ channel }) => ({
+      ...channel.directory.placeIn("dingtalk:cidOps/x==", "alert"),
+      ...{ origin: {}, user: { id: "dingtalk:u100", name: "Mei" } },
+    });
+    await first.show(unasked(first));
+    expect(first.dingtalk.messages()).toMatchObject([{ buttons: [] }]);
+    await first.ask();
+    await first.channel.stop();
+
+    const bot = await startChannel({ tally: first.tally });
+    await bot.show(unasked(bot));
+    const [card] = bot.dingtalk.messages();
+    for (const _ of ["by what is stored", "by its own message"]) {
+      for (const corpId of ["other", "", "dingcorp"])
+        await bot.dingtalk.click("u200", card, "Approve", { fields: { corpId } });
+      const clickers = bot.inbox.decide.mock.calls.splice(0).map(([{ user }]) => user.id);
+      expect(clickers).toEqual(["dingtalk:guest:u200", "dingtalk:guest:u200", "dingtalk:u200"]);
+      await bot.ask();
+    }
+  });
+
   test("a DM to someone who has left is not retried", async () => {
     const bot = await start();
     delete bot.users.u200;
