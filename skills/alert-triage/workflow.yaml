@@ -15,9 +15,9 @@ steps:
       - tool: comment_on_ticket
         args:
           ticketNo: "{{ steps.related.tickets[0].ticketNo }}"
-          comment: '{{ language == "zh" ? "收到告警：" : "An alert fired: " }}{{ size(input.alert) > 4000 ? input.alert.substring(0, 4000) + "…" : input.alert }}'
+          comment: '{{ language == "zh" ? "收到告警：" : "An alert fired: " }}{{ size(input.alert) > 2000 ? input.alert.substring(0, 2000) + "…" : input.alert }}'
     else:
       - tool: create_ticket
         args:
           title: '{{ cel.bind(line, input.alert.trim().split("\n")[0].split("\r")[0], size(line) > 90 ? line.substring(0, 90) + "…" : line) }}'
-          description: '{{ size(input.alert) > 4000 ? input.alert.substring(0, 4000) + "…" : input.alert }}'
+          description: '{{ size(input.alert) > 2000 ? input.alert.substring(0, 2000) + "…" : input.alert }}'
