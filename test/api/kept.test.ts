@@ -31,6 +31,10 @@ test("notes and schedules are seen and changed by their owners, and by admins wi
   expect(notice).toMatch(/\p{Script=Han}/u);
   expect(idsOf((await notes(eve)).notes)).toEqual([note.id, "N222PRVT"]);
 
+  const [{ runId }] = await eve.ask("m", "/memory");
+  expect(JSON.stringify((await eve.get(`/api/runs/${runId}`)).body)).toContain("My review");
+  expect((await boss.get(`/api/runs/${runId}`)).body.timeline).toEqual([]);
+
   expect((await ann.get("/api/schedules")).body.schedules).toMatchObject([
     { id: "S2FAIL", stopped: "it failed three times in a row", nextAt: null, actions: ["resume", "delete"] },
     { id: "S2YEAR", when: expect.stringContaining("17:00"), nextAt: "2099-07-01T08:00:00.000Z" },

@@ -58,12 +58,15 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     await button(page, "中文").click();
     await page.setViewportSize({ width: 390, height: 800 });
     await follow(page, "所有人的");
-    await page.getByText("这条提醒的内容只有创建者能看到。").waitFor();
+    await page.getByText("这是私人提醒，不显示内容。").waitFor();
     await follow(page, "配置文件中的");
     await page.getByText("POST /hooks/alerts").waitFor();
     expect(await page.content()).not.toContain(HOOK_TOKEN);
     expect(await page.locator("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
-    await follow(page, "运行记录");
+    await button(page, "更多").click();
+    await follow(page, "审计");
+    await page.getByText("S2FAIL 已删除").waitFor();
+    await follow(page, /^运行记录/);
     await page.getByText("触发器 alerts，以 mei 的身份").first().waitFor();
   });
 });

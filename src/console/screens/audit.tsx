@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { AuditCheck, AuditList, AuditRow } from "../../http/api/shapes.ts";
+import { asText, isJsonObject } from "../../json/json.ts";
 import { useLocale } from "../context.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Page, Table } from "../parts/page.tsx";
 import { Empty, Failure, Loaded, More } from "../parts/states.tsx";
 import { request } from "../request.ts";
 import { useAction, usePages } from "../resource.ts";
+import type { Words } from "../wording/en.ts";
 
 export function Audit(): VNode {
   const { nav, audit: words } = useLocale().words;
@@ -74,7 +76,7 @@ function Row({ row }: { row: AuditRow }): VNode {
         </time>
       </td>
       <td>
-        <span class="badge">{row.event}</span>
+        <span class="badge">{row.event}</span> {deedOf(row, words.audit)}
       </td>
       <td>{row.actor ?? "–"}</td>
       <td>
@@ -91,4 +93,13 @@ function Row({ row }: { row: AuditRow }): VNode {
       </td>
     </tr>
   );
+}
+
+/** What became of a note, a schedule or a trigger. These events have no tool that would say it. */
+function deedOf({ event, details }: AuditRow, { deeds }: Words["audit"]): string {
+  if (!isJsonObject(details) || !["note", "schedule", "trigger"].includes(event)) return "";
+  const { id, trigger, ownAccounts, action } = details;
+  const ofTrigger = ownAccounts === undefined ? "start" : ownAccounts ? "lend" : "withhold";
+  const deed = asText(action ?? ofTrigger);
+  return `${asText(id ?? trigger ?? "")} ${deeds[deed] ?? deed}`;
 }

@@ -17,7 +17,7 @@ export function timelineOf(
   run: RunRow,
   { turns, calls, messages }: RunSteps,
   viewer: Viewer,
-  { redact, conceal }: SharedServices,
+  { redact, conceal, people }: SharedServices,
 ): TimelineEvent[] {
   const steps = turns.flatMap((turn): TimelineEvent[] => {
     const { author, content, inputTokens, outputTokens, ms, createdAt } = turn;
@@ -28,7 +28,10 @@ export function timelineOf(
       ...made,
     ];
   });
-  const posted = messages.flatMap((message) => messageEvents(message, conceal));
+  const isWithheld = listsPrivateThings(run) && !people.isAmong(viewer.user.id, [run.user.id]);
+  const posted = messages
+    .map((message) => (isWithheld ? { ...message, recipient: run.user } : message))
+    .flatMap((message) => messageEvents(message, conceal));
   const at = (run.endedAt ?? new Date()).toISOString();
   const errors: TimelineEvent[] = run.error
     ? [{ kind: "error", at, ms: null, message: conceal(run.error) }]
@@ -38,6 +41,12 @@ export function timelineOf(
     (a, b) => Date.parse(a.at) - Date.parse(b.at),
   );
   return mapStrings(events, redact);
+}
+
+/** On a platform these are answered by a message to one person. In the console and the terminal, by a plain reply. */
+function listsPrivateThings({ status, text }: RunRow): boolean {
+  const commands = ["memory", "schedules"];
+  return status === "control" && commands.includes(parseCommand(text, commands)?.name ?? "");
 }
 
 /** The text of a message to one person is left out: it may be a sign-in link, or another's request. */
