@@ -3,7 +3,7 @@ import { notes } from "../../src/store/notes/schema.ts";
 import { schedules } from "../../src/store/schedules/schema.ts";
 import { startBot } from "../support/bot.ts";
 import { says } from "../support/model-stand-in.ts";
-import { caller, clientsNamed } from "./callers.ts";
+import { caller, clientsNamed, withToken } from "./callers.ts";
 
 export const HOOK_TOKEN = "token-of-the-alerts-hook";
 
@@ -56,5 +56,18 @@ export async function startWithKept() {
     },
   ]);
   const hooks = caller(bot, () => ({ authorization: `Bearer ${HOOK_TOKEN}` }));
-  return { bot, fire: (name: string, body: object) => hooks.post(`/hooks/${name}`, body) };
+  return {
+    bot,
+    fire: (name: string, body: object) => hooks.post(`/hooks/${name}`, body),
+    /** One that is overdue goes off as soon as it is resumed. */
+    async remindAnn(thread: string, text: string) {
+      const place = { thread: `${thread} client:ann`, address: { user: "client:ann" } };
+      await bot.app.db.insert(schedules).values({
+        ...schedule("S2SOON", "ann", text),
+        ...{ kind: "reminder", cron: null, dueAt: new Date(), state: "paused" },
+        posting: { kind: "console", place },
+      });
+      await withToken(bot, "ann").post("/api/schedules/S2SOON/resume", {});
+    },
+  };
 }

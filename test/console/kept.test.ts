@@ -15,7 +15,7 @@ async function signIn(page: Page, name: string) {
 
 describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () => {
   test("an alert arrives as a thread, and notes and schedules are managed, on a phone too", async () => {
-    const { bot, fire } = await startWithKept();
+    const { bot, fire, remindAnn } = await startWithKept();
     const page = await openPage(bot.app.url!);
     await signIn(page, "ann");
     await page.getByText("Your chats will be listed here.").waitFor();
@@ -26,6 +26,10 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     await log.getByText("The disk is full.").waitFor();
     expect(await log.getByRole("article", { name: "Trigger: alerts" }).innerText()).toContain("Received");
     expect(await log.locator(".asked, button, a").count()).toBe(0);
+    await remindAnn(page.url().split("/").at(-1)!, "Look at the disk again");
+    await log.getByText("Schedule, as ann").waitFor();
+    await log.getByText("Look at the disk again").waitFor();
+    expect(await log.locator(".asked").count()).toBe(0);
 
     await follow(page, "Memory");
     const notes = page.getByRole("list", { name: "Notes" }).getByRole("listitem");
@@ -45,7 +49,8 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     expect(await notes.first().innerText()).toContain("I prefer tea.");
 
     await follow(page, "Schedules");
-    const panels = page.getByRole("article");
+    await page.getByRole("article", { name: "Reminder" }).getByRole("link", { name: "View run" }).waitFor();
+    const panels = page.getByRole("article", { name: "Request" });
     await panels.first().getByText("since it failed three times in a row").waitFor();
     await button(panels.last(), "Pause").click();
     await panels.last().getByText("Paused").waitFor();
@@ -58,7 +63,7 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     await button(page, "中文").click();
     await page.setViewportSize({ width: 390, height: 800 });
     await follow(page, "所有人的");
-    await page.getByText("这是私人提醒，不显示内容。").waitFor();
+    await page.getByText("这是私人提醒，不显示内容。").first().waitFor();
     await follow(page, "配置文件中的");
     await page.getByText("POST /hooks/alerts").waitFor();
     expect(await page.content()).not.toContain(HOOK_TOKEN);

@@ -1,1 +1,0 @@
-export { nextTime } from "../text/cron.ts";
