@@ -66,6 +66,63 @@ test.for<[string, object]>([
   expect(objections(evidence)).toEqual([objection]);
 });
 
+const heading = (status: string, more = {}) => ({ ...message(`Trigger: alerts\n${status}`), ...more });
+const [ONCE, THRICE] = [heading("Received 09:00."), heading("Received 3 times, first 09:00.")];
+const CHANGED = message("The payload has changed.\nseverity: warning → critical");
+
+function alert(shown: object[], hook = {}, { platform = "Slack", ...evidence }: any = {}) {
+  const story = { platform, hook: { sent: 3, acknowledged: 3, changed: false, ...hook }, ...evidence.story };
+  return { ...evidence, shown: [...shown, DONE, ANSWER], story };
+}
+
+const DUE = 5000;
+const came = (at = DUE, text = "⏰ Reminder: report on A1") => ({ ...message(text), at });
+const report = (number: number) => came(DUE, `Report ${number} on A1.`);
+
+function reminder(shown: object[], story = {}) {
+  return { refunds: {}, shown: [ANSWER, ...shown], story: { reminder: { dueAt: DUE }, ...story } };
+}
+
+const DINGTALK = { platform: "DingTalk" };
+
+test.for<[string, object]>([
+  ["three copies of a hook in one thread", alert([THRICE])],
+  ["a copy that was counted though its answer was lost", alert([THRICE], { acknowledged: 2 })],
+  ["a copy that failed and was not counted", alert([THRICE], { sent: 4 })],
+  ["a thousand copies", alert([heading("Received 1,000 times")], { sent: 1000, acknowledged: 1000 })],
+  ["a changed payload that is shown", alert([THRICE, CHANGED], { changed: true })],
+  ["a change that a late request made again", alert([THRICE, CHANGED, CHANGED], { changed: true, sent: 5 })],
+  ["a reminder on time", reminder([came()])],
+  ["a late reminder", reminder([came(DUE + 60_000)])],
+  ["a denied reminder that stays away", reminder([], { approvedAt: undefined })],
+  ["a reminder that DingTalk repeats", reminder([came(), came()], DINGTALK)],
+  ["a scheduled answer that DingTalk repeats", reminder([report(1), report(1)], DINGTALK)],
+])("the judge accepts %s", ([, evidence]) => {
+  expect(objections(evidence)).toEqual([]);
+});
+
+test.for<[string, object]>([
+  ["Acknowledged hooks with no thread", alert([])],
+  ["Hooks with two threads", alert([THRICE, ONCE])],
+  ["Hooks with two threads", alert([THRICE, THRICE], {}, DINGTALK)],
+  ["Hooks with two threads", alert([{ ...THRICE, thread: "another" }])],
+  ["Hooks miscounted", alert([ONCE])],
+  ["Hooks miscounted", alert([THRICE], { sent: 4, acknowledged: 4 })],
+  ["Hooks miscounted", alert([THRICE], { sent: 2, acknowledged: 2 })],
+  ["Changed payloads not shown", alert([THRICE], { changed: true })],
+  ["Slack messages shown twice", alert([THRICE, CHANGED, CHANGED], { changed: true })],
+  ["Writes made twice", alert([THRICE], {}, { refunds: { A1: [MADE, MADE] } })],
+  ["Writes unapproved", alert([THRICE], {}, { story: { approvedAt: undefined } })],
+  ["Approved reminders that never came", reminder([])],
+  ["Reminders unapproved", reminder([came()], { approvedAt: undefined })],
+  ["Reminders that came twice", reminder([came(), came(DUE, "⏰ Reminder: report on A1\nThis is late.")])],
+  ["Reminders that came twice", reminder([report(1), report(2)], DINGTALK)],
+  ["Reminders that came early", reminder([came(DUE - 1)])],
+  ["Reminders that came early", reminder([came()], { reminder: { dueAt: Number.NaN } })],
+])("the judge objects to an alert or a reminder: %s (%#)", ([objection, evidence]) => {
+  expect(objections(evidence)).toEqual([objection]);
+});
+
 test("the judge knows a card's copy after the other was redrawn", () => {
   const copy = { ...CARD, postedAs: CARD.text };
   const redrawn = { ...message("Approved"), postedAs: CARD.text };

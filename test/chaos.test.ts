@@ -31,6 +31,8 @@ needsCrashes("a short chaos run breaks no promise (needs TEST_CRASHES=1)", LONG,
     expect(count(blow), output).toBeGreaterThan(0);
   expect(count("Repeats that their key stopped"), output).toBeGreaterThan(0);
   expect(count("Reported as unknown"), output).toBeGreaterThan(0);
+  for (const played of ["Alerts that led to a write", "Payloads changed", "Reminders delivered"])
+    expect(count(played), output).toBeGreaterThan(0);
 });
 
 needsCrashes("the judge objects when guards are removed (needs TEST_CRASHES=1)", LONG, async () => {

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "../rig/progress.ts";
+import type { Random } from "../rig/random.ts";
 import { answerTo } from "../rig/script.ts";
+import type { Hook } from "./alert.ts";
+import type { Fleet } from "./fleet.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Chat, Platform, Shown } from "./platforms.ts";
-import type { Random } from "./random.ts";
 
 const READING_MS = 400;
 const DECISIONS = ["Approve", "It happened"];
@@ -22,10 +24,16 @@ export interface Story {
   clicked: Set<string>;
   redelivered: boolean;
   doubleClicks: number;
+  beganAt: number;
   tookMs: number;
+  /** If an alert began it, and no person. */
+  hook?: Hook;
+  /** If it asks for something later, and for no refund. `dueAt` is the time on its card. */
+  reminder?: { dueAt: number };
 }
 
-interface World {
+export interface World {
+  fleet: Fleet;
   ledger: Ledger;
   random: Random;
   progress: Progress;
@@ -36,24 +44,44 @@ export const asks = ({ buttons }: Shown): boolean => buttons.some(({ label }) =>
 export const isAnswered = ({ chat, order }: Story): boolean =>
   chat.shown().some(({ text }) => text.includes(answerTo(order)));
 
-const pause = (failures: number): Promise<void> => sleep(Math.min(1000 * 2 ** failures, 16_000));
+export const pause = (failures: number): Promise<void> => sleep(Math.min(1000 * 2 ** failures, 16_000));
 
-/** Asks for a refund, answers each card, and gives up only when nothing moves anywhere. */
-export async function askForRefund(order: string, platform: Platform, world: World): Promise<Story> {
-  const { random, progress } = world;
-  const began = performance.now();
-  const idempotent = random(order, "credit") < 0.3;
-  const chat = await platform.open(order, `${idempotent ? "credit" : "refund"} ${order}`);
-  const story: Story = {
-    ...{ order, platform: platform.name, idempotent, chat, acked: chat.acked, clicked: new Set() },
-    ...{ redelivered: random(order, "redeliver") < 0.2, doubleClicks: 0, tookMs: 0 },
+export const writeFor = (order: string, random: Random): string =>
+  random(order, "credit") < 0.3 ? "credit" : "refund";
+
+export function newStory(order: string, platform: Platform, chat: Chat, random: Random): Story {
+  const idempotent = writeFor(order, random) === "credit";
+  return {
+    ...{ order, platform: platform.name, idempotent, chat, acked: false, clicked: new Set() },
+    ...{ redelivered: false, doubleClicks: 0, beganAt: performance.now(), tookMs: 0 },
   };
-  for (let failures = 0; !story.acked && !progress.hasStalled(began); failures++) {
-    await pause(failures);
-    story.acked = await chat.redeliver();
-  }
-  if (story.redelivered) void sleep(3000 * random(order, "when")).then(chat.redeliver);
+}
 
+export async function askForRefund(order: string, platform: Platform, world: World): Promise<Story> {
+  const story = await ask(order, `${writeFor(order, world.random)} ${order}`, platform, world);
+  await answerCards(story, world);
+  return story;
+}
+
+/** Says it as a new person. The platform delivers it until it is acknowledged, and sometimes once more. */
+export async function ask(order: string, text: string, platform: Platform, world: World): Promise<Story> {
+  const { random, progress } = world;
+  const beganAt = performance.now();
+  const { chat, acked, redeliver } = await platform.open(order, text);
+  const redelivered = random(order, "redeliver") < 0.2;
+  const story = { ...newStory(order, platform, chat, random), acked, redelivered, beganAt };
+  for (let failures = 0; !story.acked && !progress.hasStalled(beganAt); failures++) {
+    await pause(failures);
+    story.acked = await redeliver();
+  }
+  if (redelivered) void sleep(3000 * random(order, "when")).then(redeliver);
+  return story;
+}
+
+/** Answers each card until the bot has answered, and gives up only when nothing moves anywhere. */
+export async function answerCards(story: Story, world: World): Promise<void> {
+  const { progress } = world;
+  const { chat, beganAt: began } = story;
   const seen = new Set<string>();
   for (let failures = 0; !isAnswered(story) && !progress.hasStalled(began); ) {
     const shown = chat.shown();
@@ -72,7 +100,6 @@ export async function askForRefund(order: string, platform: Platform, world: Wor
   }
   if (isAnswered(story)) progress.mark();
   story.tookMs = performance.now() - began;
-  return story;
 }
 
 /** Says truthfully whether an unknown refund arrived. Resolves to whether a click was acknowledged. */

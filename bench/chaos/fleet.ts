@@ -20,10 +20,17 @@ export class Fleet {
     private readonly env: Record<string, string>,
     private readonly ledger: Ledger,
     private readonly root: string,
+    private readonly triggers: object,
   ) {}
 
   get(name: string): Bot {
     return this.#replicas.get(name)!;
+  }
+
+  /** None once it has ended, since its port may be someone else's by then. */
+  urlOf(name: string): string | undefined {
+    const { child, url } = this.get(name);
+    return child.exitCode === null && child.signalCode === null ? url : undefined;
   }
 
   async launch(name: string): Promise<void> {
@@ -32,8 +39,9 @@ export class Fleet {
     const config = {
       mcpServers: { shop: { url: this.ledger.urlFor(name), idempotent: ["credit"] } },
       limits: { shutdown: SHUTDOWN },
+      triggers: this.triggers,
     };
-    const tools = ["get_order", "refund", "credit"];
+    const tools = ["get_order", "refund", "credit", "set_reminder", "schedule_request"];
     const bot = await startDeskhand({ ...env, OPENAI_MODEL: name }, config, { root: this.root, tools });
     const closed = once(bot.child, "close").then(([code, signal]) => {
       const asked = this.#replicas.get(name)!.signal;

@@ -1,4 +1,4 @@
-// Refunds through three replicas while things break, judged from outside. See docs/measurements.md.
+// Refunds, alerts and reminders through three replicas while things break, judged from outside. See docs/measurements.md.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
 import pLimit from "p-limit";
@@ -6,10 +6,13 @@ import { count } from "../rig/arguments.ts";
 import { ROOT } from "../rig/bot.ts";
 import { startBusyLoop } from "../rig/busy.ts";
 import { Progress } from "../rig/progress.ts";
+import { seeded } from "../rig/random.ts";
+import { raiseAlert, triggersFor } from "./alert.ts";
 import { askForRefund, type Story } from "./customer.ts";
 import { REPLICAS } from "./fleet.ts";
 import { isUntidy, judge, repeats, says } from "./judge.ts";
-import { seeded } from "./random.ts";
+import type { Platform } from "./platforms.ts";
+import { askForReminder, comings } from "./reminder.ts";
 import { buildWithout, GUARDS } from "./sabotage.ts";
 import { BLOWS, Storm } from "./storm.ts";
 
@@ -20,6 +23,7 @@ const options = new Command("npm run chaos --")
   .option("--seed <text>", "decides the faults, though not their exact moments", "1")
   .option("--refunds <count>", "how many are asked for", count, 1000)
   .option("--rate <count>", "how many each second", count, 6)
+  .option("--unasked <count>", "an alert and a reminder come with every so many refunds", count, 5)
   .option(
     "--at-once <count>",
     "the most that are under way, so that a long run keeps to the machine's pace",
@@ -50,7 +54,15 @@ const options = new Command("npm run chaos --")
 const random = seeded(options.seed);
 const progress = new Progress(options.patience * 1000);
 const storm = new Storm(random, progress);
-await storm.start(options.without ? buildWithout(options.without) : ROOT);
+const extras = Math.floor(options.refunds / options.unasked);
+/** The refunds' orders come first, then the alerts', then the reminders'. */
+const cast = (before: number, number: number): { order: string; platform: Platform } => ({
+  order: `A${before + number}`,
+  platform: storm.platforms[number % 2]!,
+});
+await storm.start(options.without ? buildWithout(options.without) : ROOT, () =>
+  triggersFor(Array.from({ length: extras }, (_, index) => cast(options.refunds, index + 1))),
+);
 const { ledger, fleet, takeoversMs, handoversMs, recoveriesMs } = storm;
 const { arrivals } = ledger;
 if (options.busy) startBusyLoop();
@@ -68,18 +80,22 @@ const blows = (async () => {
 })();
 const inTurn = pLimit(options.atOnce ?? Infinity);
 const pending: Promise<Story>[] = [];
-for (let number = 1; number <= options.refunds; number++) {
-  const gap = sleep(1000 / options.rate);
-  const order = `A${number}`;
-  const platform = storm.platforms[number % 2]!;
-  await new Promise<void>((started) => {
+const begin = (play: typeof askForRefund, { order, platform }: ReturnType<typeof cast>): Promise<void> =>
+  new Promise((started) => {
     const ask = (): Promise<Story> => {
       started();
       storm.drizzle(order, platform);
-      return askForRefund(order, platform, { ledger, random, progress });
+      return play(order, platform, { fleet, ledger, random, progress });
     };
     pending.push(inTurn(ask));
   });
+for (let number = 1; number <= options.refunds; number++) {
+  const gap = sleep(1000 / options.rate);
+  await begin(askForRefund, cast(0, number));
+  if (number % options.unasked === 0) {
+    await begin(raiseAlert, cast(options.refunds, number / options.unasked));
+    await begin(askForReminder, cast(options.refunds + extras, number / options.unasked));
+  }
   if (number % 100 === 0)
     console.error(`${number} asked, ${arrivals.size} refunded, ${inTurn.activeCount} under way`);
   await gap;
@@ -105,25 +121,39 @@ const print = (rows: object): void => {
 };
 
 console.log(
-  `Seed ${options.seed}: ${stories.length} refunds, half through Slack and half through DingTalk${options.busy ? ", beside a busy loop" : ""}\n\nFaults`,
+  `Seed ${options.seed}: ${options.refunds} refunds, ${extras} alerts and ${extras} reminders, half through Slack and half through DingTalk${options.busy ? ", beside a busy loop" : ""}\n\nFaults`,
 );
 print({
   ...Object.fromEntries(Object.entries(storm.tally).sort()),
   "Events redelivered": sum(({ redelivered }) => redelivered),
+  "Hook requests that failed": sum(({ hook }) => (hook ? hook.sent - hook.acknowledged : 0)),
   "Double clicks": sum(({ doubleClicks }) => doubleClicks),
 });
 console.log("\nOutcomes");
 print({
-  Approved: sum(({ approvedAt }) => approvedAt !== undefined),
+  Approved: sum(({ approvedAt, reminder }) => approvedAt !== undefined && !reminder),
   Refunded: arrivals.size,
   "Of those, idempotent": sum(({ order, idempotent }) => idempotent && arrivals.has(order)),
   "Repeats that their key stopped": [...arrivals.values()].flat().filter(({ acted }) => !acted).length,
   "Reported as unknown": sum((story) => says(story, /outcome is unknown/)),
+  "Hook copies acknowledged": sum(({ hook }) => hook?.acknowledged ?? 0),
+  "Payloads changed": sum(({ hook }) => hook?.changed ?? false),
+  "Alerts that led to a write": sum(({ hook, order }) => hook !== undefined && arrivals.has(order)),
+  "Reminders approved": sum(({ approvedAt, reminder }) => approvedAt !== undefined && !!reminder),
+  "Reminders delivered": sum((story) => comings(story).length > 0),
   "DingTalk replies repeated": sum((story) => story.platform === "DingTalk" && repeats(story)),
   "Slack messages taken back": storm.slack.withdrawn(),
   ...slowest("takeover", takeoversMs),
   ...slowest("handover after SIGTERM", handoversMs),
   ...slowest("recovery", recoveriesMs),
+  ...slowest(
+    "reminder, after its time",
+    stories.flatMap((story) =>
+      comings(story)
+        .slice(0, 1)
+        .map(({ at }) => at - story.reminder!.dueAt),
+    ),
+  ),
   "Slowest conversation": `${seconds(longest.tookMs)}, ${longest.order}`,
   "The whole run": seconds(performance.now() - began),
 });
@@ -149,9 +179,12 @@ print(
 );
 
 const broken = new Set(Object.values(verdict).flat());
-for (const { order, platform, chat } of stories.filter((story) => broken.has(story.order)).slice(0, 5)) {
+for (const { order, platform, chat, hook } of stories
+  .filter((story) => broken.has(story.order))
+  .slice(0, 5)) {
   console.error(
     `\n${order} in ${platform}, sent to the shop ${arrivals.get(order)?.length ?? 0} times:`,
+    hook ?? "",
     chat.shown().map(({ text }) => text),
   );
 }

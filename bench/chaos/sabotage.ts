@@ -14,6 +14,7 @@ export const GUARDS = {
     guard: "mayExist = delivery.retry",
     without: "mayExist = false",
   },
+  "hook-once": { file: "triggers/fire.js", guard: "if (!firing)", without: "if (true)" },
 };
 
 /** Returns the root of a copy of the build that lacks these guards. */

@@ -11,11 +11,12 @@ import {
 } from "../../test/support/model-stand-in.ts";
 import { type Postgres, startPostgres } from "../rig/postgres.ts";
 import type { Progress } from "../rig/progress.ts";
+import type { Random } from "../rig/random.ts";
 import { nextTurn, orderIn } from "../rig/script.ts";
 import { Fleet, OVER_HTTP, REPLICAS, type Signal } from "./fleet.ts";
 import { type Ledger, startLedger, type Write } from "./ledger.ts";
 import { openDingTalk, openSlack, type Platform } from "./platforms.ts";
-import type { Random } from "./random.ts";
+import { reminderTurn } from "./reminder.ts";
 
 /** How long a replica that is due for a signal is given to get inside a write. */
 const AMBUSH_MS = 2000;
@@ -62,7 +63,8 @@ export class Storm {
     private readonly progress: Progress,
   ) {}
 
-  async start(root: string): Promise<void> {
+  /** `triggers` is asked for once the platforms are there. */
+  async start(root: string, triggers: () => object): Promise<void> {
     let turn = 0;
     this.slack = await openSlack(() =>
       turn++ % REPLICAS.length === 0 ? this.fleet.get(OVER_HTTP).url : undefined,
@@ -73,7 +75,7 @@ export class Storm {
     this.#postgres = await startPostgres();
     this.#proxy = await startDatabaseProxy(await this.#postgres.createDatabase());
     const env = Object.assign({}, ...[...this.platforms, this.#model].map((each) => each.env));
-    this.fleet = new Fleet({ ...env, DATABASE_URL: this.#proxy.url }, this.ledger, root);
+    this.fleet = new Fleet({ ...env, DATABASE_URL: this.#proxy.url }, this.ledger, root, triggers());
     await Promise.all(REPLICAS.map((name) => this.fleet.launch(name)));
   }
 
@@ -218,6 +220,8 @@ export class Storm {
   async #think(request: ChatRequest): Promise<Turn> {
     for (const record of [this.#model.requests, this.#model.headers]) record.length = 0;
     const order = orderIn(request);
+    // A trigger chooses its skill before it sees the payload.
+    if (!order) return nextTurn(request);
     const hostage = this.#hostage;
     const first = !this.#seenOrders.has(order);
     this.#seenOrders.add(order);
@@ -232,7 +236,7 @@ export class Storm {
       if (this.#chance(0.05, "Model replies cut", order))
         return raw([chunk({ content: "Let me" })], { end: "drop" });
     }
-    return nextTurn(request);
+    return reminderTurn(request) ?? nextTurn(request);
   }
 
   #answersWrite({ order, replica, idempotent, earlier }: Write): boolean {
