@@ -77,6 +77,10 @@ test("a trigger's thread is its reader's, is nobody's message, and appears only 
       { status: "silent", unasked: { kind: "trigger", name: "checks" } },
     ]),
   );
+  const [{ id }] = (await mei.get("/api/runs")).body.runs;
+  expect((await mei.get(`/api/runs/${id}`)).body.parts).toMatchObject([
+    { kind: "quotation", parts: [{ text: '{\n  "title": "Disk full on db1"\n}' }] },
+  ]);
   expect((await mei.get("/api/chat")).body.threads).toEqual([]);
   const { threads } = (await ann.get("/api/chat")).body;
   expect(threads).toMatchObject([{ title: "Disk full on db1 · Trigger: alerts", news: expect.any(String) }]);

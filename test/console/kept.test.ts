@@ -50,8 +50,8 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
 
     await follow(page, "Schedules");
     await page.getByRole("article", { name: "Reminder" }).getByRole("link", { name: "View run" }).waitFor();
-    const panels = page.getByRole("article", { name: "Request" });
-    await panels.first().getByText("since it failed three times in a row").waitFor();
+    const panels = page.getByRole("article", { name: "Schedule" });
+    await panels.first().getByText("because it failed three times in a row").waitFor();
     await button(panels.last(), "Pause").click();
     await panels.last().getByText("Paused").waitFor();
     await button(panels.first(), "Delete").click();
@@ -63,7 +63,7 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     await button(page, "中文").click();
     await page.setViewportSize({ width: 390, height: 800 });
     await follow(page, "所有人的");
-    await page.getByText("这是私人提醒，不显示内容。").first().waitFor();
+    await page.getByText("这里不列出他人提醒的内容。").first().waitFor();
     await follow(page, "配置文件中的");
     await page.getByText("POST /hooks/alerts").waitFor();
     expect(await page.content()).not.toContain(HOOK_TOKEN);

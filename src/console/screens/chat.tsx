@@ -77,6 +77,13 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
   const unsent = useRef<(Draft & { key: string }) | null>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  // An alert is read from its heading down to its card, so it opens at the top.
+  useLayoutEffect(() => {
+    const [first] = entries;
+    const box = scroller.current;
+    if (box && first?.kind === "unasked" && entries.every(({ runId }) => runId === first.runId))
+      following.current = isAtEnd(box);
+  }, [entries.length > 0]);
   useLayoutEffect(() => {
     if (following.current && entries.length > 0) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   }, [entries.length, busy, preview?.text, list.data?.suggestions.length]);
@@ -106,7 +113,7 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
         class="scroller"
         ref={scroller}
         onScroll={({ currentTarget: box }) => {
-          following.current = box.scrollHeight - box.scrollTop - box.clientHeight < 80;
+          following.current = isAtEnd(box);
         }}
       >
         <div class="column">
@@ -134,6 +141,10 @@ function Conversation({ id, isNew, list }: { id: string; isNew: boolean; list: R
       </div>
     </section>
   );
+}
+
+function isAtEnd(box: HTMLElement): boolean {
+  return box.scrollHeight - box.scrollTop - box.clientHeight < 80;
 }
 
 function bodyOf(key: string, { text, files }: Draft): object {

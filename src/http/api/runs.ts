@@ -1,9 +1,10 @@
 import express, { type Request, type Response, type Router } from "express";
 import { z } from "zod";
 import { caseFromRun } from "../../evals/from-run.ts";
+import { asJson, isJsonObject, isTooDeep } from "../../json/json.ts";
 import { attachmentsIn } from "../../parts/attachments.ts";
 import type { Part } from "../../parts/part.ts";
-import { concealed } from "../../parts/words.ts";
+import { concealed, mapWords } from "../../parts/words.ts";
 import { recordedRun } from "../../store/console/recorded-run.ts";
 import { findRuns, markRun, type RunRow, stepsOf } from "../../store/console/runs.ts";
 import { isScheduled } from "../../store/records/run.ts";
@@ -53,9 +54,10 @@ export function runRoutes({ services }: ApiNeeds): Router {
     const [run] = await findRuns(store.db, { id: idIn(request), owners: ownersFor(response) }, 1);
     if (!run) throw noRun(request);
     const steps = await stepsOf(store.db, run.id);
+    const parts = concealed(steps.context, conceal);
     response.json({
       ...summaryOf(run, conceal(run.text)),
-      ...(steps.context.length > 0 && { parts: concealed(steps.context, conceal) }),
+      ...(parts.length > 0 && { parts: run.user.trigger ? mapWords(parts, indented) : parts }),
       timeline: timelineOf(run, steps, viewerOf(response), services),
     } satisfies RunDetail);
   });
@@ -92,6 +94,12 @@ export function namesIn(parts: readonly Part[] | null): string {
 export function unaskedBy(run: Pick<RunRow, "key" | "user">): UnaskedBy | undefined {
   if (run.user.trigger !== undefined) return { kind: "trigger", name: run.user.trigger };
   return isScheduled(run) ? { kind: "schedule" } : undefined;
+}
+
+/** A payload is stored on one line, which suits a model and no person. */
+function indented(text: string): string {
+  const value = asJson(text);
+  return isJsonObject(value) && !isTooDeep(value) ? JSON.stringify(value, null, 2) : text;
 }
 
 function summaryOf(run: RunRow, text: string): RunSummary {
