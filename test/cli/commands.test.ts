@@ -63,9 +63,12 @@ test("skills list and slack manifest print JSON", async () => {
   const { skills, problems } = JSON.parse((await run(desk, ["skills", "list", "--json"])).stdout);
   const available = skills.filter((skill: any) => skill.available).map(({ name }: any) => name);
   expect(available).toEqual([
+    "alert-triage",
     "assign",
     "export-tickets",
+    "notes",
     "payments",
+    "reminders",
     "task",
     "ticket",
     "time",
