@@ -40,9 +40,10 @@ export interface Office {
   busyNotices(): number;
 }
 
-/** Slack and a model, for measuring. */
+/** Slack and a model, for measuring. `wordsFor` gives what follows the order in each mention. */
 export async function openOffice(
   script: (request: ChatRequest) => Turn | Promise<Turn> = nextTurn,
+  wordsFor: (mention: number) => string = () => "",
 ): Promise<Office> {
   const progress = new Progress(PATIENCE_MS);
   const unanswered = new Map<string, { onCard(card: Stored): void; onAnswer(): void }>();
@@ -88,7 +89,7 @@ export async function openOffice(
     });
     const request: Request = {
       ...{ order, carded, answered, isAnswered: false },
-      acked: slack.mention(user, `${verb} ${order}`).then(({ acked }) => acked),
+      acked: slack.mention(user, `${verb} ${order} ${wordsFor(orders)}`.trim()).then(({ acked }) => acked),
       click: async (label) => (await slack.click(user, view(card!), label)).acked,
     };
     return request;
@@ -128,7 +129,11 @@ export async function askMany(office: Office, bot: Bot, runs: number, inFlight: 
 }
 
 export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+  return percentile(values, 50);
+}
+
+export function percentile(values: readonly number[], rank: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length * rank) / 100)] ?? Number.NaN;
 }
 
 export function rounded(value: number, digits = 1): number {
