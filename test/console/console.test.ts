@@ -43,13 +43,19 @@ const SAY = `steps:
 `;
 
 describe.skipIf(!chromiumPath)("the console in Chromium", () => {
-  test("in the demo, one asks, approves, reads the timeline and feels four eyes", async () => {
+  test("in the demo, one settles an alert, asks, approves, reads the timeline and feels four eyes", async () => {
     const server = launch(await createDesk(), ["serve", "--demo"]);
     onTestFinished(async () => void (await server.kill("SIGTERM")));
     await expect.poll(() => server.output.stdout, { timeout: 90_000 }).toContain("#link=");
     const page = await openPage(/http\S+#link=[\w-]+/.exec(server.output.stdout)![0]);
     await page.getByText("Sample data", { exact: true }).waitFor();
     expect(page.url()).not.toContain("link=");
+
+    await page.getByRole("link", { name: /^Payment callbacks are timing out/ }).click();
+    await page.getByRole("article", { name: "Trigger: sample-alerts" }).waitFor();
+    await button(page, "Approve").press("Enter");
+    await button(page, "Helpful").waitFor();
+    await page.getByRole("link", { name: "New chat" }).click();
 
     await button(page, /ORD-1001/).click();
     await button(await reachRefund(page, "ORD-1001"), "Approve").press("Enter");
