@@ -4,8 +4,7 @@ import type { Language } from "../text/language.ts";
 
 const PREFIX = "client:sample-";
 const FINANCE = "sample-finance";
-export const FIRST = `${PREFIX}ava`;
-const SECOND = `${PREFIX}ben`;
+const [FIRST, SECOND] = [`${PREFIX}ava`, `${PREFIX}ben`];
 
 const WORDS = {
   en: {
@@ -35,11 +34,16 @@ export function samplePeople(language: Language): (User & { role: string })[] {
   ];
 }
 
+/** Whom the demo's alert goes to, and her name under `people`. */
+export function sampleOnCall(language: Language): User {
+  return { id: FIRST, name: WORDS[language].first };
+}
+
 /** Lets the sample people feel four eyes. The rules come after the operator's own, and bind nobody else. */
 export function withSampleRules(
-  { roles, policy }: Policy,
+  { people, roles, policy }: Policy,
   language: Language,
-): Pick<Policy, "roles" | "policy"> {
+): Pick<Policy, "people" | "roles" | "policy"> {
   const band = (limit: string): object => ({
     tool: "shop__initiate_refund",
     when: `user.id.startsWith("${PREFIX}") && double(args.amount) ${limit}`,
@@ -49,6 +53,7 @@ export function withSampleRules(
     { ...band("<= 0.0"), name: WORDS[language].floor, action: "refuse" },
   ];
   return {
+    people: { ...people, [sampleOnCall(language).name]: [FIRST] },
     roles: { ...roles, [ADMIN]: [...(roles[ADMIN] ?? []), FIRST], [FINANCE]: [FIRST, SECOND] },
     policy: [...policy, ...policyKeys.policy.parse(rules)],
   };

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json/json.ts";
 import type { ServiceEvent } from "../plugins/events.ts";
 import type { Language } from "../text/language.ts";
-import { FIRST } from "./people.ts";
+import { sampleOnCall } from "./people.ts";
 
 const SOURCE = "demo:alerts";
 
@@ -9,33 +9,36 @@ const WORDS = {
   en: {
     summary: "Payment callbacks are timing out",
     description: "12% of callbacks took over 30 seconds. (Sample alert, made up for the demo.)",
+    stop: ".",
     labels: { alert: "Alert", severity: "Severity", host: "Host", details: "Details" },
   },
   zh: {
     summary: "支付回调大量超时",
     description: "12% 的回调耗时超过 30 秒。（示例告警，仅供演示。）",
+    stop: "。",
     labels: { alert: "告警", severity: "级别", host: "主机", details: "详情" },
   },
 };
 
 /** Entries for the `triggers` key. The workflow needs no model. */
 export function sampleTriggers(language: Language): Record<string, JsonObject> {
-  const { labels } = WORDS[language];
+  const { labels, stop } = WORDS[language];
+  const onCall = sampleOnCall(language);
   return {
     "sample-alerts": {
       on: SOURCE,
       when: 'body.status == "firing"',
       key: "body.groupKey",
       run: "/alert-triage",
-      input: { alert: 'body.commonAnnotations.summary + "\\n" + body.commonAnnotations.description' },
+      input: { alert: `body.commonAnnotations.summary + "${stop}\\n" + body.commonAnnotations.description` },
       show: {
         [labels.alert]: "body.commonAnnotations.summary",
         [labels.severity]: "body.commonLabels.severity",
         [labels.host]: "body.commonLabels.instance",
         [labels.details]: "body.commonAnnotations.description",
       },
-      to: FIRST,
-      as: FIRST,
+      to: onCall.id,
+      as: onCall.name,
     },
   };
 }

@@ -12,6 +12,8 @@ export interface ServiceEvent {
   body: JsonObject;
   /** Events with one key count as repeats, unless the trigger has a `key`. By default those with equal bodies do. */
   key?: string;
+  /** The field of `body` whose changes a repeat shows, where the others only describe the event. */
+  subject?: string;
   /** What the model reads in place of the body. */
   parts?: Part[];
   /** Set where only these roles and people may see it. */

@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { trackerWatches } from "../../src/plugins/tickets/trackers/schema.ts";
 import { runs } from "../../src/store/schema.ts";
+import { browser } from "../api/callers.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { calls, says } from "../support/model-stand-in.ts";
 import { openJira } from "../support/trackers/jira.ts";
@@ -47,10 +48,7 @@ test("with a model, the findings come before the card, and the runbook is among 
   const script = [
     calls("use_skill", { name: "alert-triage" }),
     calls("search_docs", { query: "payment callbacks" }),
-    {
-      ...calls("comment_on_ticket", { ticketNo: "T20250615001", comment: "Again." }),
-      content: "Check the queue.",
-    },
+    calls("comment_on_ticket", { ticketNo: "T20250615001", comment: "Again." }, "Check the queue."),
     says("Noted."),
   ];
   const triggers = { monitor: { on: "slack:C1", run: "Triage this alert.", as: "mei" } };
@@ -93,3 +91,31 @@ test("a tracker's new ticket opens one thread, and the bot's answer to it fires 
   expect(bot.slack.messages("C1", card.thread)).toEqual(bot.slack.messages());
   expect(await bot.app.db.$count(runs)).toBe(1);
 });
+
+test.each([
+  ["en", "double the callback workers", "Commented on"],
+  ["zh", "扩容一倍", "评论"],
+])(
+  "in %s, the demo's alert brings a thread, its facts and a card, and a restart no second",
+  async (language, step, receipt) => {
+    const bot = await startBot({ platforms: [], config: { demo: true, language } });
+    const visit = () => browser(bot, { link: bot.app.demoUrl!.split("#link=")[1] });
+    const threads = async (ava: any) => (await ava.get("/api/chat")).body.threads;
+    let ava = await visit();
+    const thread = await eventually(async () => encodeURIComponent((await threads(ava))[0].thread));
+    const [, heading, facts, { card }] = await eventually(async () => {
+      const entries = await ava.settled(thread);
+      expect(entries).toHaveLength(4);
+      return entries;
+    });
+    expect(JSON.stringify(card)).not.toContain("client:");
+    expect(JSON.stringify(heading)).toContain("payments-1");
+    expect(facts.markdown).toMatch(new RegExp(`T20250615001.*${step}`, "s"));
+
+    await bot.restart();
+    ava = await visit();
+    expect(await ava.decide(card, "approve")).toMatchObject({ counted: true });
+    await eventually(async () => expect((await ava.settled(thread)).at(-1).markdown).toContain(receipt));
+    expect(await threads(ava)).toHaveLength(1);
+  },
+);

@@ -51,11 +51,16 @@ function candidates({ db }: Desk, where: SQL, text: string): Promise<Ticket[]> {
     .limit(CANDIDATES);
 }
 
-/** Zero unless one of them has over half of the other's words. One word in common is chance, unless it is all of the text. */
-export function likeness(text: string, title: string): number {
+/**
+ * Zero unless one of them has most of the other's words, or three that are half of them.
+ * One word in common is chance, unless it is all of the text.
+ */
+function likeness(text: string, title: string): number {
   const [ofText, ofTitle] = [overlap(text, title), overlap(title, text)];
-  const isTelling = ofText.share === 1 || ofTitle.count > 1;
-  return isTelling && Math.max(ofText.share, ofTitle.share) > 0.5 ? ofText.share + ofTitle.share : 0;
+  const isLike =
+    ofText.share === 1 ||
+    [ofText, ofTitle].some(({ count, share }) => (count > 1 && share > 0.5) || (count > 2 && share === 0.5));
+  return isLike ? ofText.share + ofTitle.share : 0;
 }
 
 function overlap(sought: string, within: string): { count: number; share: number } {

@@ -44,7 +44,8 @@ export async function announce(
     for (const news of batch) {
       signal.throwIfAborted();
       const event = { source: sourceOf(settings), id: news.id, key: news.ticketId, body: news.body };
-      if (news.now && isOpenToAll(news.now)) await events.emit({ ...event, readers: settings.roles });
+      if (news.now && isOpenToAll(news.now))
+        await events.emit({ ...event, subject: "ticket", readers: settings.roles });
       await db.delete(ticketNews).where(eq(id, news.id));
     }
     if (batch.length < AT_ONCE) return;
