@@ -75,7 +75,7 @@ async function checkRun(schedule: Standing, subject: string, world: World): Prom
   }
   if (!command && !hasModel) return warning(`${subject}, which is for a model, and none is set.`, ADD_MODEL);
 
-  const user = userOf(schedule as unknown as Schedule, channelOf(schedule.to), policy.people);
+  const user = userOf(schedule, channelOf(schedule.to), policy.people);
   const { barred } = await people.admit(user);
   if (barred) {
     const remedy = "Name someone else under `as`, or let them in under `access`.";

@@ -22,30 +22,28 @@ export function hasFixedSkill(run: Run): boolean {
   return run.user.trigger !== undefined && !isChoosingSkill(run);
 }
 
-/** Whether a quiet run has only empty results to show, or ran a workflow that came to none of its replies. */
+/** Whether a quiet run has only empty results to show, or ran a workflow that did not come to its closing reply. */
 export function foundNothing(run: Run, shown: readonly Call[]): boolean {
   const outputs = shown.flatMap(({ outcome }) => (outcome?.kind === "success" ? outcome.output : []));
   if (!run.unasked?.quiet || outputs.length < shown.length) return false;
-  return hasReply(run.workflow?.definition.steps ?? []) || outputs.map(dataOf).every(isEmpty);
-}
-
-/** Stands for a trigger where a person's id would give it their budget or their accounts. */
-export function triggerIdOf(trigger: string): string {
-  return `trigger:${trigger}`;
+  return endsInReply(run.workflow?.definition.steps ?? []) || outputs.map(dataOf).every(isEmpty);
 }
 
 function hasNoSkill({ user, skill }: Run): boolean {
   return user.trigger !== undefined && skill === null;
 }
 
-function hasReply(steps: readonly WorkflowStep[]): boolean {
-  return steps.some((step) => "reply" in step || ("then" in step && hasReply([...step.then, ...step.else])));
+/** Whether every way through these steps that does anything ends in a reply. */
+function endsInReply(steps: readonly WorkflowStep[]): boolean {
+  const last = steps.at(-1);
+  if (!last || !("then" in last)) return last !== undefined && "reply" in last;
+  return [last.then, last.else].every((branch) => branch.length === 0 || endsInReply(branch));
 }
 
-/** An object counts if it has lists, all of them empty, and nothing else but plain values such as a total. */
-function isEmpty(data: Json): boolean {
-  if (!isJsonObject(data)) return data === null || data === "" || (Array.isArray(data) && data.length === 0);
+/** A page of no results has its number and its scope beside its `total`. Any other value may be a finding. */
+function isEmpty(data: Json | undefined): boolean {
+  if (!isJsonObject(data)) return Array.isArray(data) ? data.length === 0 : data !== false && !data;
   const values = Object.values(data);
-  const nested = values.filter((value) => Array.isArray(value) || isJsonObject(value));
-  return values.length === 0 || (nested.length > 0 && nested.every((value) => isEmpty(value ?? null)));
+  if (data.total === 0 && values.some(Array.isArray)) return values.filter(Array.isArray).every(isEmpty);
+  return values.every(isEmpty);
 }

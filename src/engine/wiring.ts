@@ -1,4 +1,5 @@
 import { barredSkills } from "../gate/access.ts";
+import { accountHolderOf } from "../gate/holder.ts";
 import type { Gate } from "../gate/screen.ts";
 import { loadHistory } from "../store/load-runs.ts";
 import type { Run } from "../store/records/run.ts";
@@ -16,7 +17,6 @@ import { forgetsAfterMsIn, sinceFreshStart } from "./prompt/history.ts";
 import { notesFor } from "./prompt/notes.ts";
 import type { Services } from "./services.ts";
 import { Accounts } from "./sign-in/accounts.ts";
-import { accountHolderOf } from "./sign-in/holder.ts";
 import { check, checkAgain } from "./steps/check.ts";
 import { finish } from "./steps/finish.ts";
 import { askMidway, decline } from "./steps/midway-reply.ts";

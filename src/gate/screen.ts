@@ -2,7 +2,8 @@ import type { CardLine } from "../channel-api/card.ts";
 import { wasRestored } from "../store/backup/unfinished.ts";
 import type { Db } from "../store/database.ts";
 import { approvalOf, type Call, type Plan, type Run } from "../store/records/run.ts";
-import { findTwin } from "../store/waits.ts";
+import type { Wait } from "../store/records/wait.ts";
+import { findTwin, openTriggerCards } from "../store/waits.ts";
 import { retriedWrite, unknownWrites } from "../store/writes.ts";
 import { RESTORE_WORDING } from "../text/wording/restore.ts";
 import { fingerprintOf, holdOn } from "./holds.ts";
@@ -19,6 +20,8 @@ import { REQUESTER } from "./policy/config.ts";
 // The first check, when a call is proposed. It decides, and changes nothing.
 
 export type Gate = Authority & { db: Db };
+
+type Twin = Pick<Wait, "code" | "verdict">;
 
 export type Screening =
   | { kind: "allow" }
@@ -42,6 +45,8 @@ export async function screen(gate: Gate, run: Run, call: Call, plan: Plan): Prom
     const inDoubt = (await unknownWrites(db, plan.tool)).map(({ userId }) => userId);
     const needsLook = plan.retryOf || people.isAmong(run.user.id, inDoubt) || (await wasRestored(db, run));
     if (judgement.kind === "allow" && needsLook) judgement = ASK_THE_REQUESTER;
+    const proposed = judgement.kind === "allow" && (await proposedByTrigger(gate, run, call, plan));
+    if (proposed) return repeatOf(gate, proposed);
   }
   return judgement.kind === "ask" ? screenRequest(gate, run, call, plan, judgement) : judgement;
 }
@@ -77,8 +82,7 @@ export async function screenRequest(
   const fingerprint = fingerprintOf(plan, personal ? people.personOf(run.user.id) : null);
   const twin = await findTwin(db, { fingerprint, runId: run.id, callId: call.id });
   // Reading again does no harm, and the answer may have changed.
-  if (twin && !(isRead && twin.verdict))
-    return { kind: "repeat", why: words.receipt.twin[twin.verdict ? "approved" : "pending"](twin.code) };
+  if (twin && !(isRead && twin.verdict)) return repeatOf(gate, twin);
 
   const approvers = await findApprovers(gate, asking.terms, {
     requester: run.user,
@@ -89,6 +93,19 @@ export async function screenRequest(
   const { length: doubts } = await unknownWrites(db, plan.tool);
   if (doubts > 0) warnings.push(words.card.inDoubt(doubts));
   return { ...asking, fingerprint, approvers: approvers.ids, warnings };
+}
+
+/** Someone who says "go ahead" under a trigger's card may be free to make that write, and its button would make it again. */
+async function proposedByTrigger({ db }: Gate, run: Run, call: Call, plan: Plan): Promise<Twin | undefined> {
+  if (Object.keys(run.waitingRuns).length === 0) return undefined;
+  const open = await openTriggerCards(db, run.conversationId, plan.tool);
+  return open.find(
+    ({ callId, args }) => callId !== call.id && fingerprintOf({ ...plan, args }) === fingerprintOf(plan),
+  );
+}
+
+function repeatOf({ words }: Gate, { verdict, code }: Twin): Screening {
+  return { kind: "repeat", why: words.receipt.twin[verdict ? "approved" : "pending"](code) };
 }
 
 function repeatInRun(why: string): Screening {

@@ -49,15 +49,27 @@ async function take(needs: Needs, hook: Hook, request: Request, response: Respon
     return refuseProof(needs, hook, response);
   // GitHub sends this when a hook is added.
   if (request.get("x-github-event") === "ping") return void response.json({ status: "ignored" });
-  const body = bodyOf(request, new TextDecoder().decode(raw));
+  const text = textOf(request, raw);
+  if (text === undefined)
+    return refuse(response, 400, "The body is not UTF-8. Send it so, or name its charset in Content-Type.");
+  const body = bodyOf(request, text);
   if (body === undefined)
     return refuse(response, 400, "The body is not valid JSON. Correct it, or send it as text/plain.");
 
-  const fired = await needs.fire(hook, arrivalOf(request, body));
+  const fired = await needs.fire(hook, arrivalOf(request, body), () => request.socket.destroyed);
   if (fired.status !== "ceiling") response.status(fired.status === "started" ? 202 : 200).json(fired);
   else {
     const why = `This trigger has started ${hook.perHour} runs within an hour. Send it again later, or raise perHour.`;
     refuse(response.set(RETRY_AFTER), 429, why);
+  }
+}
+
+function textOf(request: Request, raw: Buffer): string | undefined {
+  const charset = /charset="?([\w-]+)/i.exec(request.get("content-type") ?? "")?.[1];
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(raw);
+  } catch {
+    return undefined;
   }
 }
 

@@ -51,7 +51,7 @@ export async function contentsFor(db: Db, run: Run, since: number): Promise<(Sto
       and(
         eq(runs.conversationId, run.conversationId),
         and(gte(runs.seq, since), gte(runs.seq, lastReset), lte(runs.seq, run.seq)),
-        or(not(contents.personal), eq(runs.userId, run.user.id)),
+        or(not(contents.personal), run.user.trigger ? eq(runs.id, run.id) : eq(runs.userId, run.user.id)),
         ne(kind, "upload"),
       ),
     )

@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql, type WithSubquery } from "drizzle-orm";
+import { and, eq, notLike, type SQL, sql, type WithSubquery } from "drizzle-orm";
 import type { IncomingMessage, Place } from "../channel-api/channel.ts";
 import { withoutHandles } from "../parts/attachments.ts";
 import { keptParts } from "../parts/keep.ts";
@@ -7,7 +7,7 @@ import { storeUploads } from "./contents.ts";
 import type { Db } from "./database.ts";
 import { blanks, insertFor, prepared } from "./prepared.ts";
 import type { ConversationRef, Store } from "./queue.ts";
-import type { RunEnd, StartedWorkflow } from "./records/run.ts";
+import { type RunEnd, type StartedWorkflow, TRIGGER_KEY } from "./records/run.ts";
 import type { Unasked } from "./records/unasked.ts";
 import { conversations, runs } from "./schema.ts";
 
@@ -111,7 +111,12 @@ export async function hasAskedIn(db: Db, { channel, thread, user }: IncomingMess
     .from(runs)
     .innerJoin(conversations, eq(conversations.id, runs.conversationId))
     .where(
-      and(eq(conversations.channel, channel), eq(conversations.thread, thread), eq(runs.userId, user.id)),
+      and(
+        eq(conversations.channel, channel),
+        eq(conversations.thread, thread),
+        eq(runs.userId, user.id),
+        notLike(runs.key, `${TRIGGER_KEY}%`),
+      ),
     )
     .limit(1);
   return found.length > 0;

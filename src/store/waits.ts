@@ -115,6 +115,16 @@ export async function findTwin(
   return twin;
 }
 
+export async function openTriggerCards(db: Db, conversationId: string, tool: string): Promise<Wait[]> {
+  const where = and(
+    isOpen,
+    eq(waits.kind, "approval"),
+    eq(waits.conversationId, conversationId),
+    eq(waits.tool, tool),
+  );
+  return (await db.query.waits.findMany({ where })).filter(({ requester }) => requester.trigger);
+}
+
 /** The tools that open approvals were asked for, as they were then defined, each with the condition for its own. */
 export async function toolsAskedFor(
   db: Db,

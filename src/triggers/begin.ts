@@ -9,6 +9,7 @@ import { destinationOf } from "../store/destination.ts";
 import { hasRun, insertRun, type NewRun } from "../store/messages.ts";
 import { post } from "../store/outbox.ts";
 import type { Occurrence } from "../store/records/occurrence.ts";
+import { TRIGGER_KEY } from "../store/records/run.ts";
 import { claimTally } from "../store/tally.ts";
 import { addFiring, firingsWithin } from "../store/triggers/firings.ts";
 import { plain } from "../text/markdown.ts";
@@ -27,6 +28,8 @@ export async function begin(
   tx: Db,
   trigger: Trigger,
   occurrence: Occurrence,
+  /** What has changed since the run before, which the last payload alone may not show. */
+  changes?: string,
 ): Promise<Begun> {
   const { store, words } = needs;
   const { name, quiet } = trigger;
@@ -44,7 +47,7 @@ export async function begin(
   // Under another app's post, that post says why the run began.
   const heading = occurrence.post ? undefined : headingOf(firing, words);
   const unasked = quiet ? { input, quiet, heading } : { input };
-  const run = await insertRun(tx, { ...message, parts: partsOf(name, occurrence), unasked }, null);
+  const run = await insertRun(tx, { ...message, parts: partsOf(name, occurrence, changes), unasked }, null);
   if (!run) return { status: "duplicate" };
   await addFiring(tx, { ...firing, key, runId: run.id, latest: occurrence, seen: [occurrence.id ?? id] });
   if (heading && !quiet) await post(tx, store.queue, run, [heading]);
@@ -73,16 +76,21 @@ function messageOf(
 ): NewRun {
   const { name, run: text } = trigger;
   const to = roomOf(trigger);
-  const key = `trigger ${name} ${topic}`;
+  const key = `${TRIGGER_KEY}${name} ${topic}`;
   const place = thread ?? destinationOf(people.directoryOf(to), to, key);
   if (!place)
     throw new AppError("trigger_unfit", `The trigger ${name} has nowhere to post. Give it a \`to\`.`);
   return { origin: {}, ...place, key, user: askerOf(trigger, policy), text, unasked: {} };
 }
 
-function partsOf(trigger: string, { parts, body, kind }: Occurrence): Part[] {
-  const payload: Part = { kind: "text", text: asText(body) };
-  return parts ?? [{ kind: "quotation", author: `the trigger ${trigger}`, source: kind, parts: [payload] }];
+function partsOf(trigger: string, { parts, body, kind }: Occurrence, changes?: string): Part[] {
+  const quoted = (text: string): Part => ({
+    kind: "quotation",
+    author: `the trigger ${trigger}`,
+    source: kind,
+    parts: [{ kind: "text", text }],
+  });
+  return [...(changes ? [quoted(changes)] : []), ...(parts ?? [quoted(asText(body))])];
 }
 
 /** Once an hour, however many are turned away. */

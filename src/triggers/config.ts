@@ -3,7 +3,7 @@ import type { User } from "../channel-api/user.ts";
 import { expressionsOver } from "../expressions/expression.ts";
 import { channelOf } from "../gate/people.ts";
 import type { Policy } from "../gate/policy/config.ts";
-import { type Schedule, scheduleConfig, userOf } from "../intake/schedule.ts";
+import { scheduleConfig, userOf } from "../intake/schedule.ts";
 import { duration } from "../runtime/duration.ts";
 
 const overEvent = expressionsOver({ body: "dyn", headers: "map<string, string>" });
@@ -58,7 +58,7 @@ export function eachTrigger(triggers: Triggers): Trigger[] {
 
 export function askerOf(trigger: Trigger, { people }: Pick<Policy, "people">): User {
   return {
-    ...userOf({ as: trigger.as } as Schedule, channelOf(roomOf(trigger)), people),
+    ...userOf(trigger, channelOf(roomOf(trigger)), people),
     trigger: trigger.name,
   };
 }

@@ -8,6 +8,7 @@ import { oneLine } from "../text/visible.ts";
 const LABEL_CHARS = 80;
 const VALUE_CHARS = 300;
 const MOST_LINES = 8;
+const MOST_FIELDS = 10_000;
 /** The fields that say what an event is about, in alerts, tickets and forges alike. */
 const TELLING =
   /(?:^|\.)(?:title|summary|alertname|status|action|change|severity|instance|html_url|number)$/i;
@@ -45,11 +46,13 @@ function fieldsOf(
   path = "",
   fields = new Map<string, string>(),
 ): Map<string, string> {
-  if (Array.isArray(value))
-    for (const [at, item] of value.entries()) fieldsOf(item, `${path}[${at}]`, fields);
-  else if (isJsonObject(value))
-    for (const [name, item] of Object.entries(value)) fieldsOf(item, path ? `${path}.${name}` : name, fields);
-  else if (value !== null && value !== undefined) fields.set(path || "body", asText(value));
+  const nested = Array.isArray(value) || isJsonObject(value) ? Object.entries(value) : undefined;
+  if (!nested && value !== null && value !== undefined) fields.set(path || "body", asText(value));
+  for (const [name, item] of nested ?? []) {
+    if (fields.size >= MOST_FIELDS) break;
+    const step = Array.isArray(value) ? `[${name}]` : `${path && "."}${name}`;
+    fieldsOf(item, (path + step).slice(-LABEL_CHARS), fields);
+  }
   return fields;
 }
 

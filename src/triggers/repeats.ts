@@ -27,7 +27,7 @@ export async function noteRepeat(
   firing: Firing,
   occurrence: Occurrence,
 ): Promise<number> {
-  const { id, latest, updates, updatedAt } = firing;
+  const { id, latest, updates, notices, updatedAt } = firing;
   const count = firing.count + 1;
   const change: Partial<Firing> = { count, lastAt: new Date() };
   if (occurrence.id) change.seen = [...firing.seen, occurrence.id].slice(-KEPT_IDS);
@@ -39,10 +39,14 @@ export async function noteRepeat(
     change.changes = [...firing.changes, ...lines.slice(0, SHOWN_CHANGES)].slice(-SHOWN_CHANGES);
     change.changeCount = firing.changeCount + lines.length;
   }
-  if (!firing.dueAt) {
-    const delayMs = Math.max(PACE.firstMs, +updatedAt + backoff(updates, PACE) - Date.now());
-    change.dueAt = new Date(Date.now() + delayMs);
-    await setTimer(tx, store.queue, "firing", id, delayMs);
+  // A first change is news, however many copies came before it.
+  const dueAt = Math.max(
+    Date.now() + PACE.firstMs,
+    +updatedAt + backoff(change.latest ? notices : updates, PACE),
+  );
+  if (!firing.dueAt || dueAt < +firing.dueAt) {
+    change.dueAt = new Date(dueAt);
+    await setTimer(tx, store.queue, "firing", id, dueAt - Date.now());
   }
   await changeFiring(tx, id, change);
   return count;
@@ -62,21 +66,29 @@ export async function showRepeats(
     const found = await findFiring(tx, id);
     if (!found?.firing.dueAt) return;
     const { firing, run, hasPosted } = found;
+    const { changeCount, latest } = firing;
     const updates = firing.updates + 1;
-    if (!hasPosted && !run.end) {
-      // A quiet run may yet find nothing.
+    const changes = changeCount > 0 ? changesOf(firing, words) : undefined;
+    const trigger = triggers.find((each) => each.name === name);
+    // What changed while a quiet run was finding nothing gets a run of its own.
+    const rerun =
+      !hasPosted && run.end && changes && trigger && (await begin(needs, tx, trigger, latest, changes));
+    if ((!hasPosted && !run.end) || (rerun && rerun.status === "ceiling")) {
       await changeFiring(tx, id, { updates });
       return setTimer(tx, store.queue, "firing", id, backoff(updates, PACE));
     }
-    await changeFiring(tx, id, { dueAt: null, changes: [], changeCount: 0, updates, updatedAt: new Date() });
-    const trigger = triggers.find((each) => each.name === name);
-    if (hasPosted) {
-      await showAgain(tx, store.queue, run, headingOf(firing, words));
-      if (firing.changeCount > 0)
-        await post(tx, store.queue, run, [{ kind: "reply", markdown: changesOf(firing, words) }]);
-    }
-    // There is no thread to show a change in, and it may be what the trigger is waiting for.
-    else if (firing.changeCount > 0 && trigger) await begin(needs, tx, trigger, firing.latest);
+    const notices = firing.notices + (changes ? 1 : 0);
+    await changeFiring(tx, id, {
+      dueAt: null,
+      changes: [],
+      changeCount: 0,
+      updates,
+      notices,
+      updatedAt: new Date(),
+    });
+    if (!hasPosted) return;
+    await showAgain(tx, store.queue, run, headingOf(firing, words));
+    if (changes) await post(tx, store.queue, run, [{ kind: "reply", markdown: changes }]);
   });
 }
 

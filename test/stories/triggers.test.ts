@@ -29,6 +29,8 @@ async function start({ config, ...options }: Parameters<typeof startBot>[0] & ob
 
 function triaging({ messages }: ChatRequest) {
   const results = messages.filter(({ role }) => role === "tool").length;
+  if (JSON.stringify(messages).includes("go ahead"))
+    return results ? says("It waits on its card.") : calls("pay", { to: "storage", amount: 5 });
   return (
     [
       calls("use_skill", { name: "payments" }),
@@ -69,7 +71,13 @@ test("copies of an alert make one thread with the facts, a card and a count, and
   const thread = bot.slack.messages("C1", heading.ts).map(({ text }) => text);
   expect(thread.slice(1, 3)).toEqual(["The disk budget has room.", card.text]);
 
-  expect(bot.desk.calls("pay")).toEqual([]);
+  // Mei may pay unasked, but has asked nothing here, and must not make the card's write a second time.
+  await bot.slack.say("U1", "looking at it now", heading);
+  await bot.slack.mention("U1", "go ahead", heading);
+  await bot.sees("It waits on its card.");
+  expect(bot.lastResult()).toContain(/Code: (\w+)/.exec(card.text)![1]);
+  expect(JSON.stringify(bot.model.requests.at(-1))).toContain("From someone else");
+  expect([await bot.app.db.$count(runs), bot.desk.calls("pay")]).toEqual([2, []]);
   await Promise.all([1, 2].map(() => bot.slack.click("U1", card, "Approve")));
   expect((await bot.sees("More disk is on its way.")).thread).toBe(heading.ts);
   expect(bot.desk.calls("pay")).toMatchObject([{ user: { id: "slack:U1", trigger: "alerts" } }]);
@@ -94,6 +102,7 @@ test("a payload chooses no skill, place or person, decides nothing, and meets th
       },
       roles: { admin: ["mei"], finance: ["slack:U3"] },
       policy: [
+        { tool: "pay", action: "allow" },
         { tool: "pay", trigger: "trusted", action: "allow" },
         { tool: "pay", trigger: "fixed", approvers: ["finance"] },
       ],

@@ -43,6 +43,13 @@ test("a hook is proved by its token or a signature, read as its sender wrote it,
   expect((await send("{}", bearer, "other")).code).toBe(404);
   expect((await send('{"id":', bearer)).code).toBe(400);
   expect((await send(JSON.stringify("x".repeat(2_200_000)), bearer)).code).toBe(413);
+  const inGbk = (type: string) =>
+    fetch(`${bot.app.url}/hooks/any`, {
+      method: "POST",
+      headers: { ...bearer, "content-type": type },
+      body: Buffer.from("b4c5c5cc", "hex"),
+    });
+  expect((await inGbk("text/plain")).status).toBe(400);
   expect((await fetch(`${bot.app.url}/hooks/any`)).status).toBe(405);
   expect(await bot.app.db.$count(runs)).toBe(0);
 
@@ -59,6 +66,8 @@ test("a hook is proved by its token or a signature, read as its sender wrote it,
     expect(await send(other, bearer)).toMatchObject({ code: 202 });
   await send(`Backup failed with ${TOKEN}`, { ...bearer, "content-type": "text/plain" });
   await bot.sees("body: Backup failed with");
+  await inGbk("text/plain; charset=GBK");
+  await bot.sees("body: 磁盘");
   await bot.sees("id: 1843920571162349572");
 
   const github = (event: string, delivery: string, payload: object) => {

@@ -1,4 +1,5 @@
 import type { Call, Run } from "../../store/records/run.ts";
+import { isSameAsker } from "../../store/records/run.ts";
 import { ToolError, type ToolOutput } from "../../tools/tool.ts";
 
 /** A tool's latest result for this asker. Someone else's was fetched with their rights, and is passed over. */
@@ -15,7 +16,7 @@ export function lastResultOf(
       `This needs the result of ${tool}, which was called at the same time.`,
       "Call it again now.",
     );
-  const own = [...history.filter(({ user }) => user.id === run.user.id), run];
+  const own = [...history.filter((past) => isSameAsker(past, run)), run];
   const outcomes = own.flatMap(({ calls }) => calls.filter(isOf).map(({ outcome }) => outcome));
   return outcomes.findLast((outcome) => outcome?.kind === "success")?.output;
 }

@@ -3,6 +3,7 @@ import { attachmentsIn } from "../../parts/attachments.ts";
 import { type Attachment, contextOf } from "../../parts/part.ts";
 import type { Attached } from "../../store/records/content.ts";
 import type { Call, Run } from "../../store/records/run.ts";
+import { isSameAsker } from "../../store/records/run.ts";
 import type { Shelf } from "./shelf.ts";
 
 /** A picture is shown again for this many later messages, which may ask about it. */
@@ -29,7 +30,7 @@ export async function picturesFor(
   const shown = new Map<string, ModelPicture[]>();
   let count = 0;
   for (const each of [run, ...history.slice(-FOLLOW_UPS).reverse()]) {
-    const fromResults = (each.user.id === run.user.id ? each.calls : [])
+    const fromResults = (isSameAsker(each, run) ? each.calls : [])
       .flatMap((call) => picturesFrom(call).map((picture) => ({ ...picture, owner: call.id })))
       .slice(-MOST_FROM_RESULTS);
     const wanted = [...picturesIn(each).map((picture) => ({ ...picture, owner: each.id })), ...fromResults];

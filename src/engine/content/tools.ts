@@ -5,6 +5,7 @@ import type { Table } from "../../parts/part.ts";
 import type { Limits } from "../../runtime/limits.ts";
 import type { Db } from "../../store/database.ts";
 import type { Run } from "../../store/records/run.ts";
+import { isSameAsker } from "../../store/records/run.ts";
 import { answerQuery } from "../../tables/answer.ts";
 import { tableQuery } from "../../tables/query-schema.ts";
 import { clip } from "../../text/clip.ts";
@@ -82,9 +83,9 @@ export function contentTools(needs: Needs): () => Promise<Tool[]> {
     const hasTable =
       kinds.includes("table") ||
       [...(await needs.history()), run].some(
-        ({ user, calls }) =>
-          user.id === run.user.id &&
-          calls.some(({ outcome }) => outcome?.kind === "success" && recordsIn(outcome.output)),
+        (each) =>
+          isSameAsker(each, run) &&
+          each.calls.some(({ outcome }) => outcome?.kind === "success" && recordsIn(outcome.output)),
       );
     const hasStored = kinds.some((kind) => kind !== "picture");
     if (!hasTable && !hasStored) return [];

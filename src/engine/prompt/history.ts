@@ -4,7 +4,15 @@ import { attachmentsIn } from "../../parts/attachments.ts";
 import { messageForModel, newestWithin, storedForModel } from "../../parts/for-model.ts";
 import type { Part } from "../../parts/part.ts";
 import { type Stored, usesContent } from "../../store/records/content.ts";
-import { type Call, callsOf, isHandBack, isInDoubt, openWaitOf, type Run } from "../../store/records/run.ts";
+import {
+  type Call,
+  callsOf,
+  isHandBack,
+  isInDoubt,
+  isSameAsker,
+  openWaitOf,
+  type Run,
+} from "../../store/records/run.ts";
 import { isPassedOver } from "../calls/questions.ts";
 import { picturesIn } from "../content/pictures.ts";
 import { momentOf } from "./moment.ts";
@@ -116,7 +124,7 @@ function exchangeOf(past: Run, current: Run, budgetChars: number): Message[] {
     past.end === "silent" ? NOTHING_MORE : past.replies.join("\n\n") || "[Nothing was done.]",
   );
   // Someone else's results were fetched with their rights.
-  if (past.user.id !== current.user.id) return [asked, posted];
+  if (!isSameAsker(past, current)) return [asked, posted];
   const turns = turnsOf(past);
   // Pages can be read again, and would push the answer that came of them out of the history.
   if (past.calls.some(usesContent) && JSON.stringify(turns).length > budgetChars / 2) return [asked, posted];
@@ -128,7 +136,8 @@ function hasNoAnswer({ waits }: Call): boolean {
 }
 
 function askedIn(run: Run, current: Run, budgetChars: number): ModelMessage {
-  const from = run.user.id === current.user.id ? undefined : run.user.name;
+  const { name, trigger } = run.user;
+  const from = isSameAsker(run, current) ? undefined : trigger ? `the trigger ${trigger}` : name;
   return { role: "user", content: messageForModel(run, budgetChars, from) };
 }
 

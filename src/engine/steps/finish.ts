@@ -1,6 +1,6 @@
 import { MOST_PICTURES, type Picture } from "../../parts/picture.ts";
 import type { Limits } from "../../runtime/limits.ts";
-import { type Call, isHandBack, isSwitch, isUnasked, type Run } from "../../store/records/run.ts";
+import { type Call, isHandBack, isSwitch, type Run } from "../../store/records/run.ts";
 import { fenced, plain } from "../../text/markdown.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import type { Wording } from "../../text/wording/wording.ts";
@@ -43,10 +43,11 @@ export async function finish(
   if (run.end === "answered" && run.unasked?.quiet && !draft.hasPosted) run.end = "silent";
 }
 
-/** Nobody has watched a schedule's or a trigger's run, so what led to its turn's first card is posted before that. */
+/** Nobody has watched a trigger's run, so what led to its turn's first card is posted before that. */
 export function tellFindings(draft: RunDraft, call: Call): void {
   const { run } = draft;
-  if (!isUnasked(run) || run.calls.some(({ turn, waits }) => turn === call.turn && waits.length > 0)) return;
+  if (!run.user.trigger || run.calls.some(({ turn, waits }) => turn === call.turn && waits.length > 0))
+    return;
   const found = run.workflow
     ? presentAll(presentedCalls(run).filter(({ outcome }) => outcome?.kind === "success"))
     : run.turns[call.turn]?.content;

@@ -1,3 +1,4 @@
+import { spenderOf } from "../../gate/holder.ts";
 import type { Policy } from "../../gate/policy/config.ts";
 import type { Model, ModelCall, ModelReply, ToolSpec } from "../../model/model.ts";
 import { topicOf } from "../../parts/for-model.ts";
@@ -25,7 +26,7 @@ import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
 import { createRelay } from "../prompt/relay.ts";
 import { ROUTING_TOOLS, routingSpecs, systemMessages } from "../prompt/system.ts";
-import { hasFixedSkill, isChoosingSkill, triggerIdOf } from "../unasked.ts";
+import { hasFixedSkill, isChoosingSkill } from "../unasked.ts";
 import { beyondShown } from "./rest.ts";
 
 interface Needs {
@@ -147,7 +148,7 @@ async function ask(needs: Needs, model: Model, last: boolean): Promise<ModelRepl
         tools,
         examples,
         signal,
-        userId: run.user.trigger ? triggerIdOf(run.user.trigger) : run.user.id,
+        userId: spenderOf(run.user),
         // It may turn out to have nothing to say.
         onText: handedBack ? undefined : relay.update,
       })

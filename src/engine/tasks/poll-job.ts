@@ -1,3 +1,4 @@
+import { accountHolderOf } from "../../gate/holder.ts";
 import { unlessAborted, withDeadline } from "../../runtime/abort.ts";
 import { backoff } from "../../runtime/backoff.ts";
 import { reasonOf } from "../../runtime/errors.ts";
@@ -10,7 +11,6 @@ import type { Concealing } from "../../tools/conceal.ts";
 import { contextOf } from "../../tools/context.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
 import type { Services } from "../services.ts";
-import { accountHolderOf } from "../sign-in/holder.ts";
 import { toolNamed } from "./configured-job.ts";
 import type { Polled } from "./job.ts";
 import { type Ended, jobEndOf } from "./job-end.ts";

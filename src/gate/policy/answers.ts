@@ -1,7 +1,7 @@
 import { argsAsAnswered } from "../../store/records/dialogue.ts";
 import type { Plan } from "../../store/records/run.ts";
 import { ADMIN, REQUESTER, type Rule } from "./config.ts";
-import { type Case, isAbout, type Ruling, rulingFor, rulingOn } from "./rules.ts";
+import { allowsOnlyPerson, type Case, isAbout, type Ruling, rulingFor, rulingOn } from "./rules.ts";
 
 // An answer to a write's question may stand in for any of its arguments, under any name.
 
@@ -47,8 +47,10 @@ function possibleRulings(rules: readonly Rule[], call: Case): Ruling[] {
   const possible: Ruling[] = [];
   for (const [index, rule] of rules.entries()) {
     const matches = isAbout(rule, call) && whateverTheArguments(rule, call);
-    if (matches !== false) possible.push(rulingOn(rule, index, call));
-    if (matches === true) return possible;
+    if (matches === false) continue;
+    const isPassedOver = allowsOnlyPerson(rule, call);
+    possible.push(isPassedOver ? rulingFor([], call) : rulingOn(rule, index, call));
+    if (matches && !isPassedOver) return possible;
   }
   return [...possible, rulingFor([], call)];
 }

@@ -40,8 +40,9 @@ export const ASK_REQUESTER: Terms = { approvers: [REQUESTER], quorum: 1, rule: n
 /** The first matching rule decides. One that cannot be evaluated decides too, by refusing. */
 export function rulingFor(rules: readonly Rule[], call: Case): Ruling {
   const { tool, trigger, personal, ...variables } = call;
+  let isAllowedToPerson = false;
   for (const [index, entry] of rules.entries()) {
-    if (!isAbout(entry, call)) continue;
+    if (!isAbout(entry, call) || (isAllowedToPerson && !entry.trigger)) continue;
     const rule = labelOf(entry, index);
     try {
       const matches = entry.when ? entry.when.evaluate(variables) : true;
@@ -51,7 +52,9 @@ export function rulingFor(rules: readonly Rule[], call: Case): Ruling {
     } catch (error) {
       return { kind: "broken", rule, why: messageOf(error) };
     }
-    return rulingOn(entry, index, call);
+    if (!allowsOnlyPerson(entry, call)) return rulingOn(entry, index, call);
+    // The person is asked, unless a rule for the trigger says otherwise.
+    isAllowedToPerson = true;
   }
   return defaultRuling(call.effect);
 }
@@ -61,14 +64,18 @@ export function isAbout(rule: Rule, { tool: name, effect, trigger, personal }: C
   return governs(rule, { name, effect, personal }) && (rule.trigger?.includes(trigger ?? "") ?? true);
 }
 
-/** What a rule lets people do unasked, it lets no trigger do unless it names it, and no `personal` tool at all. */
+/** What a rule lets a person write unasked, it lets no trigger write unless it names it. */
+export function allowsOnlyPerson(rule: Rule, { effect, trigger }: Pick<Case, "effect" | "trigger">): boolean {
+  return rule.action === "allow" && !rule.trigger && effect === "write" && trigger !== undefined;
+}
+
+/** No rule lets a `personal` tool run unasked. */
 export function rulingOn(
   entry: Rule,
   index: number,
-  { effect, trigger, personal }: Pick<Case, "effect" | "trigger" | "personal">,
+  { effect, personal }: Pick<Case, "effect" | "personal">,
 ): SoundRuling {
-  const needsYes = personal || (effect === "write" && trigger !== undefined && !entry.trigger);
-  return entry.action === "allow" && needsYes ? defaultRuling(effect) : rulingOf(entry, index);
+  return entry.action === "allow" && personal ? defaultRuling(effect) : rulingOf(entry, index);
 }
 
 function rulingOf(entry: Rule, index: number): SoundRuling {

@@ -172,6 +172,14 @@ export interface Run extends RunRow {
 /** How the key of a schedule's run begins. */
 export const SCHEDULE_KEY = "schedule ";
 
+/** And that of a trigger's. */
+export const TRIGGER_KEY = "trigger ";
+
+/** A trigger only borrows its person's rights, so neither sees the other's results or speaks for them. */
+export function isSameAsker({ user: a }: Pick<Run, "user">, { user: b }: Pick<Run, "user">): boolean {
+  return a.id === b.id && a.trigger === b.trigger;
+}
+
 export function isScheduled({ key }: Pick<Run, "key">): boolean {
   return key.startsWith(SCHEDULE_KEY);
 }

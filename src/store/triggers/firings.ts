@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, inArray, isNotNull, max, sql } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, gt, inArray, isNotNull, max, sql } from "drizzle-orm";
 import { type Db, fromNow } from "../database.ts";
 import { takeLock } from "../locks.ts";
 import type { RunRef } from "../messages.ts";
@@ -20,10 +20,14 @@ export async function openFiring(
   trigger: string,
   key: string,
   windowMs: number,
-): Promise<Firing | undefined> {
+): Promise<(Firing & { isSilent: boolean }) | undefined> {
   const [firing] = await tx
-    .select()
+    .select({
+      ...getTableColumns(firings),
+      isSilent: sql<boolean>`${runs.end} is not distinct from 'silent'`,
+    })
     .from(firings)
+    .innerJoin(runs, eq(runs.id, firings.runId))
     .where(and(eq(firings.trigger, trigger), eq(firings.key, key), gt(firings.startedAt, fromNow(-windowMs))))
     .orderBy(desc(firings.startedAt))
     .limit(1);

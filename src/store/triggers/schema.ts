@@ -26,8 +26,9 @@ export const firings = pgTable(
     /** The last lines of what has changed and is not yet shown, and how many there are in all. */
     changes: json().$type<string[]>().notNull().default([]),
     changeCount: integer().notNull().default(0),
-    /** How often, and when last, its thread was brought up to date. */
+    /** How often its thread was brought up to date, how often with a change, and when last. */
     updates: integer().notNull().default(0),
+    notices: integer().notNull().default(0),
     updatedAt: timestamp(zoned).notNull().defaultNow(),
     /** Set while a timer is on its way. */
     dueAt: timestamp(zoned),

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { User } from "../../channel-api/user.ts";
+import { accountHolderOf } from "../../gate/holder.ts";
 import { holdOn } from "../../gate/holds.ts";
 import { findApprovers, judge } from "../../gate/judge.ts";
 import {
@@ -71,7 +72,7 @@ async function checkEdit(
 ): Promise<Intent> {
   const { words, store, conceal } = needs;
   const { callId, requester } = wait;
-  const registry = needs.registry.viewFor(requester.id);
+  const registry = needs.registry.viewFor(await accountHolderOf(needs, requester));
   const badEdit = (why: string): Intent => ({ kind: "refuse", why: words.click.badEdit(why) });
   const found = await registry.find(wait.tool);
   if (found.kind === "signIn")
