@@ -47,6 +47,7 @@ CREATE TABLE "firings" (
 	"changes" json DEFAULT '[]'::json NOT NULL,
 	"change_count" integer DEFAULT 0 NOT NULL,
 	"updates" integer DEFAULT 0 NOT NULL,
+	"notices" integer DEFAULT 0 NOT NULL,
 	"updated_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"due_at" timestamp with time zone,
 	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
