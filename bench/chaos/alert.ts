@@ -20,7 +20,7 @@ export interface Hook {
 
 /** The `triggers` of a config that takes these orders' alerts. */
 export function triggersFor(alerts: readonly { order: string; platform: Platform }[]): object {
-  const common = { token: TOKEN, key: "body.order", window: "24h", perHour: alerts.length };
+  const common = { token: TOKEN, key: "body.order", window: "24h", perHour: 1_000_000 };
   return Object.fromEntries(
     alerts.map(({ order, platform }) => {
       const { trigger, to, as } = platform.alertRoom(order);

@@ -10,7 +10,7 @@ import { query } from "../rig/postgres.ts";
 import { sampleNote, sampleSchedule } from "./sample.ts";
 
 /** Where the office asks. */
-export const ROOM = "slack:C1";
+const ROOM = "slack:C1";
 const BATCH = 1000;
 
 const personOf = (number: number) => ({

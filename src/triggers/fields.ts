@@ -36,7 +36,7 @@ export function changesBetween(before: Json, after: Json, missing: string): stri
   return [...new Set([...is.keys(), ...was.keys()])]
     .filter((path) => was.get(path) !== is.get(path))
     .map((path) => {
-      const [from, to] = [was, is].map((fields) => shown(fields.get(path) ?? missing, VALUE_CHARS));
+      const [from, to] = [was, is].map((fields) => shown(fields.get(path) || missing, VALUE_CHARS));
       return `${shown(path, LABEL_CHARS)}: ${from} → ${to}`;
     });
 }

@@ -13,7 +13,7 @@ import { lineOf, mainLines } from "./fields.ts";
 import type { TriggerNeeds } from "./needs.ts";
 
 /** What a hook or a plugin hands in. */
-export type Arrival = Pick<ServiceEvent, "key" | "parts" | "post"> & {
+export type Arrival = Pick<ServiceEvent, "key" | "subject" | "parts" | "post"> & {
   id?: string;
   body: Json;
   headers?: Record<string, string>;
@@ -28,7 +28,7 @@ export type Arrival = Pick<ServiceEvent, "key" | "parts" | "post"> & {
 export async function occurrenceOf(
   needs: TriggerNeeds,
   trigger: Trigger,
-  { id, body, headers = {}, parts, post, kind, key: ownKey }: Arrival,
+  { id, body, headers = {}, parts, post, kind, subject, key: ownKey }: Arrival,
 ): Promise<Occurrence | null> {
   const { language, timezone, redact, masker, log } = needs;
   const variables = { body, headers };
@@ -62,7 +62,7 @@ export async function occurrenceOf(
     return value === undefined ? [] : [[name, asText(concealUnder(name, value, how))]];
   });
   return {
-    ...{ id: id && digestOf(id), key: key === undefined ? digest : digestOf([key]), digest, kind },
+    ...{ id: id && digestOf(id), key: key === undefined ? digest : digestOf([key]), digest, kind, subject },
     body: masked,
     parts: parts && (await concealParts(keptParts(parts), how)),
     lines: trigger.show ? shown : mainLines(masked),

@@ -1,3 +1,4 @@
+import { type Json, objectOf } from "../json/json.ts";
 import { backoff } from "../runtime/backoff.ts";
 import type { Db } from "../store/database.ts";
 import { post, showAgain } from "../store/outbox.ts";
@@ -33,7 +34,7 @@ export async function noteRepeat(
   if (occurrence.id) change.seen = [...firing.seen, occurrence.id].slice(-KEPT_IDS);
   if (occurrence.digest !== latest.digest) {
     const say = TRIGGER_WORDING[language];
-    const found = changesBetween(latest.body, occurrence.body, say.missing);
+    const found = changesBetween(subjectOf(latest), subjectOf(occurrence), say.missing);
     const lines = found.length > 0 ? found : [say.hiddenChange];
     change.latest = occurrence;
     change.changes = [...firing.changes, ...lines.slice(0, SHOWN_CHANGES)].slice(-SHOWN_CHANGES);
@@ -90,6 +91,10 @@ export async function showRepeats(
     await showAgain(tx, store.queue, run, headingOf(firing, words));
     if (changes) await post(tx, store.queue, run, [{ kind: "reply", markdown: changes }]);
   });
+}
+
+function subjectOf({ body, subject }: Occurrence): Json {
+  return subject ? (objectOf(body)[subject] ?? null) : body;
 }
 
 function changesOf({ changes, changeCount }: Firing, words: Wording): string {

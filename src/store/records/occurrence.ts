@@ -11,6 +11,8 @@ export type Occurrence = {
   key: string;
   digest: string;
   body: Json;
+  /** The field of the body whose changes are shown, if not all are. */
+  subject?: string;
   /** What the model reads, where that is not the body. */
   parts?: Part[];
   /** The kind of event, where a header names it. */
