@@ -5,6 +5,14 @@ import type { Place } from "./channel.ts";
 /** A `guest` belongs to the workspace with limited rights, and an `outsider` to another organisation. */
 export type Standing = "member" | "guest" | "outsider" | "deactivated";
 
+export type Profile = {
+  name?: string;
+  email?: string;
+  standing: Standing;
+  /** The standing is assumed during an outage. That does for someone who is writing, and their schedules wait. */
+  unconfirmed?: boolean;
+};
+
 /** `direct` is a chat with one person. */
 export type Room = {
   id: string;
@@ -19,7 +27,7 @@ export type Room = {
  */
 export interface Directory {
   /** May come from a cache, unless `fresh`. Give `email` only if the platform or its admin vouches for it. */
-  profileOf(userId: string, fresh: boolean): Promise<{ name?: string; email?: string; standing: Standing }>;
+  profileOf(userId: string, fresh: boolean): Promise<Profile>;
   /** Never comes from a cache. */
   isMember(group: string, userId: string): Promise<boolean>;
   /** Null when the platform will not list them, though `isMember` may still work. */

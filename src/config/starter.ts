@@ -122,6 +122,9 @@ DESKHAND_SECRET_KEY=${secretKey}
 ## The API token of the tracker that deskhand.yaml names.
 # TRACKER_TOKEN=
 
+## What a trigger's sender proves itself with, such as the output of openssl rand -hex 32.
+# ALERTS_TOKEN=
+
 ## Slack: create the app from \`deskhand slack manifest\`, then copy its xoxb- and xapp- tokens.
 # SLACK_BOT_TOKEN=
 # SLACK_APP_TOKEN=

@@ -40,6 +40,8 @@ export interface SharedServices extends DecisionNeeds {
   masker: Masker;
   /** Each with the person or identity whose rights it uses, and where it posts. */
   triggers: readonly { name: string; as: string; room: string }[];
+  /** The identities that no platform vouches for: the config's clients, and the demo's people. */
+  clientIds: readonly string[];
   /** In milliseconds. Without it, everything is kept. */
   retention: number | undefined;
 }

@@ -1,12 +1,15 @@
 import { LRUCache } from "lru-cache";
-import type { Directory } from "../channel-api/directory.ts";
+import type { Directory, Profile } from "../channel-api/directory.ts";
 import type { User } from "../channel-api/user.ts";
-import { AppError, messageOf, obstacleOf } from "../runtime/errors.ts";
+import { AppError, isPassing, messageOf } from "../runtime/errors.ts";
 import type { Terms } from "../store/records/wait.ts";
 import { ADMIN, type Policy, REQUESTER } from "./policy/config.ts";
 import { isGroup } from "./policy/rules.ts";
 
-export type Admission = { user: User; barred: "guest" | "outsider" | "deactivated" | null };
+export type Admission = Pick<Profile, "unconfirmed"> & {
+  user: User;
+  barred: "guest" | "outsider" | "deactivated" | null;
+};
 
 /**
  * Who is who, from the config and the platforms. A method that cannot find out throws
@@ -64,7 +67,11 @@ export class People {
     const standing = profile?.standing ?? "member";
     const welcome =
       standing === "member" || (standing === "guest" && guests) || (standing === "outsider" && outsiders);
-    return { user: { ...user, name: profile?.name ?? user.name }, barred: welcome ? null : standing };
+    return {
+      user: { ...user, name: profile?.name ?? user.name },
+      barred: welcome ? null : standing,
+      ...(profile?.unconfirmed && { unconfirmed: true }),
+    };
   }
 
   /** The name and the verified e-mail address that this identity's platform has, if any. */
@@ -191,8 +198,7 @@ async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<
     });
   } catch (cause) {
     // A missing permission is better said at once, and can be, since messages still get through.
-    const isPassing = cause instanceof AppError && ["outage", "fault", "token"].includes(obstacleOf(cause));
-    const again = isPassing && { retryable: true, retryAfterMs: cause.retryAfterMs };
+    const again = isPassing(cause) && { retryable: true, retryAfterMs: cause.retryAfterMs };
     throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause, ...again });
   }
 }

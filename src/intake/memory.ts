@@ -5,7 +5,7 @@ import type { Control, Said, SharedServices } from "../engine/services.ts";
 import { failingClosed, type Refusal } from "../gate/judge.ts";
 import { parseMemory, parseRemember } from "../memory/commands.ts";
 import { keepNote, noSuchNote } from "../memory/keep.ts";
-import { admit, mayForget, scopeIn } from "../memory/rights.ts";
+import { admit, barToKeeping, mayForget, scopeIn } from "../memory/rights.ts";
 import { deleteNote } from "../store/notes/change.ts";
 import { findNote, type Note, pageOfNotes } from "../store/notes/read.ts";
 import { inScope, type Scope } from "../store/notes/scope.ts";
@@ -47,7 +47,8 @@ export async function rememberControl(
     return async () =>
       words.join(leftOut, say.usage(typed(`/remember ${say.text}`), replace, typed("/memory")));
   }
-  const scope = await scopeIn(needs, asker.user, asker.room);
+  const scope =
+    (await barToKeeping(needs, asker.user, asker.room)) ?? (await scopeIn(needs, asker.user, asker.room));
   if (scope.kind === "refuse") return refusing(scope);
   const text = (await people.directoryOn(message.channel)?.inFull?.(given, origin)) ?? given;
 

@@ -6,12 +6,12 @@ import { deleteNote } from "../store/notes/change.ts";
 import { findNote, type Note, type Page, pageOfNotes } from "../store/notes/read.ts";
 import { managedBy } from "../store/notes/scope.ts";
 import { type KeepNeeds, keepNote, noSuchNote } from "./keep.ts";
-import { admit } from "./rights.ts";
+import { admit, barToKeeping } from "./rights.ts";
 
 // What the console does with notes. A person has their own and those that they gave a room. An admin also has every
 // room's, and never another person's. Each refusal is plain text in the bot's language.
 
-export type ManageNeeds = Authority & KeepNeeds & Pick<SharedServices, "store">;
+export type ManageNeeds = Authority & KeepNeeds & Pick<SharedServices, "store" | "skills">;
 
 export type ListedNote = {
   id: string;
@@ -53,15 +53,15 @@ export async function forgetNote(
 export async function addOwnNote(
   needs: ManageNeeds,
   claimed: User,
-  { text, replaces }: { text: string; replaces?: string },
+  { text }: { text: string },
 ): Promise<{ kind: "kept"; note: ListedNote; notice: string } | Refusal> {
   const admission = await admit(needs, claimed);
   if (admission.kind === "refuse") return admission;
   const { user } = admission;
+  const bar = await barToKeeping(needs, user);
+  if (bar) return bar;
   const scope = { kind: "person" as const, identities: needs.people.identitiesOf(user.id) };
-  const kept = await needs.store.db.transaction((tx) =>
-    keepNote(needs, tx, { scope, text, replaces }, { user }),
-  );
+  const kept = await needs.store.db.transaction((tx) => keepNote(needs, tx, { scope, text }, { user }));
   return kept.kind === "refuse"
     ? kept
     : { kind: "kept", note: listed(needs, kept.note), notice: kept.notice };

@@ -1,5 +1,6 @@
 import type { Room } from "../channel-api/directory.ts";
 import type { User } from "../channel-api/user.ts";
+import { type Access, barredSkills } from "../gate/access.ts";
 import { type Authority, failingClosed, type Refusal } from "../gate/judge.ts";
 import { channelOf } from "../gate/people.ts";
 import type { Note } from "../store/notes/read.ts";
@@ -24,6 +25,12 @@ export function admit(needs: Authority, claimed: User): Promise<Admitted | Refus
     const { user, barred } = await people.admit(claimed);
     return barred ? { kind: "refuse", why: words.policy.barred[barred] } : { kind: "admitted", user };
   });
+}
+
+/** Where the operator keeps the `notes` skill to some people or rooms, typing a note is kept to them too. */
+export async function barToKeeping(needs: Access, user: User, room?: Room): Promise<Refusal | null> {
+  const why = (await barredSkills(needs, user, room)).get("notes");
+  return why ? { kind: "refuse", why } : null;
 }
 
 /** Whose notes a person means in this room. With no room they are alone, as in the console. */

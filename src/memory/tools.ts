@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { SharedServices } from "../engine/services.ts";
-import { channelOf } from "../gate/people.ts";
+import { hasUnknownReaders } from "../gate/audience.ts";
 import { deleteNote } from "../store/notes/change.ts";
 import { findNote, type Note } from "../store/notes/read.ts";
 import { inScope, type Scope } from "../store/notes/scope.ts";
-import { OWNABLE } from "../store/ownership.ts";
 import { plain } from "../text/markdown.ts";
 import { oneLine } from "../text/visible.ts";
 import { NOTE_WORDING } from "../text/wording/notes.ts";
@@ -101,8 +100,7 @@ function forgetTool(services: Services): Tool {
 async function scopeOf(needs: SharedServices, { user, room }: ToolContext): Promise<Scope> {
   const admission = await admit(needs, user);
   if (admission.kind === "refuse") throw new ToolError(admission.why);
-  // Only the console and the terminal have no room, apart from a channel that has no directory.
-  if (!room && !needs.people.directoryOf(user.id) && !OWNABLE.includes(channelOf(user.id)))
+  if (hasUnknownReaders(needs.people, { user, room }))
     throw new ToolError(NOTE_WORDING[needs.words.language].refused.noPlace);
   const scope = await scopeIn(needs, user, room);
   if (scope.kind === "refuse") throw new ToolError(scope.why);

@@ -50,6 +50,11 @@ export function obstacleOf(error: unknown): Obstacle {
   return error.obstacle ?? (error.retryable ? "outage" : "unknown");
 }
 
+/** Whether a look-up that failed so may work later, with nothing changed by the operator. */
+export function isPassing(error: unknown): error is AppError {
+  return ["outage", "fault", "token"].includes(obstacleOf(error));
+}
+
 /** The innermost cause: a wrapper's message is "fetch failed", or a whole SQL statement. */
 export function reasonOf(error: unknown): string {
   // Node gives no message when it was refused at each of a host's addresses.

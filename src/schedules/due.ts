@@ -1,4 +1,5 @@
 import type { SharedServices } from "../engine/services.ts";
+import { channelOf } from "../gate/people.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import { findRuns } from "../store/console/runs.ts";
 import type { Db } from "../store/database.ts";
@@ -63,13 +64,18 @@ async function lastResult(
 async function nextMove(needs: SharedServices, row: ScheduleRow): Promise<Move> {
   const { people, words } = needs;
   const { owner, posting, heldSince } = row;
+  if (row.state === "done" && row.lastStatus && FAILED.includes(row.lastStatus))
+    return { kind: "stop", reason: "failed" };
   if (row.state !== "active") return { kind: "wait" };
   if (row.stoppedFor) return { kind: "stop", reason: row.stoppedFor };
   if (row.failures >= MOST_FAILURES) return { kind: "stop", reason: "failures" };
   if (row.dueAt.getTime() > Date.now()) return { kind: "wait" };
 
+  const isClient = channelOf(owner.id) === "client";
+  if (isClient && !needs.clientIds.includes(owner.id)) return { kind: "stop", reason: "owner" };
   const place = placeOf(people, posting, owner, keyOf(row));
-  if (!place) {
+  // Without its platform, nobody could say that the owner has left.
+  if (!place || !(isClient || people.directoryOf(owner.id))) {
     const isGivenUp = heldSince && Date.now() - heldSince.getTime() > NO_PLATFORM_MS;
     return isGivenUp
       ? { kind: "stop", reason: "room" }
@@ -80,7 +86,10 @@ async function nextMove(needs: SharedServices, row: ScheduleRow): Promise<Move> 
     return { kind: "fire", place, answer: { end: "refused", markdown } };
   };
   try {
-    if ((await people.admit(owner, true)).barred) return { kind: "stop", reason: "owner" };
+    const { barred, unconfirmed } = await people.admit(owner, true);
+    if (barred) return { kind: "stop", reason: "owner" };
+    if (unconfirmed)
+      return { kind: "hold", why: "Its platform cannot say whether its owner is still there." };
     if (posting.kind === "room" && !(await mayReadRoom(people, owner, place)))
       return { kind: "stop", reason: "room" };
   } catch (error) {
@@ -122,8 +131,9 @@ async function fire(
   });
 }
 
-function keyOf({ id, dueAt }: ScheduleRow): string {
-  return `${SCHEDULE_KEY}${id} ${dueAt.toISOString()}`;
+/** With the version, since one that happens once keeps its time when it is resumed. */
+function keyOf({ id, dueAt, version }: ScheduleRow): string {
+  return `${SCHEDULE_KEY}${id} ${dueAt.toISOString()} ${version}`;
 }
 
 function reminderOf({ words: { language }, conceal }: SharedServices, row: ScheduleRow): string {

@@ -12,7 +12,7 @@ import {
   type NewSchedule,
   schedulesOf,
 } from "../store/schedules/rows.ts";
-import type { Posting, ScheduleRow, ScheduleState, StopReason } from "../store/schedules/schema.ts";
+import type { ScheduleRow, ScheduleState, StopReason } from "../store/schedules/schema.ts";
 import { advanceRow, arm } from "../store/schedules/timers.ts";
 import { nextTime } from "../text/cron.ts";
 import type { Language } from "../text/language.ts";
@@ -31,16 +31,14 @@ export type ScheduleAction = (typeof SCHEDULE_ACTIONS)[number];
 export interface ScheduleEntry {
   id: string;
   kind: ScheduleRow["kind"];
-  /** Null for someone else's reminder. */
+  /** Null for someone else's, unless it posts in a room. */
   text: string | null;
   quiet: boolean;
   /** In words, such as "At 17:00, only on Friday". */
   when: string;
-  cron: string | null;
   timezone: string;
   /** In words, such as "By direct message". */
   where: string;
-  posting: Posting["kind"];
   /** As the config names it, if it posts in one. */
   room: string | null;
   owner: Pick<User, "id" | "name">;
@@ -152,16 +150,15 @@ export async function entryOf(
   reader: User,
   language: Language,
 ): Promise<ScheduleEntry> {
-  const { id, kind, quiet, cron, timezone, posting, owner, state, stoppedFor, lastAt, lastRunId } = row;
+  const { id, kind, quiet, timezone, posting, owner, state, stoppedFor, lastAt, lastRunId } = row;
   const own = people.isAmong(reader.id, [owner.id]);
   const status =
     row.lastStatus ?? (lastRunId && (await findRuns(db, { owners: null, id: lastRunId }, 1))[0]?.status);
   return {
-    ...{ id, kind, quiet, cron, timezone, own, state },
-    text: own || kind !== "reminder" ? conceal(row.text) : null,
+    ...{ id, kind, quiet, timezone, own, state },
+    text: own || posting.kind === "room" ? conceal(row.text) : null,
     when: whenInWords(row, language),
     where: postingInWords(posting, language),
-    posting: posting.kind,
     room: posting.kind === "room" ? posting.room : null,
     owner: { id: owner.id, name: owner.name },
     stopped:

@@ -35,7 +35,7 @@ export async function stop(
     // It stays due until the admins can be listed.
     const fate: Partial<ScheduleRow> = listeners
       ? { state: "stopped", heldSince: null }
-      : { heldSince: row.heldSince ?? new Date() };
+      : { state: "active", heldSince: row.heldSince ?? new Date() };
     if (!(await advanceRow(tx, queue, row, { ...alongside, ...fate, stoppedFor: reason })) || !listeners)
       return;
     for (const [index, listener] of listeners.entries()) {
@@ -112,7 +112,7 @@ function noticeOf(
   return words.join(
     plain(say.stopped(nameOf(row, language, text), say.stoppedFor[reason])),
     isOwner ? "" : plain(say.owner(row.owner.name)),
-    reason === "failures" && row.lastRunId ? say.lastRun(row.lastRunId) : "",
+    ["failures", "failed"].includes(reason) && row.lastRunId ? say.lastRun(row.lastRunId) : "",
     say.howToResume(typed("resume"), typed("delete")),
   );
 }

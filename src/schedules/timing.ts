@@ -4,11 +4,13 @@ import { z } from "zod";
 import { cronRemedy, isCron, nextTime, timesAnHour } from "../text/cron.ts";
 import type { Language } from "../text/language.ts";
 import { type ToolContext, ToolError } from "../tools/tool.ts";
-import { timeInWords, whenInWords } from "./describe.ts";
+import { timeInWords, whenInWords, zonedTime } from "./describe.ts";
 import { SCHEDULE_WORDING } from "./wording.ts";
 
 const MOST_AN_HOUR = 12;
 const FARTHEST_MS = ms("10y");
+/** Node would read BST as Dhaka, CST as Chicago, and Etc/GMT+8 as eight hours behind UTC. */
+const ZONE_BY_CITY = /^(?:UTC$|(?!Etc\/)\w+\/)/i;
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?$/;
 
 const optional = (description: string) => z.string().trim().max(100).optional().describe(description);
@@ -36,10 +38,11 @@ export function fixTiming(
   if ([at, delay, cron].filter(Boolean).length !== 1)
     throw new ToolError("Give exactly one of at, delay and cron.", "If the person named no time, ask them.");
   const timezone = named || ownZone(asker) || asker.timezone;
-  if (!IANAZone.isValidZone(timezone))
+  const isOwn = [ownZone(asker), asker.timezone].includes(timezone);
+  if (!isOwn && !(ZONE_BY_CITY.test(timezone) && IANAZone.isValidZone(timezone)))
     throw new ToolError(
-      `There is no time zone ${timezone}.`,
-      "Name one such as Asia/Shanghai, or leave it out.",
+      `There is no time zone ${timezone} that is named by its city.`,
+      "Name one such as Asia/Shanghai or Europe/London, or leave it out.",
     );
   if (cron) return { cron: checkedCron(cron, asker.language), timezone };
 
@@ -47,10 +50,10 @@ export function fixTiming(
   const { refused } = SCHEDULE_WORDING[asker.language];
   if (moment > now + FARTHEST_MS) throw new ToolError(refused.tooFar, refused.tooFarHint);
   const fixed = DateTime.fromMillis(Math.ceil(moment / 1000) * 1000, { zone: timezone });
-  return {
-    at: fixed.toFormat(fixed.second ? "yyyy-MM-dd HH:mm:ssZZ" : "yyyy-MM-dd HH:mmZZ", { locale: "en" }),
-    timezone,
-  };
+  // An offset would stand in the way of an edit, so only a time that the clocks repeat has one.
+  const offset = fixed.getPossibleOffsets().length > 1 ? "ZZ" : "";
+  const format = `yyyy-MM-dd HH:mm${fixed.second ? ":ss" : ""}${offset}`;
+  return { at: fixed.toFormat(format, { locale: "en" }), timezone };
 }
 
 export type FixedTiming = { cron: string | null; timezone: string; dueAt: Date };
@@ -79,12 +82,14 @@ export function timingFacts(timing: FixedTiming, asker: Asker): Record<string, s
   const { language } = asker;
   const { card } = SCHEDULE_WORDING[language];
   const { timezone, cron } = timing;
-  const whose = timezone === ownZone(asker) ? "own" : timezone === asker.timezone ? "team" : "named";
+  const own = ownZone(asker);
+  const whose = timezone === own ? "own" : timezone === asker.timezone ? "team" : "named";
   const times = nextTimes(timing, 3).map((time) => timeInWords(time, timezone, language));
   return {
     [card.when]: whenInWords(timing, language),
     [card.zone]: card.zoneIs[whose](timezone),
     ...(cron && { [card.next]: card.list(times) }),
+    ...(own && own !== timezone && { [card.ownClock]: zonedTime(timing.dueAt, own, language) }),
   };
 }
 
@@ -103,6 +108,11 @@ function checkedCron(given: string, language: Language): string {
   } catch {
     throw new ToolError(`cron: ${cronRemedy(cron)}.`, "Correct it and try again.");
   }
+  if (fields[2] !== "*" && fields[4] !== "*" && !fields.includes("?"))
+    throw new ToolError(
+      "cron: with both a day of the month and a weekday, it would run on either.",
+      'Give one of them. The first Monday of each month at 09:00 is "0 9 * * 1#1".',
+    );
   if (timesAnHour(cron) > MOST_AN_HOUR) throw new ToolError(refused.tooOften, refused.tooOftenHint);
   return cron;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readCode } from "../channel-api/typed-decision.ts";
 import type { SharedServices } from "../engine/services.ts";
+import { hasUnknownReaders } from "../gate/audience.ts";
 import { channelOf } from "../gate/people.ts";
 import { countUnfinished, findSchedule, whereCalled } from "../store/schedules/rows.ts";
 import type { ScheduleRow } from "../store/schedules/schema.ts";
@@ -140,6 +141,7 @@ async function refuseOutOfReach({ people }: SharedServices, kind: Kind, context:
   const { user, room, language } = context;
   const say = SCHEDULE_WORDING[language].refused;
   if (channelOf(user.id) === TERMINAL) throw new ToolError(say.terminal, say.terminalHint);
+  if (hasUnknownReaders(people, context)) throw new ToolError(say.noPlace, say.terminalHint);
   if (!room) return;
   const inRoom = postingKind(people, kind, context) === "room";
   const place = destinationFor(people, inRoom ? room.id : user.id, "");
@@ -153,8 +155,12 @@ function atLimit({ limits, words }: SharedServices): ToolError {
 }
 
 /** Where others read, only the words of what posts there anyway. */
-function textHere(entry: ScheduleEntry, { room }: ToolContext): string | null {
-  return !room || (room.direct && !room.unproven) || room.id === entry.room ? entry.text : null;
+function textHere({ people }: SharedServices, entry: ScheduleEntry, context: ToolContext): string | null {
+  const { room } = context;
+  const isShown = room
+    ? (room.direct && !room.unproven) || room.id === entry.room
+    : !hasUnknownReaders(people, context);
+  return isShown ? entry.text : null;
 }
 
 function listTool(services: Services): Tool {
@@ -178,7 +184,9 @@ function listTool(services: Services): Tool {
           const time = (moment: Date): string => timeInWords(moment, timezone, language);
           return {
             ...{ id, kind, when, timezone, where, state },
-            text: textHere(entry, context) ?? "Not shown where others read. /schedules shows it privately.",
+            text:
+              textHere(services(), entry, context) ??
+              "Not shown where others read. /schedules shows it privately.",
             stoppedBecause: stopped?.why,
             next: nextAt && time(nextAt),
             last: last && { at: time(last.at), status: last.status },
@@ -209,7 +217,7 @@ function changeTool(services: Services): Tool {
       if (!schedule?.own) throw new ToolError(command.missing(id), "Call list_schedules for the ids.");
       if (!schedule.actions.includes(action))
         throw new ToolError(changeInWords({ kind: "unchanged", schedule }, id, action, language));
-      return `${card.action[action](nameOf(schedule, language, textHere(schedule, context)))} · ${schedule.when}`;
+      return `${card.action[action](nameOf(schedule, language, textHere(needs, schedule, context)))} · ${schedule.when}`;
     },
     async run({ id, action }, { user, language, repeat, beforeSend }) {
       await beforeSend?.();

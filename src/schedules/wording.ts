@@ -10,6 +10,7 @@ const en = {
     owner: "its owner has left, or may no longer use Deskhand",
     room: "its owner or Deskhand can no longer reach the place where it posts",
     failures: "it failed three times in a row",
+    failed: "it failed or could not be delivered",
     restore: "Deskhand was restored from a backup, and it may have run since that was made",
   },
   card: {
@@ -23,6 +24,7 @@ const en = {
       named: (zone: string) => `${zone} (as asked)`,
     },
     next: "Next times",
+    ownClock: "First, on your clock",
     list: (times: string[]) => times.join("; "),
     posts: "Posts",
     here: "Here, as a new message each time",
@@ -124,6 +126,7 @@ const zh: typeof en = {
     owner: "创建者已离开，或已无权使用 Deskhand",
     room: "创建者或 Deskhand 已无法访问它发送到的会话",
     failures: "已连续失败三次",
+    failed: "运行失败或未能送达",
     restore: "Deskhand 已从备份恢复，而它可能在备份之后已经运行过",
   },
   card: {
@@ -137,6 +140,7 @@ const zh: typeof en = {
       named: (zone) => `${zone}（指定的时区）`,
     },
     next: "接下来",
+    ownClock: "首次（你的时间）",
     list: (times) => times.join("；"),
     posts: "发送方式",
     here: "发到这里，每次一条新消息",

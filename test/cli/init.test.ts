@@ -60,15 +60,16 @@ test("each example loads when uncommented, alone and with the others, and fits t
   );
   const uncomment = (block: string) => block.replace(/^( *)# /gm, "$1");
   const examples = blocks.filter((block) => uncomment(block) !== block);
-  expect(examples).toHaveLength(14);
+  expect(examples).toHaveLength(15);
+  const env = { TRACKER_TOKEN: "a-token", ALERTS_TOKEN: "a-token-that-is-long-enough" };
   for (const chosen of [...examples.map((example) => [example]), examples]) {
     const yaml = blocks.map((block) => (chosen.includes(block) ? uncomment(block) : block)).join("\n\n");
     writeFileSync(join(cwd, "deskhand.yaml"), yaml);
-    await expect(loadConfig({ cwd, env: { TRACKER_TOKEN: "a-token" } })).resolves.toBeDefined();
+    await expect(loadConfig({ cwd, env })).resolves.toBeDefined();
     expect(fits(parse(yaml)) || fits.errors).toBe(true);
   }
   writeFileSync(join(cwd, ".env"), uncomment(read(".env")));
-  expect((await loadConfig({ cwd, env: { TRACKER_TOKEN: "a-token" } })).incomplete).toEqual([]);
+  expect((await loadConfig({ cwd, env })).incomplete).toEqual([]);
 });
 
 test("a file in place of the folder is refused with the remedy", () => {

@@ -173,6 +173,7 @@ function remediesFor(run: any, roll: Roll): (() => unknown)[] {
 /** Plays a run to its end. People may act between any two steps, and must when it waits. */
 function play(roll: Roll, seen: Set<string>) {
   const run: any = {
+    user: { id: "slack:U1" },
     opened: false,
     stopped: false,
     paused: false,

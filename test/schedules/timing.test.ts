@@ -15,10 +15,10 @@ const asker = (timezone?: string, language: "en" | "zh" = "en") => ({
 const york = asker("America/New_York");
 
 test.for([
-  [{ delay: "20 minutes" }, "2030-03-01 07:20-05:00"],
-  [{ delay: "90s", at: "", cron: "" }, "2030-03-01 07:01:30-05:00"],
-  [{ at: "2030-03-02T9:00" }, "2030-03-02 09:00-05:00"],
-  [{ at: "2030-03-10 02:30" }, "2030-03-10 03:30-04:00"],
+  [{ delay: "20 minutes" }, "2030-03-01 07:20"],
+  [{ delay: "90s", at: "", cron: "" }, "2030-03-01 07:01:30"],
+  [{ at: "2030-03-02T9:00" }, "2030-03-02 09:00"],
+  [{ at: "2030-03-10 02:30" }, "2030-03-10 03:30"],
   [{ at: "2030-11-03 01:30" }, "2030-11-03 01:30-04:00"],
   [{ at: "2030-11-03 01:30-05:00" }, "2030-11-03 01:30-05:00"],
 ] as const)("%j is fixed as %s, and stays so", ([given, at]) => {
@@ -37,11 +37,24 @@ test.for([
   [{ delay: "20" }, "no length"],
   [{ delay: "-5m" }, "no length"],
   [{ delay: "5m", timezone: "Mars/Olympus" }, "no time zone"],
+  [{ cron: "0 9 * * *", timezone: "BST" }, "by its city"],
+  [{ cron: "0 9 * * *", timezone: "CST" }, "by its city"],
+  [{ cron: "0 9 * * *", timezone: "Etc/GMT+8" }, "by its city"],
+  [{ cron: "0 9 1-7 * 1" }, "on either"],
   [{ cron: "0 9 30 2 *" }, "no such day"],
   [{ cron: "0 0 9 * * *" }, "five fields"],
   [{ cron: "*/2 * * * *" }, "twelve times"],
 ] as const)("%j is refused", ([given, why]) => {
   expect(() => fixTiming(given, york, NOW)).toThrow(why);
+});
+
+test("an edit can move one to another zone, and its card then gives the time on the asker's clock too", () => {
+  const edited = { ...fixTiming({ at: "2030-03-02 09:00" }, york, NOW), timezone: "Asia/Tokyo" };
+  expect(timingFacts(readTiming(fixTiming(edited, york, NOW)), york)).toEqual({
+    When: "Once, on Sat 2 Mar 2030 09:00",
+    "Time zone": "Asia/Tokyo (as asked)",
+    "First, on your clock": "Fri 1 Mar 2030 19:00 (America/New_York)",
+  });
 });
 
 test("any text is either a timing that a card can show, or is refused with a remedy", () => {

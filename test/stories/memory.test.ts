@@ -213,3 +213,13 @@ test("on DingTalk, in Chinese, a group's notes are paged and forgotten by those 
   expect(await stored(bot)).toEqual([...older, "我周五请假"]);
   expect(JSON.stringify(dingtalk.messages().filter(({ to }) => to !== "u100"))).not.toContain("请假");
 });
+
+test("someone who is kept from the notes skill cannot type a note either", async () => {
+  const config = { roles: { leads: ["slack:U2"] }, access: { skills: { notes: { roles: ["leads"] } } } };
+  const { slack, sees, matching } = await startBot({ config });
+  await slack.mention("U1", "/remember refunds go to me");
+  await sees("leads");
+  expect(matching("Kept as")).toEqual([]);
+  await slack.mention("U2", "/remember refunds go to Finance");
+  await sees("Kept as");
+});

@@ -16,7 +16,7 @@ import { eventually, startBot } from "../support/bot.ts";
 import { createDesk } from "../support/desk.ts";
 import { silentLog } from "../support/log.ts";
 import { fails, says } from "../support/model-stand-in.ts";
-import { comeDue, makeDue, plant, ringUntil, rowOf } from "../support/schedules.ts";
+import { asking, comeDue, makeDue, plant, ringUntil, rowOf, schedulingModel } from "../support/schedules.ts";
 
 const inRoom = (text: string, room = "slack:C1") =>
   ({ kind: "request", text, posting: { kind: "room", room } }) as const;
@@ -132,6 +132,21 @@ test("after a restore, a repeating one goes on from then, a reminder is sent lat
   expect(bot.slack.messages()).toHaveLength(2);
   await comeDue(db, "A2AA2A");
   await bot.sees("about A2AA2A");
+});
+
+test("after a restore, a reminder's open card is cancelled, and nobody is asked whether it happened", async () => {
+  const bot = await startBot({ script: schedulingModel });
+  await bot.slack.dm("U1", asking("set_reminder", { text: "call Acme", delay: "1h" }));
+  await bot.card("Remind you");
+  const file = join(bot.desk.dir, "backup.gz");
+  await createBackups(bot.app.db).write(file);
+
+  const desk = await createDesk({ empty: true });
+  await serve(desk.dir, { ...bot.slack.env, ...bot.model.env, ...desk.env }, (database) =>
+    restoreInto(database, file),
+  );
+  await bot.sees("ask again if you still want it");
+  expect(bot.matching("outcome is unknown")).toEqual([]);
 });
 
 test.runIf(inject("database") === "postgres")(

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
 import { schedules } from "../../src/store/schedules/schema.ts";
 import { runs } from "../../src/store/schema.ts";
+import { clientsNamed } from "../api/callers.ts";
 import { eventually, startBot } from "../support/bot.ts";
 import { GROUP } from "../support/dingtalk-stand-in.ts";
 import { says } from "../support/model-stand-in.ts";
@@ -179,6 +180,7 @@ test("in the console a reminder comes to the same conversation, and a quiet requ
   tags: ["slow"],
 }, async () => {
   const { app, slack } = await startBot({
+    config: { clients: clientsNamed("ava") },
     script: (request) =>
       JSON.stringify(request.messages.at(-1)).includes("anything new")
         ? says("NOTHING_MORE")

@@ -107,7 +107,7 @@ function Schedule(props: { schedule: ShownSchedule; onChange(notice?: string): P
         </span>
         <span class={`badge ${TONES[state]}`}>{words.states[state]}</span>
       </div>
-      {text === null ? <p class="muted">{words.privateReminder}</p> : <h2 class="exact">{text}</h2>}
+      {text === null ? <p class="muted">{words.privateWords}</p> : <h2 class="exact">{text}</h2>}
       {stopped && <p class="notice bad">{words.stopped(stopped)}</p>}
       <Facts
         facts={[

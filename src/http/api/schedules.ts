@@ -75,7 +75,7 @@ export function scheduleRoutes({ services, schedules, triggers }: ApiNeeds): Rou
   return router;
 }
 
-function shapeOf({ cron, posting, stopped, nextAt, last, ...entry }: ScheduleEntry): ShownSchedule {
+function shapeOf({ stopped, nextAt, last, ...entry }: ScheduleEntry): ShownSchedule {
   return {
     ...entry,
     stopped: stopped?.why ?? null,

@@ -286,7 +286,7 @@ export type ScheduleAction = "pause" | "resume" | "delete";
 export type ShownSchedule = {
   id: string;
   kind: "reminder" | "request";
-  /** Null for someone else's reminder. */
+  /** Null for someone else's, unless it posts in a room. */
   text: string | null;
   quiet: boolean;
   /** In words, as `where` is. */

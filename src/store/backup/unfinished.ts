@@ -82,8 +82,13 @@ export async function doubtPendingWrites(
   const { db } = store;
   let doubted = 0;
   for (const run of await loadRuns(db, isNull(runs.end))) {
-    for (const { id: callId, plan } of run.calls.filter((call) => mayHaveGoneOn(run, call))) {
+    for (const { id: callId, plan, waits: held } of run.calls.filter((call) => mayHaveGoneOn(run, call))) {
       if (plan?.effect !== "write") continue;
+      // A note or a schedule would be in this very database, so there is nothing to ask.
+      if (plan.personal && held.at(-1)?.verdict === null) {
+        await cancelWaits(store, eq(waits.callId, callId), RESTORE_WORDING[language].askAgain);
+        continue;
+      }
       const fingerprint = fingerprintOf(plan);
       const retried = await retriedWrite(db, fingerprint, plan, [run.user.id]);
       // The key that it would have been sent with, which a retry reuses.

@@ -24,6 +24,8 @@ export type StopReason =
   /** Its owner cannot read it any more, or its platform is no longer set up. */
   | "room"
   | "failures"
+  /** It happens once, and that run failed. */
+  | "failed"
   /** A request that happens once came due after the backup that was restored, and so may have run. */
   | "restore";
 

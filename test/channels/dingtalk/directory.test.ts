@@ -42,7 +42,8 @@ describe("standing", () => {
   ])("a failed look-up leaves staff a member, but a role's check names %s", async (remedy, fault) => {
     const { dingtalk, directory } = await start();
     fault(dingtalk);
-    expect(await directory.profileOf("dingtalk:u200", true)).toEqual({ standing: "member" });
+    const unconfirmed = remedy === "DingTalk's status" || undefined;
+    expect(await directory.profileOf("dingtalk:u200", true)).toEqual({ standing: "member", unconfirmed });
     await expect(directory.isMember(ROLE, "dingtalk:u200")).rejects.toThrow(remedy);
   });
 });
