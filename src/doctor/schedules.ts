@@ -81,6 +81,11 @@ async function checkRun(schedule: Standing, subject: string, world: World): Prom
     const remedy = "Name someone else under `as`, or let them in under `access`.";
     return error(`${subject} as ${schedule.as}, who is turned away (${barred}).`, remedy);
   }
+  const isReachable = (id: string): boolean => channelOf(id) === "client" || !!people.directoryOf(id);
+  if (channelOf(schedule.to) === "client" && !people.identitiesOf(user.id).some(isReachable)) {
+    const remedy = `Set up ${channelOf(user.id)}, or add ${schedule.to} to that person under \`people\`.`;
+    return warning(`${subject} as ${schedule.as}, who has nowhere to approve its cards.`, remedy);
+  }
   const skill = commands.find(({ name }) => name === command?.name);
   if (!command || !skill) return ok(`${subject}.`);
 

@@ -1,13 +1,14 @@
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
 import { channelOf } from "../gate/people.ts";
-import { error, type Finding, failure, off, ok } from "../runtime/findings.ts";
+import { clientNamed } from "../http/clients.ts";
+import { error, type Finding, failure, off, ok, warning } from "../runtime/findings.ts";
 import { destinationOf } from "../store/destination.ts";
 import { eachTrigger, roomOf } from "../triggers/config.ts";
 
 /** The conversations that the config tells the bot, or a plugin, to post to. */
 export function checkTargets(
-  { schedules, triggers, mcp, plugins }: Pick<Config, "schedules" | "triggers" | "mcp" | "plugins">,
+  { schedules, triggers, mcp, plugins, clients, people }: Config,
   channels: readonly Channel[],
   postsTo: Record<string, string>,
 ): Promise<Finding[]> {
@@ -23,8 +24,17 @@ export function checkTargets(
     return checkRoom(channel, subject, room, example).catch((thrown) => failure(thrown, subject));
   };
   // Only the bot's own runs can open a conversation in the console.
-  const checkOwn = async (label: string, room: string): Promise<Finding> =>
-    destinationOf(undefined, room, "") ? ok(`${label} posts to the console of ${room}.`) : check(label, room);
+  const readers = [
+    ...Object.keys(clients).map((name) => clientNamed(name).id),
+    ...Object.values(people).flat(),
+  ];
+  const checkOwn = async (label: string, room: string): Promise<Finding> => {
+    if (!destinationOf(undefined, room, "")) return check(label, room);
+    const subject = `${label} posts to the console of ${room}`;
+    return readers.includes(room)
+      ? ok(`${subject}.`)
+      : warning(`${subject}, who cannot sign in.`, "Correct the name, or add it under `clients`.");
+  };
   return Promise.all([
     ...schedules.map(({ to }, index) => checkOwn(`Schedule ${index + 1}`, to)),
     ...eachTrigger(triggers).map((each) => checkOwn(`Trigger ${each.name}`, roomOf(each))),

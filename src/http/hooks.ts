@@ -17,7 +17,7 @@ type Hook = Trigger & { token: string };
 const MOST_BYTES = 2 * MEBIBYTE;
 const RETRY_AFTER = { "Retry-After": "60" };
 const UNPROVED =
-  "Send the trigger's token as `Authorization: Bearer TOKEN`, or sign the body with it in X-Hub-Signature-256 or X-Grafana-Alerting-Signature.";
+  "The token or signature is missing or wrong. Send the trigger's token as `Authorization: Bearer TOKEN`, or sign the body with it in X-Hub-Signature-256 or X-Grafana-Alerting-Signature.";
 
 const readRaw = express.raw({ type: () => true, limit: MOST_BYTES });
 
@@ -76,7 +76,8 @@ function textOf(request: Request, raw: Buffer): string | undefined {
 /** JSON, whatever its content type says, since curl and GitHub both call theirs a form by default. */
 function bodyOf(request: Request, text: string): Json | undefined {
   const json = parseOutside(text.trim() || "{}");
-  if (json !== undefined || request.is(["json", "+json"])) return json;
+  const isMeantAsJson = request.is(["json", "+json"]) || (!request.is("text/*") && /^\s*\{/.test(text));
+  if (json !== undefined || isMeantAsJson) return json;
   if (!request.is("urlencoded") || !/^[\w%.[\]-]+=/.test(text)) return text;
   const form = Object.fromEntries(new URLSearchParams(text));
   return parseOutside(form.payload ?? "") ?? form;

@@ -15,7 +15,10 @@ export const scheduleConfig = z.strictObject({
   run: z.string("write a command, such as /weekly-report, or a request in words").trim().min(1),
   to: z
     .string("name a conversation, as in the docs")
-    .regex(/^[\w-]+:\S+$/, "name a conversation with its platform's prefix"),
+    .regex(
+      /^[\w-]+:\S+$/,
+      "name a conversation with its platform's prefix, such as slack:C0123ABCD, or client:NAME for the console",
+    ),
   as: z.string("name a person").trim().min(1),
   timezone: timezoneConfig.optional(),
   quiet: z.boolean("write true or false").optional(),

@@ -12,6 +12,7 @@ const REPLACE = new RegExp(`^(?:replace|替换|更新)${GAP}\`?(${NOTE_ID})(?![A
 /** These say no more than the command does. Without a pause after it, 记住 may begin a sentence, as in 记住密码. */
 const LEAD_IN = /^(?:记住|记下|记一下)[\s:：,，]+/;
 const FORGET = new RegExp(`^(?:(?:forget|delete|remove)\\b|删除|忘记|忘掉)${GAP}(.*)$`, "is");
+const ALL = /^(?:list|all|列表|全部)$/i;
 const PAGE = /(?:^|\s)(?:(?:page|页)\s*([1-9]\d{0,5})|第\s*([1-9]\d{0,5})\s*页)$/i;
 
 /** A note may begin with "replace", unless an id follows. */
@@ -25,5 +26,9 @@ export function parseMemory(rest: string): MemoryCommand {
   const [, named] = FORGET.exec(rest) ?? [];
   if (named !== undefined) return { kind: "forget", id: readNoteId(named.replace(/[.。]$/, "")) };
   const [, page, chinesePage] = PAGE.exec(rest) ?? [];
-  return { kind: "list", search: rest.replace(PAGE, "").trim(), page: Number(page ?? chinesePage ?? 1) };
+  return {
+    kind: "list",
+    search: rest.replace(PAGE, "").trim().replace(ALL, ""),
+    page: Number(page ?? chinesePage ?? 1),
+  };
 }

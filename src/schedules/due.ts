@@ -136,11 +136,11 @@ function keyOf({ id, dueAt, version }: ScheduleRow): string {
   return `${SCHEDULE_KEY}${id} ${dueAt.toISOString()} ${version}`;
 }
 
-function reminderOf({ words: { language }, conceal }: SharedServices, row: ScheduleRow): string {
+function reminderOf({ words: { language }, redact }: SharedServices, row: ScheduleRow): string {
   const say = SCHEDULE_WORDING[language];
   const { text, dueAt, timezone, posting } = row;
   return [
-    say.reminder(plain(conceal(text))),
+    say.reminder(plain(redact(text))),
     Date.now() - dueAt.getTime() > LATE_MS && plain(say.late(zonedTime(dueAt, timezone, language))),
     posting.kind === "direct" && posting.link && `[${say.link}](<${posting.link}>)`,
   ]

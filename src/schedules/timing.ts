@@ -20,7 +20,7 @@ export const timingInput = {
   at: optional("Once, at this date and time on the person's own clock, such as 2030-06-01 10:00."),
   delay: optional("Once, this long from now, such as 20 minutes, 2 hours or 3 days."),
   cron: optional(
-    'Repeatedly, as five cron fields on their own clock, such as "0 17 * * 5" for Fridays at 17:00.',
+    'Repeatedly, as five cron fields on their own clock, such as "0 17 * * 5" for Fridays at 17:00. 1#1 is the first Monday.',
   ),
   timezone: optional("An IANA zone. Give it only if they name a zone or a place."),
 };

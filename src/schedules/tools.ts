@@ -71,8 +71,8 @@ function making(services: Services, kind: Kind) {
     resolve(args: Asked, context: ToolContext): Asked {
       if (context.settled) return args;
       const given = kind === "request" ? withoutAppCommand(args.text) : args.text;
-      // Postgres cannot store a NUL.
-      const text = services().conceal(given.replaceAll("\0", "").toWellFormed());
+      // Postgres cannot store a NUL. A number to call stays whole, as in any message that a person types.
+      const text = services().redact(given.replaceAll("\0", "").toWellFormed());
       return { text, ...fixTiming(args, context), ...(args.quiet && { quiet: true }) };
     },
     async preview(args: Asked, context: ToolContext): Promise<string> {

@@ -102,9 +102,11 @@ async function tellOfCeiling(
 ): Promise<void> {
   const { name, perHour } = trigger;
   if (!(await claimTally(tx, `ceiling of ${name} told`, HOUR_MS))) return;
-  const run = await insertRun(tx, messageOf(needs, trigger, occurrence, randomUUID()), "refused");
+  const say = TRIGGER_WORDING[needs.language];
+  const message = { ...messageOf(needs, trigger, occurrence, randomUUID()), text: say.title(name) };
+  const run = await insertRun(tx, message, "refused");
   if (!run) return;
-  const markdown = TRIGGER_WORDING[needs.language].ceiling(plain(name), perHour);
+  const markdown = say.ceiling(plain(name), perHour);
   needs.log.warn({ trigger: name, perHour }, "a trigger has reached its ceiling");
   await post(tx, needs.store.queue, run, [{ kind: "reply", markdown }]);
   await appendAudit(tx, [

@@ -20,6 +20,7 @@ const trigger = z
       .string(TOKEN)
       .trim()
       .regex(/^[!-~]+$/, TOKEN)
+      .refine((token) => !/^\$[A-Z_][A-Z\d_]*$/.test(token), "put the variable's name in braces, after the $")
       .optional(),
     on: z
       .string(SOURCE)

@@ -22,12 +22,19 @@ export function mainLines(body: Json): CardLine[] {
   const filled = [...fieldsOf(body)].filter(([, value]) => value.trim() !== "");
   const telling = filled.filter(([path]) => TELLING.test(path));
   const depthOf = (path: string): number => path.split(/[.[]/).length;
-  const byName = new Map<string, string>();
+  const byName = new Map<string, { column: string; values: Set<string> }>();
   for (const [path, value] of telling.sort(([a], [b]) => depthOf(a) - depthOf(b))) {
     const name = path.slice(path.lastIndexOf(".") + 1);
-    if (!byName.has(name)) byName.set(name, value);
+    // A group of alerts has the same field once for each, and every host matters.
+    const column = path.replace(/\[\d+\]/g, "[]");
+    const line = byName.get(name) ?? { column, values: new Set() };
+    if (line.column === column) byName.set(name, { column, values: line.values.add(value) });
   }
-  return (byName.size > 1 ? [...byName] : filled).slice(0, MOST_LINES).map((field) => lineOf(...field));
+  const named = [...byName].map(([name, { values }]): [string, string] => [
+    values.size > 1 ? `${name} (${values.size})` : name,
+    [...values].join("; "),
+  ]);
+  return (named.length > 1 ? named : filled).slice(0, MOST_LINES).map((field) => lineOf(...field));
 }
 
 /** One line for each field that differs, as in `status: firing → resolved`. */

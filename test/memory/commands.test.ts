@@ -18,6 +18,7 @@ test.for([
 test.for([
   ["", { kind: "list", search: "", page: 1 }],
   ["acme refunds page 2", { kind: "list", search: "acme refunds", page: 2 }],
+  ["List", { kind: "list", search: "", page: 1 }],
   ["第3页", { kind: "list", search: "", page: 3 }],
   ["forgetful", { kind: "list", search: "forgetful", page: 1 }],
   ["Forget n7k2qx4m.", { kind: "forget", id: "N7K2QX4M" }],

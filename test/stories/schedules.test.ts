@@ -101,8 +101,8 @@ test("DingTalk: a weekday reminder from a group comes by direct message, and one
   expect(asked.text).toMatch(/星期一至星期五.*Asia\/Shanghai（团队时区）.*(周. 09:00.*){3}私聊发送/s);
   await dingtalk.click("u100", asked, "批准");
   const id = idIn(await sees(/提醒 \w+ 已设置/));
-  expect((await comeDue(app.db, id)).text).not.toContain("13812345678");
-  expect(matching("⏰ 提醒：跟进")).toMatchObject([{ to: "u100" }]);
+  await comeDue(app.db, id);
+  expect(matching("⏰ 提醒：跟进 13812345678")).toMatchObject([{ to: "u100" }]);
 
   await dingtalk.mention("u100", asking("schedule_request", { text: "看看有没有问题", delay: "2s" }));
   const late = await card("定时运行");

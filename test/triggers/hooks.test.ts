@@ -1,13 +1,16 @@
 import { createHmac } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { sql } from "drizzle-orm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { loadConfig } from "../../src/config/load.ts";
 import { examine } from "../../src/doctor/examine.ts";
 import type { Json } from "../../src/json/json.ts";
 import { runs } from "../../src/store/schema.ts";
 import { firings } from "../../src/store/triggers/schema.ts";
 import { changesBetween, mainLines } from "../../src/triggers/fields.ts";
+import { clientsNamed } from "../api/callers.ts";
 import { startBot } from "../support/bot.ts";
 import { createDesk } from "../support/desk.ts";
 import { alert, sendHook, TOKEN } from "../support/hooks.ts";
@@ -41,7 +44,8 @@ test("a hook is proved by its token or a signature, read as its sender wrote it,
       error: expect.stringContaining("Bearer TOKEN"),
     });
   expect((await send("{}", bearer, "other")).code).toBe(404);
-  expect((await send('{"id":', bearer)).code).toBe(400);
+  for (const type of ["application/json", "application/x-www-form-urlencoded"])
+    expect((await send('{"id":', { ...bearer, "content-type": type })).code).toBe(400);
   expect((await send(JSON.stringify("x".repeat(2_200_000)), bearer)).code).toBe(413);
   const inGbk = (type: string) =>
     fetch(`${bot.app.url}/hooks/any`, {
@@ -103,6 +107,7 @@ test.for([
   [{ triggers: { a: { ...hook, to: undefined } } }, /triggers\.a\.to: name the conversation/],
   [{ triggers: { a: { ...hook, when: "payload.x" } } }, /triggers\.a\.when: this expression is broken/],
   [{ triggers: { a: { ...hook, as: "mie" } }, people: { mei: "slack:U1" } }, /"mie" is neither.*mei/],
+  [{ triggers: { a: { ...hook, token: "$ALERTS_TOKEN" } } }, /in braces/],
   [{ triggers: { "a b": hook } }, /name the trigger with/],
   [
     { triggers: { alerts: hook }, policy: [{ tool: "pay", trigger: "alert" }] },
@@ -122,8 +127,10 @@ test("doctor says which triggers could not start", async () => {
     stray: { ...own, input: { colour: "body.id" } },
     control: { ...own, run: "/pause" },
     lost: { ...own, to: "slack:C1" },
+    typo: { ...own, to: "client:eva" },
+    away: { ...own, as: "slack:U1" },
   };
-  const { dir } = await createDesk({ config: { triggers } });
+  const { dir } = await createDesk({ config: { triggers, clients: clientsNamed("ava") } });
   const findings = (await examine({ cwd: dir, env: {} })).filter(({ check }) =>
     /triggers|targets/.test(check),
   );
@@ -132,7 +139,9 @@ test("doctor says which triggers could not start", async () => {
     "The trigger deaf is on tracker:ops, which nothing watches.",
     'Trigger stray runs "/time", which has no input colour.',
     'Trigger control runs "/pause", and there is no command /pause.',
+    'Trigger away runs "/time" as slack:U1, who has nowhere to approve its cards.',
     "Trigger lost posts to slack:C1, but slack is not set up.",
+    "Trigger typo posts to the console of client:eva, who cannot sign in.",
   ]);
 });
 
@@ -144,6 +153,43 @@ test("a heading names what an alert is about", () => {
     "severity: critical",
     "summary: Disk is 97% full",
   ]);
+});
+
+const group = {
+  ...alert(),
+  commonLabels: {},
+  commonAnnotations: {},
+  alerts: ["db-1", "db-2"].map((instance) => ({
+    labels: { instance, severity: "critical" },
+    annotations: { summary: `Full on ${instance}` },
+  })),
+};
+
+test("a heading names every host of a group", () => {
+  expect(mainLines(group).map(({ label, value }) => `${label}: ${value}`)).toEqual([
+    "status: firing",
+    "alertname: DiskFull",
+    "instance (2): db-1; db-2",
+    "severity: critical",
+    "summary (2): Full on db-1; Full on db-2",
+  ]);
+});
+
+test("the manual's trigger triages a group; a payload without its input fails, and soon gives up its key", async () => {
+  const manual = await readFile(new URL("../../docs/triggers.md", import.meta.url), "utf8");
+  const { alerts } = parse(/```yaml\n(.*?)```/s.exec(manual)![1]!).triggers;
+  const bot = await startBot({ config: { triggers: { alerts: { ...alerts, ...hook, run: alerts.run } } } });
+  const send = (body: object) => sendHook(bot.app.url, "alerts", body);
+  await send({ ...group, alerts: undefined });
+  await bot.sees("this payload did not give /alert-triage");
+  expect(await bot.app.db.select().from(runs)).toMatchObject([{ end: "failed" }]);
+  expect(await send(group)).toMatchObject({ status: "repeat" });
+
+  await bot.app.db.update(firings).set({ startedAt: new Date(Date.now() - 6 * 60_000) });
+  expect(await send(group)).toMatchObject({ status: "started" });
+  expect((await bot.card("Full on db-1")).text).toContain("Full on db-2");
+  await bot.app.db.update(firings).set({ startedAt: sql`${firings.startedAt} - interval '6 minutes'` });
+  expect(await send(group)).toMatchObject({ status: "repeat" });
 });
 
 test("any payload makes a few short lines, and differs from itself in nothing", () => {

@@ -13,6 +13,7 @@ import { nearestTo } from "../../text/spelling.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
 import { SOURCE_WORDING } from "../../text/wording/sources.ts";
+import { TRIGGER_WORDING } from "../../text/wording/triggers.ts";
 import type { Wording } from "../../text/wording/wording.ts";
 import { noticeOf } from "../../tools/source-notices.ts";
 import type { ToolRunner } from "../calls/runner.ts";
@@ -114,14 +115,19 @@ async function activate(needs: Needs, skill: Skill, command: Command): Promise<v
   const { workflow, prompt } = skill;
   const takes = workflow ?? prompt;
   const input = takes && bindInputs(takes, command.rest, workflow ? draft.run.unasked?.input : {});
+  const { trigger } = draft.run.user;
   // A trigger's payload is for the model to read.
-  const isBare = command.rest === "" && !draft.run.user.trigger;
+  const isBare = command.rest === "" && !trigger;
   if (!prompt) draft.run.skill = skill.name;
+  const lacksInputs = takes && !input && (prompt || !hasModel || isBare);
+  // Nobody is there to put a trigger's command right.
+  const end = trigger ? "failed" : "answered";
   if (workflow && input) draft.run.workflow = { definition: workflow, input };
-  else if (takes && !input && (prompt || !hasModel || isBare))
-    draft.end("answered", words.help.usage(draft.instruction(usageOf(skill))));
+  else if (lacksInputs && trigger)
+    draft.end(end, TRIGGER_WORDING[words.language].noInput(plain(usageOf(skill))));
+  else if (lacksInputs) draft.end(end, words.help.usage(draft.instruction(usageOf(skill))));
   else if (!hasModel)
-    draft.end("answered", words.join(words.help.needsModel(plain(skill.name)), words.help.addModel));
+    draft.end(end, words.join(words.help.needsModel(plain(skill.name)), words.help.addModel));
   else if (prompt && input) await expand(needs, prompt, input);
 }
 

@@ -4,23 +4,29 @@ import { takeLock } from "../locks.ts";
 import type { RunRef } from "../messages.ts";
 import type { Queue } from "../queue.ts";
 import type { RunEnd } from "../records/run.ts";
-import { outbox, runs } from "../schema.ts";
+import { calls, outbox, runs, writes } from "../schema.ts";
 import { setTimer } from "../timers.ts";
 import { firings } from "./schema.ts";
 
 export type Firing = typeof firings.$inferSelect;
+
+const FAILED_HOLD_MS = 5 * 60_000;
 
 /** Whatever changes a trigger's firings takes this first, so that replicas agree on what is a repeat. */
 export function lockTrigger(tx: Db, trigger: string): Promise<void> {
   return takeLock(tx, `trigger ${trigger}`);
 }
 
+/** A run that failed before any write gives its key up early, so that a short outage does not cost the whole window. */
 export async function openFiring(
   tx: Db,
   trigger: string,
   key: string,
   windowMs: number,
 ): Promise<(Firing & { isSilent: boolean }) | undefined> {
+  const wrote = sql`exists (select from ${writes} join ${calls} on ${calls.id} = ${writes.callId} where ${calls.runId} = ${runs.id})`;
+  const isGivenUp = sql`${runs.end} is not distinct from 'failed' and ${firings.startedAt} < ${fromNow(-FAILED_HOLD_MS)} and not ${wrote}`;
+  const isInWindow = gt(firings.startedAt, fromNow(-windowMs));
   const [firing] = await tx
     .select({
       ...getTableColumns(firings),
@@ -28,7 +34,7 @@ export async function openFiring(
     })
     .from(firings)
     .innerJoin(runs, eq(runs.id, firings.runId))
-    .where(and(eq(firings.trigger, trigger), eq(firings.key, key), gt(firings.startedAt, fromNow(-windowMs))))
+    .where(and(eq(firings.trigger, trigger), eq(firings.key, key), isInWindow, sql`not (${isGivenUp})`))
     .orderBy(desc(firings.startedAt))
     .limit(1);
   return firing;

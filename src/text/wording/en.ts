@@ -244,7 +244,7 @@ export const en = {
     welcome: "Deskhand. Type /help for the commands, and /exit to leave.",
     demoWelcome: "Deskhand demo, on sample tickets. Type /help for the commands, and /exit to leave.",
     demoLink: (url: string) =>
-      `\nThe Deskhand demo is running, on sample data. Open this link on this machine:\n\n  ${url}\n\nCtrl-C stops it.`,
+      `\nThe Deskhand demo is running, on sample data. Open this link on this machine:\n\n  ${url}\n\nA sample alert waits among its chats. Ctrl-C stops it.`,
     demoNext: "Now try a change, which waits for your approval: /assign T20250615001 me",
     ask: (code: string) => `Approve ${code}? [y = approve, n = deny, e = edit, Enter = later] `,
     inquire: (code: string) => `Did ${code} happen? [y, n, Enter = later] `,

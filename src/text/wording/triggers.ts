@@ -11,6 +11,8 @@ const en = {
   changed: "**The payload has changed.**",
   hiddenChange: "A masked value, or a part that is too long to show",
   moreChanges: (count: string) => `${count} more changes are not shown.`,
+  noInput: (usage: string) =>
+    `Nothing was done, because this payload did not give ${usage} what it needs. An operator should check the trigger's \`input\`. The log names the field that is missing.`,
   ceiling: (trigger: string, most: number) =>
     `The trigger ${trigger} has started ${most} runs within an hour, which is its ceiling. Until there is room again, new events start nothing, so look at their source. Repeats are still counted. An operator can raise \`perHour\`, or group events with \`key\`.`,
   accounts: {
@@ -38,6 +40,8 @@ const zh: typeof en = {
   changed: "**收到的内容有变化。**",
   hiddenChange: "被脱敏的值，或过长而无法显示的部分",
   moreChanges: (count) => `另有 ${count} 处变化未显示。`,
+  noInput: (usage) =>
+    `收到的内容没有提供 ${usage} 所需的输入，因此没有处理。请运维人员检查触发器的 \`input\`，日志中列出了缺少的字段。`,
   ceiling: (trigger, most) =>
     `触发器 ${trigger} 一小时内已启动 ${most} 次，达到上限。在有空余之前，新事件不会再处理，请直接到来源处查看。重复事件仍会计数。运维人员可以调高 \`perHour\`，或用 \`key\` 合并事件。`,
   accounts: {

@@ -203,7 +203,8 @@ export const zh: typeof en = {
   terminal: {
     welcome: "Deskhand 已就绪。输入 /help 查看命令，输入 /exit 退出。",
     demoWelcome: "Deskhand 演示模式，使用示例工单。输入 /help 查看命令，输入 /exit 退出。",
-    demoLink: (url) => `\nDeskhand 演示已启动，使用示例数据。请在本机打开：\n\n  ${url}\n\n按 Ctrl-C 停止。`,
+    demoLink: (url) =>
+      `\nDeskhand 演示已启动，使用示例数据。请在本机打开：\n\n  ${url}\n\n会话列表里有一条示例告警等你处理。按 Ctrl-C 停止。`,
     demoNext: "再试一个需要你审批的操作：/assign T20250615001 我",
     ask: (code) => `是否批准 ${code}？[y 批准，n 拒绝，e 修改，回车稍后处理] `,
     inquire: (code) => `${code} 生效了吗？[y 已生效，n 未生效，回车稍后处理] `,
