@@ -6,7 +6,7 @@ import type { Platform, Shown } from "./platforms.ts";
 const SOONEST_S = 2;
 const LATEST_S = 6;
 const ASKED = /\b(set_reminder|schedule_request) A\d+ in (\d+ seconds)/;
-const DUE = /\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?[+-]\d\d:\d\d/;
+const DUE = /^at: (\S+) (\S+)\ntimezone: UTC$/m;
 const CAME = /Reminder: report on|Report \d+ on/;
 
 let reports = 0;
@@ -22,8 +22,8 @@ export async function askForReminder(order: string, platform: Platform, world: W
   const story = await ask(order, `${tool} ${order} in ${seconds} seconds`, platform, world);
   await answerCards(story, world);
   const { chat } = story;
-  const due = chat.shown().flatMap(({ text, postedAs = text }) => DUE.exec(postedAs) ?? []);
-  story.reminder = { dueAt: Date.parse(due[0] ?? "") };
+  const [, day, time] = chat.shown().flatMap(({ text }) => DUE.exec(text) ?? []);
+  story.reminder = { dueAt: Date.parse(`${day}T${time}Z`) };
   if (story.approvedAt === undefined) return story;
   while (comings(story).length === 0) if (!(await progress.waitFor(chat.nextChange()))) return story;
   progress.mark();
