@@ -17,7 +17,7 @@ export const scheduleConfig = z.strictObject({
     .string("name a conversation, as in the docs")
     .regex(
       /^[\w-]+:\S+$/,
-      "name a conversation with its platform's prefix, such as slack:C0123ABCD, or client:NAME for the console",
+      "put the platform's name and a colon before the conversation's id, or write client:NAME for the console",
     ),
   as: z.string("name a person").trim().min(1),
   timezone: timezoneConfig.optional(),

@@ -38,10 +38,14 @@ let database: Awaited<ReturnType<typeof openTestDatabase>>;
 let needs: any;
 beforeAll(async () => {
   database = await openTestDatabase(inject("database"));
-  const policy: any = { people: { mei: [mei.id, "client:mei"] }, roles: { admin: [admin.id] }, access: {} };
+  const policy: any = {
+    people: { mei: [mei.id, "client:mei"] },
+    roles: { admin: [admin.id] },
+    access: { skills: {} },
+  };
   needs = {
     ...{ store: database, people: new People(policy, new Map([["chat", directory]])), log: silentLog },
-    ...{ words: wordingFor("en", "UTC"), timezone: "UTC" },
+    ...{ policy, words: wordingFor("en", "UTC"), timezone: "UTC" },
     limits: { memoryChars: 4000, noteChars: 1000, notes: 10_000 },
     conceal: (text: string) => text.replaceAll("hunter2", "•••"),
   };
