@@ -63,7 +63,7 @@ describe.skipIf(!chromiumPath)("notes, schedules and triggers in Chromium", () =
     await button(page, "中文").click();
     await page.setViewportSize({ width: 390, height: 800 });
     await follow(page, "所有人的");
-    await page.getByText("这里不列出他人提醒的内容。").first().waitFor();
+    await page.getByText("这是私密内容，这里不列出。").first().waitFor();
     await follow(page, "配置文件中的");
     await page.getByText("POST /hooks/alerts").waitFor();
     expect(await page.content()).not.toContain(HOOK_TOKEN);
