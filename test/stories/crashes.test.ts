@@ -77,16 +77,18 @@ test.skipIf(!process.env.TEST_CRASHES).for(cases)(
         return (await fetch(`${url}/readyz`).catch(() => null))?.ok && { url, exited: asked.exited };
       }, LONG);
 
+    // A process may store the command and then die of another commit, so its repeats must not make new runs.
+    const askForReport = () => slack.command("U1", "/weekly-report", { triggerId: "1.2.report" });
     if (when === "before") {
       await nextReady();
-      await untilAcknowledged(() => slack.command("U1", "/weekly-report"));
+      await untilAcknowledged(askForReport);
     }
     // A command that was committed is answered, even though its acknowledgement was lost.
     // It is repeated only if its process died of another commit first.
     while (when === "after" && !readFileSync(crashLog, "utf8").includes('with "opened"')) {
       const { url, exited } = await nextReady();
       slack.deliverTo(url);
-      await slack.command("U1", "/weekly-report");
+      await askForReport();
       await exited;
     }
     await shown("Done this week");

@@ -96,8 +96,12 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
     deleteMessage: ({ channel, ts }: { channel: string; ts: string }) =>
       workspace.delete(workspace.find(channel, ts)!),
 
-    /** Runs a line such as `/ticket T-7`. Slack never retries it. */
-    async command(user: string, line: string, { channel = "C1" }: Where = {}) {
+    /** Runs a line such as `/ticket T-7`. Slack never retries it. Sendings with one `triggerId` are one command. */
+    async command(
+      user: string,
+      line: string,
+      { channel = "C1", triggerId }: Where & { triggerId?: string } = {},
+    ) {
       const [, command, text] = /^(\S+)\s*(.*)$/s.exec(line)!;
       const payload = {
         command,
@@ -107,7 +111,7 @@ export function people({ workspace, attempt, retryDelaysMs, responseUrl }: Wirin
         channel_id: channel,
         user_id: user,
         user_name: user.toLowerCase(),
-        trigger_id: workspace.triggerFor(user),
+        trigger_id: triggerId ?? workspace.triggerFor(user),
         response_url: responseUrl({ channel, user, usesLeft: 5, click: false }),
       };
       return { channel, acked: await attempt("slash_commands", payload, 0) };
