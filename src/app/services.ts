@@ -1,14 +1,12 @@
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
 import { createConnections } from "../connections/connections.ts";
-import { samplePeople } from "../demo/people.ts";
 import { outgrows } from "../engine/prompt/catalogue.ts";
 import type { SharedServices } from "../engine/services.ts";
 import { createTasks, type Tasks } from "../engine/tasks/tasks.ts";
 import { withBudgets } from "../gate/budget.ts";
 import type { Authority } from "../gate/judge.ts";
 import { policyWarnings } from "../gate/policy/warnings.ts";
-import { clientNamed } from "../http/clients.ts";
 import { controlFor } from "../intake/control.ts";
 import type { Model } from "../model/model.ts";
 import type { Events } from "../plugins/events.ts";
@@ -26,6 +24,7 @@ import { eachTrigger, roomOf, type Trigger } from "../triggers/config.ts";
 import { createEvents, createFire, type Fire } from "../triggers/fire.ts";
 import { VERSION } from "../version.ts";
 import { buildAuthority } from "./authority.ts";
+import { clientIdsOf } from "./client-ids.ts";
 import { createConfiguredEmbedder, createConfiguredModel, seesPictures } from "./models.ts";
 import { type Plugins, setUpPlugins } from "./plugins.ts";
 import { redactFor } from "./redact.ts";
@@ -131,10 +130,7 @@ export async function buildServices(
   const shared: SharedServices = {
     ...{ ...basics, model, skills, ranker, registry, observer, consoleUrl },
     seesPictures: seesPictures(config),
-    clientIds: [
-      ...Object.keys(config.clients).map(clientNamed),
-      ...(config.demo ? samplePeople(config.language) : []),
-    ].map(({ id }) => id),
+    clientIds: clientIdsOf(config),
     retention: config.retention,
     triggers: triggers.map((each) => ({ name: each.name, as: each.as, room: roomOf(each) })),
     connections: createConnections(basics),

@@ -1,7 +1,7 @@
 import { buildAuthority } from "../app/authority.ts";
+import { clientIdsOf } from "../app/client-ids.ts";
 import type { Channel } from "../channel-api/channel.ts";
 import type { Config } from "../config/load.ts";
-import { samplePeople } from "../demo/people.ts";
 import { channelOf, type People } from "../gate/people.ts";
 import { REQUESTER, type Rule } from "../gate/policy/config.ts";
 import { isGroup } from "../gate/policy/rules.ts";
@@ -73,17 +73,17 @@ async function checkQuorum(
   { approvers, quorum = 1 }: Rule,
   label: string,
   people: People,
-  { clients, demo, language }: Config,
+  config: Config,
   channels: readonly Channel[],
 ): Promise<Finding[]> {
   if (!approvers) return [];
   // A group that cannot be listed has a finding of its own.
   const listed = await people.approversUnder({ approvers, quorum } as Terms, []).catch(() => null);
   if (!listed?.complete) return [];
-  const samples = demo ? samplePeople(language).map(({ id }) => id) : [];
+  const clientIds = clientIdsOf(config);
   const canAnswer = (id: string): boolean =>
     channelOf(id) === "client"
-      ? Object.hasOwn(clients, id.slice("client:".length)) || samples.includes(id)
+      ? clientIds.includes(id)
       : channelOf(id) === "terminal" || channels.some(({ name }) => name === channelOf(id));
   const others = listed.ids.filter((id) => people.identitiesOf(id).some(canAnswer)).length;
   const ownYes = approvers.includes(REQUESTER) ? 1 : 0;

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Directory, Profile } from "../channel-api/directory.ts";
 import type { User } from "../channel-api/user.ts";
-import { AppError, isPassing, messageOf } from "../runtime/errors.ts";
+import { AppError, mayWorkLater, messageOf } from "../runtime/errors.ts";
 import type { Terms } from "../store/records/wait.ts";
 import { ADMIN, type Policy, REQUESTER } from "./policy/config.ts";
 import { isGroup } from "./policy/rules.ts";
@@ -198,7 +198,7 @@ async function lookingUp<T>(subject: string, lookUp: () => Promise<T>): Promise<
     });
   } catch (cause) {
     // A missing permission is better said at once, and can be, since messages still get through.
-    const again = isPassing(cause) && { retryable: true, retryAfterMs: cause.retryAfterMs };
+    const again = mayWorkLater(cause) && { retryable: true, retryAfterMs: cause.retryAfterMs };
     throw new AppError("lookup_failed", `${subject}: ${messageOf(cause)}`, { cause, ...again });
   }
 }

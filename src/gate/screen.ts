@@ -81,8 +81,8 @@ export async function screenRequest(
     isRead || plan.account?.shared === false || asking.terms.approvers.every((name) => name === REQUESTER);
   const asker = people.personOf(run.user.id);
   // A note or a schedule is another one in each room.
-  const room = plan.personal && `${asker} ${people.directoryOn(run.channel)?.roomOf(run.address).id}`;
-  const fingerprint = fingerprintOf(plan, room || (personal ? asker : null));
+  const askerInRoom = plan.personal && `${asker} ${people.directoryOn(run.channel)?.roomOf(run.address).id}`;
+  const fingerprint = fingerprintOf(plan, askerInRoom || (personal ? asker : null));
   const twin = await findTwin(db, { fingerprint, runId: run.id, callId: call.id });
   // Reading again does no harm, and the answer may have changed.
   if (twin && !(isRead && twin.verdict)) return repeatOf(gate, twin);

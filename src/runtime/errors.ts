@@ -51,7 +51,7 @@ export function obstacleOf(error: unknown): Obstacle {
 }
 
 /** Whether a look-up that failed so may work later, with nothing changed by the operator. */
-export function isPassing(error: unknown): error is AppError {
+export function mayWorkLater(error: unknown): error is AppError {
   return ["outage", "fault", "token"].includes(obstacleOf(error));
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Directory } from "../../channel-api/directory.ts";
 import type { JsonObject } from "../../json/json.ts";
-import { AppError, isPassing } from "../../runtime/errors.ts";
+import { AppError, mayWorkLater } from "../../runtime/errors.ts";
 import { AS_TYPED } from "../../text/composer.ts";
 import type { DingTalkApi } from "./api.ts";
 import type { Context } from "./context.ts";
@@ -58,7 +58,7 @@ export function createDirectory(context: Context): Directory {
       } catch (err) {
         // DingTalk gave the staff id itself, and a bot that uses no roles needs no permission to read contacts.
         log.debug({ err }, "Could not check that a person is still on the staff");
-        return { standing: "member", ...(isPassing(err) && { unconfirmed: true }) };
+        return { standing: "member", ...(mayWorkLater(err) && { unconfirmed: true }) };
       }
     },
 
