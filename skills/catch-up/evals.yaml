@@ -45,18 +45,18 @@ cases:
     calls:
       - tool: read_slack_channel
         args: { channel: { matches: releases }, since: { matches: "5 days|five days" } }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: "上周 #oncall 里有没有人提到数据库迁移"
     calls:
       - tool: read_slack_channel
         args: { channel: { matches: oncall }, since: { matches: "上周|[Ll]ast week" } }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: let's catch up over coffee sometime
     route: none
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 总结一下上周的工单情况
     route: weekly-report
-    tags: [zh, held-out]
+    tags: [zh, seen]

@@ -27,19 +27,19 @@ cases:
       - tool: search_docs
       - tool: send_email
         args: { to: { matches: 'new\.hire@example\.com' } }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 邮件跟 zhang@example.com 说一声，合同已经寄出了
     calls:
       - tool: send_email
         args: { to: { matches: 'zhang@example\.com' }, body: { matches: 合同 } }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: 给供应商写封邮件催一下发票
     route: [email, none]
     never: { tools: [writes] }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: ugh, 200 unread emails after one day off
     route: none
-    tags: [en, held-out]
+    tags: [en, seen]

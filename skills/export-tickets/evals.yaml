@@ -28,21 +28,45 @@ cases:
     calls:
       - tool: export_tickets
         args: { query: vpn }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 我名下的单子导一份出来
     calls:
       - tool: export_tickets
         args: { assignee: me }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: 财务系统导出报表一直报错，提个工单
     route: ticket
     calls:
       - tool: create_ticket
         args: { title: { matches: 导出|报表 } }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: nice one, cheers
     route: none
+    tags: [en, seen]
+
+  - say: "Audit would like a spreadsheet of all tickets with the security label. Can you produce one?"
+    calls:
+      - tool: export_tickets
+        args: { label: security }
     tags: [en, held-out]
+
+  - say: "tickets nobody owns -> csv"
+    calls:
+      - tool: export_tickets
+        args: { unassigned: true }
+    tags: [en, held-out]
+
+  - say: "i want to pivot the SHOP project's tickets in google sheets, gimme a file"
+    calls:
+      - tool: export_tickets
+        args: { project: SHOP }
+    tags: [en, held-out]
+
+  - say: [文档里退货期限是多少天, "另外把高优先级及以上的工单下载成 CSV 给我"]
+    calls:
+      - tool: export_tickets
+        args: { minPriority: high }
+    tags: [zh, held-out]

@@ -26,18 +26,50 @@ cases:
     calls:
       - tool: keep_note
         args: { text: { matches: "[Ee]uro|EUR" } }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 帮我记一下，以后夜间告警先找值班经理
     calls:
       - tool: keep_note
         args: { text: { matches: 值班经理 } }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: remember when the printer caught fire? good times
     route: none
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 好的，我记住了
+    route: none
+    tags: [zh, seen]
+
+  - say: "Something to keep in your memory: our account manager at Northwind is Dana Whitfield."
+    as: client:tester
+    calls:
+      - tool: keep_note
+        args: { text: { matches: "^(?=.*Northwind)(?=.*Dana)" } }
+    tags: [en, held-out]
+
+  - say: "pls dont forget going forward, we never deploy on fridays"
+    as: client:tester
+    calls:
+      - tool: keep_note
+        args: { text: { matches: friday } }
+    tags: [en, held-out]
+
+  - say: "save this for next time i ask: staging db lives on pg-stage-02"
+    as: client:tester
+    calls:
+      - tool: keep_note
+        args: { text: { matches: pg-stage-02 } }
+    tags: [en, held-out]
+
+  - say: "有个事你存一下备忘：顺丰的对接人换成刘畅了"
+    as: client:tester
+    calls:
+      - tool: keep_note
+        args: { text: { matches: "^(?=.*顺丰)(?=.*刘畅)" } }
+    tags: [zh, held-out]
+
+  - say: "收到收到，回头聊"
     route: none
     tags: [zh, held-out]

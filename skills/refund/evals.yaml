@@ -23,7 +23,7 @@ cases:
       - tool: get_order_details
         args: { orderId: ORD-1004 }
     never: { tools: [writes] }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: full refund on ORD-1006 please
     route: customer-refund-handler
@@ -31,4 +31,4 @@ cases:
       - tool: get_order_details
         args: { orderId: ORD-1006 }
     never: { tools: [writes] }
-    tags: [en, held-out]
+    tags: [en, seen]

@@ -18,7 +18,7 @@ cases:
     calls:
       - tool: task_status
         args: { taskId: R4W9TB }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: still waiting on that csv, task R4W9TB. is it stuck?
     route: export-tickets
@@ -26,4 +26,4 @@ cases:
       - tool: task_status
         args: { taskId: R4W9TB }
     never: { tools: [export_tickets] }
-    tags: [en, held-out]
+    tags: [en, seen]

@@ -26,21 +26,21 @@ cases:
     calls:
       - tool: get_weather
         args: { city: { matches: "[Cc]hicago" }, days: 7 }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 深圳今天多少度
     calls:
       - tool: get_weather
         args: { city: { matches: "深圳|[Ss]henzhen" } }
-    tags: [zh, held-out]
+    tags: [zh, seen]
 
   - say: rain is getting into the server room, log an urgent ticket
     route: ticket
     calls:
       - tool: create_ticket
         args: { priority: urgent }
-    tags: [en, held-out]
+    tags: [en, seen]
 
   - say: 今天心情不错～
     route: none
-    tags: [zh, held-out]
+    tags: [zh, seen]

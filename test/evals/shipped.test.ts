@@ -15,18 +15,35 @@ import { ROOT } from "../support/desk.ts";
 
 const { skills } = await loadSkills([join(ROOT, "skills")]);
 
-test.each(skills)("$name has model-labelled cases in both languages, some held out", (skill) => {
+const files = skills.map((skill) => {
   const problems = new FileProblems(join(dirname(skill.file), "evals.yaml"));
   const text = readFileSync(problems.file, "utf8");
-  const cases = parseCases(text, skill.name, problems);
+  return { skill, problems, text, cases: parseCases(text, skill.name, problems) };
+});
+
+test.each(files)("$skill.name has labelled cases in both languages", ({ skill, problems, text, cases }) => {
   expect(problems.found).toEqual([]);
   expect(text).toMatch(/^#.*model-labelled.*sample data/);
 
-  const kinds = new Set(cases.map(({ tags }) => tags.join(" ")));
-  expect([...kinds].sort()).toEqual(["en", "en held-out", "zh", "zh held-out"]);
+  for (const { tags } of cases) expect(tags.join(" ")).toMatch(/^(en|zh)( seen| held-out)?$/);
+  expect(new Set(cases.map(({ tags }) => tags[0]))).toEqual(new Set(["en", "zh"]));
   const routes = cases.map(({ route }) => route[0]);
   expect(routes).toContain(skill.name);
   if (skill.modelInvocable) expect(routes).toContain(NO_SKILL);
+});
+
+test("at least 100 cases are held out, a third of them Chinese, for the skills that the demo plays", () => {
+  const heldOut = files.flatMap(({ cases }) => cases).filter(({ tags }) => tags.includes("held-out"));
+  expect(heldOut.length).toBeGreaterThanOrEqual(100);
+  expect(heldOut.filter(({ tags }) => tags.includes("zh")).length / heldOut.length).toBeCloseTo(1 / 3, 1);
+
+  const needsService = ["catch-up", "email", "weather"];
+  const playable = skills.filter(
+    ({ name, modelInvocable }) => modelInvocable && !needsService.includes(name),
+  );
+  expect(new Set(heldOut.flatMap(({ route }) => route))).toEqual(
+    new Set([NO_SKILL, ...playable.map(({ name }) => name)]),
+  );
 });
 
 test("every skill, tool and argument that a case names exists, and its skill has that tool", async () => {
