@@ -3,6 +3,7 @@ import type { Config } from "../config/load.ts";
 import { createConnections } from "../connections/connections.ts";
 import { outgrows } from "../engine/prompt/catalogue.ts";
 import type { SharedServices } from "../engine/services.ts";
+import { chargingRuns } from "../engine/spending.ts";
 import { createTasks, type Tasks } from "../engine/tasks/tasks.ts";
 import { withBudgets } from "../gate/budget.ts";
 import type { Authority } from "../gate/judge.ts";
@@ -73,7 +74,16 @@ export async function buildServices(
   const triggers = eachTrigger(config.triggers);
   const fire = createFire(() => basics);
   const events = createEvents(() => basics, parts.serves ? triggers : [], fire);
-  const lent = { db, tally: createTally(db), log, staff, vault, model: () => model, skills, events };
+  const lent = {
+    db,
+    tally: createTally(db),
+    log,
+    staff,
+    vault,
+    model: () => model && chargingRuns(model),
+    skills,
+    events,
+  };
   const plugins = await setUpPlugins(config, lent);
   onStop(plugins.stop);
   const channels = parts.channelsWith(plugins.channels);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Preview } from "../channel-api/channel.ts";
 import { REQUESTER } from "../gate/policy/config.ts";
 import type { JsonObject } from "../json/json.ts";
-import type { ModelCall } from "../model/model.ts";
+import type { ModelCall, Usage } from "../model/model.ts";
 import { deliverCarried, isClear } from "../outbox/deliver.ts";
 import type { Courier } from "../outbox/undelivered.ts";
 import type { Picture } from "../parts/picture.ts";
@@ -25,6 +25,7 @@ import {
   type Turn,
 } from "../store/records/run.ts";
 import { lockRun, type RunChanges, savePreview, saveProgress, saveRun } from "../store/runs.ts";
+import { addOtherTokens } from "../store/token-use.ts";
 import type { NewWait } from "../store/waits.ts";
 import { AS_TYPED, type Composer, inConversation } from "../text/composer.ts";
 import { plain } from "../text/markdown.ts";
@@ -126,6 +127,13 @@ export class RunDraft {
       this.run.calls.push(call);
       this.#changes.calls.add(call);
     }
+  }
+
+  /** Counts tokens that belong to no turn. They are stored at once, since the run may never commit again. */
+  async spend(usage: Usage): Promise<void> {
+    this.run.otherTokens += usage.input + usage.output;
+    this.run.otherCachedTokens += usage.cached ?? 0;
+    await addOtherTokens(this.courier.store.db, this.run.id, usage);
   }
 
   update(call: Call, change: Partial<Pick<Call, "state" | "plan" | "outcome" | "notice">>): void {

@@ -125,7 +125,7 @@ function isAnswered({ request, waits }: Call): boolean {
 }
 
 function tokensOf(run: Run): number {
-  return run.turns.reduce((sum, turn) => sum + turn.inputTokens + turn.outputTokens, 0);
+  return run.turns.reduce((sum, turn) => sum + turn.inputTokens + turn.outputTokens, run.otherTokens);
 }
 
 function stepForCalls(run: Run): Step | null {

@@ -1,3 +1,4 @@
+import { metered } from "../model/meter.ts";
 import type { Model } from "../model/model.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { Db } from "../store/database.ts";
@@ -15,9 +16,13 @@ export function withBudgets(model: Model, budgets: Policy["budgets"], people: Pe
       const [own, all] = await tokensUsed(db, people.identitiesOf(userId), per);
       if (all >= everyone) throw new AppError("budget_everyone", "The bot's token budget is spent.");
       if (own >= person) throw new AppError("budget_person", `The token budget of ${userId} is spent.`);
-      const reply = await model.reply(request);
-      await recordTokens(db, userId, reply.usage.input + reply.usage.output);
-      return reply;
+      const meter = metered(model);
+      try {
+        return await meter.reply(request);
+      } finally {
+        const tokens = meter.spent.input + meter.spent.output;
+        if (tokens > 0) await recordTokens(db, userId, tokens);
+      }
     },
   };
 }

@@ -5,6 +5,7 @@ import { type EndpointConfig, openEndpoint } from "./endpoint.ts";
 import { explain, ProviderFault, remedyFor } from "./faults.ts";
 import { chatCompletions } from "./formats/chat-completions.ts";
 import { type Routing, replyInJson } from "./json-mode/reply.ts";
+import { metered } from "./meter.ts";
 import type { Model, ModelReply, ModelRequest } from "./model.ts";
 import { createProvider, type Patience, type Turn, type TurnRequest } from "./provider.ts";
 import { withRetries } from "./retry.ts";
@@ -80,7 +81,13 @@ export function createModel(config: ModelConfig, log: Log): Model {
         }
       }),
   };
-  return withVision(model, config.vision, log);
+  const seeing = withVision(model, config.vision, log);
+  return {
+    async reply(request) {
+      const meter = metered(seeing);
+      return { ...(await meter.reply(request)), usage: meter.spent };
+    },
+  };
 }
 
 function onlyChanges(show: (text: string) => void): (text: string) => void {

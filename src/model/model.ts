@@ -30,6 +30,13 @@ export interface Example {
   reply: string | { tool: string; args: JsonObject };
 }
 
+export interface Usage {
+  input: number;
+  output: number;
+  /** The part of `input` that the provider read from its cache. */
+  cached?: number;
+}
+
 export interface ModelRequest {
   messages: readonly ModelMessage[];
   tools: readonly ToolSpec[];
@@ -40,6 +47,8 @@ export interface ModelRequest {
   userId?: string;
   /** Gets the whole visible text so far. A retry starts it afresh. */
   onText?(text: string): void;
+  /** Told the cost of each request to a provider, also of one that is repeated or comes to nothing. */
+  onUsage?(usage: Usage): void;
 }
 
 export interface ModelReply {
@@ -54,7 +63,7 @@ export interface ModelReply {
   /** It was written without the request's pictures. */
   picturesUnseen?: boolean;
   /** As the provider counted them, or else estimated. */
-  usage: { input: number; output: number };
+  usage: Usage;
 }
 
 export interface Model {

@@ -3,7 +3,8 @@ import { AppError } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { isNegotiable, Outage, ProviderFault, tooLarge } from "./faults.ts";
-import type { ModelMessage, ModelReply, ModelRequest } from "./model.ts";
+import { countOf } from "./meter.ts";
+import type { ModelMessage, ModelReply, ModelRequest, Usage } from "./model.ts";
 import { ReasoningFilter } from "./reasoning/filter.ts";
 import type { View } from "./reasoning/visible-text.ts";
 import { callsOf, marked, portableMessages, portableTools } from "./request.ts";
@@ -31,7 +32,7 @@ interface Provider {
   exchange(request: TurnRequest, deadline: number): () => Promise<Turn>;
 }
 
-type Heard = WireReply & { text: string; reasoning: string; ending: Ending };
+type Heard = WireReply & { text: string; usage: Usage; ending: Ending };
 
 const TEMPERATURE = 0.2;
 /** Of text, reasoning and arguments together. Far more than any model writes in one reply. */
@@ -70,7 +71,7 @@ export function createProvider(
       try {
         const heard = await listen(body, request, deadline);
         for (const demand of demands) learnt.add(demand);
-        return turnOf(heard, request, body);
+        return turnOf(heard, request);
       } catch (fault) {
         if (!isNegotiable(fault)) throw fault;
         const [demand] =
@@ -93,6 +94,7 @@ export function createProvider(
     const visible = filter.streaming(newView);
     let [text, reasoning, argumentChars] = ["", "", 0];
     let ending: Ending | undefined;
+    let reply: WireReply & { usage: Usage };
 
     const stop = new AbortController();
     const onAbort = (): void => stop.abort();
@@ -126,11 +128,15 @@ export function createProvider(
     } finally {
       clearTimeout(timer);
       signal.removeEventListener("abort", onAbort);
+      const read = reader.finish();
+      reply = { ...read, usage: usageOf(read, text + reasoning, body, request.messages) };
+      // A reply that broke off is billed too. One that never began is taken to be free.
+      if (ending || reply.usage.output > 0) request.onUsage?.(reply.usage);
     }
 
     signal.throwIfAborted();
     if (ending === "failed") throw new ProviderFault("broken", "the provider gave up on the reply");
-    if (ending) return { ...reader.finish(), text, reasoning, ending };
+    if (ending) return { ...reply, text, ending };
     if (!stop.signal.aborted) throw new ProviderFault("broken", "the stream ended before the reply did");
     if (overdue) {
       const remedy = "Raise the limit on a whole reply, or use a faster model.";
@@ -140,25 +146,33 @@ export function createProvider(
     throw new Outage("model_silent", `${name} sent nothing for ${silenceMs / 1000} s. ${remedy}`);
   }
 
-  function turnOf(heard: Heard, { tools, messages }: TurnRequest, body: string): Turn {
+  function turnOf(heard: Heard, { tools }: TurnRequest): Turn {
     const cutShort = heard.ending === "cut";
     const calls = cutShort ? [] : callsOf(heard, tools, vendor);
     const { text, leakedCall } = filter.final(heard.text, { cutShort, called: calls.length > 0 });
-    const written = [heard.text, heard.reasoning, ...heard.calls.map((call) => call.name + call.arguments)];
     return {
       ...(leakedCall && !cutShort && calls.length === 0 && { leaked: heard.text }),
       content: text,
       calls,
       cutShort,
       ...marked(heard.vendor, vendor),
-      usage: {
-        input: heard.usage?.input ?? estimateTokens(body) + pictureCorrection(messages),
-        output: heard.usage?.output ?? estimateTokens(written.join("")),
-      },
+      usage: heard.usage,
     };
   }
 
   return { exchange };
+}
+
+function usageOf(
+  { usage, calls }: WireReply,
+  prose: string,
+  body: string,
+  messages: readonly ModelMessage[],
+): Usage {
+  const input = countOf(usage?.input) ?? estimateTokens(body) + pictureCorrection(messages);
+  const written = prose + calls.map((call) => call.name + call.arguments).join("");
+  const output = countOf(usage?.output) ?? estimateTokens(written);
+  return { input, output, cached: Math.min(input, countOf(usage?.cached) ?? 0) };
 }
 
 /** A picture costs far less than its bytes would as text. */

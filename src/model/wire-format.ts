@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../json/json.ts";
-import type { ModelCall, ModelMessage, ModelReply, ToolSpec } from "./model.ts";
+import type { ModelCall, ModelMessage, ToolSpec, Usage } from "./model.ts";
 
 /**
  * How one API spells a request and a streamed reply. It only translates: deadlines, retries, fallback, size limits,
@@ -40,7 +40,7 @@ export interface WireRequest extends RequestOptions {
 export interface ReplyReader {
   /** Takes the stream's next event, which may have any shape. @throws `ProviderFault` */
   add(event: Json): Progress;
-  /** Asked once, after the last event. */
+  /** Asked once, after the last event, also of a stream that broke off. */
   finish(): WireReply;
 }
 
@@ -63,6 +63,6 @@ export interface WireReply {
   calls: ModelCall[];
   /** What the provider wants back with this turn. */
   vendor?: JsonObject;
-  /** What is missing is estimated. */
-  usage?: Partial<ModelReply["usage"]>;
+  /** What is missing, or is no count, is estimated. */
+  usage?: { [Kind in keyof Usage]?: Json };
 }

@@ -40,7 +40,7 @@ export interface Host<Variables = unknown> {
   vault: Vault;
   /** Starts the triggers that are `on` one of the plugin's sources. Use it after `setup`. */
   events: Events;
-  /** Null during `setup`, and where no model is set. Its use counts against the budgets. */
+  /** Null during `setup`, and where no model is set. Its use counts against the budgets, and in a tool towards the run. */
   model(): Model | null;
   /** Empty during `setup`. */
   skills(): readonly Skill[];

@@ -52,7 +52,16 @@ const saveSteps = prepared("save_steps", (db) => {
       .returning({ id: runs.id, conversationId: runs.conversationId, stopped: runs.stopped }),
   );
   const parent = sql`saved`;
-  const turnFields = ["index", "author", "content", "vendor", "inputTokens", "outputTokens", "ms"] as const;
+  const turnFields = [
+    "index",
+    "author",
+    "content",
+    "vendor",
+    "inputTokens",
+    "outputTokens",
+    "cachedTokens",
+    "ms",
+  ] as const;
   const callFields = [
     "id",
     "turn",

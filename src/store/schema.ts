@@ -93,6 +93,9 @@ export const runs = pgTable(
     preview: json().$type<JsonObject>(),
     /** Time spent working, without the waits for people. */
     workedMs: integer().notNull().default(0),
+    /** Tokens that belong to no turn: what its tools spent, and requests that gave none. */
+    otherTokens: integer().notNull().default(0),
+    otherCachedTokens: integer().notNull().default(0),
     /** Grows with each commit and each takeover, so that a worker that lost the run cannot write to it. */
     version: integer().notNull().default(0),
     /** Its asker has typed `/stop`. */
@@ -130,6 +133,8 @@ export const turns = pgTable(
     vendor: json().$type<JsonObject>(),
     inputTokens: integer().notNull(),
     outputTokens: integer().notNull(),
+    /** A part of the input. */
+    cachedTokens: integer(),
     ms: integer(),
     createdAt: timestamp(zoned).notNull().defaultNow(),
   },

@@ -10,6 +10,7 @@ export interface Figures {
   runs: number;
   failures: number;
   tokens: number;
+  cachedTokens: number;
   medianApprovalMs: number | null;
 }
 
@@ -35,6 +36,7 @@ export async function figuresFrom(
         runs: sumOf("runs"),
         failures: sumOf("failed + handed_off"),
         tokens: sumOf("tokens"),
+        cachedTokens: sumOf("cached_tokens"),
       })
       .from(sql`run_figures`)
       .where(sql`skill = '' and at >= ${since.toISOString()}`)
@@ -47,11 +49,17 @@ export async function figuresFrom(
     db.$count(waits, onePerCard(and(isListed, isNull(waits.verdict)))),
   ]);
   const figuresOf = (period: number | null): Figures => {
-    const { runs = 0, failures = 0, tokens = 0 } = ran.find((row) => row.period === period) ?? {};
+    const {
+      runs = 0,
+      failures = 0,
+      tokens = 0,
+      cachedTokens = 0,
+    } = ran.find((row) => row.period === period) ?? {};
     return {
       runs,
       failures,
       tokens,
+      cachedTokens,
       medianApprovalMs: waited.find((row) => row.period === period)?.median ?? null,
     };
   };

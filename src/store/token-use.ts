@@ -1,9 +1,25 @@
-import { gt, inArray, type SQL, sql } from "drizzle-orm";
+import { eq, gt, inArray, type SQL, sql } from "drizzle-orm";
+import type { Usage } from "../model/model.ts";
 import { type Db, fromNow } from "./database.ts";
-import { tokenUse } from "./schema.ts";
+import { runs, tokenUse } from "./schema.ts";
 
 export async function recordTokens(db: Db, userId: string, tokens: number): Promise<void> {
   await db.insert(tokenUse).values({ userId, tokens });
+}
+
+export async function addOtherTokens(
+  db: Db,
+  runId: string,
+  { input, output, cached = 0 }: Usage,
+): Promise<void> {
+  if (input + output === 0) return;
+  await db
+    .update(runs)
+    .set({
+      otherTokens: sql`${runs.otherTokens} + ${input + output}`,
+      otherCachedTokens: sql`${runs.otherCachedTokens} + ${cached}`,
+    })
+    .where(eq(runs.id, runId));
 }
 
 export async function tokensUsed(

@@ -1,4 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, type Registry } from "prom-client";
+import { metered } from "../model/meter.ts";
 import type { Observer } from "./observer.ts";
 import { faultName, outcomeName } from "./outcomes.ts";
 
@@ -42,24 +43,29 @@ function measureModel(registry: Registry): Observer["model"] {
     "model",
     "type",
   ]);
+  // Not a third type, which a sum over the types would count twice.
+  const cached = counter(
+    registry,
+    "model_cached_tokens",
+    "Input tokens that came from the provider's cache.",
+    ["model"],
+  );
   const took = histogram(registry, "model_request", "One turn, with its retries.", ["model"]);
   return (inner, model) => ({
     async reply(request) {
       const stopTimer = took.startTimer({ model });
+      const meter = metered(inner);
       try {
-        const reply = await inner.reply(request);
+        const reply = await meter.reply(request);
         requests.inc({ model, outcome: reply.cutShort ? "cut_short" : "success" });
-        for (const type of ["input", "output"] as const) {
-          // The figure is the provider's, and a counter throws on one that is negative or infinite.
-          const count = reply.usage[type];
-          if (Number.isFinite(count) && count >= 0) tokens.inc({ model, type }, count);
-        }
         return reply;
       } catch (error) {
         requests.inc({ model, outcome: request.signal.aborted ? "interrupted" : faultName(error) });
         throw error;
       } finally {
         stopTimer();
+        for (const type of ["input", "output"] as const) tokens.inc({ model, type }, meter.spent[type]);
+        cached.inc({ model }, meter.spent.cached);
       }
     },
   });

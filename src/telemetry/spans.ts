@@ -8,6 +8,7 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
+import { metered } from "../model/meter.ts";
 import type { Run } from "../store/records/run.ts";
 import type { Redact } from "../text/secrets.ts";
 import { concealedJson, finishReason, inputMessages, outputMessages } from "./content.ts";
@@ -70,12 +71,17 @@ function traceModel(tracing: Tracing): Observer["model"] {
       });
       return within(span, async () => {
         tracing.addContent(span, "gen_ai.input.messages", inputMessages(request.messages));
-        const reply = await model.reply(request);
-        span.setAttributes({
-          "gen_ai.usage.input_tokens": reply.usage.input,
-          "gen_ai.usage.output_tokens": reply.usage.output,
-          "gen_ai.response.finish_reasons": [finishReason(reply)],
+        const meter = metered(model);
+        const reply = await meter.reply(request).finally(() => {
+          const { input, output, cached } = meter.spent;
+          if (input + output === 0) return;
+          span.setAttributes({
+            "gen_ai.usage.input_tokens": input,
+            "gen_ai.usage.output_tokens": output,
+            "gen_ai.usage.cache_read.input_tokens": cached,
+          });
         });
+        span.setAttribute("gen_ai.response.finish_reasons", [finishReason(reply)]);
         tracing.addContent(span, "gen_ai.output.messages", outputMessages(reply));
         return reply;
       });

@@ -19,7 +19,7 @@ const row = { runId: "r", at: "2026-01-05T09:00:00Z", channel: "slack", mayAppro
 
 const RUN: RunDetail = {
   ...{ id: "r", at: row.at, channel: "slack", user: { id: "u", name: "Mei" }, text: "why?", skill: null },
-  ...{ status: "answered", trouble: null, workedMs: 5, tokens: 5, helpful: null },
+  ...{ status: "answered", trouble: null, workedMs: 5, tokens: 5, cachedTokens: 0, helpful: null },
   parts: [
     {
       kind: "quotation",

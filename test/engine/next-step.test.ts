@@ -181,6 +181,7 @@ function play(roll: Roll, seen: Set<string>) {
     calls: [],
     workflow: null,
     workedMs: 0,
+    otherTokens: 0,
   };
   const worker = workerFor(run, roll);
   for (let steps = 0; steps < 1000; steps++) {

@@ -64,7 +64,7 @@ test("corrections count towards usage", async () => {
   const usage = { prompt_tokens: 10, completion_tokens: 2 };
   const counted = (content: string) => raw([chunk({ content }, "stop"), { choices: [], usage }]);
   const { ask } = await connect([counted('{"tool": 1}'), counted(CALL)], JSON_MODE);
-  expect((await ask({ tools })).usage).toEqual({ input: 20, output: 4 });
+  expect((await ask({ tools })).usage).toEqual({ input: 20, output: 4, cached: 0 });
 });
 
 test("a call that was cut short never runs, even if it parses", async () => {

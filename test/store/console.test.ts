@@ -41,7 +41,17 @@ describe.for(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"] 
       return id;
     }
     const addTurn = (runId: string, index: number, inputTokens: number) =>
-      db.insert(turns).values({ runId, index, author: "model", content: "", inputTokens, outputTokens: 1 });
+      db
+        .insert(turns)
+        .values({
+          runId,
+          index,
+          author: "model",
+          content: "",
+          inputTokens,
+          outputTokens: 1,
+          cachedTokens: index ? 3 : null,
+        });
 
     async function addWait({ requester = ann, ...fields }: Partial<typeof waits.$inferInsert> = {}) {
       const [id, runId] = [randomUUID(), await addRun({ user: requester })];
@@ -68,12 +78,21 @@ describe.for(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"] 
       // Days as they begin in Kathmandu, at a quarter past six in UTC.
       const today = Math.floor((Date.now() - 18.25 * HOUR) / DAY) * DAY + 18.25 * HOUR;
       const starts = [2, 1, 0].map((days) => new Date(today - days * DAY));
+      const sum = (figures: number[]) => figures.reduce((all, each) => all + each, 0);
       async function check() {
         const rows = await db.query.runs.findMany({ with: { turns: true } });
         const count = (some: typeof rows) => ({
           runs: some.length,
           failures: some.filter(({ end }) => end === "failed" || end === "handed_off").length,
-          tokens: some.flatMap((run) => run.turns).reduce((all, turn) => all + turn.inputTokens + 1, 0),
+          tokens: sum(
+            some.flatMap((run) => [run.otherTokens, ...run.turns.map((turn) => turn.inputTokens + 1)]),
+          ),
+          cachedTokens: sum(
+            some.flatMap((run) => [
+              run.otherCachedTokens,
+              ...run.turns.map((turn) => turn.cachedTokens ?? 0),
+            ]),
+          ),
         });
         const within = (from: Date, ms: number) =>
           rows.filter(({ createdAt }) => createdAt >= from && +createdAt < +from + ms);
@@ -107,7 +126,8 @@ describe.for(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"] 
         { end: "handed_off", skill: "look" },
         { helpful: false },
         { helpful: null },
-        { createdAt: ago(30 * HOUR) },
+        { otherTokens: 50, otherCachedTokens: 20 },
+        { createdAt: ago(30 * HOUR), otherTokens: 60 },
       ] as const;
       for (const [round, change] of changes.entries()) {
         for (const id of ids.filter((_, n) => n % (round + 4) === 1)) {

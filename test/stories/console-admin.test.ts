@@ -29,6 +29,7 @@ test("the overview, the skills and the audit record count what happened, for adm
     runs: 0,
     failures: 0,
     tokens: 0,
+    cachedTokens: 0,
     medianApprovalMs: null,
     pending: 0,
   });

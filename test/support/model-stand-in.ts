@@ -1,5 +1,6 @@
+import type { Usage } from "../../src/model/model.ts";
 import { type ChatRequest, type Script, serveScript } from "../../src/testing/scripted-model.ts";
-import { fails, type Turn } from "../../src/testing/turns.ts";
+import { chunk, fails, raw, type Turn } from "../../src/testing/turns.ts";
 
 export * from "../../src/testing/turns.ts";
 export type { ChatRequest, Script };
@@ -131,4 +132,14 @@ function isObjectText(text: unknown): boolean {
   } catch {
     return false;
   }
+}
+
+/** A reply with the provider's own count of its tokens. */
+export function costing({ input, output, cached }: Usage, content: string): Turn {
+  const usage = {
+    prompt_tokens: input,
+    completion_tokens: output,
+    prompt_tokens_details: { cached_tokens: cached },
+  };
+  return raw([chunk({ content }, "stop"), { choices: [], usage }]);
 }

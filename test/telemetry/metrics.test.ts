@@ -47,6 +47,7 @@ test("turns and calls are counted by outcome, and their results pass through", a
     'deskhand_model_requests_total{model="m",outcome="model_slow"} 1',
     'deskhand_model_tokens_total{model="m",type="input"} 12',
     'deskhand_model_tokens_total{model="m",type="output"} 5',
+    'deskhand_model_cached_tokens_total{model="m"} 8',
     'deskhand_tool_calls_total{tool="pay",effect="write",outcome="success"} 1',
     'deskhand_tool_calls_total{tool="pay",effect="write",outcome="unknown"} 1',
     'deskhand_tool_calls_total{tool="pay",effect="write",outcome="timeout"} 1',

@@ -84,6 +84,7 @@ test("runs side by side each get a trace of their own, with nobody's words or na
         "gen_ai.operation.name": "chat",
         "gen_ai.usage.input_tokens": 12,
         "gen_ai.usage.output_tokens": 5,
+        "gen_ai.usage.cache_read.input_tokens": 8,
       },
     });
     expect(call).toMatchObject({

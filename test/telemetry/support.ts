@@ -41,7 +41,7 @@ export const REPLY: ModelReply = {
   content: "private answer",
   calls: [],
   cutShort: false,
-  usage: { input: 12, output: 5 },
+  usage: { input: 12, output: 5, cached: 8 },
 };
 
 export const answering: Model = { reply: async () => REPLY };

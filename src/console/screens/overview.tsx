@@ -34,6 +34,7 @@ export function OverviewScreen({ query }: { query: URLSearchParams }): VNode {
                 [words.failures, format.number(totals.failures)],
                 [words.approval, format.duration(totals.medianApprovalMs)],
                 [words.tokens, format.number(totals.tokens)],
+                [words.cachedTokens, format.number(totals.cachedTokens)],
                 [
                   words.pending,
                   <a key="pending" href="#/approvals?view=all">
@@ -117,14 +118,24 @@ function Plots({ points, label }: { points: Overview["points"]; label(at: string
       </div>
       <details>
         <summary>{words.asTable}</summary>
-        <Table columns={[words.period, words.runs, words.failures, words.approval, words.tokens]}>
-          {points.map(({ at, runs, failures, medianApprovalMs, tokens }) => (
+        <Table
+          columns={[
+            words.period,
+            words.runs,
+            words.failures,
+            words.approval,
+            words.tokens,
+            words.cachedTokens,
+          ]}
+        >
+          {points.map(({ at, runs, failures, medianApprovalMs, tokens, cachedTokens }) => (
             <tr key={at}>
               <td>{label(at)}</td>
               <td>{format.number(runs)}</td>
               <td>{format.number(failures)}</td>
               <td>{format.duration(medianApprovalMs)}</td>
               <td>{format.number(tokens)}</td>
+              <td>{format.number(cachedTokens)}</td>
             </tr>
           ))}
         </Table>

@@ -63,6 +63,7 @@ function Detail({ run }: { run: RunDetail }): VNode {
           [runs.skill, run.skill ?? "–"],
           [runs.worked, format.duration(run.workedMs)],
           [runs.tokens, format.number(run.tokens)],
+          [runs.cachedTokens, format.number(run.cachedTokens)],
         ]}
       />
       {run.status !== "control" && run.status !== "reset" && (
@@ -155,7 +156,7 @@ function describe(event: Shown, { run: words, delivery }: Words): Description {
       return {
         icon: "turn",
         title: words.turn,
-        note: words.tokens(event.inputTokens, event.outputTokens),
+        note: words.tokens(event.inputTokens, event.outputTokens, event.cachedTokens),
         body: answer(event.text),
       };
     case "call":

@@ -30,7 +30,7 @@ export function Runs({ query }: { query: URLSearchParams }): VNode {
       </a>
     </Empty>
   );
-  const { request, status, person, skill, channel, worked, tokens, started } = words.runs;
+  const { request, status, person, skill, channel, worked, tokens, cachedTokens, started } = words.runs;
   return (
     <Page title={words.nav.runs} lead={words.runs.lead}>
       <Filters filter={filter} />
@@ -40,7 +40,9 @@ export function Runs({ query }: { query: URLSearchParams }): VNode {
             empty
           ) : (
             <div class="runs">
-              <Table columns={[request, status, person, skill, channel, worked, tokens, started]}>
+              <Table
+                columns={[request, status, person, skill, channel, worked, tokens, cachedTokens, started]}
+              >
                 {runs.map((run) => (
                   <Row key={run.id} run={run} />
                 ))}
@@ -124,6 +126,7 @@ function Row({ run }: { run: RunSummary }): VNode {
       <td>{run.channel}</td>
       <td>{format.duration(run.workedMs)}</td>
       <td>{format.number(run.tokens)}</td>
+      <td>{format.number(run.cachedTokens)}</td>
       <td>
         <time dateTime={run.at}>{format.moment(run.at)}</time>
       </td>

@@ -144,6 +144,7 @@ export const en = {
     channel: "Channel",
     worked: "Work time",
     tokens: "Tokens",
+    cachedTokens: "Of them cached",
     started: "Started",
     empty: {
       title: "No runs yet",
@@ -162,7 +163,8 @@ export const en = {
     routed: (skill: string): string => `Routed to ${skill}`,
     by: { command: "by command", model: "by the model", "follow-up": "as a follow-up" },
     turn: "Model turn",
-    tokens: (input: number, output: number): string => `${input} tokens in, ${output} out`,
+    tokens: (input: number, output: number, cached: number): string =>
+      `${input} tokens in${cached ? ` (${cached} cached)` : ""}, ${output} out`,
     calls: {
       proposed: "proposed",
       awaiting: "awaiting approval",
@@ -249,6 +251,7 @@ export const en = {
     failures: "Failures",
     approval: "Median time to approve",
     tokens: "Tokens",
+    cachedTokens: "Of them cached",
     pending: "Open approvals",
     asTable: "Show as a table",
     health: "Health",

@@ -124,6 +124,7 @@ export const zh: Words = {
     channel: "渠道",
     worked: "处理耗时",
     tokens: "Token 用量",
+    cachedTokens: "其中命中缓存",
     started: "开始时间",
     empty: { title: "暂无运行记录", hint: "发给机器人的每条消息都会留下记录，可逐步查看处理过程。" },
     noMatch: { title: "没有符合条件的记录", hint: "换个关键词，或减少筛选条件。" },
@@ -136,7 +137,8 @@ export const zh: Words = {
     routed: (skill) => `交给技能 ${skill}`,
     by: { command: "由命令指定", model: "由模型选择", "follow-up": "延续上文" },
     turn: "模型调用",
-    tokens: (input, output) => `输入 ${input} Token，输出 ${output} Token`,
+    tokens: (input, output, cached) =>
+      `输入 ${input} Token${cached ? `（命中缓存 ${cached}）` : ""}，输出 ${output} Token`,
     calls: {
       proposed: "已提出",
       awaiting: "等待审批",
@@ -220,6 +222,7 @@ export const zh: Words = {
     failures: "失败次数",
     approval: "审批用时中位数",
     tokens: "Token 用量",
+    cachedTokens: "其中命中缓存",
     pending: "待审批",
     asTable: "以表格查看",
     health: "健康状况",

@@ -17,6 +17,7 @@ import { owe } from "../content/owed.ts";
 import { isAnsweredByModel, storeLongResult } from "../content/results.ts";
 import type { Shelf } from "../content/shelf.ts";
 import type { RunDraft } from "../draft.ts";
+import { atExpenseOf } from "../spending.ts";
 import type { Job } from "../tasks/job.ts";
 import { withJob } from "../tasks/start-job.ts";
 import { lastResultOf } from "./last-result.ts";
@@ -49,7 +50,7 @@ function answersFor(call: Call, args: JsonObject): ToolContext["answered"] {
 /** Calls into tools for one run, within their limits. No other file runs a write. */
 export class ToolRunner {
   constructor(
-    private readonly draft: Pick<RunDraft, "run" | "log" | "instruction">,
+    private readonly draft: Pick<RunDraft, "run" | "log" | "instruction" | "spend">,
     readonly needs: Tidying &
       Pick<ToolContext, "room"> & {
         observer: Observer;
@@ -189,7 +190,10 @@ export class ToolRunner {
     act: () => Promise<T>,
   ): Promise<T> {
     const began = Date.now();
-    const outcome = await this.needs.observer.call({ id: call.id, tool, args }, act);
+    const payer = { user: this.draft.run.user, spend: this.draft.spend.bind(this.draft) };
+    const outcome = await this.needs.observer.call({ id: call.id, tool, args }, () =>
+      atExpenseOf(payer, act),
+    );
     // A look-up for a card runs under the call that it is about.
     if (tool.name === planOf(call).tool) call.ms = Date.now() - began;
     return outcome;

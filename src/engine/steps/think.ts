@@ -1,4 +1,5 @@
 import type { Policy } from "../../gate/policy/config.ts";
+import { metered } from "../../model/meter.ts";
 import type { Model, ModelReply } from "../../model/model.ts";
 import { AppError } from "../../runtime/errors.ts";
 import { roundsUnder } from "../../skills/rounds.ts";
@@ -16,14 +17,17 @@ interface Needs extends Asking {
 
 /** Asks the model for one turn. If it gives none, the run ends and says why. */
 export async function think(needs: Needs, last: boolean): Promise<void> {
-  const { draft, model, words, limits, conceal, signal } = needs;
+  const { draft, words, limits, conceal, signal } = needs;
   const { run } = draft;
   const began = Date.now();
+  // A turn may take several requests, and they all count.
+  const model = needs.model && metered(needs.model);
   let reply: ModelReply;
   try {
     if (!model) throw new AppError("model_failed", "The run needs a model, and none is configured any more.");
     reply = await draft.savingMeanwhile(() => askModel(needs, model, last));
   } catch (err) {
+    if (model) await draft.spend(model.spent);
     // Trouble with the database is no failure of the run's, and its job comes back.
     if (signal.aborted || !(err instanceof AppError) || /^(job|database)_/.test(err.code)) throw err;
     draft.log.error({ err }, "the model gave no turn");
@@ -42,12 +46,13 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
   markRead(run, MODEL_READS);
   if (reply.picturesUnseen && picturesIn(run).length + run.calls.flatMap(picturesFrom).length > 0)
     owe(run, { note: FILE_WORDING[words.language].picturesUnseen });
-  const { content, usage, vendor = null } = reply;
+  const { content, vendor = null } = reply;
   const turn = {
     content,
     vendor,
-    inputTokens: usage.input,
-    outputTokens: usage.output,
+    inputTokens: model.spent.input,
+    outputTokens: model.spent.output,
+    cachedTokens: model.spent.cached,
     ms: Date.now() - began,
   };
   if (last) {

@@ -13,6 +13,7 @@ import {
   type Task,
   type TaskEnd,
 } from "../../store/tasks.ts";
+import { addOtherTokens } from "../../store/token-use.ts";
 import { plain } from "../../text/markdown.ts";
 import { TASK_WORDING } from "../../text/wording/tasks.ts";
 import type { Concealing } from "../../tools/conceal.ts";
@@ -21,6 +22,7 @@ import type { Tool } from "../../tools/tool.ts";
 import { isToolError } from "../calls/outcomes.ts";
 import { isWaiting } from "../next-step.ts";
 import type { Services } from "../services.ts";
+import { atExpenseOf } from "../spending.ts";
 import { pollJob } from "./poll-job.ts";
 import { doneWith, whyFailed } from "./results.ts";
 import { report, type TaskAccess, withTaskTools } from "./tools.ts";
@@ -111,13 +113,15 @@ async function attempt(
   await countAttempt(store.db, task.id, 1);
   const limitMs = tool.timeoutMs ?? TIME_LIMIT_MS;
   const how = { language, timezone, redact, masker, signal: shutdown, spare: JSON.stringify(task.args) };
+  const payer = { user: task.user, spend: addOtherTokens.bind(null, store.db, task.runId) };
   const overdue = new Error(words.timedOut(needs.words.duration(limitMs)));
   try {
     return await withDeadline(
       shutdown,
       limitMs,
       () => overdue,
-      (signal) => unlessAborted(signal, () => perform(task, tool, { ...how, signal })),
+      (signal) =>
+        unlessAborted(signal, () => atExpenseOf(payer, () => perform(task, tool, { ...how, signal }))),
     );
   } catch (err) {
     if (shutdown.aborted) {

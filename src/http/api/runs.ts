@@ -103,7 +103,8 @@ function indented(text: string): string {
 }
 
 function summaryOf(run: RunRow, text: string): RunSummary {
-  const { id, createdAt, channel, user, skill, status, trouble, workedMs, tokens, helpful } = run;
+  const { id, createdAt, channel, user, skill, status, trouble, workedMs, tokens, cachedTokens, helpful } =
+    run;
   const at = createdAt.toISOString();
   return {
     id,
@@ -117,6 +118,7 @@ function summaryOf(run: RunRow, text: string): RunSummary {
     trouble,
     workedMs,
     tokens,
+    cachedTokens,
     helpful,
   };
 }

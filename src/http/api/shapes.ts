@@ -115,6 +115,8 @@ export type RunSummary = {
   trouble: DeliveryTrouble | null;
   workedMs: number;
   tokens: number;
+  /** The part of `tokens` that the provider read from its cache. */
+  cachedTokens: number;
   helpful: boolean | null;
 };
 
@@ -131,7 +133,7 @@ export type DeliveryState = {
 
 export type TimelineEvent = { at: string; ms: number | null } & (
   | { kind: "route"; skill: string; by: "command" | "model" | "follow-up" }
-  | { kind: "turn"; text: string; inputTokens: number; outputTokens: number }
+  | { kind: "turn"; text: string; inputTokens: number; outputTokens: number; cachedTokens: number }
   /** `parts` are those of the result that are not text. */
   | {
       kind: "call";
@@ -160,11 +162,19 @@ export type RunCase = { yaml: string; skill: string | null };
 
 /** `GET /api/overview?days=7|30`, for admins. With `days=1` the points are hours. */
 export type Overview = {
-  points: { at: string; runs: number; failures: number; tokens: number; medianApprovalMs: number | null }[];
+  points: {
+    at: string;
+    runs: number;
+    failures: number;
+    tokens: number;
+    cachedTokens: number;
+    medianApprovalMs: number | null;
+  }[];
   totals: {
     runs: number;
     failures: number;
     tokens: number;
+    cachedTokens: number;
     medianApprovalMs: number | null;
     pending: number;
   };

@@ -21,12 +21,10 @@ export function timelineOf(
 ): TimelineEvent[] {
   const steps = turns.flatMap((turn): TimelineEvent[] => {
     const { author, content, inputTokens, outputTokens, ms, createdAt } = turn;
+    const tokens = { inputTokens, outputTokens, cachedTokens: turn.cachedTokens ?? 0 };
     const made = calls.filter((call) => call.turn === turn.index).flatMap((call) => eventsOf(call, viewer));
     if (author === "workflow") return made;
-    return [
-      { kind: "turn", at: createdAt.toISOString(), ms, text: content, inputTokens, outputTokens },
-      ...made,
-    ];
+    return [{ kind: "turn", at: createdAt.toISOString(), ms, text: content, ...tokens }, ...made];
   });
   const isWithheld = listsPrivateThings(run) && !people.isAmong(viewer.user.id, [run.user.id]);
   const posted = messages

@@ -128,8 +128,7 @@ class ChunkReader implements ReplyReader {
       seen.add(whole);
       return [{ id, name, arguments: args, vendor: fields }];
     });
-    const { prompt_tokens: input, completion_tokens: output } = this.#usage;
-    return { calls, vendor: this.#fields, usage: { input: numberOf(input), output: numberOf(output) } };
+    return { calls, vendor: this.#fields, usage: usageOf(this.#usage) };
   }
 
   /** Returns how much longer the call's arguments are. */
@@ -196,6 +195,13 @@ function textOf(value: Json | undefined): string {
   return typeof value === "string" ? value : "";
 }
 
-function numberOf(value: Json | undefined): number | undefined {
-  return typeof value === "number" ? value : undefined;
+function usageOf(usage: JsonObject): WireReply["usage"] {
+  const details = objectOf(usage.prompt_tokens_details);
+  // OpenAI's name, then DeepSeek's, Kimi's, and that of proxies for Claude.
+  const cached =
+    details.cached_tokens ||
+    usage.prompt_cache_hit_tokens ||
+    usage.cached_tokens ||
+    usage.cache_read_input_tokens;
+  return { input: usage.prompt_tokens, output: usage.completion_tokens, cached };
 }

@@ -38,6 +38,7 @@ export interface RunRow
   status: RunStatus;
   trouble: DeliveryTrouble | null;
   tokens: number;
+  cachedTokens: number;
 }
 
 export interface RunSteps {
@@ -74,7 +75,10 @@ const status = sql<RunStatus>`coalesce(
   case when runs."end" = 'answered' then ${troubleOf(sql`o.recipient is null and o.kind <> 'redraw'`)} end,
   runs."end", case when not runs.stopped and exists (
   select from waits w where w.run_id = runs.id and w.verdict is null offset 0) then 'waiting' else 'working' end)`;
-const tokens = sql`(select coalesce(sum(t.input_tokens + t.output_tokens), 0) from turns t where t.run_id = runs.id)`;
+const sumOfTurns = (figure: string): SQL =>
+  sql.raw(`(select coalesce(sum(${figure}), 0) from turns t where t.run_id = runs.id)`);
+const tokens = sql`runs.other_tokens + ${sumOfTurns("t.input_tokens + t.output_tokens")}`.mapWith(Number);
+const cachedTokens = sql`runs.other_cached_tokens + ${sumOfTurns("t.cached_tokens")}`.mapWith(Number);
 // Two indexes, each read once. Left to itself, Postgres would look up the waits of every unfinished run.
 const isWorking = sql`runs.seq = any(array(select seq from runs r where r."end" is null
   and not exists (select from waits w where w.run_id = r.id and w.verdict is null and not r.stopped)))`;
@@ -85,7 +89,7 @@ export function findRuns(db: Db, filter: RunFilter, limit: number): Promise<RunR
   return db
     .select({
       ...{ id, seq, key, createdAt, endedAt, channel, user, text, skill, workedMs, helpful, error },
-      ...{ status, trouble: troubleOf(sql`true`), tokens: tokens.mapWith(Number) },
+      ...{ status, trouble: troubleOf(sql`true`), tokens, cachedTokens },
     })
     .from(runs)
     .where(

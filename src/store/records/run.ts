@@ -138,6 +138,8 @@ export interface Turn {
   vendor: JsonObject | null;
   inputTokens: number;
   outputTokens: number;
+  /** A part of the input. */
+  cachedTokens?: number | null;
   ms?: number | null;
 }
 

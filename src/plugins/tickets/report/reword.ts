@@ -11,7 +11,6 @@ export interface Writer {
   model: Model;
   log: Log;
   signal: AbortSignal;
-  userId?: string;
   /** How long the report waits for the model. */
   patienceMs?: number;
 }
@@ -118,10 +117,10 @@ Say only what the title says. Add no numbers, ticket numbers, names, causes, res
 }
 
 async function ask(messages: ModelMessage[], writer: Writer): Promise<z.infer<typeof replyShape>> {
-  const { model, userId, patienceMs = PATIENCE_MS } = writer;
+  const { model, patienceMs = PATIENCE_MS } = writer;
   const slow = (): Error => new Error("The model took too long.");
   const { content } = await withDeadline(writer.signal, patienceMs, slow, (signal) =>
-    model.reply({ messages, tools: [], signal, userId }),
+    model.reply({ messages, tools: [], signal }),
   );
   // Models like to wrap JSON in a fence or a sentence.
   return replyShape.parse(JSON.parse(content.slice(content.indexOf("{"), content.lastIndexOf("}") + 1)));

@@ -46,16 +46,11 @@ export function weeklyReportTool(desk: Desk, modelNow: () => Model | null): Tool
     effect: "read",
     final: true,
     run(args, context) {
-      const { user, signal } = context;
+      const { signal } = context;
       const model = modelNow();
       // Models fill in an argument that they do not need with nothing.
       const given = Object.fromEntries(Object.entries(args).filter(([, value]) => `${value}` !== ""));
-      return answer(
-        desk,
-        given,
-        context,
-        model ? { model, log: desk.log, signal, userId: user.id } : undefined,
-      );
+      return answer(desk, given, context, model ? { model, log: desk.log, signal } : undefined);
     },
     present: ({ markdown, remarks, unchanged }) =>
       unchanged ? "" : [markdown, ...remarks.map(plain)].join("\n\n"),
