@@ -8,6 +8,7 @@ import { type Config, isShippedSkill } from "../config/load.ts";
 import { samplePeople } from "../demo/people.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
 import type { Stage } from "../evals/play.ts";
+import type { Setup } from "../evals/results-file.ts";
 import type { World } from "../evals/select.ts";
 import { withoutAccounts, withoutWrites } from "../evals/stand-ins.ts";
 import { copyTickets, type TicketPages, ticketPages } from "../evals/ticket-copy.ts";
@@ -17,7 +18,9 @@ import type { Db } from "../store/database.ts";
 import { openEmbedded } from "../store/embedded.ts";
 import { OWNABLE } from "../store/ownership.ts";
 import { createFetchedChannel, TERMINAL } from "../terminal/channel.ts";
+import { mapStrings, redactor } from "../text/secrets.ts";
 import { statusOf } from "../tools/source.ts";
+import { VERSION } from "../version.ts";
 import { withInventory } from "./inventory.ts";
 import { buildServices } from "./services.ts";
 import { type Operations, openWorkspace } from "./workspace.ts";
@@ -97,6 +100,17 @@ export async function withStage<T>(
   } finally {
     for (const closer of closers.reverse()) await closer();
   }
+}
+
+/** What results depend on, besides the cases and the skills. It holds no secret. */
+export function setupOf(config: Config, userId: string | null): Setup {
+  const { model, modelOptions, openai, demo, language, secrets } = config;
+  if (!model) throw noModel(config);
+  const { fallback: _, concurrency: __, toolCalling = "native", ...options } = modelOptions;
+  const url = URL.parse(openai.baseUrl);
+  const address = url && url.origin + url.pathname.replace(/\/+$/, "");
+  const setup = { model: model.name, toolCalling, address, ...options, demo: Boolean(demo), language };
+  return mapStrings({ ...setup, as: userId ?? undefined, version: VERSION }, redactor(secrets));
 }
 
 function noModel({ incomplete }: Config): AppError {

@@ -138,6 +138,7 @@ skills
   .action(async (name, flags) => (await import("./skills-new.ts")).newSkill(name, flags));
 
 const addTags = (typed: string, tags: string[] = []): string[] => [...tags, ...typed.split(/ *, */)];
+const addOne = (typed: string, all: string[] = []): string[] => [...all, typed];
 const evals = program.command("eval").description("try skills' cases on the configured model");
 evals
   .command("run", { isDefault: true })
@@ -151,7 +152,18 @@ evals
   .option("--skip-tag <tag>", "leave out cases with this tag; repeat it for each", addTags)
   .option("--json", "print JSON")
   .option("--transcripts <file>", "write each case's turns, calls and answer there")
+  .option("--out <file>", "keep each result there as it comes; give one for each model", addOne)
+  .option("--resume", "play only what the --out file lacks")
+  .option("--model <name>", "play on this model; give it twice to compare two", addOne)
+  .option("--tool-calling <way>", "native, json or grammar; give it twice to compare two", addOne)
   .action(async (names, flags) => (await import("./eval.ts")).evaluate(names, flags));
+evals
+  .command("compare")
+  .description("show what got better or worse from one run to another")
+  .argument("<a>", "a file that --out wrote, or a --json report")
+  .argument("<b>", "another")
+  .option("--json", "print JSON")
+  .action(async (a, b, flags) => (await import("./eval-compare.ts")).compareCommand(a, b, flags));
 evals
   .command("save")
   .description("add a run to its skill's evals.yaml as a case, with personal data masked")

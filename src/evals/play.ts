@@ -14,6 +14,7 @@ import { askUser } from "../tools/ask-user.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { EvalCase } from "./cases.ts";
 import { answerQuestions, openQuestions } from "./questions.ts";
+import { type Cost, sumOf } from "./result.ts";
 import { outputOf, type Script, SIMULATED, withoutWrites } from "./stand-ins.ts";
 import { type Exchange, expectationFor, isDecided, type Verdict, verdictOn } from "./verdict.ts";
 
@@ -23,7 +24,7 @@ export type Stage = Services & { model: Model };
 export interface Attempt extends Verdict {
   test: EvalCase;
   exchanges: Exchange[];
-  ms: number;
+  cost: Cost;
 }
 
 /** Ends a run that has shown enough. */
@@ -39,6 +40,8 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
   const inbox = createInbox(stage);
   const exchanges: Exchange[] = [];
   const seen: string[] = [];
+  const costs: Cost[] = [];
+  const metered = { ...stage, model: counting(stage.model, costs) };
 
   for (const [at, say] of test.say.entries()) {
     const isLast = at === test.say.length - 1;
@@ -54,7 +57,7 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
     exchanges.push(exchange);
 
     const stop = new AbortController();
-    const services = watching(stage, test, exchange, (mayCall) => {
+    const services = watching(metered, test, exchange, (mayCall) => {
       if (isLast && isDecided(test, exchange, toolsOn(stage), mayCall)) stop.abort(DECIDED);
     });
     const job = { id: conversationId, retried: false, signal: AbortSignal.any([signal, stop.signal]) };
@@ -79,7 +82,20 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
       exchange.run = { ...exchange.run, end: exchange.run.end ?? "answered" };
   }
   const judged = exchanges.at(-1) as Exchange;
-  return { ...verdictOn(test, judged, toolsOn(stage)), test, exchanges, ms: Date.now() - began };
+  const cost = { ...sumOf(costs), seconds: (Date.now() - began) / 1000 };
+  return { ...verdictOn(test, judged, toolsOn(stage)), test, exchanges, cost };
+}
+
+function counting(model: Model, costs: Cost[]): Model {
+  return {
+    ...model,
+    async reply(request) {
+      const reply = await model.reply(request);
+      const { input, output, cached = 0 }: { input: number; output: number; cached?: number } = reply.usage;
+      costs.push({ turns: 1, promptTokens: input, cachedTokens: cached, outputTokens: output, seconds: 0 });
+      return reply;
+    },
+  };
 }
 
 function toolsOn({ registry }: Stage): Tool[] {

@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import type { EvalCase } from "./cases.ts";
-import type { Attempt } from "./play.ts";
+import { type CaseLabel, type Cost, type Result, sumOf } from "./result.ts";
 import type { Skipped } from "./select.ts";
+import { tableText } from "./table.ts";
 import type { Miss } from "./verdict.ts";
 
-interface Share {
+export interface Share {
   right: number;
   of: number;
 }
@@ -14,69 +14,79 @@ interface Scores {
   routes: Share;
   calls: Share;
   passed: Share;
+  cost: Cost & { cachedShare: number };
 }
 
-interface CaseReport extends Pick<EvalCase, "skill" | "file" | "line" | "say" | "tags">, Scores {
+interface CaseReport extends CaseLabel, Scores {
   flaky: boolean;
   misses: Miss[];
 }
 
-export interface Report {
+interface Tally {
+  total: Scores;
+  skills: ({ skill: string } & Scores)[];
+  tags: ({ tag: string } & Scores)[];
+  cases: CaseReport[];
+}
+
+export interface Report extends Tally {
   model: string;
+  toolCalling: string;
   threshold: number;
   /** Every case ran, and enough of them passed. */
   ok: boolean;
   /** Attempts that an outage or an interruption left unplayed. */
   notRun: number;
-  total: Scores;
-  skills: ({ skill: string } & Scores)[];
   skipped: Skipped[];
-  cases: CaseReport[];
 }
 
-export function reportOn(
-  attempts: readonly Attempt[],
-  about: Pick<Report, "model" | "threshold" | "notRun" | "skipped">,
-): Report {
-  const total = scoresOf(attempts);
-  const tests = [...new Set(attempts.map(({ test }) => test))];
+export const COST_HEADINGS = ["Turns", "Prompt tokens", "Cached", "Output tokens", "Seconds"];
+
+export function reportOn(results: readonly Result[], about: Omit<Report, keyof Tally | "ok">): Report {
+  const tally = tallyOf(results);
+  const { right, of } = tally.total.passed;
+  return { ...about, ok: about.notRun === 0 && right / of >= about.threshold, ...tally };
+}
+
+export function tallyOf(results: readonly Result[]): Tally {
+  const by = (keysOf: (label: CaseLabel) => string[]): [string, Result[]][] => {
+    const groups = new Map<string, Result[]>();
+    for (const result of results)
+      for (const key of new Set(keysOf(result.case))) groups.set(key, [...(groups.get(key) ?? []), result]);
+    return [...groups];
+  };
   return {
-    ...about,
-    ok: about.notRun === 0 && total.passed.right / total.passed.of >= about.threshold,
-    total,
-    skills: [...new Set(tests.map(({ skill }) => skill))].map((skill) => ({
-      skill,
-      ...scoresOf(attempts.filter(({ test }) => test.skill === skill)),
-    })),
-    cases: tests.map((test) => {
-      const { skill, file, line, say, tags } = test;
-      const own = attempts.filter((attempt) => attempt.test === test);
+    total: scoresOf(results),
+    skills: by(({ skill }) => [skill]).map(([skill, own]) => ({ skill, ...scoresOf(own) })),
+    tags: by(({ tags }) => tags.map((tag) => tag.toLowerCase()))
+      .map(([tag, own]) => ({ tag, ...scoresOf(own) }))
+      .sort((a, b) => (a.tag < b.tag ? -1 : 1)),
+    cases: by(({ id }) => [id]).map(([, own]) => {
       const scores = scoresOf(own);
       const distinct = new Map(own.flatMap(({ misses }) => misses).map((it) => [JSON.stringify(it), it]));
       const flaky = scores.passed.right > 0 && scores.passed.right < own.length;
-      return { skill, file, line, say, tags, ...scores, flaky, misses: [...distinct.values()] };
+      return { ...(own.at(-1) as Result).case, ...scores, flaky, misses: [...distinct.values()] };
     }),
   };
 }
 
 export function reportText(report: Report): string {
-  const { cases, skills, total, skipped, threshold, notRun } = report;
-  const rows = [
-    ["Skill", "Routes", "Calls", "Passed"],
-    ...[...skills, { skill: "Total", ...total }].map(({ skill, routes, calls, passed }) => [
-      skill,
-      ...[routes, calls, passed].map(shareText),
-    ]),
-  ];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0)) + 3;
-  const table = rows.map((row) => row.map((cell, column) => cell.padEnd(width(column))).join(""));
+  const { cases, skills, tags, total, skipped, threshold, notRun } = report;
+  const bySkill = [...skills, { skill: "Total", ...total }];
+  const headings = ["Routes", "Calls", "Passed"];
+  const cells = ({ routes, calls, passed }: Scores): string[] => [routes, calls, passed].map(shareText);
   const closing =
     notRun > 0
       ? `Stopped early, with ${notRun} still to run.`
       : `${report.model} passed ${shareText(total.passed)}, which ${report.ok ? "meets" : "is below"} the threshold of ${threshold}.`;
   return [
     ...cases.filter(({ misses }) => misses.length > 0).map(failureText),
-    table.map((line) => line.trimEnd()).join("\n"),
+    tableText([["Skill", ...headings], ...bySkill.map((row) => [row.skill, ...cells(row)])]),
+    tags.length > 0 && tableText([["Tag", ...headings], ...tags.map((row) => [row.tag, ...cells(row)])]),
+    tableText([
+      ["Skill", ...COST_HEADINGS],
+      ...bySkill.map(({ skill, cost }) => [skill, ...costCells(cost)]),
+    ]),
     skipped.map(skippedText).join("\n"),
     closing,
   ]
@@ -84,11 +94,24 @@ export function reportText(report: Report): string {
     .join("\n\n");
 }
 
+/** In the order of `COST_HEADINGS`. */
+export function costCells(cost: Cost): string[] {
+  const { turns, promptTokens, cachedTokens, outputTokens, seconds } = cost;
+  const share = Math.round(100 * cachedShareOf(cost));
+  return [
+    `${turns}`,
+    `${promptTokens}`,
+    `${cachedTokens} (${share}%)`,
+    `${outputTokens}`,
+    seconds.toFixed(1),
+  ];
+}
+
 export function skippedText({ skill, cases, why }: Skipped): string {
   return `Skipped ${cases} of ${skill}: ${why}`;
 }
 
-export function titleOf({ file, line, say }: Pick<EvalCase, "file" | "line" | "say">): string {
+export function titleOf({ file, line, say }: Pick<CaseLabel, "file" | "line" | "say">): string {
   const near = relative(".", file);
   return `${near.startsWith("..") ? file : near}:${line} ${JSON.stringify(say.at(-1))}`;
 }
@@ -103,19 +126,25 @@ function failureText(report: CaseReport): string {
   return [`${mark} ${titleOf(report)}`, ...missesText(report.misses)].join("\n");
 }
 
-function scoresOf(attempts: readonly Attempt[]): Scores {
-  const share = (results: (boolean | null)[]): Share => ({
-    right: results.filter(Boolean).length,
-    of: results.filter((result) => result !== null).length,
+function scoresOf(results: readonly Result[]): Scores {
+  const share = (marks: (boolean | null)[]): Share => ({
+    right: marks.filter(Boolean).length,
+    of: marks.filter((mark) => mark !== null).length,
   });
+  const cost = sumOf(results.map(({ cost }) => cost));
   return {
-    routes: share(attempts.map(({ route }) => route)),
-    calls: share(attempts.map(({ calls }) => calls)),
-    passed: share(attempts.map(({ passed }) => passed)),
+    routes: share(results.map(({ route }) => route)),
+    calls: share(results.map(({ calls }) => calls)),
+    passed: share(results.map(({ passed }) => passed)),
+    cost: { ...cost, cachedShare: cachedShareOf(cost) },
   };
 }
 
 /** Rounded down, so that a miss never reads as 100%. */
-function shareText({ right, of }: Share): string {
+export function shareText({ right, of }: Share): string {
   return of === 0 ? "-" : `${right}/${of} (${Math.floor((100 * right) / of)}%)`;
+}
+
+function cachedShareOf({ promptTokens, cachedTokens }: Cost): number {
+  return promptTokens && Math.round((1000 * cachedTokens) / promptTokens) / 1000;
 }

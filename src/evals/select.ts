@@ -12,6 +12,7 @@ import { noticeForOperator } from "../tools/source-notices.ts";
 import type { Tool } from "../tools/tool.ts";
 import { ANY_WRITE, type EvalCase, NO_SKILL, parseCases } from "./cases.ts";
 import { means } from "./match.ts";
+import { type CaseLabel, labelOf } from "./result.ts";
 
 /** What the names in a case may refer to. */
 export interface World {
@@ -38,13 +39,15 @@ export interface Skipped {
 }
 
 export interface Selection {
-  cases: { test: EvalCase; user: User }[];
+  cases: { test: EvalCase; label: CaseLabel; user: User }[];
+  /** Every case of the chosen skills, including those that are left out. */
+  written: CaseLabel[];
   skipped: Skipped[];
 }
 
 /** @throws with every mistake in the chosen skills' files, before any time is spent on the model. */
 export async function selectCases(world: World, filter: Filter): Promise<Selection> {
-  const selection: Selection = { cases: [], skipped: [] };
+  const selection: Selection = { cases: [], written: [], skipped: [] };
   // A skill that did not load must not pass by having no cases.
   const errors = world.skillProblems.filter(
     ({ severity, file }) => severity === "error" && filter.skills.length === 0 && casesFileBeside(file),
@@ -58,9 +61,11 @@ export async function selectCases(world: World, filter: Filter): Promise<Selecti
     for (const test of text === null ? [] : parseCases(text, skill.name, problems)) {
       const why = obstacle ?? checkNames(test, world, problems);
       const user = world.askerOf(test.as);
+      const label = labelOf(test, selection.written);
+      selection.written.push(label);
       if (!isTagged(test, filter)) continue;
       if (why) skip(selection.skipped, skill.name, why);
-      else if (user) selection.cases.push({ test, user });
+      else if (user) selection.cases.push({ test, label, user });
     }
     errors.push(...problems.found.toSorted((a, b) => a.line - b.line));
   }

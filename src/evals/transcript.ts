@@ -5,8 +5,8 @@ import { missesText, titleOf } from "./report.ts";
 import type { Exchange } from "./verdict.ts";
 
 /** Everything that was said and called in one attempt, for a person to read. */
-export function transcriptOf({ test, passed, misses, exchanges, ms }: Attempt): string {
-  const heading = `=== ${passed ? "PASS" : "FAIL"} ${titleOf(test)} (${seconds(ms)})`;
+export function transcriptOf({ test, passed, misses, exchanges, cost }: Attempt): string {
+  const heading = `=== ${passed ? "PASS" : "FAIL"} ${titleOf(test)} (${seconds(cost.seconds * 1000)})`;
   const context = test.with ? [entry("with the last message", plainText(test.with))] : [];
   return `${[heading, ...missesText(misses), ...context, ...exchanges.flatMap(linesOf)].join("\n")}\n\n`;
 }

@@ -1,5 +1,5 @@
 // @module-tag slow
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
@@ -302,4 +302,63 @@ test("a question is answered by its result or the next message, or else is the a
   const { stdout } = await evaluate("payments");
   expect(stdout).toMatch(/an answer with "paid".*Pay whom/s);
   expect(stdout.match(/expected/gi)).toHaveLength(1);
+});
+
+test("after kill -9 and a half-written line, --resume plays only what is missing or edited", async () => {
+  const silent: Turn = { label: "never answers", send: async () => {} };
+  const [one, two, three] = [{ say: "one", tags: ["en"] }, { say: "two" }, { say: "三", tags: ["zh"] }];
+  const { desk, model, temp, evaluate } = await setUp(
+    [one, two, three],
+    [pick("payments"), pick("ticket"), silent, pick("ticket"), says("Hm.")],
+  );
+  const flags = ["payments", "--out", "run.jsonl", "--transcripts", "out.txt"];
+  const command = launch(desk, ["eval", ...flags], { env: { TMPDIR: temp } });
+  onTestFinished(async () => void (await command.kill()));
+  await expect.poll(() => model.requests.length, { timeout: 90_000 }).toBe(3);
+  expect((await evaluate(...flags, "--resume")).stderr).toContain("Another eval is using run.jsonl");
+  await command.kill("SIGKILL");
+  appendFileSync(join(desk.dir, "run.jsonl"), '{"case":{"id":"12');
+
+  expect((await evaluate(...flags)).stderr).toContain("Add --resume");
+  const mixed = await evaluate(...flags, "--resume", "--tool-calling", "json");
+  expect(mixed.stderr).toContain('toolCalling was "native", and is now "json"');
+
+  const cases = [{ ...two, route: "ticket" }, three, one];
+  writeFileSync(join(desk.dir, "skills/payments/evals.yaml"), stringify({ cases }));
+  const { stdout, stderr } = await evaluate(...flags, "--resume", "--json");
+  const report = JSON.parse(stdout);
+  expect(stderr).toContain("1 done and 2 to play");
+  expect(report.total).toMatchObject({ passed: { right: 2, of: 3 }, cost: { turns: 3 } });
+  expect(report.total.cost.promptTokens).toBeGreaterThan(0);
+  expect(report.cases[0]).toMatchObject({ say: ["one"], line: 7 });
+  expect(report.tags).toMatchObject([
+    { tag: "en", passed: { right: 1, of: 1 } },
+    { tag: "zh", passed: { right: 0, of: 1 } },
+  ]);
+  expect(readFileSync(join(desk.dir, "out.txt"), "utf8").match(/^=== /gm)).toHaveLength(4);
+
+  writeFileSync(join(desk.dir, "report.json"), stdout);
+  const compared = await evaluate("compare", "run.jsonl", "report.json", "--json");
+  expect(JSON.parse(compared.stdout)).toMatchObject({
+    same: 3,
+    onlyA: [],
+    a: { total: { cost: { turns: 3 } } },
+  });
+});
+
+test("two models are played in turn, each into its file, and compared", async () => {
+  const { model, evaluate } = await setUp(
+    [{ say: "one" }, { say: "two" }],
+    [pick("payments"), pick("ticket"), pick("payments"), pick("payments")],
+  );
+  const flags = ["payments", "--model", "small", "--model", "large", "--out", "a.jsonl"];
+  expect((await evaluate(...flags)).stderr).toContain("Give --out twice");
+  const { code, stdout, stderr } = await evaluate(...flags, "--out", "b.jsonl");
+
+  expect(model.requests.map((request) => request.model)).toEqual(["small", "small", "large", "large"]);
+  expect(stdout, stderr).toMatch(/Better in B:\n.*"two" \(routes 0\/1 → 1\/1, passed 0\/1 → 1\/1\)/);
+  expect(stdout).toMatch(/Model +small +large[\s\S]*Passed +1\/2 \(50%\) +2\/2 \(100%\)\nTurns +2 +2/);
+  expect(code).toBe(1);
+  expect(stdout).toContain((await evaluate("compare", "a.jsonl", "b.jsonl")).stdout);
+  expect((await evaluate("payments", "--transcripts", "a.jsonl")).stderr).toContain("holds a run's results");
 });
