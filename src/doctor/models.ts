@@ -35,10 +35,12 @@ export async function checkEmbeddings(config: Config, signal: AbortSignal): Prom
 }
 
 async function probe(model: ModelConfig, signal: AbortSignal): Promise<Finding> {
-  const outcome = await probeToolCalling(model, signal, quiet);
+  const { outcome, api } = await probeToolCalling(model, signal, quiet);
   const inJson = (model.toolCalling ?? "native") !== "native";
   if (outcome === "called")
-    return ok(`${model.name} answers, and calls tools${inJson ? " in JSON mode" : ""}.`);
+    return ok(
+      `${model.name} answers, and calls tools${inJson ? " in JSON mode" : ""}. It is asked through ${api}.`,
+    );
   const fault = outcome === "ignored" ? "did not call the tool it was told to" : "garbled its tool call";
   const remedy = remedyFor(model.role, inJson ? STRONGER_MODEL : ENABLE_TOOLS);
   return error(`${model.name} answers, but ${fault}.`, remedy);

@@ -30,6 +30,11 @@ export function listOf(value: Json | undefined): readonly Json[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** Anything but a string is taken for an empty one. */
+export function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : "";
+}
+
 /** `JSON.parse`, but every number keeps its digits. */
 export function parseJson(text: string): Json {
   const rounded: Json = JSON.parse(text);

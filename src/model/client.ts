@@ -4,6 +4,7 @@ import type { Log } from "../runtime/log.ts";
 import { type EndpointConfig, openEndpoint } from "./endpoint.ts";
 import { explain, ProviderFault, remedyFor } from "./faults.ts";
 import { chatCompletions } from "./formats/chat-completions.ts";
+import { responses } from "./formats/responses.ts";
 import { type Routing, replyInJson } from "./json-mode/reply.ts";
 import { metered } from "./meter.ts";
 import type { Model, ModelReply, ModelRequest } from "./model.ts";
@@ -13,7 +14,9 @@ import { withVision } from "./vision.ts";
 import type { RequestOptions, WireFormat } from "./wire-format.ts";
 
 export interface ModelConfig extends EndpointConfig, RequestOptions, Patience {
-  /** Chat Completions, if absent. */
+  /** If absent, Chat Completions until the provider asks for Responses. */
+  api?: keyof typeof APIS;
+  /** Takes the place of `api`. */
   format?: WireFormat;
   /** The longest pause before another attempt. A provider that asks for more has failed. */
   longestWaitMs?: number;
@@ -25,6 +28,7 @@ export interface ModelConfig extends EndpointConfig, RequestOptions, Patience {
   concurrency?: number;
 }
 
+const APIS = { chat: chatCompletions, responses };
 const CONCURRENCY = 100;
 /** The most that OpenAI takes in one request. */
 const MOST_TOOLS = 128;
@@ -33,7 +37,8 @@ const MOST_TOOLS = 128;
 export function createModel(config: ModelConfig, log: Log): Model {
   const { name, role, routing, replyMs, longestWaitMs, toolCalling = "native" } = config;
   const endpoint = openEndpoint(config);
-  const provider = createProvider(endpoint, config.format ?? chatCompletions, config, log);
+  const format = config.format ?? (config.api && APIS[config.api]);
+  const provider = createProvider(endpoint, format ? [format] : [chatCompletions, responses], config, log);
   const ceiling = createCeiling(config.concurrency ?? CONCURRENCY);
 
   function ask(request: TurnRequest, deadline: number): Promise<Turn> {

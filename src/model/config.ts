@@ -21,6 +21,11 @@ const temperature = z
   .pipe(z.number(WRITE_TEMPERATURE).min(0, WRITE_TEMPERATURE).max(2, WRITE_TEMPERATURE).nullable());
 
 const options = {
+  api: z
+    .string("use chat or responses")
+    .toLowerCase()
+    .pipe(z.enum(["chat", "responses"]))
+    .optional(),
   temperature: temperature.optional(),
   maxTokens: count.optional(),
   extraBody: z

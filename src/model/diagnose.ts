@@ -1,5 +1,9 @@
 import type { Log } from "../runtime/log.ts";
 import { createModel, type ModelConfig } from "./client.ts";
+import { responses } from "./formats/responses.ts";
+import type { ModelCall } from "./model.ts";
+
+type Outcome = "called" | "garbled" | "ignored";
 
 const PROBE = {
   name: "report_number",
@@ -12,9 +16,15 @@ export async function probeToolCalling(
   config: ModelConfig,
   signal: AbortSignal,
   log: Log,
-): Promise<"called" | "garbled" | "ignored"> {
+): Promise<{ outcome: Outcome; api: string }> {
   const messages = [{ role: "user", content: `Call ${PROBE.name} with the number 7.` }] as const;
-  const [call] = (await createModel(config, log).reply({ messages, tools: [PROBE], signal })).calls;
+  const { calls, vendor } = await createModel(config, log).reply({ messages, tools: [PROBE], signal });
+  // Each of its replies has vendor fields, which name their format.
+  const api = vendor?.format === responses.name ? "the Responses API" : "Chat Completions";
+  return { outcome: outcomeOf(calls[0]), api };
+}
+
+function outcomeOf(call: ModelCall | undefined): Outcome {
   if (!call) return "ignored";
   try {
     return call.name === PROBE.name && Number(JSON.parse(call.arguments).number) === 7 ? "called" : "garbled";

@@ -1,10 +1,11 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
-import { isJsonObject, type Json } from "../json/json.ts";
+import type { Json } from "../json/json.ts";
 import { AppError, messageOf } from "../runtime/errors.ts";
 import { OPENAI_URL } from "./config.ts";
 import { chunksOf } from "./events.ts";
 import { ProviderFault, type Role, remedyFor } from "./faults.ts";
 import { lightFetch } from "./light-fetch.ts";
+import { readRefusal } from "./refusal.ts";
 
 export interface EndpointConfig {
   /** OpenAI's own, if absent. */
@@ -21,6 +22,8 @@ export interface Endpoint {
   role: Role | undefined;
   /** Posts JSON. Ends quietly or throws when the signal aborts. @throws `ProviderFault`, which holds no secret. */
   stream(path: string, body: string, signal: AbortSignal): AsyncIterable<Json>;
+  /** For an error that a format finds in its stream. */
+  faultOf(error: Json): ProviderFault;
   /** The answer as it came. @throws as `stream` does. */
   embed(input: string[], signal: AbortSignal): Promise<unknown>;
 }
@@ -44,7 +47,8 @@ class Client extends OpenAI {
 export function openEndpoint(config: EndpointConfig): Endpoint {
   const { name, role } = config;
   const url = parseBaseUrl(config.baseUrl?.trim() || OPENAI_URL, role);
-  const address = url.origin + url.pathname.replace(/(\/chat\/completions|\/embeddings)?\/*$/, "");
+  const address =
+    url.origin + url.pathname.replace(/(\/chat\/completions|\/responses|\/embeddings)?\/*$/, "");
   const key = parseKey(config.apiKey ?? "", role);
   const secrets = [key, ...url.searchParams.values()].filter((secret) => secret.length >= 8);
 
@@ -79,7 +83,10 @@ export function openEndpoint(config: EndpointConfig): Endpoint {
       throw toFault(error, secrets);
     }
   }
-  return { address, role, stream, embed };
+
+  const faultOf = (error: Json): ProviderFault =>
+    toFault(new APIError(undefined, { error }, undefined, undefined), secrets);
+  return { address, role, stream, faultOf, embed };
 }
 
 function parseBaseUrl(text: string, role: Role | undefined): URL {
@@ -111,26 +118,16 @@ function toFault(error: unknown, secrets: readonly string[]): ProviderFault {
   if (error instanceof APIConnectionError) return new ProviderFault("unreachable", redact(rootCause(error)));
   if (error instanceof SyntaxError) return new ProviderFault("broken", "its answer was not JSON");
   if (!(error instanceof APIError)) return new ProviderFault("broken", redact(rootCause(error)));
-  return new ProviderFault("refused", redact(describeBody(error.error)), {
-    // An error inside a stream has no status of its own, but often names one.
-    status: error.status ?? (/^[45]\d\d$/.test(`${error.code}`) ? Number(error.code) : undefined),
-    retryAfterMs: retryAfterMs(error.headers),
+  const refusal = readRefusal(error.error);
+  return new ProviderFault("refused", redact(refusal.message), {
+    status: error.status ?? refusal.status,
+    retryAfterMs: retryAfterMs(error.headers) ?? refusal.retryAfterMs,
   });
 }
 
 function rootCause(error: unknown): string {
   if (error instanceof AggregateError) return rootCause(error.errors[0]);
   return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error);
-}
-
-function describeBody(body: unknown): string {
-  if (Array.isArray(body)) return describeBody(body[0]);
-  if (!isJsonObject(body)) return String(body ?? "");
-  if (body.error && (isJsonObject(body.error) || !body.message)) return describeBody(body.error);
-  const message = body.message ?? body.msg ?? body.detail ?? body;
-  const text = typeof message === "string" ? message : JSON.stringify(message);
-  const labels = new Set([body.code, body.type, body.param].filter(Boolean));
-  return labels.size > 0 ? `${text} (${[...labels].join(", ")})` : text;
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {

@@ -1,5 +1,5 @@
 import { APIError } from "openai";
-import { isJsonObject, type Json } from "../json/json.ts";
+import { type Json, objectOf } from "../json/json.ts";
 import { parseOutside } from "../json/outside.ts";
 import { eventsOf, MEBIBYTE } from "../runtime/body.ts";
 import { ProviderFault } from "./faults.ts";
@@ -24,8 +24,9 @@ export async function* chunksOf(response: Response): AsyncIterable<Json> {
     if (done || data === "") continue;
     const chunk = parseOutside(data);
     if (chunk === undefined) throw new ProviderFault("broken", "a chunk was not JSON");
-    if (isJsonObject(chunk) && chunk.error)
-      throw new APIError(undefined, chunk.error, undefined, response.headers);
+    // Gemini wraps its errors in an array.
+    const { error } = objectOf(Array.isArray(chunk) ? chunk[0] : chunk);
+    if (error) throw new APIError(undefined, { error }, undefined, response.headers);
     isStream = true;
     yield chunk;
   }

@@ -32,6 +32,7 @@ const KEYS: Record<Role, Record<string, string>> = {
     OPENAI_MODEL: "model.fallback.name",
     OPENAI_BASE_URL: "model.fallback.baseUrl",
     OPENAI_API_KEY: "model.fallback.apiKey",
+    "model.api": "model.fallback.api",
     "model.toolCalling": "model.fallback.toolCalling",
     "model.vision": "model.fallback.vision",
   },
@@ -56,6 +57,8 @@ interface Diagnosis {
   remedy: string;
   retryable?: boolean;
   outage?: boolean;
+  /** It will outlast any delay that the provider names. */
+  lasting?: boolean;
   code?: "model_overflow" | "model_blind";
 }
 
@@ -63,6 +66,13 @@ const LONGEST_QUOTE = 400;
 const CHECK_URL = "Check OPENAI_BASE_URL, which usually ends in /v1";
 export const ENABLE_TOOLS =
   "Set model.toolCalling to json in deskhand.yaml, set OPENAI_MODEL to a model that calls tools, or turn on tool calling in its server (vLLM: --enable-auto-tool-choice and --tool-call-parser; llama.cpp: --jinja).";
+
+const THROTTLED: Diagnosis = {
+  what: "is limiting requests",
+  remedy: "Try again later, or ask the provider for a higher rate limit.",
+  outage: true,
+  retryable: true,
+};
 
 /** The first match decides. Providers disagree on statuses, so their words count whatever the status. */
 const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly number[] })[] = [
@@ -80,11 +90,20 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
   },
   {
     words:
-      /context_length_exceeded|maximum context length|exceeds the (context window|available context size)|prompt is too long|input token count|range of input length|exceeded model token limit/i,
+      /context_length_exceeded|maximum context length|exceeds the (context window|available context size)|prompt (is )?too long|prompt exceeds max length|more than max tokens allowed|\(1261\b|input token count|range of input length|exceeded model token limit/i,
     statuses: [413],
     code: "model_overflow",
     what: "cannot take a request this long",
     remedy: "Start a new conversation, or use a model with a larger context.",
+  },
+  // Qwen calls its limit on tokens a minute `insufficient_quota`, as OpenAI does an empty account.
+  { words: /error-code#token-limit|allocated quota exceeded|throttling\./i, ...THROTTLED },
+  {
+    words: /PerDay/,
+    what: "has used up its quota for the day",
+    remedy: "Wait until the quota is renewed, or ask the provider for a higher one.",
+    outage: true,
+    lasting: true,
   },
   {
     words: /insufficient[_ ](quota|balance|credit)|credit balance|arrearage|余额不足|\(1113\b/i,
@@ -100,10 +119,16 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
     remedy: "Set OPENAI_API_KEY to a key of this provider that may use this model.",
   },
   {
+    words: /\b(use|in) \/?v1\/responses/,
+    what: "needs the Responses API",
+    remedy:
+      "Set model.api to responses, and check that OPENAI_BASE_URL and OPENAI_API_KEY give access to it.",
+  },
+  {
     words: /reasoning_effort/i,
     what: "refused the reasoning effort",
     remedy:
-      "Remove any reasoning_effort from the extra body. If the model calls tools only through the Responses API, set OPENAI_MODEL to another.",
+      "Remove any reasoning_effort from the extra body. If the model calls tools only through the Responses API, set model.api to responses.",
   },
   {
     words: /model_not_found/i,
@@ -111,13 +136,7 @@ const REFUSALS: readonly (Diagnosis & { words?: RegExp; statuses?: readonly numb
     what: "was not found",
     remedy: `${CHECK_URL}, and that OPENAI_MODEL is a name that this provider lists.`,
   },
-  {
-    statuses: [429],
-    what: "is limiting requests",
-    remedy: "Try again later, or ask the provider for a higher rate limit.",
-    outage: true,
-    retryable: true,
-  },
+  { statuses: [429], ...THROTTLED },
 ];
 
 /** Whether this is a refusal that may be asking for a change to the request. */
@@ -132,8 +151,9 @@ export function explain(
   model: string,
   { address, role }: { address: string; role?: Role },
 ): AppError {
-  const { what, remedy, retryable, outage, code = "model_failed" } = diagnose(fault);
-  const { status, retryAfterMs } = fault;
+  const { what, remedy, retryable, outage, lasting, code = "model_failed" } = diagnose(fault);
+  const { status } = fault;
+  const retryAfterMs = lasting ? undefined : fault.retryAfterMs;
   const details = [
     status && `HTTP ${status}`,
     fault.message.replace(/\s+/g, " ").trim().slice(0, LONGEST_QUOTE),
@@ -187,7 +207,7 @@ function diagnose(fault: ProviderFault): Diagnosis {
 function diagnoseRefusal({ message, status = 500 }: ProviderFault): Diagnosis {
   const known = REFUSALS.find(({ words, statuses }) => words?.test(message) || statuses?.includes(status));
   if (known) return known;
-  if (/response_format|json_schema/.test(message)) {
+  if (/response_format|json_schema|text\.format/.test(message)) {
     return { what: "cannot hold a reply to a grammar", remedy: "Set model.toolCalling to json." };
   }
   if (status >= 500 || status === 408 || status === 409) {

@@ -2,13 +2,14 @@ import type { JsonObject } from "../json/json.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { isNegotiable, Outage, ProviderFault, tooLarge } from "./faults.ts";
+import { Outage, ProviderFault, tooLarge } from "./faults.ts";
 import { countOf } from "./meter.ts";
 import type { ModelMessage, ModelReply, ModelRequest, Usage } from "./model.ts";
+import { createNegotiator, type Formats, type Negotiation } from "./negotiation.ts";
 import { ReasoningFilter } from "./reasoning/filter.ts";
 import type { View } from "./reasoning/visible-text.ts";
-import { callsOf, marked, portableMessages, portableTools } from "./request.ts";
-import type { Ending, RequestOptions, WireFormat, WireReply } from "./wire-format.ts";
+import { callsOf, marked, portableTools, type Vendor } from "./request.ts";
+import type { Ending, RequestOptions, WireReply } from "./wire-format.ts";
 
 export interface Patience {
   /** The longest wait for the next event. */
@@ -26,7 +27,7 @@ export interface TurnRequest extends ModelRequest {
 /** `leaked` is what the model wrote, when that holds the markup of a native call. */
 export type Turn = ModelReply & { leaked?: string };
 
-/** One model, spoken to in one format. It learns what its provider demands, and how its replies begin. */
+/** One model at one address. It learns what its provider demands, and how its replies begin. */
 interface Provider {
   /** Returns a function that makes one attempt. That throws `ProviderFault`, or `AppError` at a time limit. */
   exchange(request: TurnRequest, deadline: number): () => Promise<Turn>;
@@ -34,7 +35,6 @@ interface Provider {
 
 type Heard = WireReply & { text: string; usage: Usage; ending: Ending };
 
-const TEMPERATURE = 0.2;
 /** Of text, reasoning and arguments together. Far more than any model writes in one reply. */
 const MOST_CHARACTERS = 2_000_000;
 /** About what a screenshot costs. */
@@ -44,53 +44,38 @@ const AFTER_ENDING_MS = 3000;
 
 export function createProvider(
   endpoint: Endpoint,
-  format: WireFormat,
+  formats: Formats,
   config: { name: string } & RequestOptions & Patience,
   log: Log,
 ): Provider {
-  const { name, temperature = TEMPERATURE, maxTokens, usage = true, extraBody, silenceMs, replyMs } = config;
+  const { name, temperature, maxTokens, usage = true, extraBody, silenceMs, replyMs } = config;
   const options = { model: name, temperature, maxTokens, usage, extraBody };
-  const vendor = { source: `${name} at ${endpoint.address}`, format: format.name };
+  const source = `${name} at ${endpoint.address}`;
   const filter = new ReasoningFilter();
-  /** Only what has led to a reply. */
-  const learnt = new Set<string>();
+  const negotiate = createNegotiator(formats, source, log);
 
   function exchange(request: TurnRequest, deadline: number): () => Promise<Turn> {
-    const wire = {
-      ...options,
-      messages: portableMessages(request.messages, vendor),
-      tools: portableTools(request.tools),
-      replySchema: request.replySchema,
-    };
-    const demands = new Set(learnt);
-    const bodyWith = (...more: string[]): string =>
-      JSON.stringify(format.body(wire, new Set([...demands, ...more])));
+    const { messages, tools, replySchema } = request;
+    const negotiation = negotiate({ ...options, messages, tools: portableTools(tools), replySchema });
 
     return async function attempt(): Promise<Turn> {
-      const body = bodyWith();
       try {
-        const heard = await listen(body, request, deadline);
-        for (const demand of demands) learnt.add(demand);
-        return turnOf(heard, request);
+        const heard = await listen(negotiation, request, deadline);
+        negotiation.succeeded();
+        return turnOf(heard, request, { source, format: negotiation.format.name });
       } catch (fault) {
-        if (!isNegotiable(fault)) throw fault;
-        const [demand] =
-          Object.entries(format.demands).find(
-            ([each, words]) => words.test(fault.message) && bodyWith(each) !== body,
-          ) ?? [];
-        if (!demand) throw fault;
-        demands.add(demand);
-        log.info({ demand }, "adapting the request to the model's provider");
+        if (!negotiation.adaptTo(fault)) throw fault;
         return attempt();
       }
     };
   }
 
   /** Reads one stream to its ending. */
-  async function listen(body: string, request: TurnRequest, deadline: number): Promise<Heard> {
+  async function listen(negotiation: Negotiation, request: TurnRequest, deadline: number): Promise<Heard> {
     const { signal, onText, newView } = request;
     signal.throwIfAborted();
-    const reader = format.reader();
+    const reader = negotiation.reader();
+    const body = negotiation.body();
     const visible = filter.streaming(newView);
     let [text, reasoning, argumentChars] = ["", "", 0];
     let ending: Ending | undefined;
@@ -108,8 +93,9 @@ export function createProvider(
     let timer = allow(silenceMs);
     signal.addEventListener("abort", onAbort);
     try {
-      for await (const event of endpoint.stream(format.path, body, stop.signal)) {
+      for await (const event of endpoint.stream(negotiation.format.path, body, stop.signal)) {
         const added = reader.add(event);
+        if (added.error !== undefined) throw endpoint.faultOf(added.error);
         text += added.text ?? "";
         reasoning += added.reasoning ?? "";
         argumentChars += added.argumentChars ?? 0;
@@ -146,7 +132,7 @@ export function createProvider(
     throw new Outage("model_silent", `${name} sent nothing for ${silenceMs / 1000} s. ${remedy}`);
   }
 
-  function turnOf(heard: Heard, { tools }: TurnRequest): Turn {
+  function turnOf(heard: Heard, { tools }: TurnRequest, vendor: Vendor): Turn {
     const cutShort = heard.ending === "cut";
     const calls = cutShort ? [] : callsOf(heard, tools, vendor);
     const { text, leakedCall } = filter.final(heard.text, { cutShort, called: calls.length > 0 });

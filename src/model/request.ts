@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
-import { isJsonObject, isTooDeep, type JsonObject } from "../json/json.ts";
+import { isJsonObject, isTooDeep, type Json, type JsonObject } from "../json/json.ts";
 import { parseOutside } from "../json/outside.ts";
-import type { ModelCall, ModelMessage, ToolSpec } from "./model.ts";
+import type { ModelCall, ModelMessage, ModelPicture, ToolSpec } from "./model.ts";
 import { portableSchema } from "./schema.ts";
 import type { WireReply } from "./wire-format.ts";
 
@@ -55,6 +55,16 @@ export function callsOf({ calls }: WireReply, tools: readonly ToolSpec[], from: 
 
 export function marked(fields: JsonObject | undefined, from: Vendor): { vendor?: JsonObject } {
   return fields && Object.keys(fields).length > 0 ? { vendor: { ...from, fields } } : {};
+}
+
+/** The format of the latest turn that this source left fields with. */
+export function formatLastUsed(messages: readonly ModelMessage[], source: string): Json | undefined {
+  const vendors = messages.map((message) => (message.role === "assistant" ? message.vendor : undefined));
+  return vendors.findLast((vendor) => vendor?.source === source)?.format;
+}
+
+export function dataUrlOf({ mediaType, base64 }: ModelPicture): string {
+  return `data:${mediaType};base64,${base64}`;
 }
 
 function ownFields(vendor: JsonObject | undefined, to: Vendor): JsonObject | undefined {

@@ -10,15 +10,19 @@ export interface WireFormat<Demand extends string = string> {
   name: string;
   /** Follows the base URL. */
   path: string;
+  /** The words of a refusal, in another format, that asks for this one. */
+  askedFor?: RegExp;
   /** What some providers require and others would refuse, by the words of the refusal that asks for it. */
   demands: Readonly<Record<Demand, RegExp>>;
+  /** The demands that hold for one request, and are not remembered. */
+  passing?: readonly Demand[];
   body(request: WireRequest, demands: ReadonlySet<Demand>): JsonObject;
   /** A reader for one reply. */
-  reader(): ReplyReader;
+  reader(request: WireRequest): ReplyReader;
 }
 
 export interface RequestOptions {
-  /** Null sends none. */
+  /** Null sends none. If absent, the format decides. */
   temperature?: number | null;
   maxTokens?: number;
   /** Whether to ask for the provider's own count of tokens. */
@@ -56,6 +60,8 @@ export interface Progress {
   argumentChars?: number;
   /** A stream that never gives one has broken off. */
   ending?: Ending;
+  /** The provider's error, which ends the attempt. */
+  error?: Json;
 }
 
 export interface WireReply {

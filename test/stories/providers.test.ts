@@ -3,6 +3,14 @@ import { expect, test } from "vitest";
 import { provider } from "../model/configured.ts";
 import { startBot } from "../support/bot.ts";
 import { calls, chunk, fails, raw, says } from "../support/model-stand-in.ts";
+import {
+  call,
+  gives,
+  message,
+  startResponses,
+  thought,
+  USE_RESPONSES,
+} from "../support/responses-stand-in.ts";
 
 const payment = { to: "acme", amount: 5 };
 const extra_content = { google: { thought_signature: "opaque" } };
@@ -33,6 +41,34 @@ test("vendor fields return after an approval and a restart, and reasoning never 
     bot.model.requests.slice(1).map(({ messages }) => messages.find((each) => each.tool_calls)),
   ).toMatchObject([replayed, replayed]);
   expect(bot.matching("Private")).toEqual([]);
+});
+
+test("a model that needs the Responses API gets it unasked, and its reasoning outlasts an approval and a restart", async () => {
+  const { env, paths, requests } = await startResponses([
+    USE_RESPONSES,
+    gives(thought("1"), call("a", "use_skill", { name: "payments" })),
+    gives(thought("2"), message("I will ask first.", "commentary"), call("b", "pay", payment)),
+    gives(thought("3"), message("Paid.")),
+    gives(message("Welcome.")),
+  ]);
+  const bot = await startBot({ env });
+  const asked = await bot.slack.mention("U1", "pay 5 to acme");
+  const card = await bot.card();
+  await bot.restart();
+  await bot.slack.click("U1", card, "Approve");
+  await bot.sees("Paid.");
+  await bot.slack.reply("U1", "thanks", asked);
+  await bot.sees("Welcome.");
+
+  expect(bot.desk.calls()).toMatchObject([{ args: payment }]);
+  expect(paths).toEqual(["chat/completions", ...Array(4).fill("responses")]);
+  expect(requests[4].input.map((item) => item.id ?? item.phase ?? item.role ?? item.type)).toEqual([
+    ...["user", "rs_1", "function_call", "function_call_output"],
+    ...["rs_2", "commentary", "function_call", "function_call_output"],
+    ...["rs_3", "final_answer", "user"],
+  ]);
+  expect(requests[3].input).toEqual(requests[4].input.slice(0, 8));
+  expect(JSON.stringify([bot.slack.messages(), bot.logs])).not.toContain("sealed");
 });
 
 test("two writes under one call id each wait for their own card", async () => {

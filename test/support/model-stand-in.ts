@@ -105,16 +105,20 @@ const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp:
 function partFault({ type, text, image_url: image, ...others }: any): string | undefined {
   if (Object.keys(others).length > 0) return `Unknown field in a content part: ${Object.keys(others)}`;
   if (type === "text") return typeof text === "string" && text !== "" ? undefined : "An empty text part";
-  const [head = "", format] = /^data:image\/(png|jpeg|gif|webp);base64,/.exec(image?.url) ?? [];
-  if (type !== "image_url" || !format) return "A content part must be text, or a picture in a data URL";
-  const base64 = image.url.slice(head.length);
+  return type === "image_url" ? pictureFault(image?.url) : "A content part must be text or a picture";
+}
+
+export function pictureFault(url: string): string | undefined {
+  const [head = "", format] = /^data:image\/(png|jpeg|gif|webp);base64,/.exec(url) ?? [];
+  if (!format) return "A picture must be in a data URL";
+  const base64 = url.slice(head.length);
   const bytes = Buffer.from(base64, "base64");
   if (bytes.toString("base64") !== base64) return "A picture is not valid base64";
   if (bytes.length > 5 * 2 ** 20) return "A picture is over 5 MB";
   return SIGNATURES[format].test(bytes.toString("latin1", 0, 12)) ? undefined : `A picture is no ${format}`;
 }
 
-function* schemaFaults(schema: any): Generator<string> {
+export function* schemaFaults(schema: any): Generator<string> {
   if (typeof schema !== "object" || schema === null) return;
   const types = [schema.type].flat();
   if (types.includes("object") && !schema.properties) yield "an object schema without properties";
@@ -126,7 +130,7 @@ function* schemaFaults(schema: any): Generator<string> {
   }
 }
 
-function isObjectText(text: unknown): boolean {
+export function isObjectText(text: unknown): boolean {
   try {
     return typeof text === "string" && Object.getPrototypeOf(JSON.parse(text)) === Object.prototype;
   } catch {

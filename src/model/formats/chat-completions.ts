@@ -1,8 +1,16 @@
-import { asText, isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../../json/json.ts";
+import {
+  asText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  listOf,
+  objectOf,
+  textOf,
+} from "../../json/json.ts";
 import { ArgumentFrames } from "../argument-frames.ts";
 import { tooLarge } from "../faults.ts";
 import type { ModelCall, ModelMessage } from "../model.ts";
-import { parseObject } from "../request.ts";
+import { dataUrlOf, parseObject } from "../request.ts";
 import type { Ending, Progress, ReplyReader, WireFormat, WireReply } from "../wire-format.ts";
 
 const DEMANDS = {
@@ -16,6 +24,8 @@ const DEMANDS = {
 };
 type Demand = keyof typeof DEMANDS;
 
+const TEMPERATURE = 0.2;
+
 /** What Gemini accepts on a call that it did not make, such as a workflow's. */
 const NO_SIGNATURE = { extra_content: { google: { thought_signature: "skip_thought_signature_validator" } } };
 
@@ -25,7 +35,8 @@ export const chatCompletions: WireFormat<Demand> = {
   path: "/chat/completions",
   demands: DEMANDS,
   body: ({ model, messages, tools, replySchema, temperature, maxTokens, usage, extraBody }, demands) => ({
-    ...(temperature !== null && !demands.has("no_temperature") && { temperature }),
+    ...(temperature !== null &&
+      !demands.has("no_temperature") && { temperature: temperature ?? TEMPERATURE }),
     ...(maxTokens && {
       [demands.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens"]: maxTokens,
     }),
@@ -47,9 +58,9 @@ function wireMessage(message: ModelMessage, demands: ReadonlySet<Demand>): JsonO
   const { role, content } = message;
   if (message.role === "tool") return { role, tool_call_id: message.callId, content };
   if (message.role === "user" && message.pictures?.length) {
-    const pictures = message.pictures.map(({ mediaType, base64 }) => ({
+    const pictures = message.pictures.map((picture) => ({
       type: "image_url",
-      image_url: { url: `data:${mediaType};base64,${base64}` },
+      image_url: { url: dataUrlOf(picture) },
     }));
     return { role, content: [{ type: "text", text: content }, ...pictures] };
   }
@@ -189,10 +200,6 @@ function withDetail(details: Json[], piece: JsonObject | null): Json[] {
 function contentOf(content: Json | undefined): string {
   const parts = listOf(content).map(objectOf);
   return textOf(content) + parts.map((part) => (part.type === "text" ? textOf(part.text) : "")).join("");
-}
-
-function textOf(value: Json | undefined): string {
-  return typeof value === "string" ? value : "";
 }
 
 function usageOf(usage: JsonObject): WireReply["usage"] {
