@@ -4,7 +4,7 @@ import type { ModelMessage, ToolSpec } from "../../src/model/model.ts";
 import { silentLog } from "../support/log.ts";
 
 // Against llama.cpp's own server, such as TEST_LLAMA_URL=http://127.0.0.1:8080/v1. Any model will do for the
-// first tests. TEST_LLAMA_TOOLS=1 says that it also reasons and calls tools, as Qwen3 does.
+// first tests. TEST_LLAMA_TOOLS=1 says that its template also has reasoning and tool calls.
 const baseUrl = process.env.TEST_LLAMA_URL;
 
 const user = (content: string) => ({ role: "user", content }) as const;
@@ -33,20 +33,27 @@ describe.skipIf(!baseUrl).each(["chat", "responses"] as const)("llama.cpp throug
     expect(second.usage.cached).toBeGreaterThan(second.usage.input / 2);
   });
 
-  test("it takes back a turn with reasoning, words and a call", async () => {
-    const content = [{ type: "reasoning_text", text: "I must look." }];
-    const fields =
-      api === "chat"
-        ? { reasoning_content: "I must look." }
-        : { outline: [{ type: "reasoning", id: "rs_1", summary: [], content }] };
+  function lookedUp(id: string): ModelMessage[] {
+    const text = "I must look.";
+    const item = {
+      type: "reasoning",
+      id: `rs_${id}`,
+      summary: [],
+      content: [{ type: "reasoning_text", text }],
+    };
+    const fields = api === "chat" ? { reasoning_content: text } : { outline: [item] };
     const vendor = { source: `local at ${baseUrl}`, format: api, fields };
-    const calls = [{ id: "c1", name: "find", arguments: '{"id":"A1"}' }];
-    const turn = { role: "assistant", content: "Looking.", calls, vendor } as const;
-    const reply = await ask(
-      [user("Where is A1?"), turn, { role: "tool", callId: "c1", content: "shipped" }],
-      quick,
-      [find],
-    );
+    const calls = [{ id, name: "find", arguments: JSON.stringify({ id }) }];
+    return [
+      user(`Find ${id}.`),
+      { role: "assistant", content: "", calls, vendor },
+      { role: "tool", callId: id, content: "Shipped." },
+    ];
+  }
+
+  test("it takes back reasoning, a call, its result and an answer", async () => {
+    const answer = { role: "assistant", content: "It has shipped.", calls: [] } as const;
+    const reply = await ask([...lookedUp("A1"), answer, user("Thanks.")], quick, [find]);
     expect(reply.usage.output).toBeGreaterThan(0);
   });
 
@@ -60,17 +67,19 @@ describe.skipIf(!baseUrl).each(["chat", "responses"] as const)("llama.cpp throug
   });
 
   test.skipIf(!process.env.TEST_LLAMA_TOOLS)(
-    "a call comes with reasoning, and both are taken back",
+    "its own reasoning and call are read, and reach its next prompt",
     async () => {
-      const asked = user("Where is order A1?");
-      const turn = await ask([asked], { maxTokens: 400 }, [find]);
+      // Even a tiny model follows examples.
+      const messages = [...["A1", "B2", "C3"].flatMap(lookedUp), user("Find D4.")];
+      const turn = await ask(messages, { maxTokens: 400 }, [find]);
       expect(turn.calls.map((call) => [call.name, JSON.parse(call.arguments)])).toEqual([
-        ["find", { id: "A1" }],
+        ["find", { id: "D4" }],
       ]);
-      expect(JSON.stringify(turn.vendor)).toContain("reasoning");
-      const result = { role: "tool", callId: turn.calls[0]!.id, content: "It is in Oslo." } as const;
-      const answer = await ask([asked, { role: "assistant", ...turn }, result], { maxTokens: 400 }, [find]);
-      expect(answer.content).toContain("Oslo");
+      expect(turn.content).toBe("");
+      const result = { role: "tool", callId: turn.calls[0]!.id, content: "Shipped." } as const;
+      const promptWith = async (vendor: typeof turn.vendor) =>
+        (await ask([...messages, { role: "assistant", ...turn, vendor }, result], {}, [find])).usage.input;
+      expect(await promptWith(turn.vendor)).toBeGreaterThan(await promptWith(undefined));
     },
   );
 });
