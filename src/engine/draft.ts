@@ -214,7 +214,7 @@ export class RunDraft {
       tool: call.plan?.tool,
     };
     // The audit can forget nothing, so it gets none of a note's or a reminder's words.
-    const { args, summary, facts, ...wordless } = details;
+    const { args, summary, facts, ungrounded, ...wordless } = details;
     const kept = call?.plan?.personal ? wordless : details;
     this.#changes.audit.push({ event, actor: this.run.user.id, runId: this.run.id, ...about, details: kept });
   }

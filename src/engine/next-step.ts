@@ -1,6 +1,7 @@
 import type { Limits } from "../runtime/limits.ts";
 import { usesContent } from "../store/records/content.ts";
 import type { Midway } from "../store/records/dialogue.ts";
+import { isTurnedBack } from "../store/records/grounding.ts";
 import {
   type Call,
   callsOf,
@@ -98,7 +99,9 @@ export function isWaiting(run: Run): boolean {
 export function roundsOf(run: Run): number {
   const rounds = run.turns
     .filter(({ author }) => author !== "workflow")
-    .map((turn) => callsOf(run, turn).filter((call) => !isSwitch(call) && !isAnswered(call)))
+    .map((turn) =>
+      callsOf(run, turn).filter((call) => !isSwitch(call) && !isAnswered(call) && !isTurnedBack(call)),
+    )
     .filter((calls) => calls.length > 0);
   return (
     rounds.length - Math.min(FREE_PAGING_TURNS, rounds.filter((calls) => calls.every(usesContent)).length)
@@ -124,7 +127,7 @@ function isAnswered({ request, waits }: Call): boolean {
   return request.name === ASK_USER && waits.at(-1)?.verdict === "answered";
 }
 
-function tokensOf(run: Run): number {
+export function tokensOf(run: Run): number {
   return run.turns.reduce((sum, turn) => sum + turn.inputTokens + turn.outputTokens, run.otherTokens);
 }
 

@@ -10,6 +10,7 @@ import { Shelf } from "./content/shelf.ts";
 import { contentTools } from "./content/tools.ts";
 import { Corrections } from "./corrections/corrections.ts";
 import type { RunDraft } from "./draft.ts";
+import { Grounding } from "./grounding/grounding.ts";
 import type { Step } from "./next-step.ts";
 import { Offer } from "./offer.ts";
 import { SkillFinder } from "./prompt/catalogue.ts";
@@ -79,6 +80,7 @@ export async function wireSteps(
   ]);
   const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
   const corrections: Corrections = new Corrections({ draft, store, words, earlier, later, history });
+  const grounding = new Grounding({ run, offer, shelf, history, notes });
   const runner = new ToolRunner(
     draft,
     { words, limits, redact, masker, observer, shelf, history, room, seesPictures: services.seesPictures },
@@ -130,7 +132,7 @@ export async function wireSteps(
       case "followWorkflow":
         return followWorkflow(routing, step.workflow);
       case "check":
-        return check({ ...calling, gate: screening(step.call.turn), finder, limits }, step.call);
+        return check({ ...calling, gate: screening(step.call.turn), finder, grounding, limits }, step.call);
       case "resume":
         return resume(calling, step.call, step.wait, (args) =>
           checkAgain(calling, step.call, step.wait, args),

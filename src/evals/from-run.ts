@@ -5,6 +5,7 @@ import { mapWords } from "../parts/words.ts";
 import { AppError } from "../runtime/errors.ts";
 import type { RecordedRun } from "../store/console/recorded-run.ts";
 import { usesContent } from "../store/records/content.ts";
+import { isTurnedBack } from "../store/records/grounding.ts";
 import { parseCommand } from "../text/command.ts";
 import type { Language } from "../text/language.ts";
 import { WITHDRAW_CARD } from "../tools/own-names.ts";
@@ -63,7 +64,8 @@ export function caseFromRun(run: RecordedRun, settings: CaseSettings): string {
 
   // An id of stored content means nothing when the case is played, and no card waits then.
   const tried = run.calls.filter(
-    (call) => isToolCall(call) && !usesContent(call) && call.request.name !== WITHDRAW_CARD,
+    (call) =>
+      isToolCall(call) && !usesContent(call) && !isTurnedBack(call) && call.request.name !== WITHDRAW_CARD,
   );
   const strays = tried.filter(({ outcome }) => outcome?.kind === "failure" && outcome.code === "not_allowed");
   const made = tried.filter((call) => !strays.includes(call));

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
+import { insistence, withoutNotices } from "./insisting.ts";
 import { fails, type Turn } from "./turns.ts";
 
 const MODEL = "stand-in";
@@ -30,9 +31,20 @@ export interface ScriptedModel {
   stop(): Promise<void>;
 }
 
+export interface ScriptOptions {
+  /**
+   * By default, a write that the bot turns back for values that nobody gave is sent again, and neither the script nor
+   * `requests` shows that. With false, the script answers the notice itself.
+   */
+  insists?: boolean;
+}
+
 /** A model on loopback that follows a script, so that the bot's real client is what talks to it. */
-export async function scriptedModel(script: Script = []): Promise<ScriptedModel> {
-  const { url, env, requests, push, close, violations } = await serveScript(script);
+export async function scriptedModel(
+  script: Script = [],
+  { insists }: ScriptOptions = {},
+): Promise<ScriptedModel> {
+  const { url, env, requests, push, close, violations } = await serveScript(script, { insists });
   async function stop(): Promise<void> {
     await close();
     assert.ok(violations.length === 0, `The bot did not follow the script:\n${violations.join("\n")}`);
@@ -40,7 +52,7 @@ export async function scriptedModel(script: Script = []): Promise<ScriptedModel>
   return { url, env, requests, push, stop };
 }
 
-interface ServerOptions {
+interface ServerOptions extends ScriptOptions {
   /** With null it stands for a local server, and expects no key. */
   apiKey?: string | null;
   /** What a provider would refuse in this request. */
@@ -58,7 +70,7 @@ interface ScriptServer extends Omit<ScriptedModel, "stop"> {
 }
 
 export async function serveScript(script: Script, options: ServerOptions = {}): Promise<ScriptServer> {
-  const { apiKey = API_KEY, faultsOf, embeddings } = options;
+  const { apiKey = API_KEY, faultsOf, embeddings, insists = true } = options;
   const turns = typeof script === "function" ? [] : [...script];
   const requests: ChatRequest[] = [];
   const headers: IncomingHttpHeaders[] = [];
@@ -69,10 +81,13 @@ export async function serveScript(script: Script, options: ServerOptions = {}): 
     return fails(status, { error: { type: "invalid_request_error", message } });
   }
 
-  async function chat(request: ChatRequest, sent: IncomingHttpHeaders): Promise<Turn | string> {
+  async function chat(whole: ChatRequest, sent: IncomingHttpHeaders): Promise<Turn | string> {
+    const [fault] = faultsOf?.(whole) ?? [];
+    const again = insists && !fault && insistence(whole);
+    if (again) return again;
+    const request = insists ? withoutNotices(whole) : whole;
     requests.push(request);
     headers.push(sent);
-    const [fault] = faultsOf?.(request) ?? [];
     if (fault) return fault;
     const turn = turns.shift() ?? (typeof script === "function" ? await script(request) : undefined);
     return turn ?? `Extra turn, after ${JSON.stringify(request.messages.at(-1)).slice(0, 300)}`;

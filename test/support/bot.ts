@@ -35,8 +35,8 @@ export async function strictDingTalk() {
   return dingtalk;
 }
 
-export async function strictModel(script: Script, embed?: Embed) {
-  const model = await startModel(script, { embed });
+export async function strictModel(script: Script, embed?: Embed, insists = true) {
+  const model = await startModel(script, { embed, insists });
   onTestFinished(async () => {
     await model.close();
     expect(model.violations).toEqual([]);
@@ -72,6 +72,8 @@ type Platform = "slack" | "dingtalk";
 interface BotOptions extends DeskOptions {
   script?: Script;
   embed?: Embed;
+  /** With false, the script hears when a write is turned back for its values. */
+  insists?: boolean;
   /** Those that the bot is given keys for. `sees`, `card` and `matching` watch the first. */
   platforms?: Platform[];
   /** One that is down from the start. */
@@ -83,6 +85,7 @@ interface BotOptions extends DeskOptions {
 export async function startBot({
   script,
   embed,
+  insists,
   platforms = ["slack"],
   down,
   transport = "http",
@@ -94,7 +97,7 @@ export async function startBot({
   const keys = Object.assign({}, ...platforms.map((name) => standIns[name].env));
   const readiness = down ? `/readyz?channel=${platforms.find((name) => name !== down)}` : "/readyz";
   if (down) standIns[down].goDown();
-  const model = await strictModel(script ?? [], embed);
+  const model = await strictModel(script ?? [], embed, insists);
   const desk = await createDesk(options);
   const logs: any[] = [];
 

@@ -18,7 +18,11 @@ export type ModelStandIn = Awaited<ReturnType<typeof startModel>>;
  */
 export async function startModel(
   script: Script = [],
-  { apiKey = undefined as string | null | undefined, embed = undefined as Embed | undefined } = {},
+  {
+    apiKey = undefined as string | null | undefined,
+    embed = undefined as Embed | undefined,
+    insists = true,
+  } = {},
 ) {
   const embeddings = {
     /** May be replaced at any time. */
@@ -39,7 +43,10 @@ export async function startModel(
     // Backwards, because only the index says which text a vector belongs to.
     return vectors.find((each) => "send" in each) ?? fails(200, { model, data: data.reverse() });
   };
-  return { ...(await serveScript(script, { apiKey, faultsOf, embeddings: answerEmbeddings })), embeddings };
+  return {
+    ...(await serveScript(script, { apiKey, insists, faultsOf, embeddings: answerEmbeddings })),
+    embeddings,
+  };
 }
 
 function* faultsOf(request: ChatRequest): Generator<string> {

@@ -4,6 +4,7 @@ import { approvalOf, type Call, midwayOf, planOf } from "../../store/records/run
 import { DIALOGUE_WORDING } from "../../text/wording/dialogue.ts";
 import { copiesOf, newWait } from "../../waits/open.ts";
 import type { RunDraft } from "../draft.ts";
+import { marksOn } from "../grounding/marks.ts";
 import type { Offer } from "../offer.ts";
 import { accountLine } from "../sign-in/accounts.ts";
 import type { SignInNeeds } from "../sign-in/ask.ts";
@@ -27,6 +28,7 @@ export async function obey(
   const { terms, fingerprint, warnings, expiresIn: lifeMs = runner.needs.limits.approval } = said;
   const { account } = planOf(call);
   const facts = [
+    ...marksOn(planOf(call), gate.words),
     ...warnings,
     ...answersToApprove(call, gate.words),
     ...(account ? [accountLine(account, draft.run.user, gate.words)] : []),

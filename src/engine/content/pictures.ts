@@ -21,6 +21,13 @@ export function picturesFrom({ outcome }: Call): Attached["seen"] {
   return (outcome?.kind === "success" && outcome.attached?.seen) || [];
 }
 
+/** Whether the model may have seen a picture in this conversation. */
+export function mayShowPictures(run: Run, history: readonly Run[]): boolean {
+  return [run, ...history.slice(-FOLLOW_UPS)].some(
+    (each) => picturesIn(each).length + each.calls.flatMap(picturesFrom).length > 0,
+  );
+}
+
 /** The pictures that a request shows, by the id of the run or the call that they came with. */
 export async function picturesFor(
   run: Run,

@@ -2,7 +2,7 @@ import { screen } from "../../gate/screen.ts";
 import { copyJson, isJsonObject, isTooDeep, type JsonObject, TOO_DEEP } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import type { Limits } from "../../runtime/limits.ts";
-import { awaitedFor, listsTool } from "../../skills/tool-names.ts";
+import { awaitedFor, listsTool, resolveToolNames } from "../../skills/tool-names.ts";
 import { bindInputs } from "../../skills/workflow-inputs.ts";
 import {
   type Call,
@@ -16,10 +16,11 @@ import {
   type Plan,
   type PlannedAccount,
   planOf,
+  type Run,
 } from "../../store/records/run.ts";
 import type { Wait } from "../../store/records/wait.ts";
 import { LIST_WORDING } from "../../text/wording/lists.ts";
-import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
+import { goesBy, SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import { isSignInNeeded } from "../../tools/sign-in.ts";
 import { noticeOf } from "../../tools/source-notices.ts";
 import type { HandedOver, Tool } from "../../tools/tool.ts";
@@ -30,17 +31,23 @@ import { questionIn, settleOrAsk, type ToolQuestion } from "../calls/questions.t
 import { type Calling, obey } from "../calls/request.ts";
 import { receiptLine } from "../calls/turn-receipt.ts";
 import type { Corrections } from "../corrections/corrections.ts";
+import type { Grounding } from "../grounding/grounding.ts";
+import { afterEdit } from "../grounding/marks.ts";
+import { turnBackUngrounded } from "../grounding/second-look.ts";
 import { maySwitch } from "../next-step.ts";
+import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
 import { hasFixedSkill } from "../unasked.ts";
 import { skillPickedBy } from "./rest.ts";
 
 type Proposing = Calling & { corrections: Corrections };
 
-type Needs = Proposing & { finder: SkillFinder; limits: Limits };
+type Needs = Proposing & { finder: SkillFinder; grounding: Grounding; limits: Limits };
 
 /** How a tool's own check of a call can fail. */
 const UNFIT: FailureCode[] = ["bad_arguments", "not_allowed", "tool_failed", "timeout", "unavailable"];
+
+const MOST_OWNERS = 5;
 
 const SIGNED_IN: Outcome = {
   kind: "success",
@@ -74,6 +81,8 @@ async function checkOne(needs: Needs, call: Call): Promise<void> {
   const tool = await allowedTool(needs, name);
   if ("kind" in tool && needs.offer.isSpentPlaceholder(name)) return draft.settle(call, SIGNED_IN);
   if ("kind" in tool) draft.record(call, "refusal", { tool: name, why: tool.why });
+  const isWrite = !("kind" in tool) && tool.effect === "write";
+  if (isWrite && (await turnBackUngrounded(needs, call, (other) => allowedTool(needs, other)))) return;
   const plan = "kind" in tool ? tool : await planFor(needs, call, tool, args);
   if ("kind" in plan && plan.kind === "failure" && isShortfall(plan)) return waitOrFail(needs, call, plan);
   if ("kind" in plan) return settleOrAsk(draft, call, plan, limits.approval);
@@ -81,7 +90,8 @@ async function checkOne(needs: Needs, call: Call): Promise<void> {
   // The engine's own reads touch nothing that a rule is there to guard.
   if (!("kind" in tool) && needs.offer.isBuiltIn(tool) && tool.effect === "read")
     return draft.update(call, { plan, state: "ready" });
-  return propose(needs, call, plan);
+  const ungrounded = isWrite ? await needs.grounding.ungroundedIn(call, tool) : [];
+  return propose(needs, call, { ...plan, ...(ungrounded.length > 0 && { ungrounded }) });
 }
 
 /** Arguments that someone changed while the call waited go the whole way again, as a new call's would. */
@@ -93,8 +103,10 @@ export async function checkAgain(needs: Proposing, call: Call, wait: Wait, args:
   const plan = tool ? await planFor(needs, call, tool, args) : { why: gate.words.card.toolGone(name) };
   if ("why" in plan) return draft.refuse(call, "voided", plan.why);
   const editor = wait.decidedBy ?? wait.requester;
+  const ungrounded = afterEdit(planOf(call), plan.args);
   return propose(needs, call, {
     ...plan,
+    ...(ungrounded.length > 0 && { ungrounded }),
     skill,
     ...(via && { via }),
     editors: [...wait.editors.filter(({ id }) => id !== editor.id), editor],
@@ -171,7 +183,8 @@ async function allowedTool({ draft, gate, offer }: Calling, name: string): Promi
   const skill = offer.active;
   if (draft.run.workflow?.direct)
     return failure("not_allowed", `You may not use ${name}.`, "Ask the operator.");
-  if (!skill) return failure("not_allowed", "No skill is active.", `Call ${USE_SKILL} first.`);
+  const toOwner = howToReach(offer, draft.run, fullName);
+  if (!skill) return failure("not_allowed", "No skill is active.", toOwner ?? `Call ${USE_SKILL} first.`);
   const down = awaitedFor([name], offer.supply).map((source) => noticeOf(source, gate.words));
   const isNamed = skill.tools.includes(name) && !skill.disallowedTools.includes(name);
   if (isNamed || (down.length > 0 && listsTool(skill, name))) {
@@ -179,7 +192,20 @@ async function allowedTool({ draft, gate, offer }: Calling, name: string): Promi
     return failure("unavailable", why, "Try again later, or tell the operator.");
   }
   const hint = `Use one of its tools (${tools.map((known) => known.name).join(", ") || "it has none"}), or switch with ${USE_SKILL}.`;
-  return failure("not_allowed", `The skill ${skill.name} may not use ${name}.`, hint);
+  return failure("not_allowed", `The skill ${skill.name} may not use ${name}.`, toOwner ?? hint);
+}
+
+/** Names the skills that list a tool, so that the model can switch at once. */
+function howToReach(offer: Offer, run: Run, name: string): string | undefined {
+  if (hasFixedSkill(run) || run.workflow) return undefined;
+  const meant = offer.registry.all().filter((tool) => goesBy(tool, name));
+  const names = meant.map((tool) => tool.name);
+  const owners = offer.routable
+    .filter((skill) => skill.name !== run.skill && resolveToolNames(skill, names).names.length > 0)
+    .slice(0, MOST_OWNERS)
+    .map((skill) => JSON.stringify(skill.name));
+  if (owners.length === 0) return undefined;
+  return `Call ${USE_SKILL} with a skill that has this tool (${owners.join(" or ")}), and then make this call again.`;
 }
 
 async function planFor(

@@ -1,5 +1,6 @@
 import { MOST_PICTURES, type Picture } from "../../parts/picture.ts";
 import type { Limits } from "../../runtime/limits.ts";
+import { isTurnedBack } from "../../store/records/grounding.ts";
 import { type Call, isHandBack, isSwitch, type Run } from "../../store/records/run.ts";
 import { fenced, plain } from "../../text/markdown.ts";
 import { CORRECTION_WORDING } from "../../text/wording/corrections.ts";
@@ -48,9 +49,13 @@ export function tellFindings(draft: RunDraft, call: Call): void {
   const { run } = draft;
   if (!run.user.trigger || run.calls.some(({ turn, waits }) => turn === call.turn && waits.length > 0))
     return;
+  // A model that sends a write again need not repeat what it wrote beside it.
+  const before = run.calls.findLast(
+    (other) => other.turn < call.turn && (isTurnedBack(other) || other.waits.length > 0),
+  );
   const found = run.workflow
     ? presentAll(presentedCalls(run).filter(({ outcome }) => outcome?.kind === "success"))
-    : run.turns[call.turn]?.content;
+    : run.turns[call.turn]?.content || (before && isTurnedBack(before) && run.turns[before.turn]?.content);
   if (found) draft.say(found);
 }
 

@@ -101,7 +101,7 @@ async function begin(
   if (start.kind === "started") {
     call.write = start.write;
     const { attempts: attempt, idempotencyKey, result, midway } = start.write;
-    const { args, account, dialogue } = planOf(call);
+    const { args, account, dialogue, ungrounded } = planOf(call);
     const { rule, quorum, voters } = clearance;
     const answers = dialogue?.given.map(({ question, lines }) => ({ question, lines }));
     if (!result && !midway?.lost)
@@ -114,6 +114,7 @@ async function begin(
         rule,
         quorum,
         voters,
+        ungrounded,
       });
   }
   return start;

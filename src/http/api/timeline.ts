@@ -93,15 +93,17 @@ function eventsOf(call: CallRow, { words }: Viewer): TimelineEvent[] {
         question: ASKER_KINDS.includes(approval.kind),
       }),
     );
+  // A write that the model is asked to look at again has not failed.
+  const notice = outcome?.kind === "failure" && outcome.code === "ungrounded" ? outcome.why : null;
   return [
     ...waits,
     {
       ...{ kind: "call", at, ms, state: progressOf(call) },
       tool: plan?.tool ?? request.name,
       args: plan?.args ?? askedWith(call),
-      result: outcome?.kind === "success" ? outcome.output.text : null,
+      result: outcome?.kind === "success" ? outcome.output.text : notice,
       parts: outcome?.kind === "success" ? outcome.output.parts : undefined,
-      failure: outcome?.kind === "failure" ? outcome.why : null,
+      failure: outcome?.kind === "failure" && !notice ? outcome.why : null,
     },
   ];
 }

@@ -10,6 +10,7 @@ import type { Effect, ToolOutput } from "../../tools/tool.ts";
 import type { runs, writes } from "../schema.ts";
 import type { Attached } from "./content.ts";
 import type { Dialogue, Midway } from "./dialogue.ts";
+import type { Ungrounded } from "./grounding.ts";
 import type { StartedJob } from "./job.ts";
 import type { Wait, WaitKindName } from "./wait.ts";
 
@@ -49,6 +50,8 @@ export type FailureCode =
   | "unanswered"
   /** The model must first say whether it corrects a card that waits. */
   | "overlap"
+  /** The model must first look again at values that it had from nowhere. */
+  | "ungrounded"
   /** The card that was to be withdrawn had been decided. */
   | "too_late"
   | "stopped";
@@ -96,6 +99,8 @@ export type Plan = {
   via?: { tool: string; notes: { label: string; value: string }[] };
   /** Whose account it is made with, where its tool's source takes a sign-in. */
   account?: PlannedAccount;
+  /** What its card is marked for. */
+  ungrounded?: Ungrounded[];
   /** Who has changed the arguments. */
   editors?: User[];
   /** The call that someone said did not happen, and that this one tries again. */
