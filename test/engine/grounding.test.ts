@@ -193,7 +193,7 @@ test.for<[string, boolean]>([
 
 test("instructions give their fixed values, and not their examples", () => {
   const text =
-    withoutExamples(`1. Copy finance@example.com. Write the amount as text, as in \`"129.90"\`. The fee is 15.
+    withoutExamples(`1. Write the amount as text, as in \`"129.90"\`. Copy finance@example.com. The fee is 15.
 2. Ids look like ORD-1001, e.g. ORD-1002. File it under "OPS-7" within 30 days.
 - For "refund ORD-1003", 例如 ORD-1004。账户是 ACC-100。
 

@@ -82,7 +82,8 @@ test("an answer, an earlier message and an id that the run made are grounds", as
     callsAll(refund("ORD-7000", 35, { copy: "mei@example.com" })),
   );
   await bot.slack.click("U1", await bot.card("open_case"), "Approve");
-  await bot.slack.click("U1", await bot.card("How much?"), "35");
+  const question = await bot.card("How much?");
+  await bot.slack.click("U1", question, question.buttons[1].label);
   expect((await bot.card("give_back")).text).not.toContain("⚠️");
 });
 

@@ -1,7 +1,7 @@
 const EXAMPLE_SECTION = /^#{1,6} .{0,80}(?:example|sample|示例|例子|举例)/i;
 /** From the words that announce an example to the end of their sentence. */
 const EXAMPLE =
-  /(?:\be\.g\.|\b(?:examples?|for instance|such as|as in|like|say,)(?![a-z])|例如|比如|譬如|示例|形如|[(（，,]如(?!果))[\s\S]*?(?:[.!?](?=\s+[A-Z]|\s*$)|[。！？]|$)/g;
+  /(?:(?<![\w@./-]|(?:would|'d) )(?:examples?|for instance|such as|as in|like|say,)(?![\w@-]|\.\w)|例如|比如|譬如|示例|形如|[(（，,]如(?!果))[\s\S]*?(?:[.!?](?=\s+[A-Z]|\s*$)|[。！？]|$)/g;
 /** An example of what people say is quoted, as in "refund ORD-1001". A value by itself in quotes is not one. */
 const QUOTED_WORDS = /"[^"\n]{0,200}"|“[^”\n]{0,200}”/g;
 const LIST_ITEM = /^[ \t]{0,12}(?:\d{1,3}[.)]|[-*|]) /m;
@@ -16,7 +16,8 @@ export function withoutExamples(instructions: string): string {
     .flatMap((paragraph) => (announcesList(paragraph) ? [] : paragraph.split(LIST_ITEM)))
     .map((item) =>
       item
-        .replace(/\b(?:For (?=example|instance)|Example|E\.g\.)/g, (words) => words.toLowerCase())
+        .replace(/\b(?:For (?=example|instance)|Example)/g, (words) => words.toLowerCase())
+        .replace(/\be\.g\./gi, "such as")
         .replace(EXAMPLE, " ")
         .replace(QUOTED_WORDS, (quoted) => (/^.[^\s,:]+ \S|\p{sc=Han}/u.test(quoted) ? " " : quoted))
         .replace(PERIOD, " "),
