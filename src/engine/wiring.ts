@@ -80,7 +80,7 @@ export async function wireSteps(
   ]);
   const finder = new SkillFinder(offer, ranker, limits.catalogueChars, signal);
   const corrections: Corrections = new Corrections({ draft, store, words, earlier, later, history });
-  const grounding = new Grounding({ run, offer, shelf, history, notes });
+  const grounding = new Grounding({ run, offer, shelf, history, notes, conceal });
   const runner = new ToolRunner(
     draft,
     { words, limits, redact, masker, observer, shelf, history, room, seesPictures: services.seesPictures },

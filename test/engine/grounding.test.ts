@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { withoutExamples } from "../../src/engine/grounding/instructions.ts";
 import { namedInstead } from "../../src/engine/grounding/other-id.ts";
@@ -206,6 +207,12 @@ ORD-1005`);
     ...[1, 2, 3, 4, 5].map((last) => ({ id: `ORD-100${last}` })),
   ];
   expect([...fixed, ...examples].filter((args) => has(text, args))).toEqual(fixed);
+});
+
+test("the shipped skills ground the credit that they ask for, and not their sample amount", () => {
+  const fixedIn = (skill: string) => withoutExamples(readFileSync(`skills/${skill}/SKILL.md`, "utf8"));
+  expect(has(fixedIn("email"), { body: "By Open-Meteo.com (https://open-meteo.com/)." })).toBe(true);
+  expect(has(fixedIn("customer-refund-handler"), { amount: "129.90" })).toBe(false);
 });
 
 test.for<[string, object, string[]]>([

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { audit } from "../../src/store/audit/schema.ts";
 import { waits } from "../../src/store/schema.ts";
+import { PICTURE } from "../../src/testing/contract/samples.ts";
 import { startBot } from "../support/bot.ts";
 import { asks, calls, callsAll, says, type Turn } from "../support/model-stand-in.ts";
 
@@ -107,6 +108,31 @@ test("with no tool to look it up, or no round to spare, the card is marked at on
   bot.model.push(calls("orders"), callsAll(refund("ORD-1002", 77)));
   await bot.slack.mention("U1", "/shop 退 ORD-1002");
   expect((await bot.card("ORD-1002")).text).toMatch(/未找到出处.*amount 77。/);
+});
+
+test("the far end of a stored file is a source, and a picture is said to be a possible one", async () => {
+  const write = callsAll(refund("ORD-6999", 61.5));
+  const bot = await startShop([write, write]);
+  const rows = Array.from({ length: 5_000 }, (_, at) => `ORD-${2_000 + at},lamp`);
+  const sent = [
+    bot.slack.file("orders.csv", ["order,item", ...rows].join("\n")),
+    bot.slack.file("receipt.png", Buffer.from(PICTURE.base64, "base64")),
+  ];
+  await bot.slack.mention("U1", "/shop refund the last one", { with: sent });
+  expect((await bot.card()).text).toMatch(/No source: amount 61\.5\. .*may come from a picture/);
+  expect(JSON.stringify(bot.model.requests[0])).not.toContain("ORD-6999");
+  expect(bot.lastResult()).toContain("Pictures were not searched");
+});
+
+test("on DingTalk, an approver is told of another order, and not what the request said", async () => {
+  const write = callsAll(refund("ORD-1002", 480));
+  const config = { policy: [{ tool: "give_back", approvers: ["slack:U2"] }] };
+  const script = [calls("orders"), write];
+  const bot = await startBot({ script, config, files: FILES, platforms: ["dingtalk", "slack"] });
+  await bot.dingtalk.mention("u100", "/shop refund ORD-1001");
+  await bot.sees(/Not the one named.*orderId ORD-1002\. The request names a different one/);
+  await expect.poll(() => bot.slack.messages()[0]?.text).toContain("Not the one named");
+  expect(bot.slack.messages()[0]!.text).not.toContain("ORD-1001");
 });
 
 test("the scripted model insists by itself, so that a script need not know of the notice", async () => {

@@ -28,7 +28,7 @@ export async function obey(
   const { terms, fingerprint, warnings, expiresIn: lifeMs = runner.needs.limits.approval } = said;
   const { account } = planOf(call);
   const facts = [
-    ...marksOn(planOf(call), gate.words),
+    ...marksOn(planOf(call), terms, gate.words),
     ...warnings,
     ...answersToApprove(call, gate.words),
     ...(account ? [accountLine(account, draft.run.user, gate.words)] : []),

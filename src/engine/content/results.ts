@@ -30,7 +30,7 @@ export async function storeLongResult(
   const name = words.resultOf(tool);
   const whole = await concealText(output.text, how);
   if (whole.length <= limits.toolResultChars) return whole;
-  const id = await shelf.keep(`result ${call.id}`, name, whole, { personal: true });
+  const id = await shelf.keep(resultKey(call.id), name, whole, { personal: true });
   const rows = recordsIn(output)?.rows;
   const table =
     rows &&
@@ -52,6 +52,11 @@ export async function storeLongResult(
 export function isAnsweredByModel(run: Run, call: Call): boolean {
   const { effect, final } = planOf(call);
   return effect === "read" && !final && !run.workflow;
+}
+
+/** The shelf's key for the whole of a long result. */
+export function resultKey(callId: string): string {
+  return `result ${callId}`;
 }
 
 /** The shelf's key for the table that a call gave: a query's result, or the records of a long result. */

@@ -1,5 +1,6 @@
 import type { Ungrounded, Value } from "../../store/records/grounding.ts";
 import type { Call, Run } from "../../store/records/run.ts";
+import type { Redact } from "../../text/secrets.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { mayShowPictures } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
@@ -17,6 +18,7 @@ interface Needs {
   shelf: Shelf;
   history(): Promise<Run[]>;
   notes(): Promise<string | undefined>;
+  conceal: Redact;
 }
 
 /** So many of the ids that a message names are kept with a mark. */
@@ -38,7 +40,7 @@ export class Grounding {
   }
 
   async #search(call: Call, tool: Tool): Promise<Ungrounded[]> {
-    const { run, offer, shelf, notes } = this.needs;
+    const { run, offer, shelf, notes, conceal } = this.needs;
     const { turn } = call;
     const args = writtenArgs(call);
     const values = valuesIn(args, tool.parameters);
@@ -52,7 +54,7 @@ export class Grounding {
     if (unsaid.length === 0) return [];
     const fixed = [offer.active?.instructions ?? "", tool.description].map(withoutExamples);
     const unfixed = unsaid.filter(notIn([new Passage([...fixed, await notes()].join("\n"))]));
-    const missing = await notStored(shelf, unfixed.filter(notIn(sources.read)));
+    const missing = await notStored(shelf, [run, ...history], unfixed.filter(notIn(sources.read)));
     const pictured = mayShowPictures(run, history);
     const written = new Passage(wordsOf(args));
     const found: Ungrounded[] = [];
@@ -61,7 +63,7 @@ export class Grounding {
       // A call that also has the named one, as when it links two tickets, has not mistaken it.
       const isOther = named.length > 0 && !named.some((text) => written.has({ kind: "id", text }));
       if (missing.includes(value)) found.push({ ...value, ...(pictured && { pictured }) });
-      if (isOther) found.push({ ...value, named: named.slice(0, MOST_NAMED) });
+      if (isOther) found.push({ ...value, named: named.slice(0, MOST_NAMED).map((text) => conceal(text)) });
     }
     return found;
   }

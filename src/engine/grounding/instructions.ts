@@ -1,3 +1,5 @@
+import { LINK } from "./shapes.ts";
+
 const EXAMPLE_SECTION = /^#{1,6} .{0,80}(?:example|sample|示例|例子|举例)/i;
 /** From the words that announce an example to the end of their sentence. */
 const EXAMPLE =
@@ -19,10 +21,17 @@ export function withoutExamples(instructions: string): string {
         .replace(/\b(?:For (?=example|instance)|Example)/g, (words) => words.toLowerCase())
         .replace(/\be\.g\./gi, "such as")
         .replace(EXAMPLE, " ")
-        .replace(QUOTED_WORDS, (quoted) => (/^.[^\s,:]+ \S|\p{sc=Han}/u.test(quoted) ? " " : quoted))
+        .replace(QUOTED_WORDS, (quoted) =>
+          /^.[^\s,:]+ \S|\p{sc=Han}/u.test(quoted) ? linksIn(quoted) : quoted,
+        )
         .replace(PERIOD, " "),
     )
     .join("\n");
+}
+
+/** A quoted phrase with a link is rather something to write, such as a credit. */
+function linksIn(text: string): string {
+  return ` ${(text.match(LINK) ?? []).join(" ")} `;
 }
 
 function announcesList(paragraph: string): boolean {

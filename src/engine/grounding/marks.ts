@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CardLine } from "../../channel-api/card.ts";
+import { REQUESTER } from "../../gate/policy/config.ts";
 import type { Json, JsonObject } from "../../json/json.ts";
 import type { Ungrounded } from "../../store/records/grounding.ts";
 import { type Failure, failure, type Plan } from "../../store/records/run.ts";
+import type { Terms } from "../../store/records/wait.ts";
 import { clip } from "../../text/clip.ts";
 import { GROUNDING_WORDING } from "../../text/wording/grounding.ts";
 import type { Wording } from "../../text/wording/wording.ts";
@@ -13,18 +15,17 @@ const MOST_NAMED = 8;
 const VALUE_WIDTH = 100;
 const AGAIN = "Make all of this turn's changes again in one turn, so that they share a card.";
 
-/** The lines that mark a card. */
-export function marksOn({ ungrounded = [] }: Plan, { language }: Wording): CardLine[] {
+/** The lines that mark a card. Other approvers may have no right to read the request, so they are not shown its ids. */
+export function marksOn({ ungrounded = [] }: Plan, { approvers }: Terms, { language }: Wording): CardLine[] {
   const say = GROUNDING_WORDING[language];
   const listed = (values: readonly Ungrounded[]): string => listOf(values, say.more);
   const missing = ungrounded.filter(({ named }) => !named);
   const others = ungrounded.filter(({ named }) => named);
+  const named = approvers.every((name) => name === REQUESTER) ? namedIn(others) : say.another;
   const where = missing.some(({ pictured }) => pictured) ? say.notInText : say.nowhere;
   return [
     ...(missing.length > 0 ? [{ label: say.noSource, value: where(listed(missing)) }] : []),
-    ...(others.length > 0
-      ? [{ label: say.notNamed, value: say.other(listed(others), namedIn(others)) }]
-      : []),
+    ...(others.length > 0 ? [{ label: say.notNamed, value: say.other(listed(others), named) }] : []),
   ];
 }
 

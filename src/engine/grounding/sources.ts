@@ -1,8 +1,12 @@
 import { everyPart } from "../../parts/attachments.ts";
 import { contextOf, type Part } from "../../parts/part.ts";
+import { idFor } from "../../store/contents.ts";
 import type { Value } from "../../store/records/grounding.ts";
 import { type Call, isSameAsker, type Run } from "../../store/records/run.ts";
-import { ASK_USER, READ_SKILL_FILE, SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
+import { READ_SKILL_FILE, SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
+import { valuesOf } from "../../tools/question.ts";
+import { posedIn } from "../../waits/kinds/question-card.ts";
+import { resultKey } from "../content/results.ts";
 import type { Shelf } from "../content/shelf.ts";
 import { withoutExamples } from "./instructions.ts";
 import { Passage } from "./passage.ts";
@@ -38,29 +42,36 @@ export function sourcesFor(run: Run, turn: number, history: readonly Run[]): Sou
 }
 
 /** Those of these values that no stored file, table or long result holds. */
-export async function notStored(shelf: Shelf, values: readonly Value[]): Promise<Value[]> {
+export async function notStored(
+  shelf: Shelf,
+  runs: readonly Run[],
+  values: readonly Value[],
+): Promise<Value[]> {
   let missing = [...values];
   let left = MOST_STORED_BYTES;
-  for (const { id, kind } of missing.length > 0 ? (await shelf.list()).toReversed() : []) {
+  for (const { id, kind, runId } of missing.length > 0 ? (await shelf.list()).toReversed() : []) {
     if (missing.length === 0 || left <= 0) break;
     const bytes = kind !== "picture" && (await shelf.load(id))?.bytes.subarray(0, left);
     if (!bytes) continue;
     left -= bytes.length;
-    const content = new Passage(bytes.toString());
+    // A long result may repeat its call's arguments too.
+    const call = runs
+      .find((run) => run.id === runId)
+      ?.calls.find((each) => idFor(runId, resultKey(each.id)) === id);
+    const content = without(new Passage(bytes.toString()), wordsOf(call && writtenArgs(call)));
     missing = missing.filter((value) => !content.has(value));
   }
   return missing;
 }
 
 function saidIn(run: Run): Source[] {
-  // An answer, or why a card was denied.
-  const reasons = run.calls
-    .flatMap(({ waits }) => waits)
-    .filter(({ verdict }) => verdict === "answered" || verdict === "denied" || verdict === "withdrawn")
-    .map(({ reason }) => reason ?? "");
-  // A choice's value may differ from the words that its card showed.
-  const answers = run.calls.flatMap(({ plan, outcome }) =>
-    plan?.tool === ASK_USER && outcome?.kind === "success" ? outcome.output.text : [],
+  const waits = run.calls.flatMap((call) => call.waits);
+  const reasons = waits.flatMap(({ verdict, reason }) =>
+    verdict === "denied" || verdict === "withdrawn" ? (reason ?? []) : [],
+  );
+  // Only the values, since the model may have worded the question and its labels.
+  const answers = waits.flatMap((wait) =>
+    wait.answer ? wordsOf(Object.values(valuesOf(posedIn(wait), wait.answer))) : [],
   );
   const edits = run.calls.flatMap((call) =>
     call.plan?.editors ? without(new Passage(wordsOf(call.plan.args)), wordsOf(writtenArgs(call))) : [],
