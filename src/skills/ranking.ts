@@ -19,6 +19,8 @@ export interface Ranking<T> {
   skills: T[];
   /** Keywords miss too much to decide which skills the model may see. */
   by: "meaning" | "keywords";
+  /** How many are not far behind the best by meaning: few for a clear query, many for a vague one. */
+  contenders: number;
 }
 
 export interface Ranker {
@@ -34,6 +36,8 @@ const TEXT_BYTES = 1400;
 const PATIENCE_MS = 10_000;
 /** Keywords break near ties, and catch names that an embedding model has never seen. */
 const KEYWORD_WEIGHT = 0.2;
+/** In standard deviations. A skill further behind the best is rarely the right one. */
+const FAR_BEHIND = 6;
 const REMEMBERED_TEXTS = 10_000;
 
 export function createRanker(embeddings: Embeddings | null, log: Log, patienceMs = PATIENCE_MS): Ranker {
@@ -91,13 +95,18 @@ export function createRanker(embeddings: Embeddings | null, log: Log, patienceMs
           const scores = standardised(keywords).map(
             (score, at) => KEYWORD_WEIGHT * score + (meaning[at] ?? 0),
           );
-          return { skills: bestFirst(skills, scores, Number.NEGATIVE_INFINITY), by: "meaning" };
+          const least = Math.max(...scores) - FAR_BEHIND;
+          return {
+            skills: bestFirst(skills, scores, Number.NEGATIVE_INFINITY),
+            by: "meaning",
+            contenders: scores.filter((score) => score >= least).length,
+          };
         } catch (err) {
           signal.throwIfAborted();
           log.warn({ err }, "skills are ranked by keywords, and every name is shown");
         }
       }
-      return { skills: bestFirst(skills, keywords, 0), by: "keywords" };
+      return { skills: bestFirst(skills, keywords, 0), by: "keywords", contenders: 0 };
     },
     async prepare(skills) {
       if (!embeddings) return;

@@ -2,16 +2,45 @@ import type { JsonObject } from "../../json/json.ts";
 import type { Ranker, Ranking } from "../../skills/ranking.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { failure, type Outcome } from "../../store/records/run.ts";
+import { clip } from "../../text/clip.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
 import type { Offer } from "../offer.ts";
 import { type Catalogue, skillLines } from "./system.ts";
 
-/** @public for `bench/shortlist.mjs`, which imports the built file. */
-export const SHORTLIST = 20;
+/** So many are always listed, each with an equal share of the budget. */
+const LEADERS = 20;
+/** Enough of a description to tell what the skill is about. */
+const GLIMPSE_CHARS = 60;
 const SEARCH_RESULTS = 10;
 
 export function outgrows(skills: readonly Skill[], budgetChars: number): boolean {
   return skillLines(skills).length > budgetChars;
+}
+
+/**
+ * The leaders, then a glimpse of each other contender while the budget lasts. Descriptions are cut to fit.
+ *
+ * @public for `bench/shortlist.mjs`, which imports the built file.
+ */
+export function shortlistOf({ skills, contenders }: Ranking<Skill>, budgetChars: number): Skill[] {
+  const listed = skills.slice(0, LEADERS).map((skill) => withinShare(skill, budgetChars));
+  let used = skillLines(listed).length;
+  for (const skill of skills.slice(LEADERS, contenders)) {
+    const glimpse = { ...skill, description: clip(skill.description, GLIMPSE_CHARS) };
+    used += lineChars(glimpse);
+    if (used > budgetChars) break;
+    listed.push(glimpse);
+  }
+  return listed;
+}
+
+function withinShare(skill: Skill, budgetChars: number): Skill {
+  const room = Math.floor(budgetChars / LEADERS) - lineChars({ ...skill, description: "" });
+  return { ...skill, description: clip(skill.description, Math.max(room, 1)) };
+}
+
+function lineChars(skill: Skill): number {
+  return `${skillLines([skill])}\n`.length;
 }
 
 /** Tells one run's model of the skills, within a budget. */
@@ -32,8 +61,9 @@ export class SkillFinder {
     this.#ranking ??= this.ranker.rank(skills, message, this.signal);
     const ranking = await this.#ranking;
     const current = new Map(skills.map((skill) => [skill.name, skill]));
-    const likely = ranking.skills.flatMap(({ name }) => current.get(name) ?? []).slice(0, SHORTLIST);
-    return { skills, shortlist: { likely, width: this.#width, allNames: ranking.by === "keywords" } };
+    const offered = ranking.skills.flatMap(({ name }) => current.get(name) ?? []);
+    const likely = shortlistOf({ ...ranking, skills: offered }, this.budgetChars);
+    return { skills, shortlist: { likely, allNames: ranking.by === "keywords" } };
   }
 
   async search({ query }: JsonObject): Promise<Outcome> {
@@ -44,9 +74,10 @@ export class SkillFinder {
         "Call again with a few words on what is needed.",
       );
     const { skills } = await this.ranker.rank(this.offer.routable, query, this.signal);
+    const found = skills.slice(0, SEARCH_RESULTS).map((skill) => withinShare(skill, this.budgetChars));
     const text =
-      skills.length > 0
-        ? `${skillLines(skills.slice(0, SEARCH_RESULTS), this.#width)}\n\nIf one fits, call ${USE_SKILL} with its name.`
+      found.length > 0
+        ? `${skillLines(found)}\n\nIf one fits, call ${USE_SKILL} with its name.`
         : `No description has these words. Try others, or pick a skill by its name.`;
     return { kind: "success", output: { text } };
   }
@@ -57,9 +88,5 @@ export class SkillFinder {
     return outgrows(skills, this.budgetChars)
       ? `Find its exact name with ${SEARCH_SKILLS}, or answer without one.`
       : `Use one of these, or answer without one: ${skills.map(({ name }) => name).join(", ")}.`;
-  }
-
-  get #width(): number {
-    return Math.ceil(this.budgetChars / SHORTLIST);
   }
 }

@@ -26,8 +26,8 @@ const CHOOSING = `You will be shown the event's payload next. First choose the s
 
 export interface Catalogue {
   skills: readonly Skill[];
-  /** Set when there are too many to describe. `width` bounds each description. */
-  shortlist?: { likely: readonly Skill[]; width: number; allNames: boolean };
+  /** Set when there are too many to describe. */
+  shortlist?: { likely: readonly Skill[]; allNames: boolean };
 }
 
 export interface Setting {
@@ -72,7 +72,7 @@ export function systemMessages({
       `Files of this skill, which ${READ_SKILL_FILE} reads when you need one. Nothing can run them.\n${active.files.join("\n")}`,
   ];
   const changing = [
-    shortlist?.likely.length && `# Skills that may fit\n\n${skillLines(shortlist.likely, shortlist.width)}`,
+    shortlist?.likely.length && `# Skills that may fit\n\n${skillLines(shortlist.likely)}`,
     `# Now\n\nToday is ${today} in ${timezone}. You are talking to ${JSON.stringify(user.name)}.`,
     commandsLine(composer),
     notes,
@@ -94,8 +94,10 @@ function commandsLine({ spell, needsMention }: Composer): string | undefined {
     : `If you suggest a command, write \`${spelt}\`: here \`/name\` alone cannot be sent.`;
 }
 
-export function skillLines(skills: readonly Skill[], width = Number.POSITIVE_INFINITY): string {
-  return skills.map(({ name, description }) => `- ${name}: ${clip(description, width)}`).join("\n");
+export function skillLines(skills: readonly Skill[]): string {
+  return skills
+    .map(({ name, description }) => `- ${name}: ${clip(description, Number.POSITIVE_INFINITY)}`)
+    .join("\n");
 }
 
 function skillsSection({ skills, shortlist }: Catalogue): string {
