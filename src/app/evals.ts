@@ -7,7 +7,7 @@ import type { User } from "../channel-api/user.ts";
 import { type Config, isShippedSkill } from "../config/load.ts";
 import { samplePeople } from "../demo/people.ts";
 import { seedSampleTickets } from "../demo/tickets.ts";
-import type { Stage } from "../evals/play.ts";
+import { counting, type Stage } from "../evals/play.ts";
 import type { Setup } from "../evals/results-file.ts";
 import type { World } from "../evals/select.ts";
 import { withoutAccounts, withoutWrites } from "../evals/stand-ins.ts";
@@ -62,9 +62,11 @@ export async function withStage<T>(
       channel,
       ...platforms.map(({ name, directory }) => ({ ...channel, name, directory })),
     ];
+    const requests: Stage["requests"] = [];
     const { shared, library, channels } = await buildServices(config, {
       database,
       channelsWith,
+      wrapModel: (model) => counting(model, requests),
       log,
       onStop,
     });
@@ -87,7 +89,7 @@ export async function withStage<T>(
       throw new AppError("server_down", [why, down.cause, down.remedy].filter(Boolean).join(" "));
     }
     return await use(
-      { ...shared, model: shared.model, registry, channel },
+      { ...shared, model: shared.model, registry, channel, requests },
       {
         skills: shared.skills(),
         skillProblems: library.problems(),

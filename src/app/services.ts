@@ -54,6 +54,8 @@ export async function buildServices(
     database: Database;
     /** Every channel, given those of the plugins. */
     channelsWith(platforms: readonly Channel[]): readonly Channel[];
+    /** Sees every request, whether a run or a tool makes it. */
+    wrapModel?(model: Model): Model;
     log: Log;
     /** Not needed where nobody can sign in. */
     consoleUrl?(): string;
@@ -113,7 +115,8 @@ export async function buildServices(
   onStop(() => telemetry.close());
   const { observer } = telemetry;
   const unmetered = await createConfiguredModel(config, observer, log);
-  model = unmetered && withBudgets(unmetered, config.budgets, authority.people, db);
+  model =
+    unmetered && withBudgets(parts.wrapModel?.(unmetered) ?? unmetered, config.budgets, authority.people, db);
 
   const tasks = createTasks(basics);
   const registry = await buildRegistry(config, plugins, { withTasks: tasks.wrap, services: () => shared });

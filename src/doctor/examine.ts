@@ -14,7 +14,7 @@ import { statusOf } from "../tools/source.ts";
 import { checkConnections } from "./connections.ts";
 import { checkDatabase } from "./database.ts";
 import { checkFiles } from "./files.ts";
-import type { CheckedFinding } from "./findings.ts";
+import { type CheckedFinding, noAnswer } from "./findings.ts";
 import { quiet } from "./log.ts";
 import { checkEmbeddings, checkFallback, checkModel } from "./models.ts";
 import { checkNotes } from "./notes.ts";
@@ -22,11 +22,14 @@ import { checkPolicy } from "./policy.ts";
 import { checkProxies } from "./proxies.ts";
 import { checkSchedules } from "./schedules.ts";
 import { checkTargets } from "./targets.ts";
+import { ALL_WAYS_MS } from "./tool-calling.ts";
 import { checkSkills, checkTools, type DryStart } from "./tools.ts";
 import { checkTriggers } from "./triggers.ts";
 
 /** Longer than an MCP server has to connect, so that its own account of a failure comes first. */
 const DEADLINE_MS = 45_000;
+
+type TimedCheck = Required<Check> & { extraMs?: number };
 
 const NO_TARGETS = off(
   "Nothing is scheduled or notified.",
@@ -61,10 +64,13 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
     faults.push(...findings.map((finding) => ({ check, ...finding })));
   };
   const runChecks = async (registry: Registry, plugins: Plugins): Promise<CheckedFinding[]> => {
-    const checks = checksOf(config, registry, plugins);
+    const checks = checksOf(config, registry, plugins, deadlineMs);
     const found = await Promise.all(
       checks.map(async (check) =>
-        (await within(deadlineMs, check)).map((each) => ({ check: check.name, ...each })),
+        (await within(deadlineMs + (check.extraMs ?? 0), check)).map((each) => ({
+          check: check.name,
+          ...each,
+        })),
       ),
     );
     const isFaulty = ({ check }: CheckedFinding): boolean => faults.some((fault) => fault.check === check);
@@ -80,7 +86,7 @@ export async function examine(options: ConfigOptions, deadlineMs = DEADLINE_MS):
   );
 }
 
-function checksOf(config: Config, registry: Registry, plugins: Plugins): Required<Check>[] {
+function checksOf(config: Config, registry: Registry, plugins: Plugins, deadlineMs: number): TimedCheck[] {
   const { channels, postsTo, skillFolders } = plugins;
   const dryStart: Promise<DryStart> = Promise.all([loadSkills(skillFolders), registry.listed()]).then(
     ([{ skills, problems }]) => ({
@@ -97,7 +103,7 @@ function checksOf(config: Config, registry: Registry, plugins: Plugins): Require
       run: () => [...checkConfig(config), ...checkProxies(config.proxy), ...checkNotes(config.limits)],
     },
     { name: "database", run: async () => (await database).findings },
-    { name: "model", run: (signal) => checkModel(config, signal) },
+    { name: "model", run: () => checkModel(config, deadlineMs), extraMs: ALL_WAYS_MS },
     { name: "fallback", run: (signal) => checkFallback(config, signal) },
     { name: "embeddings", run: (signal) => checkEmbeddings(config, signal) },
     { name: "files", run: (signal) => checkFiles(config, signal) },
@@ -136,8 +142,7 @@ async function within(ms: number, check: Check): Promise<Finding[]> {
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const overdue = new Promise<Finding[]>((resolve) => {
-    const remedy = "Check that the service is running, and that this machine can reach it.";
-    timer = setTimeout(resolve, ms, [error(`No answer within ${ms / 1000} s.`, remedy)]);
+    timer = setTimeout(resolve, ms, [noAnswer(ms)]);
   });
   try {
     const found = await Promise.race([check.run(stop.signal), overdue]);

@@ -1,8 +1,13 @@
-import { counted, type Finding } from "../runtime/findings.ts";
+import { counted, error, type Finding } from "../runtime/findings.ts";
 
 export type CheckedFinding = Finding & { check: string };
 
 const MARKS = { ok: "✓", off: "-", warning: "!", error: "✗" };
+
+export function noAnswer(ms: number): Finding {
+  const remedy = "Check that the service is running, and that this machine can reach it.";
+  return error(`No answer within ${ms / 1000} s.`, remedy);
+}
 
 export function describeFindings(findings: readonly CheckedFinding[]): string {
   const width = Math.max(...findings.map(({ check }) => check.length)) + 2;

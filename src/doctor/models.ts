@@ -3,20 +3,28 @@ import type { Config } from "../config/load.ts";
 import type { ModelConfig } from "../model/client.ts";
 import { probeToolCalling } from "../model/diagnose.ts";
 import { ENABLE_TOOLS, remedyFor } from "../model/faults.ts";
-import { error, type Finding, off, ok, warning } from "../runtime/findings.ts";
+import { error, type Finding, failure, off, ok, warning } from "../runtime/findings.ts";
+import { noAnswer } from "./findings.ts";
 import { quiet } from "./log.ts";
+import { compareWays } from "./tool-calling.ts";
 
 const STRONGER_MODEL = "Set OPENAI_MODEL to a stronger model.";
+const NO_MODEL = off(
+  "No model is set, so only commands work.",
+  "To add one, set OPENAI_MODEL, OPENAI_API_KEY and OPENAI_BASE_URL.",
+);
 
-export async function checkModel(config: Config, signal: AbortSignal): Promise<Finding[]> {
+/** Whether the model works as it is set up, within `ms`, and then which way of calling tools suits it. */
+export async function checkModel(config: Config, ms: number): Promise<Finding[]> {
   const [main] = modelConfigs(config);
-  if (main) return [await probe(main, signal)];
-  return [
-    off(
-      "No model is set, so only commands work.",
-      "To add one, set OPENAI_MODEL, OPENAI_API_KEY and OPENAI_BASE_URL.",
-    ),
-  ];
+  if (!main) return [NO_MODEL];
+  const signal = AbortSignal.timeout(ms);
+  const asSet = await probe(main, signal).catch(failure);
+  if (signal.aborted) return [noAnswer(ms)];
+  const best = await compareWays(main, { language: config.language, works: asSet.status === "ok" });
+  if (asSet.status === "ok" || best.status === "ok") return [asSet, best];
+  // A measured remedy takes the place of the general one. Without one, the fault says it all.
+  return best.status === "warning" ? [{ ...asSet, remedy: best.remedy }, best] : [asSet];
 }
 
 /** Asked directly: behind a main model that works, a broken fallback would go unnoticed until an outage. */

@@ -19,7 +19,11 @@ import { outputOf, type Script, SIMULATED, withoutWrites } from "./stand-ins.ts"
 import { type Exchange, expectationFor, isDecided, type Verdict, verdictOn } from "./verdict.ts";
 
 /** The bot on a throwaway database, with no workers: nothing is delivered, and no task runs. */
-export type Stage = Services & { model: Model };
+export type Stage = Services & {
+  model: Model;
+  /** What each request to the model has cost since the last attempt ended, a tool's own among them. */
+  requests: Cost[];
+};
 
 export interface Attempt extends Verdict {
   test: EvalCase;
@@ -40,8 +44,6 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
   const inbox = createInbox(stage);
   const exchanges: Exchange[] = [];
   const seen: string[] = [];
-  const costs: Cost[] = [];
-  const metered = { ...stage, model: counting(stage.model, costs) };
 
   for (const [at, say] of test.say.entries()) {
     const isLast = at === test.say.length - 1;
@@ -57,7 +59,7 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
     exchanges.push(exchange);
 
     const stop = new AbortController();
-    const services = watching(metered, test, exchange, (mayCall) => {
+    const services = watching(stage, test, exchange, (mayCall) => {
       if (isLast && isDecided(test, exchange, toolsOn(stage), mayCall)) stop.abort(DECIDED);
     });
     const job = { id: conversationId, retried: false, signal: AbortSignal.any([signal, stop.signal]) };
@@ -82,20 +84,8 @@ export async function play(stage: Stage, test: EvalCase, user: User, signal: Abo
       exchange.run = { ...exchange.run, end: exchange.run.end ?? "answered" };
   }
   const judged = exchanges.at(-1) as Exchange;
-  const cost = { ...sumOf(costs), seconds: (Date.now() - began) / 1000 };
+  const cost = { ...sumOf(stage.requests.splice(0)), seconds: (Date.now() - began) / 1000 };
   return { ...verdictOn(test, judged, toolsOn(stage)), test, exchanges, cost };
-}
-
-function counting(model: Model, costs: Cost[]): Model {
-  return {
-    ...model,
-    async reply(request) {
-      const reply = await model.reply(request);
-      const { input, output, cached = 0 }: { input: number; output: number; cached?: number } = reply.usage;
-      costs.push({ turns: 1, promptTokens: input, cachedTokens: cached, outputTokens: output, seconds: 0 });
-      return reply;
-    },
-  };
 }
 
 function toolsOn({ registry }: Stage): Tool[] {
@@ -157,4 +147,25 @@ async function approve({ people }: Stage, inbox: Inbox, { run }: Exchange): Prom
   }
   if (!settled) run.error = "It waits for approvers who cannot be listed. Name one in the rule or its role.";
   return settled;
+}
+
+/** Adds each request to `requests`, including one that is asked again or fails. */
+export function counting(model: Model, requests: Cost[]): Model {
+  return {
+    reply: (request) =>
+      model.reply({
+        ...request,
+        onUsage(usage) {
+          const { input, cached = 0, output } = usage;
+          requests.push({
+            turns: 1,
+            promptTokens: input,
+            cachedTokens: cached,
+            outputTokens: output,
+            seconds: 0,
+          });
+          request.onUsage?.(usage);
+        },
+      }),
+  };
 }

@@ -16,7 +16,8 @@ import { createPostgres, POSTGRES_URL, prepareDataDir, queryPostgres } from "../
 import { startDingTalk } from "../support/dingtalk-stand-in.ts";
 import { silentLog } from "../support/log.ts";
 import { startShop } from "../support/mcp/index.ts";
-import { calls, says, startModel } from "../support/model-stand-in.ts";
+import { says, startModel } from "../support/model-stand-in.ts";
+import { probed } from "../support/probed-model.ts";
 import { startSlack } from "../support/slack-stand-in.ts";
 import { deskOn } from "../tickets/desk.ts";
 
@@ -56,7 +57,7 @@ test("the shipped skills and tools are clean, what is not set up is only said, a
 
 test("working services pass, with no message, socket or billed call", async () => {
   const { slack, dingtalk, env } = await platforms();
-  const model = await startModel([calls("report_number", { number: 7 })]);
+  const model = await startModel(probed());
   onTestFinished(model.close);
   slack.setGroup("S1", ["U1", "U2"]);
   const cwd = folder(`
@@ -65,7 +66,7 @@ test("working services pass, with no message, socket or billed call", async () =
     schedules: [{ cron: "0 9 * * 1", run: /time, to: "dingtalk:u100", as: "slack:U1" }]`);
   const text = await report(cwd, { ...env, ...model.env });
   expect(text).toMatch(/✓ model.*✓ slack +The app token.*✓ dingtalk.*✓ targets.*✓ targets.*0 errors/s);
-  expect(model.requests).toHaveLength(1);
+  expect(model.requests).toHaveLength(11);
   expect([slack.messages(), slack.violations, dingtalk.billedCalls(), dingtalk.violations].flat()).toEqual(
     [],
   );
@@ -75,7 +76,7 @@ test("working services pass, with no message, socket or billed call", async () =
 test("each fault is found beside the others, with its remedy and no secret", async () => {
   const { dingtalk, env } = await platforms();
   dingtalk.refuseKeys();
-  const model = await startModel([says("Seven.")]);
+  const model = await startModel(() => says("Seven."));
   onTestFinished(model.close);
   const cwd = folder(`
     tools: [missing.mjs]

@@ -277,11 +277,14 @@ test("a call that is handed over counts as a call of either tool", async () => {
     ...{ say, route: "weekly-report" },
     calls: [{ tool }],
   }));
-  const { evaluate } = await setUp(cases, script, {
+  const { model, evaluate } = await setUp(cases, script, {
     config: { notify: { leads: "slack:C2" } },
   });
-  const { code, stdout } = await evaluate("payments", "--threshold", "1");
+  const { code, stdout } = await evaluate("payments", "--demo", "--threshold", "1");
   expect(code, stdout).toBe(0);
+  // The report's rewording is a tool's own request, and counts too.
+  expect(model.requests.some(({ tools }) => !tools)).toBe(true);
+  expect(stdout).toMatch(new RegExp(`Total +${model.requests.length} +\\d+ +0 \\(0%\\)`));
 });
 
 test("a question is answered by its result or the next message, or else is the answer that is judged", async () => {
