@@ -1,29 +1,28 @@
 import type { ChatRequest } from "./scripted-model.ts";
-import { callsAll, says, type Turn } from "./turns.ts";
+import { chunk, raw, says, type Turn } from "./turns.ts";
 
 // A script cannot look a value up. When the bot turns back a write whose values nobody gave, the stand-in sends it
 // again by itself, and its script never learns of that exchange.
 
 type Message = ChatRequest["messages"][number];
-type SentCall = { id: string; function: { name: string; arguments: string } };
+type SentCall = { id: string };
 
 const NOTICE = /\{"error":\{"tool":"[\w-]+","code":"ungrounded"/;
 
 /** The turn that repeats the writes that have just been turned back, if any have. */
 export function insistence({ messages = [] }: ChatRequest): Turn | undefined {
   const at = messages.findLastIndex(({ role }) => role === "assistant");
-  const text = String(messages[at]?.content ?? "");
   const again = turnedBackAt(messages, at);
   // After the answers comes the person's next message, unless the turn is this run's last.
   const isAnswering = messages
     .slice(at + 1)
     .every(({ role, content }) => role === "tool" || Array.isArray(content));
-  if (again.length > 0 && isAnswering)
-    return callsAll(
-      text,
-      ...again.map(({ function: sent }): [string, string] => [sent.name, sent.arguments]),
-    );
-  return isNoticeInText(messages[at + 1]) ? says(text) : undefined;
+  if (again.length > 0 && isAnswering) {
+    // With whatever fields of a vendor's they came with.
+    const fragments = again.map((call, index) => ({ ...call, index }));
+    return raw([chunk({ ...messages[at], tool_calls: fragments }), chunk({}, "tool_calls")]);
+  }
+  return isNoticeInText(messages[at + 1]) ? says(String(messages[at]?.content)) : undefined;
 }
 
 /** The request as it would be had no write been turned back. */

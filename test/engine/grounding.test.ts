@@ -40,6 +40,18 @@ test("ids, amounts and addresses are found at any depth", () => {
   ]);
 });
 
+test("a name is read by its end, and an amount that is due is no date", () => {
+  const args = {
+    amount_due: 30,
+    room: "C0123ABCD",
+    to: "acct-9",
+    ref: "v1.2.3",
+    key: "feature_v2",
+    refundDate: 5,
+  };
+  expect(found(args)).toEqual(["amount amount_due 30", "id room C0123ABCD", "address to acct-9"]);
+});
+
 test("prose, times, choices, defaults and what a caller makes up are left alone", () => {
   const args = {
     ...{ title: "ORD-1001", note: "Pay 500 for ORD-1001", urgent: true, assigneeId: "me", projectKey: "OPS" },

@@ -11,13 +11,16 @@ const SCHEMA_DEPTH = 8;
 // Each is matched against the end of an argument's name, in words.
 const ending = (english: string, chinese: string): RegExp =>
   new RegExp(`(?:(?:^| )(?:${english})s?|${chinese})$`);
-const ID_NAME = ending("id|uuid|no|number|ref|reference|sku|order|ticket|issue|invoice|key", "号|订单|工单");
+const ID_NAME = ending(
+  "id|uuid|no|number|ref|reference|sku|order|ticket|issue|invoice|issue key|ticket key",
+  "号|订单|工单",
+);
 const ADDRESS_NAME = ending(
   "phone|mobile|tel|telephone|fax|iban|account|recipient|payee|to",
   "电话|手机|账户",
 );
 const AMOUNT_NAME = ending(
-  "amount|price|total|subtotal|cost|fee|refund|balance|credit|discount|budget|salary|tax|cent|fen|pence|minor|minor unit|usd|eur|gbp|cny|rmb|yuan|dollar",
+  "amount|amount due|amount paid|balance due|sum|price|total|subtotal|cost|fee|refund|balance|credit|discount|budget|salary|tax|cent|fen|pence|minor|minor unit|usd|eur|gbp|cny|rmb|yuan|dollar",
   "金额|价|价格|费|费用",
 );
 const PROSE_NAME = ending(
@@ -38,6 +41,7 @@ const PLAIN_NAME = /^(?:value|min|max)$/;
 const CENTS_NAME = /(?:^| )(?:cents?|fen|pence|minor)(?: |$)/;
 const CENTS_DESCRIPTION =
   /\bin (?:cents|fen|pence)\b|(?:smallest|minor) (?:currency )?unit|单位[为是：:]?分(?!钟)/i;
+const VERSION = /^v\d+\.\d/;
 const TIME_FORMATS: readonly Json[] = ["date", "date-time", "time", "duration", "unix-time"];
 
 /** `name` is the nearest telling name, in words. `schemas` are all that may describe the place. */
@@ -101,10 +105,14 @@ function valuesAt(text: string, place: Place): Value[] {
 
 function kindOf(text: string, { name, schemas }: Place): Value["kind"] | undefined {
   if (text.length > LONGEST_ID || !/[1-9]/.test(text) || PROSE_NAME.test(name)) return undefined;
-  if (TIME_NAME.test(name) || schemas.some(({ format = "" }) => TIME_FORMATS.includes(format)))
-    return undefined;
   const amount = amountOf(text);
   if (amount && (AMOUNT_NAME.test(name) || /[\p{Sc}元]/u.test(amount.unit))) return "amount";
+  if (
+    VERSION.test(text) ||
+    TIME_NAME.test(name) ||
+    schemas.some(({ format = "" }) => TIME_FORMATS.includes(format))
+  )
+    return undefined;
   if (!/[a-z\d]/i.test(text.replace(MOMENT, "").replace(/[TZ]/g, ""))) return undefined;
   const isWord = /^[\w#•][\w#•./:-]*$/.test(text);
   if (
@@ -113,6 +121,6 @@ function kindOf(text: string, { name, schemas }: Place): Value["kind"] | undefin
   )
     return "address";
   if (ID_NAME.test(name) && (isWord || DIGIT_GROUPS.test(text))) return "id";
-  if (ADDRESS_NAME.test(name) && isWord && /\d{4}/.test(text)) return "address";
+  if (ADDRESS_NAME.test(name) && isWord && /\d{4}|-\d/.test(text)) return "address";
   return looksLikeId(text) && !/^(?:19|20)\d\d[01]\d[0-3]\d$/.test(text) ? "id" : undefined;
 }
