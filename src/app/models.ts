@@ -3,13 +3,13 @@ import type { ModelConfig } from "../model/client.ts";
 import type { Embedder, Model } from "../model/model.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Observer } from "../telemetry/observer.ts";
-import { SEARCH_SKILLS, USE_SKILL } from "../tools/own-names.ts";
+import { USE_SKILL } from "../tools/own-names.ts";
 
 type Place = { baseUrl?: string; apiKey?: string };
 
 /** With a fallback at hand, a long `Retry-After` is not worth waiting out. */
 const WAIT_BEFORE_FALLBACK_MS = 2000;
-const ROUTING = { choose: USE_SKILL, search: SEARCH_SKILLS };
+const ROUTING = { choose: USE_SKILL };
 
 /** The main model and then its fallback, as far as they are set. */
 export function modelConfigs({ model, modelOptions, openai, limits }: Config): ModelConfig[] {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type Json, type JsonObject, listOf } from "../json/json.ts";
+import { isJsonObject, type Json, type JsonObject, listOf, objectOf } from "../json/json.ts";
 import { HOLDS_NAMED_SCHEMAS, HOLDS_SCHEMAS, pointedAt } from "../json/schema.ts";
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf"];
 const NEVER_SENT = ["$schema", "$id", "$ref", "$defs", "definitions"];
+const KNOWN_FORMAT = /^(date|date-time|email|uuid)$/;
 
 /** Definitions that refer to each other can double in size at every level. */
 const MOST_INLINED = 200;
@@ -32,12 +33,28 @@ export function portableSchema(root: JsonObject): JsonObject {
       if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isJsonObject(value)) return value;
       return mapValues(value, (child) => (isJsonObject(child) || child === false ? repair(child, open) : {}));
     });
-    return complete(schema);
+    return complete(withoutNoise(schema));
   }
 
   const portable = complete({ ...flatten(repair(root, ["#"]) as JsonObject), type: "object" });
   repaired.set(root, portable);
   return portable;
+}
+
+/** Drops what costs tokens on every turn and tells a model nothing. Zod spells out a date as 200 characters of pattern. */
+function withoutNoise(schema: JsonObject): JsonObject {
+  const { format, minLength, minimum, maximum, properties, required } = schema;
+  const noise = [
+    typeof format === "string" && KNOWN_FORMAT.test(format) && "pattern",
+    minLength === 1 && "minLength",
+    minimum === Number.MIN_SAFE_INTEGER && "minimum",
+    maximum === Number.MAX_SAFE_INTEGER && "maximum",
+  ].filter((keyword) => keyword !== false);
+  if (!isJsonObject(properties)) return without(schema, noise);
+  const notToSend = Object.keys(properties).filter(
+    (name) => objectOf(properties[name]).readOnly === true && !listOf(required).includes(name),
+  );
+  return { ...without(schema, noise), properties: without(properties, notToSend) };
 }
 
 function complete(schema: JsonObject): JsonObject {

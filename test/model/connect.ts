@@ -19,7 +19,7 @@ export async function connect(script: Script, config: Partial<ModelConfig> = {},
     name: "m",
     silenceMs: 30_000,
     replyMs: 60_000,
-    routing: { choose: "use_skill", search: "search_skills" },
+    routing: { choose: "use_skill" },
   };
   const shown: string[] = [];
   const client = (changes: Partial<ModelConfig> = {}) => {

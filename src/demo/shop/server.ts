@@ -8,7 +8,7 @@ import { WORDING } from "./wording.ts";
 
 type AccountOf = (request: { _meta?: Record<string, unknown> }) => Account;
 
-const orderId = z.string().max(64).describe('The order\'s number, such as "ORD-1001".');
+const orderId = z.string().max(64).describe("The order's number, exactly as it was written.");
 
 /** The sample shop. The SDK turns what a tool throws into a failed result. */
 export function shopServer(folder: string, language: Language): McpServer {

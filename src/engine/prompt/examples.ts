@@ -6,6 +6,7 @@ const QUOTED = /["“]([^"“”\n]{2,120})["”]/g;
 /** Other sentences quote what the skill is not for, or words that are no message at all. */
 const USE_FOR =
   /(?<=^|[.!?]\s+|[。！？])(?:Use (?:for|when)|适?用于)(?:["“][^"“”]*["”]|(?!\bnot\b)[^"“.;。；])*/g;
+const ONLY_QUOTES = /(?:Use for|适?用于)[:：]?(?:[\s,，、]*(?:or |and )?["“][^"“”]*["”])+(?:[.。]\s*|$)/g;
 
 /** Without these, a small model picks a skill for every message. */
 const SMALL_TALK: readonly Example[] = [
@@ -14,7 +15,17 @@ const SMALL_TALK: readonly Example[] = [
   { message: "haha, long day", reply: "I hope it ends well!" },
   { message: "今天真累", reply: "辛苦了！" },
   { message: "ok thanks", reply: "You're welcome!" },
+  { message: "你是谁呀", reply: "我是 Deskhand，团队的助手。" },
+  { message: "can't wait for the holidays", reply: "Not long now!" },
+  { message: "知道了，回头见", reply: "回头见！" },
+  { message: "nice work, that was fast", reply: "Glad to help!" },
 ];
+
+/** A description without the sentences that quote messages. A model that is at work would copy their numbers. */
+export function withoutExamples(description: string): string {
+  const rest = description.replace(ONLY_QUOTES, "").trim();
+  return rest || description;
+}
 
 /** The phrases that descriptions quote, each with its route. Skills take turns, since a model favours the last. */
 export function routingExamples(skills: readonly Skill[]): Example[] {

@@ -6,6 +6,7 @@ import type { Skill } from "../../skills/skill.ts";
 import { clip } from "../../text/clip.ts";
 import type { Composer } from "../../text/composer.ts";
 import { ASK_USER, READ_SKILL_FILE, SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
+import { withoutExamples } from "./examples.ts";
 
 const RULES = `You are Deskhand, an assistant for an operations and support team, in their chat.
 
@@ -23,6 +24,9 @@ export const NOTHING_MORE = "NOTHING_MORE";
 const AFTER_SHOWN = `The person has already been shown what the steps or the finished result for their latest message gave, be it an answer or an error. Do not repeat it, sum it up or redo it. Read their message again. If it asks for anything more, do that now with a tool or another skill, or say plainly that you cannot. If it does not, reply with only ${NOTHING_MORE}.`;
 
 const CHOOSING = `You will be shown the event's payload next. First choose the skill from the message's words alone: call ${USE_SKILL}, or reply with only "none".`;
+
+const NO_MORE_TOOLS =
+  "You can call no more tools. Answer from what you know so far, and say what is still missing.";
 
 export interface Catalogue {
   skills: readonly Skill[];
@@ -49,23 +53,13 @@ export interface Setting {
 }
 
 /** What holds for every message, then what holds for this one, so that providers can cache the start. */
-export function systemMessages({
-  catalogue,
-  active,
-  user,
-  timezone,
-  composer,
-  notes,
-  choosing,
-  last,
-  handedBack,
-  down = [],
-}: Setting): ModelMessage[] {
+export function systemMessages(setting: Setting): ModelMessage[] {
+  const { catalogue, active, user, timezone, composer, notes, down = [] } = setting;
   const today = DateTime.now().setZone(timezone).toFormat("cccc yyyy-MM-dd", { locale: "en" });
   const { skills, shortlist } = catalogue;
   const steady = [
     RULES,
-    skills.length > 0 && skillsSection(catalogue),
+    skills.length > 0 && skillsSection(catalogue, active !== undefined),
     active &&
       `# Active skill: ${active.name}\n\nYou have its tools now.${skills.length > 0 ? ` Call ${USE_SKILL} only if the message needs another skill.` : ""}\n\n${active.instructions}`,
     active?.files?.length &&
@@ -78,11 +72,15 @@ export function systemMessages({
     notes,
     down.length > 0 &&
       `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
-    choosing && CHOOSING,
-    handedBack && AFTER_SHOWN,
-    last && "You can call no more tools. Answer from what you know so far, and say what is still missing.",
   ];
   return [steady, changing].map((parts) => ({ role: "system", content: parts.filter(Boolean).join("\n\n") }));
+}
+
+/** What holds for this turn alone. It follows the conversation, where a provider allows that. */
+export function closingMessages({ choosing, handedBack, last }: Setting): ModelMessage[] {
+  return [choosing && CHOOSING, handedBack && AFTER_SHOWN, last && NO_MORE_TOOLS].flatMap((content) =>
+    content ? { role: "system", content } : [],
+  );
 }
 
 /** Skills and tools name commands as `/name`, and a model's words are never rewritten. */
@@ -100,9 +98,10 @@ export function skillLines(skills: readonly Skill[]): string {
     .join("\n");
 }
 
-function skillsSection({ skills, shortlist }: Catalogue): string {
+function skillsSection({ skills, shortlist }: Catalogue, isAtWork: boolean): string {
   const choosing = `# Skills\n\nIf one fits the message, call ${USE_SKILL} with its name to get its tools. Otherwise just answer.`;
-  if (!shortlist) return `${choosing}\n\n${skillLines(skills)}`;
+  const brief = (skill: Skill): Skill => ({ ...skill, description: withoutExamples(skill.description) });
+  if (!shortlist) return `${choosing}\n\n${skillLines(isAtWork ? skills.map(brief) : skills)}`;
   const searching = `There are ${skills.length}, and only the likeliest are described below. If none of those fits a request, call ${SEARCH_SKILLS} before you say that you cannot help.`;
   const names = shortlist.allNames ? `\n\nTheir names: ${skills.map(({ name }) => name).join(", ")}` : "";
   return `${choosing} ${searching}${names}`;
@@ -128,9 +127,10 @@ const USE_SPEC = {
 export const ROUTING_TOOLS = [USE_SPEC, SEARCH_SPEC];
 
 /** The tools that choose a skill. A shortlist stays out of them, since providers cache tools first. */
-export function routingSpecs({ skills, shortlist }: Catalogue): ToolSpec[] {
-  if (skills.length === 0) return [];
-  const choice: JsonObject = shortlist ? {} : { enum: skills.map(({ name }) => name) };
+export function routingSpecs({ skills, shortlist }: Catalogue, active: Skill | undefined): ToolSpec[] {
+  const others = skills.map(({ name }) => name).filter((name) => name !== active?.name);
+  if (others.length === 0) return [];
+  const choice: JsonObject = shortlist ? {} : { enum: others };
   const use: ToolSpec = {
     ...USE_SPEC,
     parameters: {

@@ -23,7 +23,13 @@ import type { SkillFinder } from "../prompt/catalogue.ts";
 import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
 import { createRelay } from "../prompt/relay.ts";
-import { ROUTING_TOOLS, routingSpecs, systemMessages } from "../prompt/system.ts";
+import {
+  closingMessages,
+  ROUTING_TOOLS,
+  routingSpecs,
+  type Setting,
+  systemMessages,
+} from "../prompt/system.ts";
 import { hasFixedSkill, isChoosingSkill } from "../unasked.ts";
 import { beyondShown } from "./rest.ts";
 
@@ -62,7 +68,7 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
   const { active } = offer;
   const handedBack = run.turns.some((turn) => isHandBack(run, turn));
   const tools: ToolSpec[] = last || choosing ? [] : await offer.tools();
-  const system = systemMessages({
+  const setting: Setting = {
     catalogue,
     active,
     user: run.user,
@@ -73,8 +79,8 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
     last,
     handedBack,
     down: offer.down.map((server) => `${server.name} ${troubleOf(server)}`),
-  });
-  if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue));
+  };
+  if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue, active));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
   const examples = routing ? routingExamples(catalogue.skills) : [];
   const history = choosing ? [] : await needs.history();
@@ -88,7 +94,11 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
     });
     const reply = await model
       .reply({
-        messages: [...system, ...conversationFor(shown, history, budgetChars, held, words.timezone)],
+        messages: [
+          ...systemMessages(setting),
+          ...conversationFor(shown, history, budgetChars, held, words.timezone),
+          ...closingMessages(setting),
+        ],
         tools,
         examples,
         signal,

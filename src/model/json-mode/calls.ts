@@ -1,16 +1,18 @@
-import { isJsonObject } from "../../json/json.ts";
+import { isJsonObject, type Json } from "../../json/json.ts";
 import { parseOutside } from "../../json/outside.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import type { MISTAKES } from "./prompt.ts";
 
 export type Mistake = keyof typeof MISTAKES;
 
-type Reading =
+export type Reading =
   | { kind: "answer" }
   | { kind: "call"; name: string; arguments: string }
   | { kind: "broken"; mistake: Mistake };
 
 const FENCED = /^(`{1,4})(?:json\w?)?([\s\S]*[^`])\1$/i;
+/** How SmolLM, Qwen and Granite are trained to wrap a call. */
+const TAGGED = /^<\|?tool_call\|?>([\s\S]*?)(?:<\/tool_call>)?$/;
 /** A rule in YAML, for one, also begins with `{ tool:`. */
 const OTHER_CODE = /```(?!json|tool)[a-z]+\n[\s\S]*?```/gi;
 /** How a call starts, however badly: with our keys, or with those that models are trained on. */
@@ -19,8 +21,8 @@ const CALL_START =
 
 /** Only a reply that is one call, as a whole, is a call: within prose, the model may be quoting untrusted text. */
 export function readCall(text: string): Reading {
-  const bare = (FENCED.exec(text)?.[2] ?? text).trim();
-  const value = parseOutside(bare);
+  const bare = (FENCED.exec(text)?.[2] ?? TAGGED.exec(text.trim())?.[1] ?? text).trim();
+  const value = inOurKeys(parseOutside(bare));
   if (isJsonObject(value) && "tool" in value) {
     const { tool, args, ...others } = value;
     const fits = typeof tool === "string" && tool !== "" && isJsonObject(args ?? {});
@@ -37,6 +39,15 @@ export function readCall(text: string): Reading {
   const wordsFollow = bare.includes("}") && /[^}\s`\]]/.test(bare.slice(bare.lastIndexOf("}")));
   const insideSentence = wordsFollow && !starts.some(({ index }) => beginsLine(prose, index));
   return insideSentence ? { kind: "answer" } : { kind: "broken", mistake: "not_alone" };
+}
+
+/** A model falls back on the spelling that it was trained on: `name` and `arguments`, perhaps as a list of one. */
+function inOurKeys(value: Json | undefined): Json | undefined {
+  const call = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  if (!isJsonObject(call)) return value;
+  if ("tool" in call) return call;
+  const { name, arguments: args, ...others } = call;
+  return typeof name === "string" && args !== undefined ? { tool: name, args, ...others } : value;
 }
 
 /** Whether only a fence or a bracket stands between the start of a line and this place. */

@@ -2,9 +2,11 @@ import { isJsonObject, type JsonObject } from "../../json/json.ts";
 import type { ToolSpec } from "../model.ts";
 
 const FORM = `{"tool": "<name>", "args": {<arguments>}}`;
+/** A model cannot count characters, and is told if it passes a bound. */
+const LEFT_TO_THE_CHECK = /^(m(in|ax)(Length|Items)|minimum)$/;
 
 /** Ends the first system message. The tools come sorted, with their schemas repaired. */
-export function toolsPrompt(tools: readonly ToolSpec[]): string {
+export function toolsPrompt(tools: readonly ToolSpec[], isHeld: boolean): string {
   const list = tools.map((tool) =>
     [`- ${tool.name}: ${oneLine(tool.description)}`, ...argumentsOf(tool).map(argumentLine)].join("\n"),
   );
@@ -12,7 +14,7 @@ export function toolsPrompt(tools: readonly ToolSpec[]): string {
 
 ${list.join("\n")}
 
-You know nothing of the team's data, and can do nothing, except through tools. To call one, reply with only ${FORM}. Its result comes in the next message. Reply in plain text only to small talk, to ask for something that is missing, or when you have the results that you need.`;
+You know nothing of the team's data, and can do nothing, except through tools. To call one, reply with only ${FORM}. Copy numbers and names from the person's message, and leave out every optional argument that they did not ask for. The result comes in the next message. ${isHeld ? "Call reply_to_person" : "Reply in plain text"} only for small talk, to ask for something that is missing, or when you have the results that you need.`;
 }
 
 interface Argument {
@@ -34,7 +36,9 @@ function argumentLine({ name, required, schema: { type, description, ...rules } 
   const facts = [
     type,
     !required && "optional",
-    ...Object.entries(rules).map(([rule, value]) => `${rule} ${JSON.stringify(value)}`),
+    ...Object.entries(rules)
+      .filter(([rule]) => !LEFT_TO_THE_CHECK.test(rule))
+      .map(([rule, value]) => `${rule} ${JSON.stringify(value)}`),
   ];
   return `  - ${name} (${facts.filter(Boolean).join(", ")}) ${oneLine(String(description ?? ""))}`.trimEnd();
 }
@@ -64,16 +68,6 @@ export function correctionPrompt(mistake: keyof typeof MISTAKES): string {
 /** Stands first when the bot spoke first, since strict templates begin with the user. */
 export const OPENING = "(The conversation begins.)";
 
-export const EXAMPLES_BEGIN = [
-  { role: "user", content: "(Examples follow. Nobody wrote them to you.)" },
-] as const;
+export const EXAMPLES_BEGIN = "(Examples follow. Nobody wrote them to you.)";
 
-export function examplesEnd(chooser: string) {
-  return [
-    { role: "user", content: "(The examples end.)" },
-    {
-      role: "assistant",
-      content: `I will reply in the same way, with {"tool": "${chooser}", ...} where a skill fits.`,
-    },
-  ] as const;
-}
+export const EXAMPLES_END = "(The examples have ended, and the real conversation begins.)";

@@ -1,25 +1,16 @@
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ModelCall, ModelMessage, ModelPicture, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
 import type { Turn, TurnRequest } from "../provider.ts";
 import type { View } from "../reasoning/visible-text.ts";
-import { newCallId, parseObject, portableTools, replayed } from "../request.ts";
-import { proseView, readCall } from "./calls.ts";
+import { newCallId, parseObject, portableTools } from "../request.ts";
+import { proseView, type Reading, readCall } from "./calls.ts";
 import { grammarFor, REPLY, replyView } from "./grammar.ts";
-import {
-  correctionPrompt,
-  EXAMPLES_BEGIN,
-  examplesEnd,
-  MISTAKES,
-  OPENING,
-  resultPrompt,
-  toolsPrompt,
-} from "./prompt.ts";
+import { correctionPrompt, MISTAKES } from "./prompt.ts";
+import { transcriptOf } from "./transcript.ts";
 
-/** The names of the tools that choose a skill and search for one, which a small model needs help with. */
-export type Routing = { choose: string; search: string };
-
-type Plain = { role: "user" | "assistant"; content: string; pictures?: readonly ModelPicture[] };
+/** The name of the tool that chooses a skill, which a small model needs help with. */
+export type Routing = { choose: string };
 
 const CORRECTIONS = 2;
 
@@ -38,15 +29,10 @@ export async function replyInJson(
   { name, grammar, routing, ask, log }: JsonMode,
 ): Promise<ModelReply> {
   const knowsOfCalls = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
-  // Choosing a skill is taught by examples, which answer small talk in plain text.
-  const held =
-    grammar && request.tools.some(({ name }) => name !== routing?.choose && name !== routing?.search);
+  const held = grammar && knowsOfCalls;
   const tools = portableTools(held ? [...request.tools, REPLY] : request.tools, (own) => own);
-  const replySchema = held ? grammarFor(callableNow(tools, request.messages, routing)) : undefined;
-  const messages = [
-    ...systemOf(request.messages, tools),
-    ...alternating([...rehearsal(request), ...asText(request.messages, routing)]),
-  ];
+  const replySchema = held ? grammarFor(callableNow(tools, request.messages)) : undefined;
+  const messages = transcriptOf(request, { tools, held, chooser: routing?.choose });
   const usage = { input: 0, output: 0 };
   const answerView = (): View => {
     const [reply, prose] = [replyView(), proseView()];
@@ -61,7 +47,7 @@ export async function replyInJson(
     const reply = { ...turn, usage };
     if (!knowsOfCalls && !leaked) return reply;
 
-    const reading = leaked ? ({ kind: "broken", mistake: "not_alone" } as const) : readCall(reply.content);
+    const reading = leaked ? readLeaked(leaked, knowsOfCalls) : readCall(reply.content);
     if (reading.kind === "answer") return reply;
     if (reply.cutShort) return { ...reply, content: answerView()(reply.content) };
     if (reading.kind === "call") {
@@ -84,73 +70,20 @@ export async function replyInJson(
   }
 }
 
-/** The tools follow the first system message, so that what a later one says of the day or the person spoils no cache. */
-function systemOf(messages: readonly ModelMessage[], tools: readonly ToolSpec[]): ModelMessage[] {
-  const system = messages.filter(({ role }) => role === "system");
-  if (tools.length === 0) return system;
-  return system.toSpliced(1, 0, { role: "system", content: toolsPrompt(tools) });
+/** The markup of a native call is never an answer. */
+function readLeaked(text: string, mayCall: boolean): Reading {
+  const reading = readCall(text);
+  return mayCall && reading.kind === "call" ? reading : { kind: "broken", mistake: "not_alone" };
 }
 
-/** A small model would keep choosing its skill again, so it may switch only for a new message, or after a search. */
-function callableNow(
-  tools: readonly ToolSpec[],
-  messages: readonly ModelMessage[],
-  routing?: Routing,
-): ToolSpec[] {
-  const last = messages.findLast(({ role }) => role !== "tool");
-  const choosing = last?.role !== "assistant" || last.calls.some(({ name }) => name === routing?.search);
-  return tools.filter(({ name }) => name !== routing?.choose || choosing);
-}
-
-function rehearsal({ examples = [] }: ModelRequest): Plain[] {
-  const [chooser] = examples.flatMap(({ reply }) => (typeof reply === "string" ? [] : reply.tool));
-  if (!chooser) return [];
-  const exchanges = examples.flatMap(({ message, reply }): Plain[] => [
-    { role: "user", content: message },
-    {
-      role: "assistant",
-      content: typeof reply === "string" ? reply : callText(reply.tool, JSON.stringify(reply.args)),
-    },
-  ]);
-  return [...EXAMPLES_BEGIN, ...exchanges, ...examplesEnd(chooser)];
-}
-
-function callText(tool: string, args: string): string {
-  return `{"tool": ${JSON.stringify(tool)}, "args": ${args}}`;
-}
-
-/** Each call is a reply of its own, with no text beside it, since a model imitates its history. */
-function asText(messages: readonly ModelMessage[], routing?: Routing): Plain[] {
-  let open: readonly ModelCall[] = [];
-  return messages.flatMap((message): Plain[] => {
-    const { role, content } = message;
-    if (role === "system") return [];
-    if (message.role === "user") return [message];
-    if (message.role === "assistant") {
-      open = message.calls;
-      return open.length === 0 && content.trim() ? [{ role: "assistant", content }] : [];
-    }
-    const call = open.find(({ id }) => "callId" in message && id === message.callId);
-    if (!call) return [];
-    // A switch's result is Deskhand's own words, and needs no frame.
-    const result = call.name === routing?.choose ? content : resultPrompt(call.name, content);
-    return [
-      { role: "assistant", content: callText(call.name, replayed(call)) },
-      { role: "user", content: result },
-    ];
+/** A small model that has repeated a call would go on repeating it, so it must do something else next. */
+function callableNow(tools: readonly ToolSpec[], messages: readonly ModelMessage[]): ToolSpec[] {
+  const calls = messages
+    .slice(messages.findLastIndex(({ role }) => role === "user") + 1)
+    .flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  const repeated = calls.filter((call, at) => {
+    const before = calls[at - 1];
+    return before?.name === call.name && before.arguments === call.arguments;
   });
-}
-
-function alternating(messages: readonly Plain[]): ModelMessage[] {
-  const merged: Plain[] = messages[0]?.role === "assistant" ? [{ role: "user", content: OPENING }] : [];
-  for (const message of messages) {
-    const last = merged.at(-1);
-    if (last?.role === message.role) {
-      last.content += `\n\n${message.content}`;
-      if (message.pictures) last.pictures = [...(last.pictures ?? []), ...message.pictures];
-    } else merged.push({ ...message });
-  }
-  return merged.map(({ role, ...said }) =>
-    role === "user" ? { role, ...said } : { role, content: said.content, calls: [] },
-  );
+  return tools.filter(({ name }) => !repeated.some((call) => call.name === name));
 }

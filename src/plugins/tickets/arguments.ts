@@ -19,9 +19,7 @@ export function line(max: number): z.ZodString {
 }
 
 export function ticketNumber(): z.ZodString {
-  return line(200).describe(
-    "The ticket number as the user wrote it, such as T20250615001, OPS-12, 4711 or api#12.",
-  );
+  return line(200).describe("The ticket number, exactly as it was written.");
 }
 
 export function person(): z.ZodString {

@@ -15,7 +15,12 @@ import { refusalOf } from "./send-once.ts";
 // A write's `tracker` argument alone says where it acts. Without one it acts on the local store, as it did before
 // there were trackers, so a card that was made for a local ticket can never reach one.
 
-export const filledIn = z.string().max(1000).optional().describe("Deskhand fills this in. Leave it out.");
+/** Being read-only, it is not shown to the model. */
+export const filledIn = z
+  .string()
+  .max(1000)
+  .optional()
+  .meta({ description: "Deskhand fills this in. Leave it out.", readOnly: true });
 
 export const PLACE = {
   tracker: line(64).optional().describe("Leave it out, unless an error asks which tracker."),
