@@ -13,7 +13,8 @@ export type ModelCall = {
 export type ModelPicture = { mediaType: string; base64: string };
 
 export type ModelMessage =
-  | { role: "system"; content: string }
+  /** `besideExamples` takes its place where the request's examples are shown, and leaves out what they repeat. */
+  | { role: "system"; content: string; besideExamples?: string }
   | { role: "user"; content: string; pictures?: readonly ModelPicture[] }
   | { role: "assistant"; content: string; calls: readonly ModelCall[]; vendor?: JsonObject }
   | { role: "tool"; callId: string; content: string };
@@ -23,6 +24,8 @@ export interface ToolSpec {
   description: string;
   /** A JSON Schema. */
   parameters: JsonObject;
+  /** It only saves a turn, so a model without function calling is spared the choice. */
+  shortcut?: boolean;
 }
 
 export interface Example {

@@ -6,7 +6,7 @@ import { type Frontmatter, readFrontmatter, scalarText } from "./frontmatter.ts"
 import type { FileProblems } from "./problems.ts";
 import { readRounds } from "./rounds.ts";
 import type { Skill } from "./skill.ts";
-import { readRequires, readToolLists } from "./tool-lists.ts";
+import { readOpeners, readRequires, readToolLists } from "./tool-lists.ts";
 
 export const RESERVED_NAMES = ["help", "new", "stop", "pause", "resume", "approvals", "console", "deskhand"];
 
@@ -36,6 +36,7 @@ export function parseSkill(text: string, problems: FileProblems): { skill: Skill
     workflow: null,
     rounds: readRounds(frontmatter, problems),
     requires: readRequires(frontmatter, problems),
+    opensWith: readOpeners(frontmatter, allowed, problems),
     file: problems.file,
   };
   warnOfUnsupported(frontmatter, problems);

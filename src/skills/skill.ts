@@ -23,6 +23,8 @@ export interface Skill {
   rounds?: number;
   /** It stays out of the catalogue while one of these tools is missing. `setup` says how to get them. */
   requires?: { tools: readonly string[]; setup: string };
+  /** Those of its reads that are offered before any skill is chosen. Calling one chooses it. */
+  opensWith?: readonly string[];
   /** The files bundled with it, by their path inside its folder. */
   files?: readonly string[];
   /** Set for an MCP prompt, whose text takes the place of the message. */

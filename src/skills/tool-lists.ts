@@ -2,6 +2,7 @@ import { isMap, isSeq } from "yaml";
 import { type Field, type Frontmatter, sameKey, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
 import type { Skill } from "./skill.ts";
+import { listsTool } from "./tool-names.ts";
 
 export interface ListedTool {
   name: string;
@@ -59,6 +60,28 @@ export function readRequires({ field, lineOf }: Frontmatter, problems: FileProbl
     .match(NAME);
   const setup = scalarText(metadata.get("setup", true))?.replace(/\s+/g, " ") ?? "";
   return tools ? { tools: [...new Set(tools)], setup } : undefined;
+}
+
+/** `metadata.opens-with`. It grants nothing, so each must be among the skill's tools. */
+export function readOpeners(
+  frontmatter: Frontmatter,
+  allowed: readonly ListedTool[],
+  problems: FileProblems,
+): string[] | undefined {
+  const metadata = frontmatter.field("metadata")?.value;
+  const value = isMap(metadata) && metadata.get("opens-with", true);
+  if (!value) return undefined;
+  const lists = { tools: allowed.map(({ name }) => name), disallowedTools: [] };
+  const field = { key: "opens-with", value, line: frontmatter.lineOf(value) };
+  return readList(field, frontmatter, problems).flatMap(({ name, line }) => {
+    if (listsTool(lists, name)) return name;
+    problems.warn(
+      line,
+      `The skill cannot open with "${name}", which is not its tool.`,
+      "List it under tools too.",
+    );
+    return [];
+  });
 }
 
 function readList(field: Field | undefined, { lineOf }: Frontmatter, problems: FileProblems): ListedTool[] {

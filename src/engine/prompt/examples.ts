@@ -27,14 +27,17 @@ export function withoutExamples(description: string): string {
   return rest || description;
 }
 
-/** The phrases that descriptions quote, each with its route. Skills take turns, since a model favours the last. */
+/** The phrases that descriptions quote, each with its route. Each skill's are spread out, since a model favours the last. */
 export function routingExamples(skills: readonly Skill[]): Example[] {
   const bySkill = skills.map(({ name, description }) =>
     [...(description.match(USE_FOR) ?? []).join().matchAll(QUOTED)].map(
       ([, message = ""]): Example => ({ message, reply: { tool: USE_SKILL, args: { name } } }),
     ),
   );
-  const rounds = Math.max(0, ...bySkill.map(({ length }) => length));
-  const lists = bySkill.toSpliced(Math.floor(bySkill.length / 2), 0, [...SMALL_TALK]);
-  return Array.from({ length: rounds }, (_, round) => lists.flatMap((list) => list[round] ?? [])).flat();
+  if (bySkill.flat().length === 0) return [];
+  return bySkill
+    .toSpliced(Math.floor(bySkill.length / 2), 0, [...SMALL_TALK])
+    .flatMap((list) => list.map((example, at) => ({ example, place: (at + 0.5) / list.length })))
+    .sort((a, b) => a.place - b.place)
+    .map(({ example }) => example);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Channel } from "../../channel-api/channel.ts";
 import type { ModelMessage, ModelPicture } from "../../model/model.ts";
 import { attachmentsIn } from "../../parts/attachments.ts";
@@ -19,6 +20,9 @@ import { momentOf } from "./moment.ts";
 import { NOTHING_MORE } from "./system.ts";
 
 const MOST_LISTED = 20;
+
+const REPEATED =
+  "[You had this result already, and asking again will not change it. Take the next step, or answer from it.]";
 
 /** A result says where its call stands in its run. Pictures are added last, since their bytes must not count as text. */
 type Message = ModelMessage & { callAt?: number };
@@ -166,7 +170,9 @@ function resultOf(run: Run, call: Call): string {
     plan?.editors && `A person changed the arguments to ${JSON.stringify(plan.args)}, and that stands.`;
   if (outcome?.kind === "success") {
     const text = outcome.output.text || "The tool finished and returned nothing.";
-    return [edited && `[${edited}]`, text, outcome.attached?.forModel].filter(Boolean).join("\n");
+    return [edited && `[${edited}]`, text, outcome.attached?.forModel, isRepeatedRead(run, call) && REPEATED]
+      .filter(Boolean)
+      .join("\n");
   }
   if (!outcome && openWaitOf(call) && !isInDoubt(call))
     return call.write ? "It is under way, and has no result yet." : "It still waits, and has not been done.";
@@ -180,6 +186,16 @@ function resultOf(run: Run, call: Call): string {
   return JSON.stringify({
     error: { tool: request.name, code: error.code, why: error.why, try: error.hint, edited },
   });
+}
+
+/** Whether the run had read the very same thing before, to the same result. */
+function isRepeatedRead({ calls }: Run, call: Call): boolean {
+  const gist = ({ plan, outcome }: Call): unknown =>
+    plan?.effect === "read" && outcome?.kind === "success" && [plan.tool, plan.args, outcome.output.text];
+  const own = gist(call);
+  return (
+    own !== false && calls.some((other) => other.turn < call.turn && isDeepStrictEqual(gist(other), own))
+  );
 }
 
 function said(content: string): ModelMessage {

@@ -52,14 +52,16 @@ export interface Setting {
   down?: readonly string[];
 }
 
+type Parts = (string | false | 0 | undefined)[];
+
 /** What holds for every message, then what holds for this one, so that providers can cache the start. */
 export function systemMessages(setting: Setting): ModelMessage[] {
   const { catalogue, active, user, timezone, composer, notes, down = [] } = setting;
   const today = DateTime.now().setZone(timezone).toFormat("cccc yyyy-MM-dd", { locale: "en" });
   const { skills, shortlist } = catalogue;
-  const steady = [
+  const steady = (isBrief: boolean): Parts => [
     RULES,
-    skills.length > 0 && skillsSection(catalogue, active !== undefined),
+    skills.length > 0 && skillsSection(catalogue, isBrief),
     active &&
       `# Active skill: ${active.name}\n\nYou have its tools now.${skills.length > 0 ? ` Call ${USE_SKILL} only if the message needs another skill.` : ""}\n\n${active.instructions}`,
     active?.files?.length &&
@@ -73,7 +75,11 @@ export function systemMessages(setting: Setting): ModelMessage[] {
     down.length > 0 &&
       `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
   ];
-  return [steady, changing].map((parts) => ({ role: "system", content: parts.filter(Boolean).join("\n\n") }));
+  const textOf = (parts: Parts): string => parts.filter(Boolean).join("\n\n");
+  return [
+    { role: "system", content: textOf(steady(active !== undefined)), besideExamples: textOf(steady(true)) },
+    { role: "system", content: textOf(changing) },
+  ];
 }
 
 /** What holds for this turn alone. It follows the conversation, where a provider allows that. */
@@ -98,10 +104,10 @@ export function skillLines(skills: readonly Skill[]): string {
     .join("\n");
 }
 
-function skillsSection({ skills, shortlist }: Catalogue, isAtWork: boolean): string {
+function skillsSection({ skills, shortlist }: Catalogue, isBrief: boolean): string {
   const choosing = `# Skills\n\nIf one fits the message, call ${USE_SKILL} with its name to get its tools. Otherwise just answer.`;
   const brief = (skill: Skill): Skill => ({ ...skill, description: withoutExamples(skill.description) });
-  if (!shortlist) return `${choosing}\n\n${skillLines(isAtWork ? skills.map(brief) : skills)}`;
+  if (!shortlist) return `${choosing}\n\n${skillLines(isBrief ? skills.map(brief) : skills)}`;
   const searching = `There are ${skills.length}, and only the likeliest are described below. If none of those fits a request, call ${SEARCH_SKILLS} before you say that you cannot help.`;
   const names = shortlist.allNames ? `\n\nTheir names: ${skills.map(({ name }) => name).join(", ")}` : "";
   return `${choosing} ${searching}${names}`;

@@ -1,5 +1,5 @@
 import { spenderOf } from "../../gate/holder.ts";
-import type { Model, ModelCall, ModelReply, ToolSpec } from "../../model/model.ts";
+import type { Model, ModelCall, ModelMessage, ModelReply, ToolSpec } from "../../model/model.ts";
 import { topicOf } from "../../parts/for-model.ts";
 import { contextOf } from "../../parts/part.ts";
 import { AppError, hasCode } from "../../runtime/errors.ts";
@@ -22,7 +22,9 @@ import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
 import { routingExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
+import { openerSpec, openersOf, skillOpenedBy } from "../prompt/openers.ts";
 import { createRelay } from "../prompt/relay.ts";
+import { SECOND_THOUGHTS, slipIn } from "../prompt/second-thought.ts";
 import {
   closingMessages,
   ROUTING_TOOLS,
@@ -46,6 +48,9 @@ export interface Asking {
   redact: Redact;
   signal: AbortSignal;
 }
+
+const WRITES_CALLS_AS_TEXT =
+  "The model wrote a call as text, twice. Run `deskhand doctor`, which names the way of calling tools that suits it.";
 
 const NO_SKILL: ModelReply = { content: "", calls: [], usage: { input: 0, output: 0 }, cutShort: false };
 
@@ -83,12 +88,15 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue, active));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
   const examples = routing ? routingExamples(catalogue.skills) : [];
+  const mayOpen = routing && !choosing && maySwitch(run, limits);
+  const openers = mayOpen ? openersOf(catalogue.skills, offer.registry.all()) : [];
+  tools.push(...openers.map(openerSpec));
   const history = choosing ? [] : await needs.history();
   const shown = choosing ? { ...run, parts: [], earlier: [] } : run;
   const stored = choosing ? [] : await needs.shelf.list();
   const held = { stored, pictures: await picturesFor(shown, history, needs.shelf) };
 
-  const send = async (budgetChars: number): Promise<ModelReply> => {
+  const send = async (budgetChars: number, aside: ModelMessage[]): Promise<ModelReply> => {
     const relay = createRelay((text) => {
       if (mayPreview(run, text)) draft.preview?.text(redact(withoutReceiptMarksSoFar(text)));
     });
@@ -98,6 +106,7 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
           ...systemMessages(setting),
           ...conversationFor(shown, history, budgetChars, held, words.timezone),
           ...closingMessages(setting),
+          ...aside,
         ],
         tools,
         examples,
@@ -114,19 +123,35 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
     }
     const content = withoutDeclining(withoutReceiptMarks(reply.content));
     if (handedBack) return beyondShown(run, { ...reply, content });
+    run.skill = skillOpenedBy(reply.calls, openers) ?? run.skill;
     if (declines(run, reply)) return { ...reply, content: "" };
     if (content !== "" || reply.calls.length > 0 || last) return { ...reply, content };
     if (reply.cutShort)
       throw new AppError("model_cut", "The model's reply was cut short. Raise model.maxTokens.");
     throw new AppError("model_empty", "The model's reply was empty.");
   };
-  try {
-    return await send(limits.historyChars);
-  } catch (error) {
-    if (hasCode(error, "model_empty") || hasCode(error, "model_cut")) return send(limits.historyChars);
-    if (!hasCode(error, "model_overflow") || history.length + contextOf(run).length === 0) throw error;
-    const reply = await send(0);
-    if (contextOf(run).length > 0) owe(run, { note: FILE_WORDING[words.language].overflowed });
-    return reply;
-  }
+  const sendPatiently = async (aside: ModelMessage[]): Promise<ModelReply> => {
+    try {
+      return await send(limits.historyChars, aside);
+    } catch (error) {
+      if (hasCode(error, "model_empty") || hasCode(error, "model_cut"))
+        return send(limits.historyChars, aside);
+      if (!hasCode(error, "model_overflow") || history.length + contextOf(run).length === 0) throw error;
+      const reply = await send(0, aside);
+      if (contextOf(run).length > 0) owe(run, { note: FILE_WORDING[words.language].overflowed });
+      return reply;
+    }
+  };
+
+  const first = await sendPatiently([]);
+  const slip = slipIn(first, tools, run, history);
+  if (!slip) return first;
+  draft.log.warn({ slip }, "asking the model for the call that its answer lacks");
+  const second = await sendPatiently([
+    { role: "assistant", content: first.content, calls: [], vendor: first.vendor },
+    { role: "user", content: SECOND_THOUGHTS[slip] },
+  ]);
+  const again = slipIn(second, tools, run, history);
+  if (again === "call_as_text") throw new AppError("model_failed", WRITES_CALLS_AS_TEXT);
+  return again ? { ...second, content: `${second.content}\n\n${words.fault.nothingDone}` } : second;
 }

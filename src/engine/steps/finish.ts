@@ -59,6 +59,12 @@ export function tellFindings(draft: RunDraft, call: Call): void {
   if (found) draft.say(found);
 }
 
+/** What the run's latest read gave, for a model that has used up its rounds and said nothing. */
+export function lastFinding({ calls }: Run): string {
+  const read = calls.findLast(({ plan, outcome }) => plan?.effect === "read" && outcome?.kind === "success");
+  return read && !read.plan?.final ? present(read) : "";
+}
+
 /** The calls that speak for themselves, in a run whose answer no model writes. */
 function presentedCalls(run: Run): Call[] {
   const since = run.turns.findLastIndex((turn) => isHandBack(run, turn));

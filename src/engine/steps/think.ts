@@ -8,6 +8,7 @@ import { FILE_WORDING } from "../../text/wording/files.ts";
 import { MODEL_READS, markRead, owe } from "../content/owed.ts";
 import { picturesFrom, picturesIn } from "../content/pictures.ts";
 import { type Asking, askModel, asMeant } from "./ask-model.ts";
+import { lastFinding } from "./finish.ts";
 
 interface Needs extends Asking {
   model: Model | null;
@@ -60,7 +61,10 @@ export async function think(needs: Needs, last: boolean): Promise<void> {
     const answer = reply.calls.length === 0 ? content : "";
     draft.addTurn({ ...turn, author: "model", content: answer }, []);
     const rounds = roundsUnder(needs.offer.active, limits);
-    draft.say(answer ? `${answer}\n\n${words.limit.rounds(rounds)}` : words.limit.handOff(rounds));
+    const said = answer
+      ? [answer, words.limit.rounds(rounds)]
+      : [lastFinding(run), words.limit.handOff(rounds)];
+    draft.say(said.filter(Boolean).join("\n\n"));
     run.end = "handed_off";
   } else {
     const note = reply.cutShort ? `\n\n${words.limit.cutShort}` : "";

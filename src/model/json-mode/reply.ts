@@ -30,7 +30,8 @@ export async function replyInJson(
 ): Promise<ModelReply> {
   const knowsOfCalls = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
   const held = grammar && knowsOfCalls;
-  const tools = portableTools(held ? [...request.tools, REPLY] : request.tools, (own) => own);
+  const offered = request.tools.filter(({ shortcut }) => !shortcut);
+  const tools = portableTools(held ? [...offered, REPLY] : offered, (own) => own);
   const replySchema = held ? grammarFor(callableNow(tools, request.messages)) : undefined;
   const messages = transcriptOf(request, { tools, held, chooser: routing?.choose });
   const usage = { input: 0, output: 0 };

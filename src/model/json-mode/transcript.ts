@@ -21,7 +21,10 @@ interface Style {
 export function transcriptOf({ messages, examples = [] }: ModelRequest, style: Style): ModelMessage[] {
   const opening = messages.findIndex(({ role }) => role !== "system");
   const system = messages.slice(0, opening < 0 ? undefined : opening);
-  const steady = system.slice(0, 1);
+  const steady = system.slice(0, 1).map((first): ModelMessage => {
+    const shorter = examples.length > 0 && first.role === "system" && first.besideExamples;
+    return { role: "system", content: shorter || first.content };
+  });
   const changing = system.slice(1);
   if (style.tools.length > 0) steady.push({ role: "system", content: toolsPrompt(style.tools, style.held) });
   const conversation = asText(messages.slice(system.length), style);
