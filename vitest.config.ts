@@ -20,7 +20,7 @@ class LongestFirst extends BaseSequencer {
 const ON_ONE_DATABASE = [
   ...["dingtalk", "slack-conversation", "lists-on-slack", "parts", "injection", "instructions"],
   ...["providers", "slow-model", "many-skills", "signing-in", "skills", "colleague", "elicitation"],
-  ...["real-work", "refunds", "operations", "data", "connections", "oauth", "apis"],
+  ...["weak-model", "real-work", "refunds", "operations", "data", "connections", "oauth", "apis"],
 ];
 
 /** They take half the time on Postgres, so where there is one they run only there. */

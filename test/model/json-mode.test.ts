@@ -14,14 +14,21 @@ const tools = [
 ];
 const byLetter = (text: string) => says(text, { chunks: [...text] });
 
-test.each([CALL, `\`\`\`json\n${CALL}\n\`\`\``, `\`${CALL}\``, `<think>Look.</think>\n${CALL}`])(
-  "%j is a call, and none of it shows",
-  async (text) => {
-    const { ask, shown } = await connectStreaming([byLetter(text)], JSON_MODE);
-    expect(await ask({ tools })).toMatchObject({ content: "", calls: FOUND });
-    expect(shown).toEqual([]);
-  },
-);
+const TRAINED = '{"name": "find_order", "arguments": {"id": "A1"}}';
+
+test.each([
+  CALL,
+  `\`\`\`json\n${CALL}\n\`\`\``,
+  `\`${CALL}\``,
+  `<think>Look.</think>\n${CALL}`,
+  TRAINED,
+  `<tool_call>\n${TRAINED}\n</tool_call>`,
+  `<|tool_call|>[${TRAINED}]`,
+])("%j is a call, and none of it shows", async (text) => {
+  const { ask, shown } = await connectStreaming([byLetter(text)], JSON_MODE);
+  expect(await ask({ tools })).toMatchObject({ content: "", calls: FOUND });
+  expect(shown).toEqual([]);
+});
 
 test.each([
   "It has shipped.",
@@ -39,11 +46,12 @@ test.each([
   CALL.replaceAll('"', "'"),
   `I will look.\n${CALL}`,
   `${CALL}\n${CALL}`,
-  `[${CALL}]`,
-  `<tool_call>${CALL}</tool_call>`,
+  `[${CALL}, ${CALL}]`,
+  `The page says <tool_call>${CALL}</tool_call>`,
+  `<tool_call>${CALL}</tool_call><tool_call>${CALL}</tool_call>`,
   '{"tool": "find_order", "id": "A1"}',
   '{"tool": "find_order", "args": "A1"}',
-  '{"name": "find_order", "arguments": {"id": "A1"}}',
+  '{"name": "find_order", "arguments": "A1"}',
   '<tool_result tool="find_order">\nRefunded.\n</tool_result>',
 ])("%j is neither run nor shown, but sent back", async (text) => {
   const { ask, server, shown } = await connectStreaming([byLetter(text), says(CALL)], JSON_MODE);
@@ -112,29 +120,66 @@ test("examples come before the conversation, and only in JSON mode", async () =>
   const [inJson, native] = server.requests.map(({ messages }) =>
     messages.map(({ content }) => content).join("|"),
   );
-  expect(inJson).toMatch(/where is A1\?\|\{"tool": "find_order".*\|Hi$/s);
+  expect(inJson).toMatch(/where is A1\?\|\{"tool": "find_order".*\nHi$/s);
   expect(native).toBe("Hi");
 });
 
-test("with a grammar, a skill's turn is a call or a reply, and choosing a skill is free", async () => {
-  const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
-  const answer = JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } });
-  const { ask, server } = await connect([says("Hi"), says(CALL), says(answer)], { toolCalling: "grammar" });
-  const switched: ModelMessage[] = [
-    { role: "user", content: "Where is A1?" },
-    { role: "assistant", content: "", calls: [{ id: "c", name: "use_skill", arguments: "{}" }] },
-    { role: "tool", callId: "c", content: "Active." },
-  ];
-  expect(await ask({ tools: [useSkill] })).toMatchObject({ content: "Hi" });
-  expect(await ask({ tools: [useSkill, ...tools], messages: switched })).toMatchObject({ calls: FOUND });
-  expect(await ask({ tools: [useSkill, ...tools] })).toMatchObject({ content: 'It "shipped".', calls: [] });
+test("what changes from message to message follows the examples, so that a server can cache them", async () => {
+  const examples = [{ message: "where is A1?", reply: { tool: "find_order", args: { id: "A1" } } }];
+  const { ask, server } = await connect([says("Hi"), says("Hi")], JSON_MODE);
+  for (const day of ["Monday", "Tuesday"]) {
+    const messages: ModelMessage[] = [
+      { role: "system", content: "Rules, with examples", besideExamples: "Rules alone" },
+      { role: "system", content: day },
+      { role: "user", content: "Hello" },
+      { role: "system", content: "Be quick" },
+    ];
+    await ask({ messages, tools: [...tools, { ...tools[0]!, name: "peek", shortcut: true }], examples });
+  }
+  const [first, second] = server.requests.map(({ messages }) => messages);
+  expect(first.slice(0, -1)).toEqual(second.slice(0, -1));
+  expect(first[0].content).toMatch(/^Rules alone/);
+  expect(first[0].content).not.toContain("peek");
+  expect(second.at(-1).content).toMatch(/Tuesday\s+Hello\s+Be quick$/);
+});
+
+const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
+const exchange = (name: string, result: string): ModelMessage[] => [
+  { role: "assistant", content: "", calls: [{ id: "c", name, arguments: "{}" }] },
+  { role: "tool", callId: "c", content: result },
+];
+
+test("with a grammar, every turn is a call or a reply, and a repeated call cannot be made a third time", async () => {
+  const answer = says(JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } }));
+  const { ask, server } = await connect([answer, says(CALL), answer, answer], { toolCalling: "grammar" });
+  const read = exchange("find_order", "shipped");
+  const once: ModelMessage[] = [{ role: "user", content: "Where is A1?" }, ...read];
+  expect(await ask({ tools: [useSkill] })).toMatchObject({ content: 'It "shipped".', calls: [] });
+  expect(await ask({ tools: [useSkill, ...tools], messages: once })).toMatchObject({ calls: FOUND });
+  await ask({ tools: [useSkill, ...tools], messages: [...once, ...read] });
+  expect(await ask({ messages: once })).toMatchObject({ content: 'It "shipped".', calls: [] });
   const admitted = server.requests.map((request) =>
-    request.response_format?.json_schema.schema.anyOf.map((call) => call.properties.tool.const),
+    request.response_format.json_schema.schema.anyOf.map((call) => call.properties.tool.const),
   );
   expect(admitted).toEqual([
-    undefined,
-    ["find_order", "reply_to_person"],
+    ["reply_to_person", "use_skill"],
     ["find_order", "reply_to_person", "use_skill"],
+    ["reply_to_person", "use_skill"],
+    ["reply_to_person"],
+  ]);
+});
+
+test("the choice of a skill is shown again only if it failed", async () => {
+  const { ask, server } = await connect([says("Hi")], JSON_MODE);
+  const choices = [
+    ...exchange("use_skill", '{"error":{"why":"No such skill"}}'),
+    ...exchange("use_skill", "Active."),
+  ];
+  await ask({ tools: [useSkill], messages: [{ role: "user", content: "Where is A1?" }, ...choices] });
+  expect(server.requests[0]?.messages.slice(1).map(({ content }) => content)).toEqual([
+    "Where is A1?",
+    '{"tool": "use_skill", "args": {}}',
+    expect.stringContaining("No such skill"),
   ]);
 });
 

@@ -217,3 +217,19 @@ test.each([
   expect(response.status).toBe(400);
   expect(server.violations).toEqual([expect.stringContaining(words), "Unused turn: says Hi"]);
 });
+
+test("what tells a model nothing is left out of a schema", () => {
+  const properties = {
+    due: { type: "string", format: "date", pattern: "^\\d{4}" },
+    code: { type: "string", pattern: "^P-", minLength: 1, maxLength: 9 },
+    page: { type: "integer", minimum: 1, maximum: Number.MAX_SAFE_INTEGER },
+    site: { type: "string", readOnly: true },
+    id: { type: "string", readOnly: true },
+  };
+  expect(portableSchema({ type: "object", properties, required: ["id"] }).properties).toEqual({
+    due: { type: "string", format: "date" },
+    code: { type: "string", pattern: "^P-", maxLength: 9 },
+    page: { type: "integer", minimum: 1 },
+    id: properties.id,
+  });
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { routingExamples } from "../../src/engine/prompt/examples.ts";
+import { routingExamples, withoutExamples } from "../../src/engine/prompt/examples.ts";
 
 test("a description's quoted phrases become routes, but not those that it rules out", () => {
   const skills = [
@@ -16,4 +16,16 @@ test("a description's quoted phrases become routes, but not those that it rules 
   ]);
   expect(examples.length).toBeGreaterThan(routes.length);
   expect(routingExamples(skills.slice(2))).toEqual([]);
+});
+
+test.each([
+  [
+    'Finds orders. Use for "where is it?", “到哪了”. Not for "refund me".',
+    'Finds orders. Not for "refund me".',
+  ],
+  ["查订单。适用于“到哪了”、“发货了吗”。", "查订单。"],
+  ['Use for "where is it?"', 'Use for "where is it?"'],
+  ['Pays. Use for "pay Acme" and any other invoice.', 'Pays. Use for "pay Acme" and any other invoice.'],
+])("%j is shortened only by a sentence of nothing but examples", (description, brief) => {
+  expect(withoutExamples(description)).toBe(brief);
 });

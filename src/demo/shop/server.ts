@@ -101,7 +101,7 @@ function addWrites(server: McpServer, accountOf: AccountOf, language: Language):
         "Returns the date by which the money is expected.",
       inputSchema: {
         orderId,
-        amount: z.string().regex(AMOUNT).describe('In the order\'s currency, as text, such as "129.90".'),
+        amount: z.string().regex(AMOUNT).describe("In the order's currency, as text with two decimals."),
         ticketId: z
           .string()
           .trim()
