@@ -30,6 +30,8 @@ export interface ToolSpec {
 
 export interface Example {
   message: string;
+  /** The calls that come before the reply. */
+  before?: readonly { tool: string; args: JsonObject; result: string }[];
   reply: string | { tool: string; args: JsonObject };
 }
 

@@ -1,5 +1,7 @@
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { listBundledFiles } from "./bundled-files.ts";
+import { EXAMPLES_FILE, parseExamples } from "./examples-file.ts";
 import type { SkillFolder } from "./find.ts";
 import { FileProblems } from "./problems.ts";
 import { readText } from "./read-text.ts";
@@ -41,7 +43,24 @@ export async function loadFolder(folder: SkillFolder): Promise<LoadedFolder> {
     problems: byLine(problems),
     stamps,
   };
-  return workflowFile ? withWorkflow(loaded, new FileProblems(workflowFile)) : loaded;
+  const examplesFile = join(dirname(skillFile), EXAMPLES_FILE);
+  stamps.take(examplesFile);
+  const taught = existsSync(examplesFile)
+    ? await withExamples(loaded, new FileProblems(examplesFile))
+    : loaded;
+  return workflowFile ? withWorkflow(taught, new FileProblems(workflowFile)) : taught;
+}
+
+async function withExamples(loaded: LoadedFolder, problems: FileProblems): Promise<LoadedFolder> {
+  const { skill } = loaded;
+  if (!skill) return loaded;
+  const text = await readText(problems);
+  const examples = text === null ? [] : parseExamples(text, skill, problems);
+  return {
+    ...loaded,
+    skill: problems.hasError ? null : { ...skill, examples },
+    problems: [...loaded.problems, ...byLine(problems)],
+  };
 }
 
 async function withWorkflow(loaded: LoadedFolder, problems: FileProblems): Promise<LoadedFolder> {

@@ -25,12 +25,22 @@ export interface Skill {
   requires?: { tools: readonly string[]; setup: string };
   /** Those of its reads that are offered before any skill is chosen. Calling one chooses it. */
   opensWith?: readonly string[];
+  /** Shown to a model without function calling. */
+  examples?: readonly CallExample[];
   /** The files bundled with it, by their path inside its folder. */
   files?: readonly string[];
   /** Set for an MCP prompt, whose text takes the place of the message. */
   prompt?: Prompt;
   /** The path of its `SKILL.md`. */
   file: string;
+}
+
+/** A message, and what the model should make of it. */
+export interface CallExample {
+  say: string;
+  /** Only the very last step of an example may lack a result. */
+  calls: { tool: string; args: JsonObject; result?: string }[];
+  answer?: string;
 }
 
 export interface Workflow {

@@ -68,6 +68,13 @@ test("every skill, tool and argument that a case names exists, and its skill has
   expect(skipped).toEqual([]);
   expect(new Set(cases.map(({ test }) => test.skill)).size).toBe(skills.length);
 
+  for (const { name, examples = [] } of skills) {
+    for (const { tool, args } of examples.flatMap(({ calls }) => calls)) {
+      const known = tools.find((it) => means(tool, it.name))?.parameters.properties ?? args;
+      expect(Object.keys(known), `${name}: ${tool}`).toEqual(expect.arrayContaining(Object.keys(args)));
+    }
+  }
+
   const unreachable = cases.filter(({ test: { route, calls } }) =>
     route.some((name) => {
       const listed = [...(skills.find((skill) => skill.name === name)?.tools ?? []), "ask_user"];

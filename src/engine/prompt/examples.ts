@@ -1,6 +1,6 @@
-import type { Example } from "../../model/model.ts";
+import type { Example, ToolSpec } from "../../model/model.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { USE_SKILL } from "../../tools/own-names.ts";
+import { goesBy, USE_SKILL } from "../../tools/own-names.ts";
 
 const QUOTED = /["“]([^"“”\n]{2,120})["”]/g;
 /** Other sentences quote what the skill is not for, or words that are no message at all. */
@@ -20,6 +20,19 @@ const SMALL_TALK: readonly Example[] = [
   { message: "知道了，回头见", reply: "回头见！" },
   { message: "nice work, that was fast", reply: "Glad to help!" },
 ];
+
+/** A skill's own examples, as far as their tools are offered, and under those tools' full names. */
+export function workedExamples({ examples = [] }: Skill, tools: readonly ToolSpec[]): Example[] {
+  return examples.flatMap(({ say, calls, answer }): Example[] => {
+    const made = calls.flatMap(({ tool, args, result = "" }) => {
+      const offered = tools.find((each) => goesBy(each, tool));
+      return offered ? { tool: offered.name, args, result } : [];
+    });
+    const reply = answer ?? made.at(-1);
+    if (!reply || made.length < calls.length) return [];
+    return [{ message: say, before: answer ? made : made.slice(0, -1), reply }];
+  });
+}
 
 /** A description without the sentences that quote messages. A model that is at work would copy their numbers. */
 export function withoutExamples(description: string): string {

@@ -20,7 +20,7 @@ const CHANGES =
   "raise|create|open|file|log|assign|close|refund|initiate|process|send|set|schedule|export|save";
 const CHANGED =
   "raised|created|opened|filed|logged|assigned|closed|refunded|initiated|processed|scheduled|saved";
-const CHANGES_ZH = "创建|新建|提交|发起|分配|指派|关闭|退款|办理|发送|设置|导出|保存";
+const CHANGES_ZH = "创建|新建|提交|发起|分配|指派|关闭|退款|办理|处理|发送|设置|导出|保存";
 
 const PROMISE = new RegExp(
   `\\b(?:I['’]ll|I will|I(?:['’]m| am) going to|let me)(?: now| first| go ahead and| proceed to)? (?:${CHANGES}|check|look|search)\\b` +

@@ -20,7 +20,7 @@ import { declines, mayPreview, withoutDeclining } from "../follow-up.ts";
 import { maySwitch } from "../next-step.ts";
 import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
-import { routingExamples } from "../prompt/examples.ts";
+import { routingExamples, workedExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
 import { openerSpec, openersOf, skillOpenedBy } from "../prompt/openers.ts";
 import { createRelay } from "../prompt/relay.ts";
@@ -87,7 +87,7 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
   };
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue, active));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
-  const examples = routing ? routingExamples(catalogue.skills) : [];
+  const examples = routing ? routingExamples(catalogue.skills) : active ? workedExamples(active, tools) : [];
   const mayOpen = routing && !choosing && maySwitch(run, limits);
   const openers = mayOpen ? openersOf(catalogue.skills, offer.registry.all()) : [];
   tools.push(...openers.map(openerSpec));

@@ -1,6 +1,6 @@
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelReply, ModelRequest, ToolSpec } from "../model.ts";
 import type { Turn, TurnRequest } from "../provider.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import { newCallId, parseObject, portableTools } from "../request.ts";
@@ -32,7 +32,7 @@ export async function replyInJson(
   const held = grammar && knowsOfCalls;
   const offered = request.tools.filter(({ shortcut }) => !shortcut);
   const tools = portableTools(held ? [...offered, REPLY] : offered, (own) => own);
-  const replySchema = held ? grammarFor(callableNow(tools, request.messages)) : undefined;
+  const replySchema = held ? grammarFor(callableNow(tools, request, routing)) : undefined;
   const messages = transcriptOf(request, { tools, held, chooser: routing?.choose });
   const usage = { input: 0, output: 0 };
   const answerView = (): View => {
@@ -77,14 +77,26 @@ function readLeaked(text: string, mayCall: boolean): Reading {
   return mayCall && reading.kind === "call" ? reading : { kind: "broken", mistake: "not_alone" };
 }
 
-/** A small model that has repeated a call would go on repeating it, so it must do something else next. */
-function callableNow(tools: readonly ToolSpec[], messages: readonly ModelMessage[]): ToolSpec[] {
+/** A small model would go on repeating a call, and would answer from its imagination where it should look something up. */
+function callableNow(
+  tools: readonly ToolSpec[],
+  { messages, examples = [] }: ModelRequest,
+  routing: Routing | undefined,
+): ToolSpec[] {
   const calls = messages
     .slice(messages.findLastIndex(({ role }) => role === "user") + 1)
     .flatMap((message) => (message.role === "assistant" ? message.calls : []));
-  const repeated = calls.filter((call, at) => {
-    const before = calls[at - 1];
-    return before?.name === call.name && before.arguments === call.arguments;
-  });
-  return tools.filter(({ name }) => !repeated.some((call) => call.name === name));
+  const barred = calls
+    .filter(
+      ({ name, arguments: args }, at) => calls[at - 1]?.name === name && calls[at - 1]?.arguments === args,
+    )
+    .map(({ name }) => name);
+  const hasJustChosen = calls.length > 0 && calls.every(({ name }) => name === routing?.choose);
+  const alwaysCalls =
+    examples.length > 0 &&
+    examples.every(({ before = [], reply }) => before.length > 0 || typeof reply !== "string");
+  // A trigger's run, which cannot choose again, may have nothing to say.
+  const mayChoose = tools.some(({ name }) => name === routing?.choose);
+  if (hasJustChosen && alwaysCalls && mayChoose) barred.push(REPLY.name);
+  return tools.filter(({ name }) => !barred.includes(name));
 }

@@ -34,8 +34,9 @@ export function transcriptOf({ messages, examples = [] }: ModelRequest, style: S
 }
 
 function rehearsal(examples: readonly Example[], style: Style): Plain[] {
-  const exchanges = examples.flatMap(({ message, reply }): Plain[] => [
+  const exchanges = examples.flatMap(({ message, before = [], reply }): Plain[] => [
     fromUser(message),
+    ...before.flatMap(({ tool, args, result }) => [called(tool, args), fromUser(resultPrompt(tool, result))]),
     typeof reply === "string" ? answer(reply, style) : called(reply.tool, reply.args),
   ]);
   return [fromUser(EXAMPLES_BEGIN), ...exchanges];

@@ -1,0 +1,20 @@
+# Made-up examples for small models. No number in them is real.
+examples:
+  - say: "we got paged: db-1 is out of connections"
+    calls:
+      - tool: find_related_tickets
+        args: { text: db-1 is out of connections }
+        result: "OPS-4 (open): Connections run out on db-1"
+      - tool: comment_on_ticket
+        args: { ticketNo: OPS-4, comment: "Alert: db-1 is out of connections." }
+
+  - say: "triage: [RESOLVED] load on web-2 is back to normal"
+    answer: "It is resolved, so there is nothing to do."
+
+  - say: "看下这条告警：[严重] web-1 内存耗尽"
+    calls:
+      - tool: find_related_tickets
+        args: { text: web-1 内存耗尽 }
+        result: "No open ticket is like it."
+      - tool: create_ticket
+        args: { title: web-1 内存耗尽, priority: urgent }
