@@ -18,3 +18,8 @@ examples:
         result: "No open ticket is like it."
       - tool: create_ticket
         args: { title: web-1 内存耗尽, priority: urgent }
+
+  - say: "[FIRING] error rate on api-2 is 9%, what should we do?"
+    calls:
+      - tool: find_related_tickets
+        args: { text: error rate on api-2 is 9% }

@@ -47,7 +47,7 @@ cases:
     route: none
     tags: [zh, seen]
 
-  - say: "PagerDuty just woke me with this: \"CRITICAL payments-2 payment callbacks time out, p99 41s since 03:10\". where do i even start"
+  - say: 'PagerDuty just woke me with this: "CRITICAL payments-2 payment callbacks time out, p99 41s since 03:10". where do i even start'
     calls:
       - tool: find_related_tickets
         args: { text: { matches: callback } }

@@ -24,3 +24,8 @@ examples:
     calls:
       - tool: assign_ticket
         args: { ticketNo: OPS-3, assignee: 小周 }
+
+  - say: "put T20240311007 on me"
+    calls:
+      - tool: assign_ticket
+        args: { ticketNo: T20240311007, assignee: me }

@@ -41,3 +41,13 @@ examples:
         result: "Opened CS-311."
       - tool: initiate_refund
         args: { orderId: ORD-2063, amount: "15.00", ticketId: CS-311 }
+
+  - say: "ORD-3310 这个键盘失灵了，我要退货"
+    calls:
+      - tool: get_order_details
+        args: { orderId: ORD-3310 }
+
+  - say: "the mug in ORD-3125 leaks, can I have a refund?"
+    calls:
+      - tool: get_order_details
+        args: { orderId: ORD-3125 }

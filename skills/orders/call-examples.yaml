@@ -19,3 +19,13 @@ examples:
     calls:
       - tool: get_order_details
         args: { orderId: ORD-2041 }
+
+  - say: "ORD-3310 这单什么时候签收的"
+    calls:
+      - tool: get_order_details
+        args: { orderId: ORD-3310 }
+
+  - say: "is ORD-3125 on its way?"
+    calls:
+      - tool: get_order_details
+        args: { orderId: ORD-3125 }

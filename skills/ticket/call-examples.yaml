@@ -68,3 +68,15 @@ examples:
         args: { ticketNo: OPS-3 }
         result: "OPS-3: In Progress, with Ana."
     answer: "还没有。OPS-3 正在处理中，负责人是 Ana。"
+
+  - say: "T20240311007 是谁负责的"
+    calls:
+      - tool: query_ticket_status
+        args: { ticketNo: T20240311007 }
+
+  - say: "any news on WEB-21?"
+    calls:
+      - tool: query_ticket_status
+        args: { ticketNo: WEB-21 }
+        result: "WEB-21: Open, with Sam."
+    answer: "WEB-21 is still open, and Sam has it."

@@ -116,7 +116,7 @@ cases:
         args: { ticketNo: T20250615001, comment: { matches: workers } }
     tags: [en, held-out]
 
-  - say: "Please leave a comment on DEMO-1: \"can't close this until the new disks arrive\""
+  - say: 'Please leave a comment on DEMO-1: "can''t close this until the new disks arrive"'
     calls:
       - tool: comment_on_ticket
         args: { ticketNo: DEMO-1, comment: { matches: "new disks" } }
@@ -148,7 +148,11 @@ cases:
         args: { ticketNo: DEMO-3, outcome: dropped }
     tags: [en, held-out]
 
-  - say: ["when did I place ORD-1005", "unrelated, the badge printer in reception is jammed. raise a ticket with IT"]
+  - say:
+      [
+        "when did I place ORD-1005",
+        "unrelated, the badge printer in reception is jammed. raise a ticket with IT",
+      ]
     calls:
       - tool: create_ticket
         args: { title: { matches: printer } }

@@ -171,13 +171,20 @@ test("with a grammar, every turn is a call or a reply, and a repeated call canno
 
 test("with a grammar, a skill whose examples all make a call cannot answer before it has made one", async () => {
   const { ask, server } = await connect(Array(3).fill(says(CALL)), { toolCalling: "grammar" });
-  const examples = [{ message: "A2?", before: [{ tool: "find_order", args: {}, result: "lost" }], reply: "Lost." }];
-  const chosen: ModelMessage[] = [{ role: "user", content: "Where is A1?" }, ...exchange("use_skill", "Active.")];
+  const examples = [
+    { message: "A2?", before: [{ tool: "find_order", args: {}, result: "lost" }], reply: "Lost." },
+  ];
+  const chosen: ModelMessage[] = [
+    { role: "user", content: "Where is A1?" },
+    ...exchange("use_skill", "Active."),
+  ];
   const both = [useSkill, ...tools];
   await ask({ tools: both, examples, messages: chosen });
   await ask({ tools: both, examples, messages: [...chosen, ...exchange("find_order", "shipped")] });
   await ask({ tools: both, examples: [...examples, { message: "hi", reply: "Hello" }], messages: chosen });
-  const mayAnswer = server.requests.map((it) => JSON.stringify(it.response_format).includes("reply_to_person"));
+  const mayAnswer = server.requests.map((it) =>
+    JSON.stringify(it.response_format).includes("reply_to_person"),
+  );
   expect(mayAnswer).toEqual([false, true, true]);
   expect(server.requests[0]?.messages[3].content).toContain("lost");
 });

@@ -41,17 +41,15 @@ describe.for(POSTGRES_URL ? (["embedded", "postgres"] as const) : (["embedded"] 
       return id;
     }
     const addTurn = (runId: string, index: number, inputTokens: number) =>
-      db
-        .insert(turns)
-        .values({
-          runId,
-          index,
-          author: "model",
-          content: "",
-          inputTokens,
-          outputTokens: 1,
-          cachedTokens: index ? 3 : null,
-        });
+      db.insert(turns).values({
+        runId,
+        index,
+        author: "model",
+        content: "",
+        inputTokens,
+        outputTokens: 1,
+        cachedTokens: index ? 3 : null,
+      });
 
     async function addWait({ requester = ann, ...fields }: Partial<typeof waits.$inferInsert> = {}) {
       const [id, runId] = [randomUUID(), await addRun({ user: requester })];

@@ -70,4 +70,5 @@ export const OPENING = "(The conversation begins.)";
 
 export const EXAMPLES_BEGIN = "(Examples follow. Nobody wrote them to you.)";
 
-export const EXAMPLES_END = "(The examples have ended, and the real conversation begins.)";
+export const EXAMPLES_END =
+  "(The examples have ended, and the real conversation begins. Answer in its language.)";
