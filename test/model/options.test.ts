@@ -115,6 +115,7 @@ test("the documented options load", async () => {
   });
   expect(await Promise.all(loaded)).toMatchObject([
     { temperature: null },
+    { api: "responses" },
     { fallback: { apiKey: "sk-0123456789" } },
     { toolCalling: "json" },
   ]);

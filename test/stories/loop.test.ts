@@ -6,7 +6,7 @@ import { type ChatRequest, calls, callsAll, fails, says, stalls } from "../suppo
 
 const offered = (request?: ChatRequest) => request?.tools?.map((tool) => tool.function.name).sort();
 
-test("the model sees only use_skill, then the skill's tools, and a follow-up keeps the skill", async () => {
+test("the model sees use_skill and the opening reads, then the skill's tools, and a follow-up keeps the skill", async () => {
   const bot = await startBot({
     script: [calls("use_skill", { name: "payments" }), says("Which account?"), says("Right.")],
   });
@@ -15,7 +15,8 @@ test("the model sees only use_skill, then the skill's tools, and a follow-up kee
   await bot.slack.reply("U1", "acme", asked);
   await bot.sees("Right.");
   const withSkill = ["ask_user", "balance", "pay", "pay_safely", "use_skill"];
-  expect(bot.model.requests.map(offered)).toEqual([["use_skill"], withSkill, withSkill]);
+  const atFirst = ["get_current_time", "query_ticket_status", "search_tickets", "use_skill"];
+  expect(bot.model.requests.map(offered)).toEqual([atFirst, withSkill, withSkill]);
   expect(bot.model.requests.map(({ messages }) => messages[0].content.includes("before you pay"))).toEqual([
     false,
     true,

@@ -23,7 +23,7 @@ const IDS = [
   /^\d{8,40}$/,
   /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
   /^[a-z]{2,8}_(?=[a-z]{0,40}\d)(?=\d{0,40}[a-z])[a-z\d]{10,40}$/i,
-  // As Slack's are.
+  // A chat platform's, such as U04AB12CD.
   /^[A-Z]\d(?=[A-Z]*\d)[A-Z\d]{7,18}$/,
   // An IBAN.
   /^[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}$/,
