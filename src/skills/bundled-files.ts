@@ -4,7 +4,7 @@ import type { Stamps } from "./stamps.ts";
 
 const MOST_FILES = 100;
 const MOST_FOLDERS = 50;
-const OWN_FILE = /^(skill\.md|(workflow|evals)\.ya?ml|call-examples\.yaml)$/i;
+const OWN_FILE = /^(skill\.md|(workflow|evals|call-examples)\.ya?ml)$/i;
 const HIDDEN = /^(\.|node_modules$|__pycache__$|__MACOSX$)/;
 /** Kubernetes mounts each file as a link into a folder such as `..2026_01_05`. */
 const MOUNT_FOLDER = /^\.\.\d{4}_[\d_.]+\//;

@@ -6,7 +6,7 @@ import { listsTool } from "./tool-names.ts";
 import { mapping } from "./workflow-steps.ts";
 import { isValidYaml, lineAt, parseYaml } from "./yaml-source.ts";
 
-export const EXAMPLES_FILE = "call-examples.yaml";
+export const EXAMPLES_FILES = ["call-examples.yaml", "call-examples.yml"];
 const UNDER_EVERY_SKILL = "ask_user";
 
 /** They go with every request under the skill. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listBundledFiles } from "./bundled-files.ts";
-import { EXAMPLES_FILE, parseExamples } from "./examples-file.ts";
+import { EXAMPLES_FILES, parseExamples } from "./examples-file.ts";
 import type { SkillFolder } from "./find.ts";
 import { FileProblems } from "./problems.ts";
 import { readText } from "./read-text.ts";
@@ -43,11 +43,10 @@ export async function loadFolder(folder: SkillFolder): Promise<LoadedFolder> {
     problems: byLine(problems),
     stamps,
   };
-  const examplesFile = join(dirname(skillFile), EXAMPLES_FILE);
-  stamps.take(examplesFile);
-  const taught = existsSync(examplesFile)
-    ? await withExamples(loaded, new FileProblems(examplesFile))
-    : loaded;
+  const places = EXAMPLES_FILES.map((name) => join(dirname(skillFile), name));
+  for (const place of places) stamps.take(place);
+  const examplesFile = places.find((place) => existsSync(place));
+  const taught = examplesFile ? await withExamples(loaded, new FileProblems(examplesFile)) : loaded;
   return workflowFile ? withWorkflow(taught, new FileProblems(workflowFile)) : taught;
 }
 
@@ -56,11 +55,9 @@ async function withExamples(loaded: LoadedFolder, problems: FileProblems): Promi
   if (!skill) return loaded;
   const text = await readText(problems);
   const examples = text === null ? [] : parseExamples(text, skill, problems);
-  return {
-    ...loaded,
-    skill: problems.hasError ? null : { ...skill, examples },
-    problems: [...loaded.problems, ...byLine(problems)],
-  };
+  // The skill works without them.
+  const warnings = byLine(problems).map((problem): SkillProblem => ({ ...problem, severity: "warning" }));
+  return { ...loaded, skill: { ...skill, examples }, problems: [...loaded.problems, ...warnings] };
 }
 
 async function withWorkflow(loaded: LoadedFolder, problems: FileProblems): Promise<LoadedFolder> {

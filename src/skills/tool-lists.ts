@@ -1,4 +1,4 @@
-import { isMap, isSeq } from "yaml";
+import { isMap, isNode, isSeq } from "yaml";
 import { type Field, type Frontmatter, sameKey, scalarText } from "./frontmatter.ts";
 import type { FileProblems } from "./problems.ts";
 import type { Skill } from "./skill.ts";
@@ -69,7 +69,10 @@ export function readOpeners(
   problems: FileProblems,
 ): string[] | undefined {
   const metadata = frontmatter.field("metadata")?.value;
-  const value = isMap(metadata) && metadata.get("opens-with", true);
+  const pair = isMap(metadata)
+    ? metadata.items.find(({ key }) => sameKey(String(key), "opens-with"))
+    : undefined;
+  const value = isNode(pair?.value) ? pair.value : frontmatter.field("opens-with")?.value;
   if (!value) return undefined;
   const lists = { tools: allowed.map(({ name }) => name), disallowedTools: [] };
   const field = { key: "opens-with", value, line: frontmatter.lineOf(value) };

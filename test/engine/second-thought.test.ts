@@ -8,17 +8,23 @@ const slip = (content: string, run = idle, history = []) =>
   slipIn({ content, calls: [], cutShort: false }, tools, run, history);
 
 test.each([
-  ["I will raise a ticket for that.", "promise"],
-  ["Sure! Let me check the order.", "promise"],
-  ["好的，我马上为您创建工单。", "promise"],
-  ["I've closed OPS-12.", "claim"],
-  ["已为您发起退款。", "claim"],
+  ["I will raise a ticket for that.", "words_only"],
+  ["Sure! Let me check the order.", "words_only"],
+  ["好的，我马上为您创建工单。", "words_only"],
+  ["I've closed OPS-12.", "words_only"],
+  ["已为您发起退款。", "words_only"],
   ['{"name": "refund", "arguments": {"order": "A1"}}', "call_as_text"],
   ['{"name": "Mei", "arguments": {}}', undefined],
   ["I will raise a ticket once you give me the order's number.", undefined],
   ["Shall I open a ticket? Let me know.", undefined],
   ["如果需要，我会为您创建工单。", undefined],
   ["OPS-12 was closed on Monday.", undefined],
+  ['Bob wrote: "I have refunded this by bank transfer."', undefined],
+  ["Draft: Hi Ana, I have refunded your order in full.", undefined],
+  ["> Sorry. I will send it today.", undefined],
+  ["客服已为您退款，款项 3 日内到账", undefined],
+  ["I've opened the file, and it has 20 rows.", undefined],
+  ["我会处理工单、查订单和设置提醒。", undefined],
   ["这个工单已关闭。", undefined],
 ])("%j is read as %s", (content, expected) => {
   expect(slip(content)).toBe(expected);
@@ -27,5 +33,5 @@ test.each([
 test("an answer may speak of a change that was proposed", () => {
   expect(slip("I will send the file when it is ready. I have created it.", acted)).toBeUndefined();
   expect(slip("I've closed OPS-12.", idle, [acted])).toBeUndefined();
-  expect(slip("I will close OPS-13 too.", idle, [acted])).toBe("promise");
+  expect(slip("You are welcome! I will send you the reminder in an hour.", idle, [acted])).toBeUndefined();
 });

@@ -151,13 +151,16 @@ const exchange = (name: string, result: string): ModelMessage[] => [
 
 test("with a grammar, every turn is a call or a reply, and a repeated call cannot be made a third time", async () => {
   const answer = says(JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } }));
-  const { ask, server } = await connect([answer, says(CALL), answer, answer], { toolCalling: "grammar" });
+  const { ask, server } = await connect([answer, says(CALL), answer, answer, answer], {
+    toolCalling: "grammar",
+  });
   const read = exchange("find_order", "shipped");
   const once: ModelMessage[] = [{ role: "user", content: "Where is A1?" }, ...read];
   expect(await ask({ tools: [useSkill] })).toMatchObject({ content: 'It "shipped".', calls: [] });
   expect(await ask({ tools: [useSkill, ...tools], messages: once })).toMatchObject({ calls: FOUND });
   await ask({ tools: [useSkill, ...tools], messages: [...once, ...read] });
   expect(await ask({ messages: once })).toMatchObject({ content: 'It "shipped".', calls: [] });
+  await ask({ tools, messages: [...once, ...exchange("find_order", "lost")] });
   const admitted = server.requests.map((request) =>
     request.response_format.json_schema.schema.anyOf.map((call) => call.properties.tool.const),
   );
@@ -166,6 +169,7 @@ test("with a grammar, every turn is a call or a reply, and a repeated call canno
     ["find_order", "reply_to_person", "use_skill"],
     ["reply_to_person", "use_skill"],
     ["reply_to_person"],
+    ["find_order", "reply_to_person"],
   ]);
 });
 

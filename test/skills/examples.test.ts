@@ -1,6 +1,11 @@
-import { expect, test } from "vitest";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { routingExamples, withoutExamples, workedExamples } from "../../src/engine/prompt/examples.ts";
+import { openersOf } from "../../src/engine/prompt/openers.ts";
 import { parseExamples } from "../../src/skills/examples-file.ts";
+import { loadSkills } from "../../src/skills/load.ts";
 import { FileProblems } from "../../src/skills/problems.ts";
 
 test("a description's quoted phrases become routes, but not those that it rules out", () => {
@@ -72,4 +77,26 @@ test.each([
   expect(examples).toEqual([]);
   expect(found).toMatchObject([{ line }]);
   expect(`${found[0].message} ${found[0].remedy}`).toContain(words);
+});
+
+test.each(["metadata: { opens-with: find }", "metadata: { opens_with: [find] }", "opens-with: find"])(
+  "a skill with %j opens with that read, and loads without examples that are broken",
+  async (line) => {
+    const root = mkdtempSync(join(tmpdir(), "deskhand-"));
+    onTestFinished(() => rmSync(root, { recursive: true }));
+    mkdirSync(join(root, "shop"));
+    writeFileSync(join(root, "shop/SKILL.md"), `---\ndescription: Shop.\ntools: [find]\n${line}\n---\nLook.`);
+    writeFileSync(join(root, "shop/call-examples.yml"), "- say: hi");
+    const { skills, problems } = await loadSkills([root]);
+    expect(skills).toMatchObject([{ opensWith: ["find"], examples: [] }]);
+    expect(problems).toMatchObject([{ severity: "warning", file: join(root, "shop/call-examples.yml") }]);
+  },
+);
+
+test("a read opens no skill if two name it, or if choosing the skill would run a workflow", () => {
+  const tools = [{ name: "find", effect: "read" }];
+  const skill = { name: "a", tools: ["find"], disallowedTools: [], opensWith: ["find"] };
+  expect(openersOf([skill], tools)).toEqual([{ skill: "a", tool: tools[0] }]);
+  expect(openersOf([skill, { ...skill, name: "b" }], tools)).toEqual([]);
+  expect(openersOf([{ ...skill, workflow: { whenRouted: true } }], tools)).toEqual([]);
 });

@@ -9,14 +9,14 @@ const offered = (bot, at: number) => bot.model.requests[at].tools.map((tool) => 
 
 test("a promise, a false claim or a call in text is sent back once, and what stays untrue is corrected", async () => {
   const asText = says('{"name": "pay", "arguments": {"to": "acme", "amount": 7}}');
-  const claim = says("I have processed the payment.");
+  const claim = says("I have initiated the payment.");
   const bot = await startBot({ script: [says("I will send it now."), PAY, claim, claim, asText, asText] });
   await bot.slack.mention("U1", "/payments pay acme 5");
   await bot.card("Pay 5 to acme");
   expect(lastSent(bot, 1)).toContain("made no call");
 
   await bot.slack.mention("U2", "/payments pay acme 6");
-  await bot.sees("nothing was changed");
+  await bot.sees("made no change");
 
   await bot.slack.mention("U2", "/payments pay acme 7");
   await bot.sees("could not get an answer");

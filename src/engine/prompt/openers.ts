@@ -18,7 +18,8 @@ const MOST_OPENERS = 12;
 export function openersOf(skills: readonly Skill[], tools: readonly Tool[]): Opener[] {
   const available = tools.map(({ name }) => name);
   const all = skills.flatMap((skill) => {
-    if (!skill.opensWith) return [];
+    // Its workflow begins only when it is chosen by name.
+    if (!skill.opensWith || skill.workflow?.whenRouted) return [];
     const own = resolveToolNames(skill, available).names;
     const { names } = resolveToolNames({ tools: skill.opensWith, disallowedTools: [] }, own);
     return tools

@@ -1,6 +1,6 @@
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ModelReply, ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelCall, ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
 import type { Turn, TurnRequest } from "../provider.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import { newCallId, parseObject, portableTools } from "../request.ts";
@@ -83,13 +83,13 @@ function callableNow(
   { messages, examples = [] }: ModelRequest,
   routing: Routing | undefined,
 ): ToolSpec[] {
-  const calls = messages
-    .slice(messages.findLastIndex(({ role }) => role === "user") + 1)
-    .flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  const calls = answeredCalls(messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1));
+  // A call that was turned back and sent again has another result the second time.
   const barred = calls
-    .filter(
-      ({ name, arguments: args }, at) => calls[at - 1]?.name === name && calls[at - 1]?.arguments === args,
-    )
+    .filter(({ name, arguments: args, result }, at) => {
+      const before = calls[at - 1];
+      return before?.name === name && before.arguments === args && result.startsWith(before.result);
+    })
     .map(({ name }) => name);
   const hasJustChosen = calls.length > 0 && calls.every(({ name }) => name === routing?.choose);
   const alwaysCalls =
@@ -99,4 +99,11 @@ function callableNow(
   const mayChoose = tools.some(({ name }) => name === routing?.choose);
   if (hasJustChosen && alwaysCalls && mayChoose) barred.push(REPLY.name);
   return tools.filter(({ name }) => !barred.includes(name));
+}
+
+function answeredCalls(messages: readonly ModelMessage[]): (ModelCall & { result: string })[] {
+  const results = messages.filter(({ role }) => role === "tool");
+  return messages
+    .flatMap((message) => (message.role === "assistant" ? message.calls : []))
+    .map((call, at) => ({ ...call, result: results[at]?.content ?? "" }));
 }

@@ -227,7 +227,7 @@ export const en = {
     modelSlow: (limit: string) => `The model did not finish its reply within ${limit}, so I stopped waiting.`,
     modelCut:
       "The model's reply was cut short, so none of its calls was made. Ask for less at a time, or have the operator raise model.maxTokens.",
-    nothingDone: "Note: nothing was changed, and nothing is under way. Ask again if you want it done.",
+    nothingDone: "Note: I made no change for this message, and will take no further step on it.",
     modelOverflow: "That is more than the model can read at once. Please ask for less.",
     modelFailed: "I could not get an answer from the model.",
     refusalHint: "Change the request and try again.",

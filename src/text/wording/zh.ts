@@ -191,7 +191,7 @@ export const zh: typeof en = {
     modelSilent: (limit) => `模型超过 ${limit}没有响应，已停止等待。`,
     modelSlow: (limit) => `模型未能在 ${limit}内答完，已停止等待。`,
     modelCut: "模型的回复被截断，其中的调用均未执行。请分批提出，或请管理员调高 model.maxTokens。",
-    nothingDone: "注意：没有做任何更改，也没有正在进行的操作。如需办理，请再说一次。",
+    nothingDone: "注意：我没有因这条消息做任何更改，之后也不会继续处理。",
     modelOverflow: "内容超出了模型一次能处理的长度，请缩小范围。",
     modelFailed: "模型暂时无法回答。",
     refusalHint: "请修改后重试。",
