@@ -71,7 +71,9 @@ function saidIn(run: Run): Source[] {
   );
   // Only the values, since the model may have worded the question and its labels.
   const answers = waits.flatMap((wait) =>
-    wait.answer ? wordsOf(Object.values(valuesOf(posedIn(wait), wait.answer))) : [],
+    wait.kind === "question" && wait.answer
+      ? wordsOf(Object.values(valuesOf(posedIn(wait), wait.answer)))
+      : [],
   );
   const edits = run.calls.flatMap((call) =>
     call.plan?.editors ? without(new Passage(wordsOf(call.plan.args)), wordsOf(writtenArgs(call))) : [],
