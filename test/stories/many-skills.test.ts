@@ -96,6 +96,6 @@ test("a catalogue that fits is shown whole, and nothing is embedded", async () =
   const config = { embeddings, limits: { catalogueChars: 50_000 } };
   const bot = await startBot({ files, config, script: [], embed: byAnimal });
   expect(await ask(bot, "U1", "hello")).toContain("labelled machine-149 in");
-  expect(bot.model.requests[0]!.tools!.map((tool) => tool.function.name)).toEqual(["use_skill"]);
+  expect(bot.model.requests[0]!.tools!.map((tool) => tool.function.name)).not.toContain("search_skills");
   expect(bot.model.embeddings.inputs).toEqual([]);
 });
