@@ -18,15 +18,17 @@ import { GET_ORDER, REFUND, startShop } from "../support/mcp/index.ts";
 import { calls, says } from "../support/model-stand-in.ts";
 import { startTracker } from "../support/sign-in/index.ts";
 
-const { loadContext } = vi.hoisted(() => ({ loadContext: vi.fn() }));
-vi.mock("../../src/cli/context.ts", () => ({ loadContext }));
-
 /** Runs a command in this process, and gives what it printed. */
 async function printedBy({ dir, env }: Desk, command: () => Promise<void>) {
-  loadContext.mockResolvedValue({ config: await loadConfig({ cwd: dir, env: { ...env } }), log: silentLog });
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(dir);
   const printed: string[] = [];
   const print = vi.spyOn(console, "log").mockImplementation((text) => void printed.push(text));
-  await command().finally(() => print.mockRestore());
+  await command().finally(() => {
+    print.mockRestore();
+    cwd.mockRestore();
+    vi.unstubAllEnvs();
+  });
   return printed.join("\n");
 }
 
