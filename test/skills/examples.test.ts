@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { routingExamples, withoutExamples, workedExamples } from "../../src/engine/prompt/examples.ts";
+import { briefDescription, routingExamples, workedExamples } from "../../src/engine/prompt/examples.ts";
 import { openersOf } from "../../src/engine/prompt/openers.ts";
 import { parseExamples } from "../../src/skills/examples-file.ts";
 import { loadSkills } from "../../src/skills/load.ts";
@@ -34,7 +34,7 @@ test.each([
   ['Use for "where is it?"', 'Use for "where is it?"'],
   ['Pays. Use for "pay Acme" and any other invoice.', 'Pays. Use for "pay Acme" and any other invoice.'],
 ])("%j is shortened only by a sentence of nothing but examples", (description, brief) => {
-  expect(withoutExamples(description)).toBe(brief);
+  expect(briefDescription(description)).toBe(brief);
 });
 
 const shop = { tools: ["find_order", "refund"], disallowedTools: [] };

@@ -35,7 +35,7 @@ export function workedExamples({ examples = [] }: Skill, tools: readonly ToolSpe
 }
 
 /** A description without the sentences that quote messages. A model that is at work would copy their numbers. */
-export function withoutExamples(description: string): string {
+export function briefDescription(description: string): string {
   const rest = description.replace(ONLY_QUOTES, "").trim();
   return rest || description;
 }

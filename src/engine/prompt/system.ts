@@ -6,7 +6,7 @@ import type { Skill } from "../../skills/skill.ts";
 import { clip } from "../../text/clip.ts";
 import type { Composer } from "../../text/composer.ts";
 import { ASK_USER, READ_SKILL_FILE, SEARCH_SKILLS, USE_SKILL } from "../../tools/own-names.ts";
-import { withoutExamples } from "./examples.ts";
+import { briefDescription } from "./examples.ts";
 
 const RULES = `You are Deskhand, an assistant for an operations and support team, in their chat.
 
@@ -76,8 +76,9 @@ export function systemMessages(setting: Setting): ModelMessage[] {
       `These servers cannot be used, so their tools and skills are missing for now: ${down.join(", ")}. If the message needs one, say so, and to try again later.`,
   ];
   const textOf = (parts: Parts): string => parts.filter(Boolean).join("\n\n");
+  const brief = textOf(steady(true));
   return [
-    { role: "system", content: textOf(steady(active !== undefined)), besideExamples: textOf(steady(true)) },
+    { role: "system", content: active ? brief : textOf(steady(false)), besideExamples: brief },
     { role: "system", content: textOf(changing) },
   ];
 }
@@ -106,7 +107,7 @@ export function skillLines(skills: readonly Skill[]): string {
 
 function skillsSection({ skills, shortlist }: Catalogue, isBrief: boolean): string {
   const choosing = `# Skills\n\nIf one fits the message, call ${USE_SKILL} with its name to get its tools. Otherwise just answer.`;
-  const brief = (skill: Skill): Skill => ({ ...skill, description: withoutExamples(skill.description) });
+  const brief = (skill: Skill): Skill => ({ ...skill, description: briefDescription(skill.description) });
   if (!shortlist) return `${choosing}\n\n${skillLines(isBrief ? skills.map(brief) : skills)}`;
   const searching = `There are ${skills.length}, and only the likeliest are described below. If none of those fits a request, call ${SEARCH_SKILLS} before you say that you cannot help.`;
   const names = shortlist.allNames ? `\n\nTheir names: ${skills.map(({ name }) => name).join(", ")}` : "";

@@ -34,7 +34,6 @@ export async function replyInJson(
   const tools = portableTools(held ? [...offered, REPLY] : offered, (own) => own);
   const replySchema = held ? grammarFor(callableNow(tools, request, routing)) : undefined;
   const messages = transcriptOf(request, { tools, held, chooser: routing?.choose });
-  const usage = { input: 0, output: 0 };
   const answerView = (): View => {
     const [reply, prose] = [replyView(), proseView()];
     return (piece) => (held && reply(piece)) || prose(piece);
@@ -42,10 +41,7 @@ export async function replyInJson(
   const newView = knowsOfCalls ? answerView : undefined;
 
   for (let corrections = 0; ; corrections++) {
-    const { leaked, ...turn } = await ask({ ...request, messages, tools: [], newView, replySchema });
-    usage.input += turn.usage.input;
-    usage.output += turn.usage.output;
-    const reply = { ...turn, usage };
+    const { leaked, ...reply } = await ask({ ...request, messages, tools: [], newView, replySchema });
     if (!knowsOfCalls && !leaked) return reply;
 
     const reading = leaked ? readLeaked(leaked, knowsOfCalls) : readCall(reply.content);
