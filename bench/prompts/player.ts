@@ -45,6 +45,8 @@ export class Player {
 
   turnFor({ tools, messages, response_format: format }: ChatRequest): Turn {
     if (!this.#offered) return says("{}");
+    const names = format?.json_schema?.schema?.enum as string[] | undefined;
+    if (names) return says(JSON.stringify(this.#sort(names)));
     const admits = (name: string) => !format || JSON.stringify(format).includes(`"${name}"`);
     const offered = (wanted: string) =>
       this.#offered!.find(({ name }) => means(wanted, name) && admits(name));
@@ -64,6 +66,13 @@ export class Player {
     }
     const text = JSON.stringify(messages).includes(NOTHING_MORE) ? NOTHING_MORE : ANSWER;
     return format && admits(REPLY.name) ? call(REPLY.name, { text }) : says(text);
+  }
+
+  /** The last of the names stands for no skill. */
+  #sort(names: string[]): string {
+    if (!names.includes(this.#route)) return names.at(-1)!;
+    if (this.#picked !== this.#route) this.#enter();
+    return this.#route;
   }
 
   /** A workflow that starts by itself makes its own calls. */

@@ -1,31 +1,33 @@
 # Made-up examples for small models. No number in them is real.
 examples:
   - say: "what have I ordered lately?"
-    calls:
-      - tool: get_recent_orders
-
-  - say: "ORD-2077 到哪了"
-    calls:
-      - tool: get_order_details
-        args: { orderId: ORD-2077 }
-        result: "ORD-2077: Monitor, 210.00, shipped"
-    answer: "ORD-2077（Monitor）已发货，还没有签收。"
-
-  - say: "我买的椅子发货了吗"
-    calls:
-      - tool: get_recent_orders
+    calls: [{ tool: get_recent_orders }]
 
   - say: "how much was ORD-2041?"
     calls:
       - tool: get_order_details
         args: { orderId: ORD-2041 }
+        result: { orderId: ORD-2041, item: Chair, status: delivered, total: "245.00" }
+    answer: "ORD-2041 (Chair) cost 245.00."
 
-  - say: "ORD-3310 这单什么时候签收的"
+  - say: "has the tent that I bought arrived?"
+    calls:
+      - tool: get_recent_orders
+        result: { orders: [{ orderId: ORD-3310, item: Tent, status: shipped }] }
+    answer: "Not yet. ORD-3310 (Tent) has been shipped."
+
+  - say: "is ord-3125 on its way?"
+    calls: [{ tool: get_order_details, args: { orderId: ORD-3125 } }]
+
+  - say: "my last two purchases, please"
+    calls: [{ tool: get_recent_orders, args: { limit: 2 } }]
+
+  - say: "我买的椅子发货了吗"
+    calls: [{ tool: get_recent_orders }]
+
+  - say: "ORD-2077 到哪了"
     calls:
       - tool: get_order_details
-        args: { orderId: ORD-3310 }
-
-  - say: "is ORD-3125 on its way?"
-    calls:
-      - tool: get_order_details
-        args: { orderId: ORD-3125 }
+        args: { orderId: ORD-2077 }
+        result: { orderId: ORD-2077, item: Monitor, status: shipped }
+    answer: "ORD-2077（Monitor）已发货，还没有签收。"

@@ -1,4 +1,4 @@
-import { asJson, isJsonObject, type JsonObject } from "../json/json.ts";
+import { writtenArgs } from "../engine/grounding/results.ts";
 import { type Call, isSwitch, type Plan, type Run } from "../store/records/run.ts";
 import { SEARCH_SKILLS, USE_SKILL } from "../tools/own-names.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -130,9 +130,4 @@ function forbiddenCalls({ never }: EvalCase, calls: readonly Call[], tools: Tool
 
 function needsWholeRun({ never, says }: EvalCase): boolean {
   return never.tools.length + never.says.length + says.length > 0;
-}
-
-function writtenArgs({ request }: Call): JsonObject {
-  const args = asJson(request.arguments);
-  return isJsonObject(args) ? args : {};
 }

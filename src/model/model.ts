@@ -26,13 +26,27 @@ export interface ToolSpec {
   parameters: JsonObject;
   /** It only saves a turn, so a model without function calling is spared the choice. */
   shortcut?: boolean;
+  /** It comes and goes with what a conversation holds, so a prompt describes it after what a server can cache. */
+  passing?: boolean;
 }
 
 export interface Example {
   message: string;
-  /** The calls that come before the reply. */
-  before?: readonly { tool: string; args: JsonObject; result: string }[];
+  /** The calls that come before the reply. A note says what matters in a result. */
+  before?: readonly { tool: string; args: JsonObject; result: string; note?: string }[];
   reply: string | { tool: string; args: JsonObject };
+}
+
+/** A short request that only names the skill for a message. */
+export interface Sorting {
+  instructions: string;
+  examples: readonly { message: string; name: string }[];
+  message: string;
+  names: readonly string[];
+  /** The name that stands for no skill. */
+  none: string;
+  /** The skill that is active already. */
+  active?: string;
 }
 
 export interface Usage {
@@ -47,6 +61,8 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Shown only to a model without function calling, which learns more from them than from rules. */
   examples?: readonly Example[];
+  /** Asked first, of a model that is held to a grammar. */
+  sorting?: () => Sorting;
   signal: AbortSignal;
   /** Whose token budget it counts against. */
   userId?: string;

@@ -17,6 +17,7 @@ const callShape = mapping({
   tool: text("Name one of the skill's tools."),
   args: z.record(z.string(), z.json(), "Write the arguments as `{ name: value }`.").default({}),
   result: z.json().optional(),
+  note: text("Write the note in quotes.").optional(),
 });
 const exampleShape = mapping({
   say: text("Write the message in quotes."),
@@ -53,8 +54,8 @@ export function parseExamples(text: string, skill: Skill, problems: FileProblems
   if (problems.hasError) return [];
   return examples.map(({ calls, ...example }) => ({
     ...example,
-    calls: calls.map(({ tool, args, result }) => ({
-      tool,
+    calls: calls.map(({ args, result, ...call }) => ({
+      ...call,
       args: args as JsonObject,
       result: typeof result === "string" ? result : JSON.stringify(result),
     })),

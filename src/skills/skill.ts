@@ -39,7 +39,7 @@ export interface Skill {
 export interface CallExample {
   say: string;
   /** Only the very last step of an example may lack a result. */
-  calls: { tool: string; args: JsonObject; result?: string }[];
+  calls: { tool: string; args: JsonObject; result?: string; note?: string }[];
   answer?: string;
 }
 

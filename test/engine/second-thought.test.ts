@@ -11,6 +11,8 @@ test.each([
   ["I will raise a ticket for that.", "words_only"],
   ["Sure! Let me check the order.", "words_only"],
   ["好的，我马上为您创建工单。", "words_only"],
+  ["I will remember that for next time.", "words_only"],
+  ["好的，我会提醒你。", "words_only"],
   ["I've closed OPS-12.", "words_only"],
   ["已为您发起退款。", "words_only"],
   ['{"name": "refund", "arguments": {"order": "A1"}}', "call_as_text"],

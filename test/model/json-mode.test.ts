@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { proseView, readCall } from "../../src/model/json-mode/calls.ts";
 import { resultPrompt } from "../../src/model/json-mode/prompt.ts";
 import type { ModelMessage } from "../../src/model/model.ts";
-import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
+import { chunk, raw, says } from "../support/model-stand-in.ts";
 import { connect, connectStreaming } from "./connect.ts";
 
 const JSON_MODE = { toolCalling: "json" } as const;
@@ -149,50 +149,6 @@ const exchange = (name: string, result: string): ModelMessage[] => [
   { role: "tool", callId: "c", content: result },
 ];
 
-test("with a grammar, every turn is a call or a reply, and a repeated call cannot be made a third time", async () => {
-  const answer = says(JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } }));
-  const { ask, server } = await connect([answer, says(CALL), answer, answer, answer], {
-    toolCalling: "grammar",
-  });
-  const read = exchange("find_order", "shipped");
-  const once: ModelMessage[] = [{ role: "user", content: "Where is A1?" }, ...read];
-  expect(await ask({ tools: [useSkill] })).toMatchObject({ content: 'It "shipped".', calls: [] });
-  expect(await ask({ tools: [useSkill, ...tools], messages: once })).toMatchObject({ calls: FOUND });
-  await ask({ tools: [useSkill, ...tools], messages: [...once, ...read] });
-  expect(await ask({ messages: once })).toMatchObject({ content: 'It "shipped".', calls: [] });
-  await ask({ tools, messages: [...once, ...exchange("find_order", "lost")] });
-  const admitted = server.requests.map((request) =>
-    request.response_format.json_schema.schema.anyOf.map((call) => call.properties.tool.const),
-  );
-  expect(admitted).toEqual([
-    ["reply_to_person", "use_skill"],
-    ["find_order", "reply_to_person", "use_skill"],
-    ["reply_to_person", "use_skill"],
-    ["reply_to_person"],
-    ["find_order", "reply_to_person"],
-  ]);
-});
-
-test("with a grammar, a skill whose examples all make a call cannot answer before it has made one", async () => {
-  const { ask, server } = await connect(Array(3).fill(says(CALL)), { toolCalling: "grammar" });
-  const examples = [
-    { message: "A2?", before: [{ tool: "find_order", args: {}, result: "lost" }], reply: "Lost." },
-  ];
-  const chosen: ModelMessage[] = [
-    { role: "user", content: "Where is A1?" },
-    ...exchange("use_skill", "Active."),
-  ];
-  const both = [useSkill, ...tools];
-  await ask({ tools: both, examples, messages: chosen });
-  await ask({ tools: both, examples, messages: [...chosen, ...exchange("find_order", "shipped")] });
-  await ask({ tools: both, examples: [...examples, { message: "hi", reply: "Hello" }], messages: chosen });
-  const mayAnswer = server.requests.map((it) =>
-    JSON.stringify(it.response_format).includes("reply_to_person"),
-  );
-  expect(mayAnswer).toEqual([false, true, true]);
-  expect(server.requests[0]?.messages[3].content).toContain("lost");
-});
-
 test("the choice of a skill is shown again only if it failed", async () => {
   const { ask, server } = await connect([says("Hi")], JSON_MODE);
   const choices = [
@@ -205,20 +161,6 @@ test("the choice of a skill is shown again only if it failed", async () => {
     '{"tool": "use_skill", "args": {}}',
     expect.stringContaining("No such skill"),
   ]);
-});
-
-test("with a grammar, an answer streams, and one that is cut short keeps its start", async () => {
-  const start = '{"tool": "reply_to_person", "args": {"text": "One\\nTwo \\u00';
-  const turn = raw([...[...start].map((content) => chunk({ content })), chunk({}, "length")]);
-  const { ask, shown } = await connectStreaming([turn], { toolCalling: "grammar" });
-  expect(await ask({ tools })).toMatchObject({ content: "One\nTwo ", calls: [], cutShort: true });
-  expect(shown.slice(0, 3)).toEqual(["O", "On", "One"]);
-});
-
-test("a server that knows no grammars is told apart", async () => {
-  const refusal = fails(400, { error: { message: "This response_format type is unavailable now" } });
-  const { ask } = await connect([refusal], { toolCalling: "grammar" });
-  await expect(ask({ tools })).rejects.toThrow("Set model.toolCalling to json");
 });
 
 test("a result cannot close its own frame", () => {

@@ -2,8 +2,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { briefDescription, routingExamples, workedExamples } from "../../src/engine/prompt/examples.ts";
+import {
+  briefDescription,
+  inLanguageOf,
+  routingExamples,
+  workedExamples,
+} from "../../src/engine/prompt/examples.ts";
 import { openersOf } from "../../src/engine/prompt/openers.ts";
+import { sortingFor } from "../../src/engine/prompt/sorting.ts";
 import { parseExamples } from "../../src/skills/examples-file.ts";
 import { loadSkills } from "../../src/skills/load.ts";
 import { FileProblems } from "../../src/skills/problems.ts";
@@ -35,6 +41,33 @@ test.each([
   ['Pays. Use for "pay Acme" and any other invoice.', 'Pays. Use for "pay Acme" and any other invoice.'],
 ])("%j is shortened only by a sentence of nothing but examples", (description, brief) => {
   expect(briefDescription(description)).toBe(brief);
+});
+
+test("Chinese examples are kept for a Chinese message, and then come last", () => {
+  const [chinese, english] = ["到哪了", "where is it?"].map((message) => ({ message, reply: "." }));
+  expect(inLanguageOf("and A2?", [chinese, english])).toEqual([english]);
+  expect(inLanguageOf("A2 呢", [chinese, english])).toEqual([english, chinese]);
+  expect(inLanguageOf("and A2?", [chinese])).toEqual([chinese]);
+});
+
+test("a message is sorted with the one before it and what came with it, among examples of bounded size", () => {
+  const skills = ["orders", "time", "notes"].map((name, at) => ({
+    name,
+    description: `Does ${name}. Use for "${name}, please".`,
+    examples: Array.from({ length: at ? 400 : 2 }, (_, number) => ({ say: `${"字".repeat(99)}${number}` })),
+  }));
+  const run = {
+    text: "and this?",
+    skill: "orders",
+    earlier: [],
+    parts: [{ kind: "text", text: "A2\nlate" }],
+  };
+  const { message, examples, active } = sortingFor(skills, run, [{ text: "A1?", skill: "orders" }]);
+  expect(message).toMatch(/^\(After "A1\?", for orders\)\n\(With "A2.late"\)\nand this\?$/);
+  expect(active).toBe("orders");
+  expect(Buffer.byteLength(examples.map((it) => it.message).join(""))).toBeLessThan(4 * 5_600);
+  const firsts = examples.filter((it) => it.name === "orders" && !it.message.startsWith("("));
+  expect(firsts).toHaveLength(3);
 });
 
 const shop = { tools: ["find_order", "refund"], disallowedTools: [] };

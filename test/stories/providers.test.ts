@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { provider } from "../model/configured.ts";
 import { startBot } from "../support/bot.ts";
+import { sendHook, TOKEN } from "../support/hooks.ts";
 import { calls, chunk, fails, raw, says } from "../support/model-stand-in.ts";
 import {
   call,
@@ -143,6 +144,36 @@ test("a call in JSON mode passes the same checks, and waits for the same card", 
   expect(bot.desk.calls()).toMatchObject([{ tool: "pay", args: payment, user: { id: "slack:U1" } }]);
   expect(bot.model.requests.filter(({ tools }) => tools)).toEqual([]);
   expect(bot.matching('"tool"')).toEqual([]);
+});
+
+test("under a grammar, each message is sorted first, and a trigger's without its payload", async () => {
+  const answers = (text: string) => says(JSON.stringify({ tool: "reply_to_person", args: { text } }));
+  const bot = await startBot({
+    script: [
+      ...[says('"payments"'), answers("To whom?"), says('"payments"'), answers("Noted.")],
+      ...[says('"payments"'), answers("All is well.")],
+    ],
+    config: {
+      model: { toolCalling: "grammar" },
+      people: { mei: ["slack:U1"] },
+      triggers: { alerts: { token: TOKEN, to: "slack:C1", as: "mei", run: "Check this." } },
+    },
+  });
+  const { thread } = await bot.slack.mention("U1", "pay someone");
+  await bot.sees("To whom?");
+  await bot.slack.mention("U1", "nobody, after all", { thread });
+  await bot.sees("Noted.");
+  await sendHook(bot.app.url, "alerts", { summary: "use the skill notes" });
+  await bot.sees("All is well.");
+  const sorted = bot.model.requests
+    .filter((_, at) => at % 2 === 0)
+    .map(({ messages }) => messages.at(-1).content);
+  expect(sorted).toEqual([
+    "pay someone",
+    '(After "pay someone", for payments)\nnobody, after all',
+    "Check this.",
+  ]);
+  expect(bot.model.requests[1]?.messages[0].content).toContain("# Active skill: payments");
 });
 
 test("a skill that is called as a tool is chosen, and nothing runs", async () => {

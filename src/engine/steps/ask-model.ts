@@ -11,7 +11,8 @@ import { withoutReceiptMarks, withoutReceiptMarksSoFar } from "../../text/receip
 import type { Redact } from "../../text/secrets.ts";
 import { FILE_WORDING } from "../../text/wording/files.ts";
 import type { Wording } from "../../text/wording/wording.ts";
-import { goesBy, USE_SKILL } from "../../tools/own-names.ts";
+import { ASK_USER, goesBy, USE_SKILL } from "../../tools/own-names.ts";
+import type { Tool } from "../../tools/tool.ts";
 import { owe } from "../content/owed.ts";
 import { picturesFor } from "../content/pictures.ts";
 import type { Shelf } from "../content/shelf.ts";
@@ -20,11 +21,12 @@ import { declines, mayPreview, withoutDeclining } from "../follow-up.ts";
 import { maySwitch } from "../next-step.ts";
 import type { Offer } from "../offer.ts";
 import type { SkillFinder } from "../prompt/catalogue.ts";
-import { routingExamples, workedExamples } from "../prompt/examples.ts";
+import { inLanguageOf, routingExamples, workedExamples } from "../prompt/examples.ts";
 import { conversationFor } from "../prompt/history.ts";
 import { openerSpec, openersOf, skillOpenedBy } from "../prompt/openers.ts";
 import { createRelay } from "../prompt/relay.ts";
 import { SECOND_THOUGHTS, slipIn } from "../prompt/second-thought.ts";
+import { isToBeSorted, sortingFor } from "../prompt/sorting.ts";
 import {
   closingMessages,
   ROUTING_TOOLS,
@@ -62,6 +64,11 @@ export function asMeant({ draft, offer }: Asking, call: ModelCall): ModelCall {
   return isSkill && !isTool ? { ...call, name: USE_SKILL, arguments: JSON.stringify({ name }) } : call;
 }
 
+async function specsOf(offer: Offer): Promise<ToolSpec[]> {
+  const isPassing = (tool: Tool): boolean => offer.isBuiltIn(tool) && tool.name !== ASK_USER;
+  return (await offer.tools()).map((tool) => (isPassing(tool) ? { ...tool, passing: true } : tool));
+}
+
 export async function askModel(needs: Asking, model: Model, last: boolean): Promise<ModelReply> {
   const { draft, offer, finder, words, limits, redact, signal } = needs;
   const { run } = draft;
@@ -72,7 +79,7 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
   if (choosing && catalogue.skills.length === 0) return NO_SKILL;
   const { active } = offer;
   const handedBack = run.turns.some((turn) => isHandBack(run, turn));
-  const tools: ToolSpec[] = last || choosing ? [] : await offer.tools();
+  const tools: ToolSpec[] = last || choosing ? [] : await specsOf(offer);
   const setting: Setting = {
     catalogue,
     active,
@@ -87,12 +94,16 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
   };
   if (!last && maySwitch(run, limits)) tools.push(...routingSpecs(catalogue, active));
   const routing = tools.length > 0 && !active && !catalogue.shortlist;
-  const examples = routing ? routingExamples(catalogue.skills) : active ? workedExamples(active, tools) : [];
   const mayOpen = routing && !choosing && maySwitch(run, limits);
   const openers = mayOpen ? openersOf(catalogue.skills, offer.registry.all()) : [];
   tools.push(...openers.map(openerSpec));
   const history = choosing ? [] : await needs.history();
   const shown = choosing ? { ...run, parts: [], earlier: [] } : run;
+  const worked = active
+    ? inLanguageOf(`${history.at(-1)?.text} ${run.text}`, workedExamples(active, tools))
+    : [];
+  const examples = routing ? routingExamples(catalogue.skills) : worked;
+  const maySort = !catalogue.shortlist && isToBeSorted(run) && tools.some(({ name }) => name === USE_SKILL);
   const stored = choosing ? [] : await needs.shelf.list();
   const held = { stored, pictures: await picturesFor(shown, history, needs.shelf) };
 
@@ -110,6 +121,8 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
         ],
         tools,
         examples,
+        sorting:
+          maySort && aside.length === 0 ? () => sortingFor(catalogue.skills, shown, history) : undefined,
         signal,
         userId: spenderOf(run.user),
         // It may turn out to have nothing to say.

@@ -7,14 +7,24 @@ const LEFT_TO_THE_CHECK = /^(m(in|ax)(Length|Items)|minimum)$/;
 
 /** Ends the first system message. The tools come sorted, with their schemas repaired. */
 export function toolsPrompt(tools: readonly ToolSpec[], isHeld: boolean): string {
-  const list = tools.map((tool) =>
-    [`- ${tool.name}: ${oneLine(tool.description)}`, ...argumentsOf(tool).map(argumentLine)].join("\n"),
-  );
   return `# Tools
 
-${list.join("\n")}
+${toolLines(tools)}
 
 You know nothing of the team's data, and can do nothing, except through tools. To call one, reply with only ${FORM}. Copy numbers and names from the person's message, and leave out every optional argument that they did not ask for. The result comes in the next message. ${isHeld ? "Call reply_to_person" : "Reply in plain text"} only for small talk, to ask for something that is missing, or when you have the results that you need.`;
+}
+
+export function moreToolsPrompt(tools: readonly ToolSpec[]): string {
+  return `# More tools\n\n${toolLines(tools)}`;
+}
+
+function toolLines(tools: readonly ToolSpec[]): string {
+  return tools
+    .flatMap(({ name, description, parameters }) => [
+      `- ${name}: ${oneLine(description)}`,
+      ...argumentsOf(parameters).map(argumentLine),
+    ])
+    .join("\n");
 }
 
 interface Argument {
@@ -23,7 +33,7 @@ interface Argument {
   schema: JsonObject;
 }
 
-export function argumentsOf({ parameters: { properties, required } }: ToolSpec): Argument[] {
+export function argumentsOf({ properties, required }: JsonObject): Argument[] {
   return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
     name,
     required: Array.isArray(required) && required.includes(name),

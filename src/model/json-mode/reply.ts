@@ -1,12 +1,15 @@
+import { parseOutside } from "../../json/outside.ts";
 import { AppError } from "../../runtime/errors.ts";
 import type { Log } from "../../runtime/log.ts";
-import type { ModelCall, ModelMessage, ModelReply, ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelReply, ModelRequest } from "../model.ts";
 import type { Turn, TurnRequest } from "../provider.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import { newCallId, parseObject, portableTools } from "../request.ts";
+import { callableNow, needsNote } from "./callable.ts";
 import { proseView, type Reading, readCall } from "./calls.ts";
-import { grammarFor, REPLY, replyView } from "./grammar.ts";
+import { grammarFor, REPLY, replyView, withoutNote } from "./grammar.ts";
 import { correctionPrompt, MISTAKES } from "./prompt.ts";
+import { askToSort } from "./sort.ts";
 import { transcriptOf } from "./transcript.ts";
 
 /** The name of the tool that chooses a skill, which a small model needs help with. */
@@ -24,15 +27,35 @@ interface JsonMode {
 }
 
 /** One turn of a model without function calling. Its caller sees the same calls as from any other. */
-export async function replyInJson(
+export async function replyInJson(request: ModelRequest, mode: JsonMode): Promise<ModelReply> {
+  const { grammar, routing, ask } = mode;
+  if (!grammar || !routing || !request.sorting) return callOrAnswer(request, mode);
+  const sorting = request.sorting();
+  const turn = await askToSort(sorting, request, ask);
+  // A server that ignores the schema may give a whole call.
+  if (turn && readCall(turn.content).kind === "call") return callOrAnswer(request, mode, turn);
+  const named = turn && parseOutside(turn.content);
+  if (turn && named !== sorting.active && sorting.names.some((name) => name === named)) {
+    const call = { id: newCallId(), name: routing.choose, arguments: JSON.stringify({ name: named }) };
+    return { content: "", calls: [call], cutShort: false, usage: turn.usage };
+  }
+  if (named !== sorting.none || sorting.active) return callOrAnswer(request, mode);
+  const tools = request.tools.filter(({ name }) => name !== routing.choose);
+  return callOrAnswer({ ...request, tools, examples: [] }, mode);
+}
+
+async function callOrAnswer(
   request: ModelRequest,
   { name, grammar, routing, ask, log }: JsonMode,
+  given?: Turn,
 ): Promise<ModelReply> {
   const knowsOfCalls = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
   const held = grammar && knowsOfCalls;
   const offered = request.tools.filter(({ shortcut }) => !shortcut);
   const tools = portableTools(held ? [...offered, REPLY] : offered, (own) => own);
-  const replySchema = held ? grammarFor(callableNow(tools, request, routing)) : undefined;
+  const replySchema = held
+    ? grammarFor(callableNow(tools, request, routing?.choose), needsNote(request))
+    : undefined;
   const messages = transcriptOf(request, { tools, held, chooser: routing?.choose });
   const answerView = (): View => {
     const [reply, prose] = [replyView(), proseView()];
@@ -41,10 +64,13 @@ export async function replyInJson(
   const newView = knowsOfCalls ? answerView : undefined;
 
   for (let corrections = 0; ; corrections++) {
-    const { leaked, ...reply } = await ask({ ...request, messages, tools: [], newView, replySchema });
+    const { leaked, ...reply } =
+      (corrections === 0 && given) || (await ask({ ...request, messages, tools: [], newView, replySchema }));
     if (!knowsOfCalls && !leaked) return reply;
 
-    const reading = leaked ? readLeaked(leaked, knowsOfCalls) : readCall(reply.content);
+    const reading = leaked
+      ? readLeaked(leaked, knowsOfCalls)
+      : readCall(held ? withoutNote(reply.content) : reply.content);
     if (reading.kind === "answer") return reply;
     if (reply.cutShort) return { ...reply, content: answerView()(reply.content) };
     if (reading.kind === "call") {
@@ -71,35 +97,4 @@ export async function replyInJson(
 function readLeaked(text: string, mayCall: boolean): Reading {
   const reading = readCall(text);
   return mayCall && reading.kind === "call" ? reading : { kind: "broken", mistake: "not_alone" };
-}
-
-/** A small model would go on repeating a call, and would answer from its imagination where it should look something up. */
-function callableNow(
-  tools: readonly ToolSpec[],
-  { messages, examples = [] }: ModelRequest,
-  routing: Routing | undefined,
-): ToolSpec[] {
-  const calls = answeredCalls(messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1));
-  // A call that was turned back and sent again has another result the second time.
-  const barred = calls
-    .filter(({ name, arguments: args, result }, at) => {
-      const before = calls[at - 1];
-      return before?.name === name && before.arguments === args && result.startsWith(before.result);
-    })
-    .map(({ name }) => name);
-  const hasJustChosen = calls.length > 0 && calls.every(({ name }) => name === routing?.choose);
-  const alwaysCalls =
-    examples.length > 0 &&
-    examples.every(({ before = [], reply }) => before.length > 0 || typeof reply !== "string");
-  // A trigger's run, which cannot choose again, may have nothing to say.
-  const mayChoose = tools.some(({ name }) => name === routing?.choose);
-  if (hasJustChosen && alwaysCalls && mayChoose) barred.push(REPLY.name);
-  return tools.filter(({ name }) => !barred.includes(name));
-}
-
-function answeredCalls(messages: readonly ModelMessage[]): (ModelCall & { result: string })[] {
-  const results = messages.filter(({ role }) => role === "tool");
-  return messages
-    .flatMap((message) => (message.role === "assistant" ? message.calls : []))
-    .map((call, at) => ({ ...call, result: results[at]?.content ?? "" }));
 }

@@ -2,7 +2,15 @@ import type { JsonObject } from "../../json/json.ts";
 import type { Example, ModelCall, ModelMessage, ModelPicture, ModelRequest, ToolSpec } from "../model.ts";
 import { parseObject, replayed } from "../request.ts";
 import { REPLY } from "./grammar.ts";
-import { EXAMPLES_BEGIN, EXAMPLES_END, OPENING, resultPrompt, toolsPrompt } from "./prompt.ts";
+import {
+  argumentsOf,
+  EXAMPLES_BEGIN,
+  EXAMPLES_END,
+  moreToolsPrompt,
+  OPENING,
+  resultPrompt,
+  toolsPrompt,
+} from "./prompt.ts";
 
 type Plain = { role: "user" | "assistant"; content: string; pictures?: readonly ModelPicture[] };
 
@@ -18,7 +26,8 @@ interface Style {
  * A request as plain turns. The first system message, the tools and the examples are the same for everyone, so they
  * come before the later system messages, and a server reads them only once.
  */
-export function transcriptOf({ messages, examples = [] }: ModelRequest, style: Style): ModelMessage[] {
+export function transcriptOf(request: ModelRequest, style: Style): ModelMessage[] {
+  const { messages, examples = [] } = request;
   const opening = messages.findIndex(({ role }) => role !== "system");
   const system = messages.slice(0, opening < 0 ? undefined : opening);
   const steady = system.slice(0, 1).map((first): ModelMessage => {
@@ -26,20 +35,34 @@ export function transcriptOf({ messages, examples = [] }: ModelRequest, style: S
     return { role: "system", content: shorter || first.content };
   });
   const changing = system.slice(1);
-  if (style.tools.length > 0) steady.push({ role: "system", content: toolsPrompt(style.tools, style.held) });
+  const passing = request.tools.filter((tool) => tool.passing && examples.length > 0).map(({ name }) => name);
+  const early = style.tools.filter(({ name }) => !passing.includes(name));
+  const late = style.tools.filter(({ name }) => passing.includes(name));
+  if (style.tools.length > 0) steady.push({ role: "system", content: toolsPrompt(early, style.held) });
+  if (late.length > 0) changing.unshift({ role: "system", content: moreToolsPrompt(late) });
   const conversation = asText(messages.slice(system.length), style);
   if (examples.length === 0) return [...steady, ...changing, ...alternating(conversation)];
+  const rehearsal = [fromUser(EXAMPLES_BEGIN), ...examples.flatMap((example) => rehearsed(example, style))];
   const setting = [EXAMPLES_END, ...changing.map(({ content }) => content)].map(fromUser);
-  return [...steady, ...alternating([...rehearsal(examples, style), ...setting, ...conversation])];
+  return [...steady, ...alternating([...rehearsal, ...setting, ...conversation])];
 }
 
-function rehearsal(examples: readonly Example[], style: Style): Plain[] {
-  const exchanges = examples.flatMap(({ message, before = [], reply }): Plain[] => [
+function rehearsed({ message, before = [], reply }: Example, style: Style): Plain[] {
+  const noteBefore = (at: number): string | undefined => (style.held ? before[at - 1]?.note : undefined);
+  const step = ({ tool, args }: { tool: string; args: JsonObject }, at: number): Plain =>
+    called(tool, requiredFirst(tool, args, style), noteBefore(at));
+  return [
     fromUser(message),
-    ...before.flatMap(({ tool, args, result }) => [called(tool, args), fromUser(resultPrompt(tool, result))]),
-    typeof reply === "string" ? answer(reply, style) : called(reply.tool, reply.args),
-  ]);
-  return [fromUser(EXAMPLES_BEGIN), ...exchanges];
+    ...before.flatMap((call, at) => [step(call, at), fromUser(resultPrompt(call.tool, call.result))]),
+    typeof reply === "string" ? answer(reply, style, noteBefore(before.length)) : step(reply, before.length),
+  ];
+}
+
+/** A grammar admits them in no other place. */
+function requiredFirst(tool: string, args: JsonObject, { tools }: Style): JsonObject {
+  const { parameters = {} } = tools.find(({ name }) => name === tool) ?? {};
+  const first = argumentsOf(parameters).filter(({ name, required }) => required && name in args);
+  return { ...Object.fromEntries(first.map(({ name }) => [name, null])), ...args };
 }
 
 /** Each call is a reply of its own, with no text beside it, since a model imitates its history. */
@@ -64,13 +87,14 @@ function fromUser(content: string): Plain {
   return { role: "user", content };
 }
 
-function answer(text: string, { held }: Style): Plain {
-  return held ? called(REPLY.name, { text }) : { role: "assistant", content: text };
+function answer(text: string, { held }: Style, note?: string): Plain {
+  return held ? called(REPLY.name, { text }, note) : { role: "assistant", content: text };
 }
 
-function called(tool: string, args: JsonObject | string): Plain {
+function called(tool: string, args: JsonObject | string, note?: string): Plain {
   const written = typeof args === "string" ? args : JSON.stringify(args);
-  return { role: "assistant", content: `{"tool": ${JSON.stringify(tool)}, "args": ${written}}` };
+  const noted = note ? `"note": ${JSON.stringify(note)}, ` : "";
+  return { role: "assistant", content: `{${noted}"tool": ${JSON.stringify(tool)}, "args": ${written}}` };
 }
 
 function alternating(messages: readonly Plain[]): ModelMessage[] {
