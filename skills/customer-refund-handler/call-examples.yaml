@@ -69,14 +69,14 @@ examples:
     calls:
       - tool: get_recent_orders
         result: { orders: [{ orderId: ORD-3125, item: Mug }, { orderId: ORD-3310, item: Tent }] }
-        note: "They wrote 'something', which could be any order."
+        note: "They wrote 'something', which could be any order. So ask which."
       - { tool: ask_user, args: { question: Which order?, choices: [ORD-3125 Mug, ORD-3310 Tent] } }
 
   - say: "my new mug leaks, can I have a refund? I don't have the number"
     calls:
       - tool: get_recent_orders
         result: { orders: [{ orderId: ORD-3310, item: Tent }, { orderId: ORD-3125, item: Mug }] }
-        note: "They wrote 'my new mug', which is ORD-3125."
+        note: "They wrote 'my new mug', which is ORD-3125. So check that order."
       - { tool: get_order_details, args: { orderId: ORD-3125 } }
 
   - say: "the zip on ORD-3310 is stuck, I'm sending it back"

@@ -10,7 +10,7 @@ examples:
     calls:
       - tool: list_alerts
         result: "7 alerts, showing 2. A-1 disk full. A-2 slow queries."
-    answer: "7 alerts, showing 2: A-1 (disk full) and A-2 (slow queries)."
+    answer: "7 alerts, showing 2:\n- A-1: disk full\n- A-2: slow queries"
 
   - say: "show me more alerts"
     calls: [{ tool: list_alerts, args: { page: 2 } }]

@@ -28,9 +28,14 @@ examples:
     calls:
       [{ tool: set_reminder, args: { text: Send the invoices, cron: "0 9 * * 5", timezone: Asia/Tokyo } }]
 
-  - say: "check for overdue tickets each day at 5:30pm, and only tell me if there are any"
+  - say: "check for overdue tickets on weekdays at 5:30pm, and only tell me if there are any"
     calls:
-      [{ tool: schedule_request, args: { text: List the overdue tickets, cron: "30 17 * * *", quiet: true } }]
+      [
+        {
+          tool: schedule_request,
+          args: { text: List the overdue tickets, cron: "30 17 * * 1-5", quiet: true },
+        },
+      ]
 
   - say: "put the daily digest on hold"
     calls:

@@ -8,7 +8,15 @@ examples:
     answer: "WEB-21 (Broken footer links) is still open, and Sam has it."
 
   - say: "which urgent tickets are still open?"
-    calls: [{ tool: search_tickets, args: { minPriority: urgent, state: open } }]
+    calls:
+      - tool: search_tickets
+        args: { minPriority: urgent, state: open }
+        result:
+          {
+            total: 2,
+            tickets: [{ ticketNo: APP-4, title: Login fails }, { ticketNo: OPS-1, title: VPN drops }],
+          }
+    answer: "There are 2:\n- APP-4: Login fails\n- OPS-1: VPN drops"
 
   - say: "only those in project Mobile"
     calls: [{ tool: search_tickets, args: { minPriority: urgent, state: open, project: Mobile } }]
@@ -34,6 +42,9 @@ examples:
 
   - say: "was the firewall manual ever updated? there was a ticket"
     calls: [{ tool: search_tickets, args: { query: firewall } }]
+
+  - say: "did the rota get sorted out? WEB-8, if I remember rightly"
+    calls: [{ tool: query_ticket_status, args: { ticketNo: WEB-8 } }]
 
   - say: "reopen OPS-6, it broke again"
     calls: [{ tool: change_ticket_status, args: { ticketNo: OPS-6, status: Open } }]

@@ -29,6 +29,10 @@ const exampleShape = mapping({
     ({ calls, answer }) =>
       calls.slice(0, answer ? undefined : -1).every(({ result }) => result !== undefined),
     "Give a `result` to each call that something follows.",
+  )
+  .refine(
+    ({ calls, answer }) => answer || !calls.at(-1)?.note,
+    "A `note` leads to the next step, so follow it with a call or an `answer`.",
   );
 const fileShape = mapping({ examples: z.array(exampleShape, 'List the examples, as in `- say: "hello"`.') });
 

@@ -96,16 +96,6 @@ test("any three optional arguments can be written in any order, after the requir
   );
 });
 
-test("the choices inside a list's items are held too", () => {
-  const kind = { type: "string", enum: ["text", "number"] };
-  const fields = {
-    type: "array",
-    items: { type: "object", properties: { kind: { ...kind, pattern: "." } } },
-  };
-  const [call] = grammarFor([tool("ask", { properties: { fields } })], false).anyOf;
-  expect(call.properties.args.properties.fields.items.properties).toEqual({ kind });
-});
-
 test("an example's arguments are shown in an order that the grammar admits", async () => {
   const { ask, server } = await connect([HELLO], GRAMMAR);
   const open = tool("open", { properties: { order: {}, subject: {} }, required: ["subject"] });
@@ -126,9 +116,29 @@ test("a tool that examples use only after another waits for it, unless the run h
     examples: ["A2", "A3"].map(example),
   };
   await ask({ ...request, messages: [asked] });
-  await ask({ ...request, messages: [asked, ...exchange("find_order", "delivered"), asked] });
+  await ask({
+    ...request,
+    messages: [
+      asked,
+      ...exchange("find_order", "delivered"),
+      { role: "assistant", content: "It came.", calls: [] },
+      asked,
+    ],
+  });
   await ask({ ...request, messages: [asked, ...exchange("withdraw", "done")] });
   expect(server.requests.map((it) => admittedBy(it).includes("refund"))).toEqual([false, true, true]);
+});
+
+test("a tool that examples always give a record's number waits until there is a number", async () => {
+  const { ask, server } = await connect(Array(3).fill(HELLO), GRAMMAR);
+  const examples = ["A-2", "A3"].map((id) => ({ message: id, reply: { tool: "find_order", args: { id } } }));
+  const vague: ModelMessage[] = [
+    { role: "system", content: "Today is 2024-06-03." },
+    { role: "user", content: "Where are my boots?" },
+  ];
+  for (const messages of [vague, [...vague, ...exchange("list_orders", "A1: boots")], [asked]])
+    await ask({ tools: [...tools, tool("list_orders")], examples, messages });
+  expect(server.requests.map((it) => admittedBy(it).includes("find_order"))).toEqual([false, true, true]);
 });
 
 test("a note is asked for where the examples take one, and nobody sees it", async () => {
@@ -147,6 +157,15 @@ test("a note is asked for where the examples take one, and nobody sees it", asyn
   const firstKeys = server.requests.map((it) => it.response_format.json_schema.schema.anyOf[0].required[0]);
   expect(firstKeys).toEqual(["tool", "note", "note"]);
   expect(server.requests[0].messages[4].content).toMatch(/^\{"note": "It is late.", "tool"/);
+});
+
+test("a note follows a result's pictures too, and one that is cut short is not shown", async () => {
+  const { ask, server } = await connect([raw([chunk({ content: '{"note": "It is l' }, "length")])], GRAMMAR);
+  const before = [{ tool: "find_order", args: {}, result: "late", note: "It is late." }];
+  const messages = [asked, ...exchange("find_order", "lost"), { role: "user", content: "[Its pictures.]" }];
+  const reply = await ask({ tools, messages, examples: [{ message: "A2?", before, reply: "Late." }] });
+  expect(reply).toMatchObject({ content: "", calls: [], cutShort: true });
+  expect(server.requests[0].response_format.json_schema.schema.anyOf[0].required[0]).toBe("note");
 });
 
 test("a tool that comes with a conversation's content leaves the cached start as it was", async () => {

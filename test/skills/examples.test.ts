@@ -9,7 +9,7 @@ import {
   workedExamples,
 } from "../../src/engine/prompt/examples.ts";
 import { openersOf } from "../../src/engine/prompt/openers.ts";
-import { sortingFor } from "../../src/engine/prompt/sorting.ts";
+import { isToBeSorted, sortingFor } from "../../src/engine/prompt/sorting.ts";
 import { parseExamples } from "../../src/skills/examples-file.ts";
 import { loadSkills } from "../../src/skills/load.ts";
 import { FileProblems } from "../../src/skills/problems.ts";
@@ -70,6 +70,18 @@ test("a message is sorted with the one before it and what came with it, among ex
   expect(firsts).toHaveLength(3);
 });
 
+test.each([
+  [{}, undefined, true],
+  [{}, { modelInvocable: true }, true],
+  [{}, { modelInvocable: false }, false],
+  [{ followUp: true }, undefined, false],
+  [{ text: "/orders A1" }, undefined, false],
+  [{ waitingRuns: { r1: "It waits." } }, undefined, false],
+  [{ turns: [{}] }, undefined, false],
+])("a run with %j under %j is sorted: %s", (differences, active, expected) => {
+  expect(isToBeSorted({ text: "A1?", turns: [], waitingRuns: {}, ...differences }, active)).toBe(expected);
+});
+
 const shop = { tools: ["find_order", "refund"], disallowedTools: [] };
 const read = (text: string) => {
   const problems = new FileProblems("call-examples.yaml");
@@ -103,6 +115,7 @@ test.each([
   ["examples:\n  - say: hi", 2, "Give it `calls`"],
   ["examples:\n  - say: hi\n    calls: [{ tool: refund }]\n    answer: Done.", 2, "Give a `result`"],
   ["examples:\n  - say: hi\n    answer: Hello\n    reply: Hello", 4, "The keys here are"],
+  ["examples:\n  - say: hi\n    calls: [{ tool: refund, note: Late. }]", 2, "follow it with a call"],
   ["examples: &all [*all]", 1, "The keys here are"],
   ["#".repeat(8001), 1, "Keep fewer"],
 ])("a mistake among the examples is named with its line: %#", (text, line, words) => {

@@ -16,9 +16,9 @@ export const SECOND_THOUGHTS: Record<Slip, string> = {
 };
 
 const TO_DO =
-  "raise|create|open|file|assign|close|refund|initiate|process|send|set|schedule|export|save|check|look|search|remember|remind";
+  "raise|create|open|file|assign|close|refund|initiate|process|send|set|schedule|export|save|check|look|search|remember";
 const DONE = "raised|created|opened an?|filed|assigned|closed|refunded|initiated|scheduled";
-const STEPS_ZH = "创建|新建|提交|发起|分配|指派|关闭|退款|办理|发送|设置|导出|保存|记住|提醒";
+const STEPS_ZH = "创建|新建|提交|发起|分配|指派|关闭|退款|办理|发送|设置|导出|保存|记住";
 
 /** After a colon or another subject, as in a draft or a report, they are someone else's words. */
 const OWN_CLAUSE = "(?:^|[.!,，。！]\\s*)";
@@ -28,7 +28,7 @@ const PROMISE = new RegExp(
   "i",
 );
 const CLAIM = new RegExp(
-  `${OWN_CLAUSE}(?:I(?:['’]ve| have)(?: now| just)? (?:${DONE})\\b|(?:我已经?(?:[为帮给][你您])?|已经?[为帮给][你您])(?:${STEPS_ZH}))`,
+  `${OWN_CLAUSE}(?:I(?:['’]ve| have)?(?: now| just)? (?:${DONE})\\b|(?:我已经?(?:[为帮给][你您])?|已经?[为帮给][你您])(?:${STEPS_ZH}))`,
   "i",
 );
 /** What waits for the person's word is no promise. */

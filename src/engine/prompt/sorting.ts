@@ -34,9 +34,16 @@ const FOLLOW_UPS = [
   "just the first three",
 ];
 
-/** Words between people may ask nothing of the bot, and a reply to a card or a question needs the whole conversation. */
-export function isToBeSorted({ turns, followUp, waitingRuns, text }: Run): boolean {
-  return turns.length === 0 && !followUp && !text.startsWith("/") && Object.keys(waitingRuns).length === 0;
+/**
+ * Words between people may ask nothing of the bot, and a reply to a card or a question needs the whole conversation.
+ * A skill that only a command starts could not be named, and so would always be left.
+ */
+export function isToBeSorted(
+  { turns, followUp, waitingRuns, text }: Run,
+  active: Skill | undefined,
+): boolean {
+  const isPlain = !followUp && !text.startsWith("/") && Object.keys(waitingRuns).length === 0;
+  return turns.length === 0 && isPlain && active?.modelInvocable !== false;
 }
 
 export function sortingFor(skills: readonly Skill[], run: Run, history: readonly Run[]): Sorting {

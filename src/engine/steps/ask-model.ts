@@ -103,7 +103,8 @@ export async function askModel(needs: Asking, model: Model, last: boolean): Prom
     ? inLanguageOf(`${history.at(-1)?.text} ${run.text}`, workedExamples(active, tools))
     : [];
   const examples = routing ? routingExamples(catalogue.skills) : worked;
-  const maySort = !catalogue.shortlist && isToBeSorted(run) && tools.some(({ name }) => name === USE_SKILL);
+  const maySort =
+    !catalogue.shortlist && isToBeSorted(run, active) && tools.some(({ name }) => name === USE_SKILL);
   const stored = choosing ? [] : await needs.shelf.list();
   const held = { stored, pictures: await picturesFor(shown, history, needs.shelf) };
 

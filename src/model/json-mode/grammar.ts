@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../../json/json.ts";
+import type { JsonObject } from "../../json/json.ts";
 import type { ToolSpec } from "../model.ts";
 import type { View } from "../reasoning/visible-text.ts";
 import { argumentsOf } from "./prompt.ts";
@@ -25,7 +25,7 @@ export function grammarFor(tools: readonly ToolSpec[], withNote: boolean): JsonO
     const call = {
       ...(withNote && { note: { type: "string", maxLength: LONGEST_NOTE } }),
       tool: { const: name },
-      args: shapeOf({ ...parameters, type: "object" }),
+      args: shapeOf(parameters),
     };
     return closed(call, Object.keys(call));
   });
@@ -61,15 +61,18 @@ export function replyView(): View {
 }
 
 /** Servers refuse many patterns and long lengths, and the tool's own schema checks those anyway. */
-function shapeOf(schema: JsonObject): JsonObject {
-  const { type, items } = schema;
-  if (isJsonObject(items)) return { type, items: shapeOf(items) };
-  const all = argumentsOf(schema);
-  if (all.length === 0) return { type, enum: schema.enum };
+function shapeOf(parameters: JsonObject): JsonObject {
+  const all = argumentsOf(parameters);
+  if (all.length === 0) return { type: "object" };
   const required = all.filter((each) => each.required);
   const shapes = ordersOf(all.filter((each) => !each.required)).map((optional) =>
     closed(
-      Object.fromEntries([...required, ...optional].map((each) => [each.name, shapeOf(each.schema)])),
+      Object.fromEntries(
+        [...required, ...optional].map(({ name, schema }) => [
+          name,
+          { type: schema.type, enum: schema.enum },
+        ]),
+      ),
       required.map(({ name }) => name),
     ),
   );

@@ -71,8 +71,10 @@ async function callOrAnswer(
     const reading = leaked
       ? readLeaked(leaked, knowsOfCalls)
       : readCall(held ? withoutNote(reply.content) : reply.content);
+    // The start of a note reads as no call.
+    const isObject = reading.kind !== "answer" || (held && reply.content.trimStart().startsWith("{"));
+    if (reply.cutShort && isObject) return { ...reply, content: answerView()(reply.content) };
     if (reading.kind === "answer") return reply;
-    if (reply.cutShort) return { ...reply, content: answerView()(reply.content) };
     if (reading.kind === "call") {
       if (held && reading.name === REPLY.name)
         return { ...reply, content: String(parseObject(reading.arguments)?.text ?? "") };
