@@ -59,6 +59,10 @@ export class Player {
       this.#due.shift();
       return call(tool.name, argumentsFor(next, tool, this.test.say.at(-1)!));
     }
+    const isHeldBack = next && this.#offered.some(({ name }) => means(next.tool, name));
+    const lookUp = isHeldBack && this.#stepBefore(next.tool);
+    const first = lookUp && offered(lookUp.tool);
+    if (first) return call(first.name, lookUp.args);
     const needsSkill = next !== undefined || this.#onlyRoutes;
     if (needsSkill && ![NO_SKILL, this.#picked].includes(this.#route) && offered(USE_SKILL)) {
       this.#enter();
@@ -66,6 +70,16 @@ export class Player {
     }
     const text = JSON.stringify(messages).includes(NOTHING_MORE) ? NOTHING_MORE : ANSWER;
     return format && admits(REPLY.name) ? call(REPLY.name, { text }) : says(text);
+  }
+
+  /** The call that a grammar wants first, as the skill's examples have it, with this case's values. */
+  #stepBefore(tool: string): { tool: string; args: object } | undefined {
+    const { examples = [] } = this.skills.find(({ name }) => name === this.#route) ?? {};
+    const [step] = examples.flatMap(({ calls }) => calls.filter((_, at) => calls[at + 1]?.tool === tool));
+    if (!step) return undefined;
+    const own = Object.assign({}, ...this.test.calls.map(({ args }) => args));
+    const args = Object.entries(step.args).map(([key, value]) => [key, own[key] ?? value]);
+    return { tool: step.tool, args: Object.fromEntries(args) };
   }
 
   /** The last of the names stands for no skill. */
