@@ -118,5 +118,6 @@ test("the documented options load", async () => {
     { api: "responses" },
     { fallback: { apiKey: "sk-0123456789" } },
     { toolCalling: "json" },
+    { toolCalling: "grammar" },
   ]);
 });
