@@ -30,11 +30,13 @@ export interface ToolSpec {
   passing?: boolean;
 }
 
+export type ExampleStep = { tool: string; args: JsonObject };
+
 export interface Example {
   message: string;
   /** The calls that come before the reply. A note says what matters in a result. */
-  before?: readonly { tool: string; args: JsonObject; result: string; note?: string }[];
-  reply: string | { tool: string; args: JsonObject };
+  before?: readonly (ExampleStep & { result: string; note?: string })[];
+  reply: string | ExampleStep;
 }
 
 /** A short request that only names the skill for a message. */

@@ -1,7 +1,13 @@
 import { expect, onTestFinished } from "vitest";
 import { createModel, type ModelConfig } from "../../src/model/client.ts";
-import type { ModelRequest } from "../../src/model/model.ts";
+import type { ModelMessage, ModelRequest } from "../../src/model/model.ts";
 import { type Script, says, startModel, type Turn } from "../support/model-stand-in.ts";
+
+export const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
+export const exchange = (name: string, result: string): ModelMessage[] => [
+  { role: "assistant", content: "", calls: [{ id: "c", name, arguments: "{}" }] },
+  { role: "tool", callId: "c", content: result },
+];
 
 /** A client and its stand-in, which must see no violation by the end of the test. */
 export async function connect(script: Script, config: Partial<ModelConfig> = {}, local = false) {

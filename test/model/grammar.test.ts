@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { grammarFor } from "../../src/model/json-mode/grammar.ts";
 import type { ModelMessage } from "../../src/model/model.ts";
 import { chunk, fails, raw, says } from "../support/model-stand-in.ts";
-import { connect, connectStreaming } from "./connect.ts";
+import { connect, connectStreaming, exchange, useSkill } from "./connect.ts";
 
 const GRAMMAR = { toolCalling: "grammar" } as const;
 const CALL = '{"tool": "find_order", "args": {"id": "A1"}}';
@@ -14,11 +14,6 @@ const tools = [tool("find_order")];
 const asked: ModelMessage = { role: "user", content: "Where is A1?" };
 const admittedBy = (request) =>
   request.response_format.json_schema.schema.anyOf.map((call) => call.properties.tool.const);
-const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
-const exchange = (name: string, result: string): ModelMessage[] => [
-  { role: "assistant", content: "", calls: [{ id: "c", name, arguments: "{}" }] },
-  { role: "tool", callId: "c", content: result },
-];
 
 test("every turn is a call or a reply, and a repeated call cannot be made a third time", async () => {
   const answer = says(JSON.stringify({ tool: "reply_to_person", args: { text: 'It "shipped".' } }));

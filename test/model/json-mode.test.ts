@@ -4,7 +4,7 @@ import { proseView, readCall } from "../../src/model/json-mode/calls.ts";
 import { resultPrompt } from "../../src/model/json-mode/prompt.ts";
 import type { ModelMessage } from "../../src/model/model.ts";
 import { chunk, raw, says } from "../support/model-stand-in.ts";
-import { connect, connectStreaming } from "./connect.ts";
+import { connect, connectStreaming, exchange, useSkill } from "./connect.ts";
 
 const JSON_MODE = { toolCalling: "json" } as const;
 const CALL = '{"tool": "find_order", "args": {"id": "A1"}}';
@@ -142,12 +142,6 @@ test("what changes from message to message follows the examples, so that a serve
   expect(first[0].content).not.toContain("peek");
   expect(second.at(-1).content).toMatch(/Tuesday\s+Hello\s+Be quick$/);
 });
-
-const useSkill = { name: "use_skill", description: "Picks one.", parameters: {} };
-const exchange = (name: string, result: string): ModelMessage[] => [
-  { role: "assistant", content: "", calls: [{ id: "c", name, arguments: "{}" }] },
-  { role: "tool", callId: "c", content: result },
-];
 
 test("the choice of a skill is shown again only if it failed", async () => {
   const { ask, server } = await connect([says("Hi")], JSON_MODE);

@@ -3,8 +3,8 @@ import { topicOf } from "../../parts/for-model.ts";
 import type { Skill } from "../../skills/skill.ts";
 import type { Run } from "../../store/records/run.ts";
 import { clip } from "../../text/clip.ts";
-import { briefDescription, quotedIn, SMALL_TALK, spreadOut } from "./examples.ts";
-import { skillLines } from "./system.ts";
+import { quotedIn, SMALL_TALK, spreadOut } from "./examples.ts";
+import { briefSkillLines } from "./system.ts";
 
 // The request in which a small model only names the skill for a message.
 
@@ -47,7 +47,6 @@ export function isToBeSorted(
 }
 
 export function sortingFor(skills: readonly Skill[], run: Run, history: readonly Run[]): Sorting {
-  const brief = skills.map((skill) => ({ ...skill, description: briefDescription(skill.description) }));
   const names = skills.map(({ name }) => name);
   const last = history.findLast(({ end }) => end !== "reset");
   const context = topicOf({ ...run, text: "" });
@@ -57,7 +56,7 @@ export function sortingFor(skills: readonly Skill[], run: Run, history: readonly
     clip(run.text, MESSAGE_CHARS),
   ];
   return {
-    instructions: `${TASK}\n\n${skillLines(brief)}\n- ${NONE}: ${NONE_IS}`,
+    instructions: `${TASK}\n\n${briefSkillLines(skills)}\n- ${NONE}: ${NONE_IS}`,
     examples: examplesOf(skills),
     message: lines.filter(Boolean).join("\n"),
     names,

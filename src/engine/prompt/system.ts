@@ -105,10 +105,13 @@ export function skillLines(skills: readonly Skill[]): string {
     .join("\n");
 }
 
+export function briefSkillLines(skills: readonly Skill[]): string {
+  return skillLines(skills.map((skill) => ({ ...skill, description: briefDescription(skill.description) })));
+}
+
 function skillsSection({ skills, shortlist }: Catalogue, isBrief: boolean): string {
   const choosing = `# Skills\n\nIf one fits the message, call ${USE_SKILL} with its name to get its tools. Otherwise just answer.`;
-  const brief = (skill: Skill): Skill => ({ ...skill, description: briefDescription(skill.description) });
-  if (!shortlist) return `${choosing}\n\n${skillLines(isBrief ? skills.map(brief) : skills)}`;
+  if (!shortlist) return `${choosing}\n\n${isBrief ? briefSkillLines(skills) : skillLines(skills)}`;
   const searching = `There are ${skills.length}, and only the likeliest are described below. If none of those fits a request, call ${SEARCH_SKILLS} before you say that you cannot help.`;
   const names = shortlist.allNames ? `\n\nTheir names: ${skills.map(({ name }) => name).join(", ")}` : "";
   return `${choosing} ${searching}${names}`;

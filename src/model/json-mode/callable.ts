@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../json/json.ts";
-import type { Example, ModelCall, ModelMessage, ModelRequest, ToolSpec } from "../model.ts";
+import type { Example, ExampleStep, ModelCall, ModelMessage, ModelRequest, ToolSpec } from "../model.ts";
 import { REPLY } from "./grammar.ts";
 
 type Answered = ModelCall & { result: string };
@@ -70,7 +69,7 @@ function needingNumbers(examples: readonly Example[]): string[] {
     });
 }
 
-function callsIn({ before = [], reply }: Example): { tool: string; args: JsonObject }[] {
+function callsIn({ before = [], reply }: Example): ExampleStep[] {
   return [...before, ...(typeof reply === "string" ? [] : [reply])];
 }
 

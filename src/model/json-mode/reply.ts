@@ -32,10 +32,11 @@ export async function replyInJson(request: ModelRequest, mode: JsonMode): Promis
   if (!grammar || !routing || !request.sorting) return callOrAnswer(request, mode);
   const sorting = request.sorting();
   const turn = await askToSort(sorting, request, ask);
+  if (!turn) return callOrAnswer(request, mode);
   // A server that ignores the schema may give a whole call.
-  if (turn && readCall(turn.content).kind === "call") return callOrAnswer(request, mode, turn);
-  const named = turn && parseOutside(turn.content);
-  if (turn && named !== sorting.active && sorting.names.some((name) => name === named)) {
+  if (readCall(turn.content).kind === "call") return callOrAnswer(request, mode, turn);
+  const named = parseOutside(turn.content);
+  if (named !== sorting.active && sorting.names.some((name) => name === named)) {
     const call = { id: newCallId(), name: routing.choose, arguments: JSON.stringify({ name: named }) };
     return { content: "", calls: [call], cutShort: false, usage: turn.usage };
   }

@@ -1,5 +1,13 @@
 import type { JsonObject } from "../../json/json.ts";
-import type { Example, ModelCall, ModelMessage, ModelPicture, ModelRequest, ToolSpec } from "../model.ts";
+import type {
+  Example,
+  ExampleStep,
+  ModelCall,
+  ModelMessage,
+  ModelPicture,
+  ModelRequest,
+  ToolSpec,
+} from "../model.ts";
 import { parseObject, replayed } from "../request.ts";
 import { REPLY } from "./grammar.ts";
 import {
@@ -49,7 +57,7 @@ export function transcriptOf(request: ModelRequest, style: Style): ModelMessage[
 
 function rehearsed({ message, before = [], reply }: Example, style: Style): Plain[] {
   const noteBefore = (at: number): string | undefined => (style.held ? before[at - 1]?.note : undefined);
-  const step = ({ tool, args }: { tool: string; args: JsonObject }, at: number): Plain =>
+  const step = ({ tool, args }: ExampleStep, at: number): Plain =>
     called(tool, requiredFirst(tool, args, style), noteBefore(at));
   return [
     fromUser(message),
